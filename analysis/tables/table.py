@@ -1,0 +1,109 @@
+"""A tidy table, with the record of how it was read."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .kinds import column_kind
+from .options import ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A tidy frame and the notes on how it was read. Unpacks as `frame, notes`.
+
+    The frame has a RangeIndex and unique names, and each column's dtype gives its kind (see `column_kind`).
+    """
+
+    frame: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    name: str = "table"
+    requested: ReadOptions = field(default_factory=ReadOptions)
+    used: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.frame, self.notes))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the names, kinds and values, whatever format they came from."""
+        digest = hashlib.sha256()
+        for name, column in self.frame.items():
+            digest.update(json.dumps([name, column_kind(column), len(column)]).encode())
+            for part in _canonical_parts(column):
+                digest.update(part)
+        return digest.hexdigest()
+
+
+def _canonical_parts(column: pd.Series) -> list[Any]:
+    """The values in a fixed binary layout, which no library's own hashing promises."""
+    kind = column_kind(column)
+    if kind == "number":
+        values = column.to_numpy("<f8", na_value=np.nan) + 0.0  # adding zero turns -0.0 into 0.0
+        values[np.isnan(values)] = np.nan  # NaN has many bit patterns
+        beyond_float = column.dtype == np.int64 and np.abs(values).max(initial=0) >= 2**53
+        return [np.ascontiguousarray(column, "<i8") if beyond_float else values]
+    if kind == "date":
+        return [np.ascontiguousarray(column.to_numpy("datetime64[us]").view("i8"), "<i8")]
+    codes, labels = pd.factorize(column)
+    texts = pa.array(labels.astype("str")).to_pylist()
+    return [codes.astype("<i4"), json.dumps(texts).encode()]
+
+
+def describe(table: Table) -> dict[str, Any]:
+    """What `whatmatters inspect --json` prints: strict JSON, with no NaN or infinity."""
+    read_as = {
+        key: list(value) if isinstance(value, tuple) else value for key, value in asdict(table.used).items()
+    }
+    return {
+        "name": table.name,
+        "rows": len(table.frame),
+        "notes": list(table.notes),
+        "read_as": read_as,
+        "sheets": list(table.sheets),
+        "columns": [_describe_column(str(name), column) for name, column in table.frame.items()],
+    }
+
+
+def _describe_column(name: str, column: pd.Series) -> dict[str, Any]:
+    kind = column_kind(column)
+    summary: dict[str, Any] = {
+        "name": name,
+        "kind": kind,
+        "missing": int(column.isna().sum()),
+        "distinct": None,
+        "min": None,
+        "max": None,
+        "mean": None,
+    }
+    if kind == "number":
+        values = column.dropna().to_numpy()
+        summary["distinct"] = len(np.unique(values))
+        finite = values[np.isfinite(values)]
+        if len(finite):
+            summary.update(min=finite.min().item(), max=finite.max().item(), mean=_mean(finite))
+        return summary
+    summary["distinct"] = int(column.nunique())
+    if kind == "date" and summary["distinct"]:
+        dates = column.dropna()
+        whole_days = (dates == dates.dt.normalize()).all()
+        for key, moment in (("min", dates.min()), ("max", dates.max())):
+            summary[key] = (moment.date() if whole_days else moment).isoformat()
+    return summary
+
+
+def _mean(finite: np.ndarray) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = finite.mean()
+    if not np.isfinite(mean):  # the sum overflowed
+        scale = np.abs(finite).max()
+        mean = (finite / scale).mean() * scale
+    return float(mean)
