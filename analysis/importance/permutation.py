@@ -1,0 +1,108 @@
+"""Permutation importance: how far a model's score falls when a column, or a group of them, is shuffled."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .shuffling import arguments, general
+from .shuffling.scoring import encode_outcome, find_metric
+from .shuffling.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class PermutationImportance:
+    """`importances[i, r]` is `baseline`, the unshuffled score, minus the score with `names[i]` shuffled."""
+
+    names: tuple[Any, ...]
+    importances: np.ndarray
+    baseline: float
+
+    @property
+    def importances_mean(self) -> np.ndarray:
+        return self.importances.mean(axis=1)
+
+    @property
+    def importances_std(self) -> np.ndarray:
+        """The spread over shuffles. It is no standard error: it ignores the luck of the rows and the fit."""
+        return self.importances.std(axis=1)
+
+    def frame(self) -> pd.DataFrame:
+        """A long table with the columns name, repeat and importance."""
+        n_repeats = self.importances.shape[1]
+        return pd.DataFrame(
+            {
+                "name": [name for name in self.names for _ in range(n_repeats)],
+                "repeat": np.tile(np.arange(n_repeats), len(self.names)),
+                "importance": self.importances.ravel(),
+            }
+        )
+
+
+def permutation_importance(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    scoring: str | Callable[..., float] | None = None,
+    n_repeats: int = 20,
+    random_state: int | np.random.RandomState | None = 0,
+    groups: Mapping[Any, Iterable[Hashable]] | None = None,
+    n_jobs: int | None = -1,
+    progress: Callable[[float], object] | None = None,
+) -> PermutationImportance:
+    """Shuffle each column of `X` in turn, and measure the fall in the model's score.
+
+    Without `groups` the numbers are those of `sklearn.inspection.permutation_importance`, to rounding.
+    Random forests and extra trees take a compiled kernel that gives the same numbers much sooner.
+
+    Args:
+        model: A fitted scikit-learn estimator or pipeline.
+        X: An array or DataFrame. It is not changed.
+        y: The outcome of each row.
+        scoring: None for the model's own score, a key of `METRICS`, a scikit-learn scorer name, or a
+            callable `(model, X, y) -> float`, which is called on this thread only.
+        n_repeats: Shuffles of each column.
+        random_state: The seed of the shuffles.
+        groups: `{name: columns}`, by name for a DataFrame and by position for an array. A group's columns
+            are shuffled with the same row order. Groups may overlap. The result has one row for each.
+        n_jobs: Threads: −1 for every core, 1 for the caller's only. The result does not depend on it.
+        progress: Called on this thread with the fraction done. It may raise to cancel.
+
+    Raises:
+        InputError: An argument cannot be used.
+    """
+    arguments.check_model(model)
+    table = arguments.check_table(model, X)
+    outcome = arguments.check_outcome(y, len(table))
+    names, columns = arguments.resolve_groups(table, groups)
+    n_repeats = arguments.check_repeats(n_repeats)
+    n_threads = arguments.count_threads(n_jobs)
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be None or a callable that takes the fraction done.")
+    metric = find_metric(model, outcome, scoring)
+    seed = arguments.draw_seed(random_state)
+
+    if metric:
+        scorer = general.metric_scorer(model, encode_outcome(model, outcome, metric), metric, scoring)
+    elif isinstance(scoring, str):
+        scorer = general.named_scorer(model, y, scoring)
+    else:
+        scorer = general.callable_scorer(model, y, scoring or _own_score)
+        n_threads = 1
+    with Workers(n_threads, progress) as workers:
+        baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
+    if progress:
+        progress(1.0)
+    return PermutationImportance(names, baseline - scores, baseline)
+
+
+def _own_score(model: Any, X: Any, y: Any) -> float:
+    return model.score(X, y)
+
+
+def warm_up() -> None:
+    """Compile the kernel, or load it from disk. Safe on a background thread beside a real call."""

@@ -1,0 +1,111 @@
+"""Checks on the arguments of `permutation_importance`."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from scipy.sparse import issparse
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ...errors import InputError, nearest_name_hint
+
+Table = np.ndarray | pd.DataFrame
+
+
+def check_model(model: Any) -> None:
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        raise InputError("model must be a fitted scikit-learn estimator or pipeline.")
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        raise InputError("model must be fitted: call its fit method first.") from None
+
+
+def check_table(model: Any, X: Any) -> Table:
+    if issparse(X):
+        raise InputError("X must be dense: pass X.toarray().")
+    try:
+        table = X if isinstance(X, pd.DataFrame) else np.asarray(X)
+    except ValueError:
+        raise InputError("X must have the same number of values in every row.") from None
+    if table.ndim != 2 or 0 in table.shape:
+        raise InputError(f"X must be rows × columns, with at least one of each, not shape {table.shape}.")
+    # A pipeline may pick its columns from a DataFrame by name, and ignore the rest.
+    may_select = isinstance(table, pd.DataFrame) and hasattr(model, "steps")
+    expected = getattr(model, "n_features_in_", table.shape[1])
+    if table.shape[1] != expected and not may_select:
+        raise InputError(f"X must have the {expected} columns that the model knows, not {table.shape[1]}.")
+    return table
+
+
+def check_outcome(y: Any, n_rows: int) -> np.ndarray:
+    """`y` as an array, flat if it has one column. None, for a model that needs no outcome, has no axes."""
+    outcome = np.asarray(y)
+    if y is not None and outcome.shape[:1] != (n_rows,):
+        raise InputError(
+            f"y must have a value for each of the {n_rows} rows of X, not shape {outcome.shape}."
+        )
+    return outcome[:, 0] if outcome.shape[1:] == (1,) else outcome
+
+
+def check_repeats(n_repeats: Any) -> int:
+    if not _is_integer(n_repeats) or n_repeats < 1:
+        raise InputError(f"n_repeats must be a whole number of at least 1, not {n_repeats!r}.")
+    return int(n_repeats)
+
+
+def count_threads(n_jobs: Any) -> int:
+    """joblib's convention: None is 1, −1 is every core, −2 all but one."""
+    if n_jobs is None:
+        return 1
+    if not _is_integer(n_jobs) or n_jobs == 0:
+        raise InputError(f"n_jobs must be a number of threads, or -1 for every core, not {n_jobs!r}.")
+    return int(n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1))
+
+
+def draw_seed(random_state: Any) -> int:
+    """The seed of the shuffles, drawn as scikit-learn draws it."""
+    try:
+        return int(check_random_state(random_state).randint(2**31))
+    except ValueError:
+        raise InputError(
+            f"random_state must be None, a RandomState or an integer from 0 to 2**32 - 1, not {random_state!r}."
+        ) from None
+
+
+def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], list[list[int]]]:
+    """The name and column positions of each thing to shuffle."""
+    columns = list(table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1]))
+    if groups is None:
+        return tuple(columns), [[position] for position in range(len(columns))]
+    if not isinstance(groups, Mapping) or not groups:
+        raise InputError("groups must be None or {name: columns} with at least one group.")
+    positions: dict[Hashable, list[int]] = {}
+    for position, column in enumerate(columns):
+        positions.setdefault(column, []).append(position)
+    resolved = []
+    for name, members in groups.items():
+        listed = [members] if isinstance(members, str) or not isinstance(members, Iterable) else list(members)
+        if not listed:
+            raise InputError(f"groups[{name!r}] must list at least one column.")
+        for member in listed:
+            if not isinstance(member, Hashable) or member not in positions:
+                raise InputError(f"groups[{name!r}] must list {_what_to_list(table, member)}")
+        resolved.append(sorted({position for member in listed for position in positions[member]}))
+    return tuple(groups), resolved
+
+
+def _what_to_list(table: Table, mistake: object) -> str:
+    if isinstance(table, pd.DataFrame):
+        hint = nearest_name_hint(str(mistake), map(str, table.columns))
+        return f"column names of X, not {mistake!r}. {hint}"
+    return f"column positions from 0 to {table.shape[1] - 1}, not {mistake!r}."
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -1,0 +1,172 @@
+"""Score any model on shuffled columns, many shuffles to a predict call."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import get_scorer
+
+from ...errors import InputError
+from ...metrics import Metric, RocAuc, RowMeanMetric
+from .arguments import Table
+from .orders import even_slices, order_batches
+from .scoring import class_codes
+from .workers import Workers
+
+# The most that one predict call gets. Rows bound the wait between progress reports; cells bound memory.
+STACK_ROWS = 20_000
+STACK_CELLS = 4_000_000
+ORDER_CELLS = 8_000_000
+
+# Column positions, and the row that each row takes their values from.
+Shuffle = tuple[list[int], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Shuffled copies of a table, one below the other, built only as far as they are needed."""
+
+    table: Table
+    shuffles: Sequence[Shuffle]
+    checkpoint: Callable[[], None]
+
+    def rows(self, rows: slice) -> Table:
+        """These rows of every copy."""
+        own = np.arange(len(self.table))[rows]
+        every_copy = np.tile(own, len(self.shuffles))
+        sources: dict[int, np.ndarray] = {}
+        for copy, (columns, order) in enumerate(self.shuffles):
+            for column in columns:
+                if column not in sources:
+                    sources[column] = every_copy.copy()
+                sources[column][copy * len(own) : (copy + 1) * len(own)] = order[rows]
+        stacked = self.table.take(every_copy, axis=0)
+        for column, source in sources.items():
+            if isinstance(stacked, pd.DataFrame) and isinstance(self.table, pd.DataFrame):
+                # As a Series, so that pandas does not infer another dtype.
+                stacked.isetitem(column, self.table.iloc[:, column].take(source).set_axis(stacked.index))
+            else:
+                stacked[:, column] = self.table[source, column]
+        if isinstance(stacked, pd.DataFrame) and len(self.shuffles) > 1:
+            return stacked.reset_index(drop=True)  # Steps that join on the index need it unique.
+        return stacked
+
+    def predict(self, method: Callable[[Table], Any]) -> np.ndarray:
+        """Copies × rows × whatever the method gives for a row."""
+        blocks = []
+        for rows in even_slices(len(self.table), _rows_per_call(self.table) // len(self.shuffles)):
+            self.checkpoint()
+            block = np.asarray(method(self.rows(rows)))
+            blocks.append(block.reshape(len(self.shuffles), -1, *block.shape[1:]))
+        return np.concatenate(blocks, axis=1)
+
+
+def general_scores(
+    score_stack: Callable[[Stack], Any],
+    table: Table,
+    groups: list[list[int]],
+    n_repeats: int,
+    seed: int,
+    workers: Workers,
+) -> tuple[float, np.ndarray]:
+    """The unshuffled score, and groups × repeats shuffled scores."""
+    n_rows = len(table)
+
+    def score(shuffles: Sequence[Shuffle]) -> Any:
+        scores = score_stack(Stack(table, shuffles, workers.advance))
+        workers.advance(len(shuffles) / (len(groups) * n_repeats + 1))
+        return scores
+
+    baseline = float(score([([], np.arange(n_rows))])[0])
+    scores = np.empty((len(groups), n_repeats))
+    for repeats, orders in order_batches(n_rows, seed, n_repeats, ORDER_CELLS // n_rows):
+        shuffles = [(columns, order) for columns in groups for order in orders]
+        stacks = (shuffles[part] for part in even_slices(len(shuffles), _rows_per_call(table) // n_rows))
+        scores[:, repeats] = np.concatenate(list(workers.map(score, stacks))).reshape(len(groups), -1)
+    return baseline, scores
+
+
+def _rows_per_call(table: Table) -> int:
+    return min(STACK_ROWS, STACK_CELLS // table.shape[1])
+
+
+def metric_scorer(model: Any, y: np.ndarray, metric: Metric, scoring: Any) -> Callable[[Stack], Any]:
+    """Score by one of our metrics, from the model's method that scikit-learn's scorer would call."""
+    method: Callable[[Table], Any]
+    if metric.task == "regression":
+        method = lambda table: np.ravel(model.predict(table))  # noqa: E731
+    elif isinstance(metric, RowMeanMetric) and metric.picks_a_class:
+        codes = np.arange(len(model.classes_))
+        method = lambda table: class_codes(model, np.ravel(model.predict(table)))[:, None] == codes  # noqa: E731
+    elif (
+        isinstance(metric, RocAuc)
+        and scoring == "roc_auc"
+        and len(model.classes_) == 2
+        and hasattr(model, "decision_function")
+    ):
+        method = lambda table: np.outer(model.decision_function(table), [-1, 1])  # noqa: E731
+    elif hasattr(model, "predict_proba"):
+        method = model.predict_proba
+    else:
+        raise InputError(f'scoring "{scoring}" needs a model with predict_proba.')
+
+    def score_stack(stack: Stack) -> np.ndarray:
+        predictions = stack.predict(method)
+        if np.isnan(predictions).any():
+            raise InputError("model must predict a number for every row, but it gave NaN.")
+        return metric.score_many(y, predictions)
+
+    return score_stack
+
+
+def named_scorer(model: Any, y: Any, name: str) -> Callable[[Stack], Any]:
+    """Score by a scikit-learn scorer, which reads each copy's share of the stack's predictions."""
+    scorer = get_scorer(name)
+
+    def score_stack(stack: Stack) -> list[float]:
+        predictions = cache(lambda method: stack.predict(getattr(model, method)))
+        scores = []
+        for copy in range(len(stack.shuffles)):
+            stack.checkpoint()
+            scores.append(scorer(_Replay(model, predictions, copy), stack.table, y))
+        return scores
+
+    return score_stack
+
+
+def callable_scorer(model: Any, y: Any, scorer: Callable[..., Any]) -> Callable[[Stack], Any]:
+    """Score one copy at a time, because a callable may do anything with the model and the table."""
+
+    def score_one(stack: Stack, shuffle: Shuffle) -> float:
+        stack.checkpoint()
+        score = scorer(model, Stack(stack.table, [shuffle], stack.checkpoint).rows(slice(None)), y)
+        try:
+            return float(score)
+        except (TypeError, ValueError):
+            raise InputError(f"scoring must return one number, not {type(score).__name__}.") from None
+
+    return lambda stack: [score_one(stack, shuffle) for shuffle in stack.shuffles]
+
+
+class _Replay:
+    """Stands in for the model before a scorer, and answers with predictions already made."""
+
+    def __init__(self, model: Any, predictions: Callable[[str], np.ndarray], copy: int) -> None:
+        self._model, self._predictions, self._copy = model, predictions, copy
+
+    def __sklearn_tags__(self) -> Any:
+        return self._model.__sklearn_tags__()
+
+    def __getattr__(self, name: str) -> Any:
+        attribute = getattr(self._model, name)
+        if name not in ("predict", "predict_proba", "decision_function"):
+            return attribute
+
+        def replay(table: Table) -> np.ndarray:
+            return self._predictions(name)[self._copy]
+
+        replay.__name__ = name  # Scorers tell the kind of answer by it.
+        return replay

@@ -1,0 +1,69 @@
+"""Threads that report progress on the caller's thread, and stop when that report raises."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from typing import Self, TypeVar
+
+from sklearn import config_context, get_config
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+HEARTBEAT_SECONDS = 0.1
+
+
+class Workers:
+    """A context that no thread outlives. With one thread, the caller's does the work."""
+
+    def __init__(self, n_threads: int, progress: Callable[[float], object] | None) -> None:
+        self._n_threads = n_threads
+        self._progress = progress
+        self._caller = threading.get_ident()
+        self._pool = ThreadPoolExecutor(n_threads, "permutation") if n_threads > 1 else None
+        self._lock = threading.Lock()
+        self._done = 0.0
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closed = True
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def advance(self, fraction: float = 0.0) -> None:
+        """Count a share of the whole job as done. Any thread may call this, and it raises to cancel."""
+        with self._lock:
+            self._done += fraction
+        if self._closed:
+            raise CancelledError
+        if self._progress and threading.get_ident() == self._caller:
+            self._progress(min(self._done, 1.0))
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in the order of `items`, with only a few waiting in memory."""
+        if self._pool is None:
+            yield from map(work, items)
+            return
+        config = get_config()  # scikit-learn keeps it per thread.
+
+        def work_as_caller(item: Item) -> Result:
+            with config_context(**config):
+                return work(item)
+
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(self._pool.submit(work_as_caller, item))
+            if len(pending) > 4 * self._n_threads:
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())
+
+    def _result(self, future: Future[Result]) -> Result:
+        while wait([future], HEARTBEAT_SECONDS).not_done:
+            self.advance()
+        self.advance()
+        return future.result()

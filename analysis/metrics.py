@@ -1,0 +1,178 @@
+"""The scores that importance is measured in.
+
+For classes, `y` holds integer codes and `predictions` is rows × classes probabilities, column k for code k.
+A code beyond the last column is a class that the model never saw, and has probability zero.
+Predictions may carry leading axes, so that one call scores many shuffles.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .compiled import compiled
+
+Task = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score, signed so that larger is better: losses are negative."""
+
+    key: str
+    label: str
+    task: Task
+    is_loss: bool
+
+    def score(self, y: ArrayLike, predictions: ArrayLike) -> float:
+        truth = np.asarray(y, dtype=np.intp if self.task == "classification" else np.float64)
+        return float(self.score_many(truth, np.asarray(predictions)[np.newaxis])[0])
+
+    def score_many(self, y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """One score for each entry along the first axis of `predictions`."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RowMeanMetric(Metric):
+    """A function of the mean of one term per row, so it can be summed a block of rows at a time."""
+
+    row_term: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    from_mean: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda y, mean: mean
+    row_weights: Callable[[np.ndarray], np.ndarray] | None = None
+
+    @property
+    def picks_a_class(self) -> bool:
+        """Whether only the likeliest class matters, so that a model needs no probabilities."""
+        return self.row_term is _is_correct
+
+    def total(self, y: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        terms = self.row_term(y, predictions)
+        return (terms if weights is None else terms * weights).sum(axis=-1, dtype=np.float64)
+
+    def score_many(self, y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        weights = self.row_weights(y) if self.row_weights else None
+        return self.from_mean(y, self.total(y, predictions, weights) / len(y))
+
+
+@dataclass(frozen=True)
+class RocAuc(Metric):
+    """Macro one-vs-rest over the classes present. With nothing to tell apart it is 0.5."""
+
+    def score_many(self, y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        present = np.flatnonzero(np.bincount(y))
+        n_classes = predictions.shape[-1]
+        chance = np.full(len(predictions), 0.5)
+        if len(present) < 2:
+            return chance
+        if n_classes == 2 and present[-1] == 1:
+            present = present[1:]
+        areas = (_area(y == code, predictions[..., code]) if code < n_classes else chance for code in present)
+        return sum(areas, start=np.zeros(len(predictions))) / len(present)
+
+
+def _area(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    positives, negatives = (
+        np.ascontiguousarray(scores.compress(side, axis=-1), dtype=np.float64)
+        for side in (is_positive, ~is_positive)
+    )
+    positives.sort()
+    negatives.sort()
+    return _share_of_pairs_in_order(positives, negatives)
+
+
+@compiled
+def _share_of_pairs_in_order(positives: np.ndarray, negatives: np.ndarray) -> np.ndarray:
+    """Merge each pair of sorted rows. A tie counts as half."""
+    n_positives, n_negatives = positives.shape[1], negatives.shape[1]
+    shares = np.empty(len(positives))
+    for shuffle in range(len(positives)):
+        below = not_above = halves = 0
+        for position in range(n_positives):
+            score = positives[shuffle, position]
+            while not_above < n_negatives and negatives[shuffle, not_above] <= score:
+                not_above += 1
+            if not_above and negatives[shuffle, not_above - 1] == score:
+                while negatives[shuffle, below] < score:
+                    below += 1
+            else:
+                below = not_above
+            halves += below + not_above
+        shares[shuffle] = halves / (2 * n_positives * n_negatives)
+    return shares
+
+
+def _is_correct(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    if probabilities.shape[-1] == 2:  # Several times faster than argmax along so short an axis.
+        return (probabilities[..., 1] > probabilities[..., 0]) == y
+    return probabilities.argmax(axis=-1) == y
+
+
+def _equal_class_weights(y: np.ndarray) -> np.ndarray:
+    counts = np.bincount(y)
+    return len(y) / (np.count_nonzero(counts) * counts[y])
+
+
+def _log_likelihood(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    n_classes = probabilities.shape[-1]
+    if n_classes == 2:  # As scikit-learn's scorer does, read the second class only.
+        of_truth = np.where(y == 1, probabilities[..., 1], 1 - probabilities[..., 1])
+    else:
+        of_truth = probabilities[..., np.arange(len(y)), np.minimum(y, n_classes - 1)]
+    tiny = np.finfo(np.result_type(of_truth, np.float32)).eps
+    return np.log(np.clip(of_truth * (y < n_classes), tiny, 1 - tiny))
+
+
+def _brier(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    n_classes = probabilities.shape[-1]
+    errors = (y >= n_classes).astype(np.float64)
+    for code in range(n_classes):
+        errors = errors + np.square(probabilities[..., code] - (y == code))
+    return errors
+
+
+def _squared_error(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    return np.square(predictions - y)
+
+
+def _absolute_error(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    return np.abs(predictions - y)
+
+
+def _share_removed(error: np.ndarray, error_of_constant: float) -> np.ndarray:
+    if error_of_constant == 0:  # scikit-learn's rule for R² on a constant outcome.
+        return np.where(error == 0, 1.0, 0.0)
+    return 1 - error / error_of_constant
+
+
+def _brier_skill(y: np.ndarray, brier: np.ndarray) -> np.ndarray:
+    return _share_removed(brier, 1 - np.square(np.bincount(y) / len(y)).sum())
+
+
+def _r2(y: np.ndarray, squared_error: np.ndarray) -> np.ndarray:
+    # The variance of equal values can round to a speck above zero.
+    return _share_removed(squared_error, y.var() if np.ptp(y) else 0)
+
+
+METRICS: dict[str, Metric] = {
+    metric.key: metric
+    for metric in (
+        RowMeanMetric("brier_skill", "Brier skill", "classification", False, _brier, _brier_skill),
+        RowMeanMetric("accuracy", "accuracy", "classification", False, _is_correct),
+        RowMeanMetric(
+            "balanced_accuracy",
+            "balanced accuracy",
+            "classification",
+            False,
+            _is_correct,
+            row_weights=_equal_class_weights,
+        ),
+        RocAuc("roc_auc", "ROC AUC", "classification", False),
+        RowMeanMetric("log_loss", "log loss", "classification", True, _log_likelihood),
+        RowMeanMetric("r2", "R²", "regression", False, _squared_error, _r2),
+        RowMeanMetric("mae", "MAE", "regression", True, _absolute_error, lambda y, mean: -mean),
+        RowMeanMetric("rmse", "RMSE", "regression", True, _squared_error, lambda y, mean: -np.sqrt(mean)),
+    )
+}
