@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 
 from ..errors import InputError
-from .shuffling import arguments, general
+from .shuffling import arguments, forest, general
 from .shuffling.scoring import encode_outcome, find_metric
 from .shuffling.workers import Workers
 
@@ -87,14 +88,20 @@ def permutation_importance(
     seed = arguments.draw_seed(random_state)
 
     if metric:
-        scorer = general.metric_scorer(model, encode_outcome(model, outcome, metric), metric, scoring)
-    elif isinstance(scoring, str):
-        scorer = general.named_scorer(model, y, scoring)
-    else:
-        scorer = general.callable_scorer(model, y, scoring or _own_score)
-        n_threads = 1
-    with Workers(n_threads, progress) as workers:
-        baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
+        outcome = encode_outcome(model, outcome, metric)
+    with Workers(n_threads if metric or isinstance(scoring, str) else 1, progress) as workers:
+        if metric and forest.suits_kernel(model):
+            baseline, scores = forest.forest_scores(
+                model, table, outcome, metric, columns, n_repeats, seed, workers
+            )
+        else:
+            if metric:
+                scorer = general.metric_scorer(model, outcome, metric, scoring)
+            elif isinstance(scoring, str):
+                scorer = general.named_scorer(model, y, scoring)
+            else:
+                scorer = general.callable_scorer(model, y, scoring or _own_score)
+            baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
     if progress:
         progress(1.0)
     return PermutationImportance(names, baseline - scores, baseline)
@@ -106,3 +113,7 @@ def _own_score(model: Any, X: Any, y: Any) -> float:
 
 def warm_up() -> None:
     """Compile the kernel, or load it from disk. Safe on a background thread beside a real call."""
+    # Every forest and metric uses the same machine code, and ROC AUC uses all of it.
+    X, y = np.eye(2), np.arange(2)
+    model = RandomForestClassifier(n_estimators=1, bootstrap=False, random_state=0).fit(X, y)
+    permutation_importance(model, X, y, scoring="roc_auc", n_repeats=1, n_jobs=1)

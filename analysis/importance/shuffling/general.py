@@ -82,7 +82,7 @@ def general_scores(
 
     baseline = float(score([([], np.arange(n_rows))])[0])
     scores = np.empty((len(groups), n_repeats))
-    for repeats, orders in order_batches(n_rows, seed, n_repeats, ORDER_CELLS // n_rows):
+    for repeats, orders in order_batches(n_rows, seed, n_repeats, ORDER_CELLS // n_rows, workers.advance):
         shuffles = [(columns, order) for columns in groups for order in orders]
         stacks = (shuffles[part] for part in even_slices(len(shuffles), _rows_per_call(table) // n_rows))
         scores[:, repeats] = np.concatenate(list(workers.map(score, stacks))).reshape(len(groups), -1)

@@ -1,7 +1,6 @@
 """The row orders of the shuffles."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,7 +12,7 @@ def row_orders(n_rows: int, seed: int) -> Iterator[np.ndarray]:
     """
     generator = np.random.RandomState(seed)
     step = np.arange(n_rows)
-    order = np.arange(n_rows, dtype=np.int32 if n_rows < 2**31 else np.int64)
+    order = np.arange(n_rows)
     while True:
         generator.shuffle(step)
         order = order[step]
@@ -21,12 +20,16 @@ def row_orders(n_rows: int, seed: int) -> Iterator[np.ndarray]:
 
 
 def order_batches(
-    n_rows: int, seed: int, n_repeats: int, batch_size: int
+    n_rows: int, seed: int, n_repeats: int, batch_size: int, checkpoint: Callable[[], None]
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """Ranges of repeats with their orders (repeats × rows), so that memory does not grow with repeats."""
     orders = row_orders(n_rows, seed)
     for repeats in even_slices(n_repeats, batch_size):
-        yield repeats, np.stack(list(islice(orders, repeats.stop - repeats.start)))
+        batch = np.empty((repeats.stop - repeats.start, n_rows), dtype=np.min_scalar_type(n_rows))
+        for order in batch:
+            checkpoint()
+            order[:] = next(orders)
+        yield repeats, batch
 
 
 def even_slices(length: int, at_most: int) -> list[slice]:
