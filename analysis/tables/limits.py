@@ -33,10 +33,10 @@ def check_shape(rows: int, columns: int) -> None:
         )
 
 
-def check_sheet(name: str, rows: int, columns: int) -> None:
+def check_sheet(rows: int, columns: int) -> None:
     if rows * columns > MAX_SHEET_CELLS:
         raise InputError(
-            f'Sheet "{name}" spans {rows:,} rows and {columns:,} columns, and the limit for a sheet is '
+            f"A sheet spans at least {rows:,} rows and {columns:,} columns, and the limit for a sheet is "
             f"{MAX_SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
         )
 

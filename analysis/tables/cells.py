@@ -1,0 +1,116 @@
+"""Cells of text: cleaning them, and the spellings of a gap."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MISSING = (
+    *(
+        "?",
+        "NA",
+        "N/A",
+        "n/a",
+        "N/a",
+        "n.a.",
+        "N.A.",
+        "NaN",
+        "nan",
+        "NULL",
+        "null",
+        "Null",
+        "<NA>",
+        "NaT",
+        "\\N",
+    ),
+    *("#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+)
+# Gaps among numbers and dates, but real levels among words.
+NO_VALUE = r"(?i)^([-–—.*?_]+|#+|none|na|n/a|nan|nil|null|missing|unknown|0000-00-00.*)$"
+
+_UNTIDY = r"^ | $|  |[^ -~]"
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{200b}\x{feff}]"
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def clean(texts: pa.Array) -> pa.Array:
+    """Remove the differences that nobody can see: spacing, control characters and split accents."""
+    untidy = matches(texts, _UNTIDY)
+    if not untidy.any():
+        return texts
+    fixed = pc.replace_substring_regex(texts.filter(untidy), _INVISIBLE, "")
+    fixed = pc.utf8_trim(pc.replace_substring_regex(fixed, r"[\s\v\p{Z}]{2,}|[^\P{Z} ]|[\t-\r]", " "), " ")
+    if not pc.all(pc.string_is_ascii(fixed)).as_py():
+        fixed = pa.array([unicodedata.normalize("NFC", text) for text in fixed.to_pylist()], texts.type)
+    return pc.replace_with_mask(texts, pa.array(untidy), fixed)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column as its distinct texts, so that each is judged once however often it occurs."""
+
+    texts: pa.Array
+    codes: np.ndarray  # for each row, a position in `texts`, or -1 for a gap
+    counts: np.ndarray  # for each text, how many rows hold it
+
+    @classmethod
+    def of(cls, column: pa.Array | pa.ChunkedArray) -> "Cells":
+        if isinstance(column, pa.ChunkedArray):
+            if not pa.types.is_dictionary(column.type):
+                column = column.cast(pa.large_string())
+            column = column.combine_chunks()
+        encoded = column.dictionary_encode()
+        codes = encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        texts = encoded.dictionary.cast(pa.large_string())
+        cells = cls(texts, codes, np.bincount(codes + 1, minlength=len(texts) + 1)[1:])
+        return cells.without(cells.counts == 0).tidied()
+
+    def tidied(self) -> "Cells":
+        cells = self.respelled(clean(self.texts))
+        return cells.without(pc.equal(cells.texts, "").to_numpy(zero_copy_only=False))
+
+    @property
+    def filled(self) -> int:
+        return int(self.counts.sum())
+
+    def count(self, chosen: np.ndarray) -> int:
+        return int(self.counts[chosen].sum())
+
+    def examples(self, chosen: np.ndarray) -> list[str]:
+        return self.texts.take(np.flatnonzero(chosen)[:3]).to_pylist()
+
+    def spread(self, values: np.ndarray, gap: object) -> np.ndarray:
+        """From a value for each distinct text to a value for each row."""
+        return np.append(values, np.array([gap], values.dtype))[self.codes]
+
+    def without(self, gaps: np.ndarray) -> "Cells":
+        if not gaps.any():
+            return self
+        positions = np.where(gaps, -1, np.cumsum(~gaps) - 1).astype(np.int32)
+        return Cells(self.texts.filter(~gaps), self.spread(positions, -1), self.counts[~gaps])
+
+    def respelled(self, texts: pa.Array) -> "Cells":
+        """The cells with new texts, merging those that are now the same."""
+        if texts is self.texts:
+            return self
+        encoded = texts.dictionary_encode()
+        positions = encoded.indices.to_numpy()
+        counts = np.bincount(positions, self.counts).astype(np.int64)
+        return Cells(encoded.dictionary, self.spread(positions, -1), counts)
+
+    def as_text(self) -> pd.Series:
+        return pd.Series(pd.array(self.texts.take(pa.array(self.codes, mask=self.codes < 0)), dtype="str"))
+
+    def as_category(self) -> pd.Series:
+        """Levels are sorted: by value if all are numbers, else by their characters."""
+        order = pc.sort_indices(self.texts).to_numpy()
+        if matches(self.texts, r"^-?(\d+(\.\d+)?(e[-+]?\d+)?|inf)$").all():
+            order = order[np.argsort(self.texts.cast(pa.float64()).to_numpy()[order], kind="stable")]
+        levels = pd.Index(pd.array(self.texts.take(order), dtype="str"))
+        return pd.Series(pd.Categorical.from_codes(self.spread(np.argsort(order), -1), levels))

@@ -1,0 +1,232 @@
+"""Deciding what each column is: numbers, dates, a category or text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from . import dates
+from .cells import MISSING, NO_VALUE, Cells, matches
+from .labels import read_labels
+from .notes import Notes
+from .numerals import EXACT_INTEGERS, LEADING_ZERO, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
+from .options import MARK_NAMES, DateOrder, ReadOptions
+
+# Texts still to be understood, numbers still to be checked for gap markers, or a finished column.
+RawColumn = Cells | np.ndarray | pd.Series
+
+MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
+_FEW_NUMBERS = 12  # so few distinct numbers may be the levels of a scale
+_UNIT = r" (\p{L}[\p{L}/²³]*|°[CF])$|(kg|km|cm|mm|ml|mg|lbs?|°[CF]?)$"
+
+
+@dataclass
+class ColumnReader:
+    """Reads the columns of one table under the conventions that they share."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    notes: Notes = field(default_factory=Notes)
+    decimal: DecimalGuess = field(default_factory=lambda: DecimalGuess(".", False, {}))
+    day_first_locale: bool = False
+    date_order_used: DateOrder | None = None
+
+    @property
+    def markers(self) -> tuple[str, ...]:
+        return MISSING if self.options.missing is None else self.options.missing
+
+    def settle_decimal(self, first_cells: Sequence[Sequence[str]], separator: str | None) -> None:
+        """Fix the file's decimal mark from the first cells of each column, unless the caller gave it."""
+        given = self.options.decimal
+        self.decimal = DecimalGuess(given, True, {}) if given else guess_decimal(first_cells, separator)
+        self.day_first_locale = separator == ";" or self.decimal.mark == ","
+        if self.decimal.mark == ",":
+            self.notes.add("Read numbers with a decimal comma.")
+
+    def frame(self, columns: dict[str, RawColumn]) -> pd.DataFrame:
+        """Empties `columns` as it goes, so that raw and finished columns are not all held at once."""
+        orders = {}
+        for name, column in columns.items():
+            if isinstance(column, Cells):
+                columns[name] = column = self._without_markers(name, column)
+                if dates.mostly_dates(column.texts):
+                    orders[name] = dates.possible_orders(column.texts)
+        finished = {name: self._column(name, columns.pop(name), orders) for name in list(columns)}
+        return pd.DataFrame(finished, copy=False)
+
+    def _column(self, name: str, column: RawColumn, orders: Mapping[str, list[DateOrder]]) -> pd.Series:
+        if isinstance(column, pd.Series):
+            return column
+        if isinstance(column, np.ndarray):
+            return self._finish_numbers(name, column)
+        if not column.filled:
+            return self._finish_numbers(name, np.full(len(column.codes), np.nan))
+        found = self._dates(name, column, orders) if name in orders else None
+        if found is None:
+            found = self._numbers(name, column)
+        return read_labels(name, column, self.notes) if found is None else found
+
+    def _without_markers(self, name: str, cells: Cells) -> Cells:
+        marked = pc.is_in(cells.texts, pa.array(self.markers, cells.texts.type)).to_numpy(
+            zero_copy_only=False
+        )
+        if marked.any():
+            self.notes.about(name, MARKED_MISSING, cells.count(marked), cells.examples(marked))
+            cells = cells.without(marked)
+        # Weka puts values in single quotes, and ="007" keeps a spreadsheet from dropping zeros.
+        for wrapping in (r"^'([^']+)'$", r'^="([^"]+)"$'):
+            if (
+                cells.filled
+                and matches(cells.texts[:1], wrapping).all()
+                and matches(cells.texts, wrapping).all()
+            ):
+                self.notes.about(name, "Removed the quotes around the values of {columns}.")
+                return cells.respelled(pc.replace_substring_regex(cells.texts, wrapping, r"\1"))
+        return cells
+
+    def _numbers(self, name: str, cells: Cells) -> pd.Series | None:
+        if (
+            len(cells.texts) > 1000
+            and Numerals.of(cells.texts[:1000]).numeric.mean() < 0.2
+            and not _unit(cells)
+        ):
+            return None
+        unit = _unit(cells)
+        numerals = Numerals.of(pc.replace_substring_regex(cells.texts, _UNIT, "") if unit else cells.texts)
+        proven = self.options.decimal or numerals.proven_mark()
+        mark = proven or self.decimal.mark
+        numeric = numerals.fits[mark]
+        if not _only_strays_besides(cells, numeric):
+            return None
+
+        if not matches(cells.texts, r"[^-\d]")[numeric].any():
+            if matches(cells.texts, LEADING_ZERO).any():
+                self.notes.about(
+                    name, "Kept the codes in {columns} as labels, because of their leading zeros."
+                )
+                return None
+            if (np.abs(numerals.values(mark)) >= EXACT_INTEGERS).any():
+                return self._long_integers(name, cells)
+
+        if not proven and not self.decimal.proven and numerals.ambiguous.any():
+            self.remark_on_ambiguous_number(name, cells.examples(numerals.ambiguous)[0])
+        if mark != self.decimal.mark:
+            self.notes.about(name, f"Read {{columns}} with a decimal {MARK_NAMES[mark]}.")
+        signed = cells.examples(numeric & matches(cells.texts, _UNIT if unit else SIGNS))
+        if signed:
+            template = "Dropped the currency, percent or unit signs in {columns} (as in {examples})."
+            self.notes.about(name, template, examples=signed[:1])
+        self._remark_on_strays(name, cells, ~numeric, "numbers")
+        return self._finish_numbers(name, cells.spread(numerals.values(mark), np.nan))
+
+    def _long_integers(self, name: str, cells: Cells) -> pd.Series | None:
+        try:
+            if cells.filled == len(cells.codes):
+                return pd.Series(cells.spread(cells.texts.cast(pa.int64()).to_numpy(), 0))
+        except pa.ArrowInvalid:
+            pass
+        self.notes.about(name, "Kept the codes in {columns} as labels, because numbers would lose digits.")
+        return None
+
+    def _finish_numbers(self, name: str, values: np.ndarray) -> pd.Series:
+        for marker in self.options.missing or ():
+            marked = values == Numerals.of(pa.array([marker])).values(self.decimal.mark)[0]
+            if marked.any():
+                self.notes.about(name, MARKED_MISSING, int(marked.sum()), [marker])
+                values = np.where(marked, np.nan, values)
+        values = narrowed(values)
+        if values.dtype == np.float64 and not np.isfinite(values).all():
+            if infinite := int(np.isinf(values).sum()):
+                self.notes.about(name, "Found infinity in {columns} ({values}).", infinite)
+            if np.isnan(values).all():
+                self.notes.about(name, "Found no values in {columns}.")
+        if re.search(r"(?i)(\b|_)(date|datum|fecha|d?t?e?day)(\b|_)", name) and _may_be_serial_dates(values):
+            template = "The numbers in {columns} may stand for dates. If so, change the kind to date."
+            self.notes.about(name, template)
+        return pd.Series(values, copy=False)
+
+    def _dates(self, name: str, cells: Cells, orders: Mapping[str, list[DateOrder]]) -> pd.Series | None:
+        order, sure = self._date_order(name, cells, orders)
+        values = dates.parse_dates(cells.texts, order)
+        failed = np.isnat(values)
+        if not _only_strays_besides(cells, ~failed):
+            if self.options.date_order and orders[name] and order not in orders[name]:
+                template = f"The values of {{columns}} are not dates with the {dates.ORDER_NAMES[order]}. "
+                self.notes.about(name, template + "Check the date order.")
+            return None
+        if orders[name]:
+            self.date_order_used = self.date_order_used or order
+            template = f"Read the dates in {{columns}} {dates.ORDER_NAMES[order]}."
+            if not sure:
+                template += " They are ambiguous ({examples}): if that is wrong, set the date order."
+            self.notes.about(name, template, examples=cells.examples(dates.needs_order(cells.texts))[-1:])
+        if matches(cells.texts[:200], dates.ZONED).any():
+            self.remark_on_time_zone(name)
+        self._remark_on_strays(name, cells, failed, "dates")
+        return pd.Series(cells.spread(values, "NaT"))
+
+    def _date_order(
+        self, name: str, cells: Cells, orders: Mapping[str, list[DateOrder]]
+    ) -> tuple[DateOrder, bool]:
+        """The order, and whether the caller, the column or the other columns settle it."""
+        if self.options.date_order:
+            return self.options.date_order, True
+        if len(orders[name]) == 1:
+            return orders[name][0], True
+        elsewhere = {possible[0] for possible in orders.values() if len(possible) == 1} & set(orders[name])
+        if len(elsewhere) == 1:
+            return elsewhere.pop(), True
+        first = cells.texts[:200]
+        if matches(first, r"^\d+/0?1/").all() != matches(first, r"^0?1/").all():  # the first of each month
+            return "dmy" if matches(first, r"^0?1/").all() else "mdy", False
+        return "dmy" if self.day_first_locale or not matches(first, "/").any() else "mdy", False
+
+    def remark_on_ambiguous_number(self, name: str, example: str) -> None:
+        self.notes.about(
+            name,
+            "Numbers such as {examples} in {columns} are ambiguous. They were read with a decimal "
+            f"{MARK_NAMES[self.decimal.mark]}: if that is wrong, set the decimal mark.",
+            examples=[example],
+        )
+
+    def remark_on_time_zone(self, name: str) -> None:
+        self.notes.about(name, "Kept the clock times in {columns} and dropped the time zone.")
+
+    def _remark_on_strays(self, name: str, cells: Cells, strays: np.ndarray, kind: str) -> None:
+        if strays.any():
+            template = f"Made gaps of {{values}} in {{columns}} that cannot be read as {kind} ({{examples}})."
+            self.notes.about(name, template, cells.count(strays), cells.examples(strays))
+
+
+def _only_strays_besides(cells: Cells, parsed: np.ndarray) -> bool:
+    """Whether the texts that did not parse are slips among values, rather than levels or codes."""
+    if parsed.all() or not parsed.any():
+        return bool(parsed.any())
+    strays = ~parsed & ~matches(cells.texts, NO_VALUE)
+    with_digits = strays & matches(cells.texts, r"\d")
+    if parsed.sum() <= _FEW_NUMBERS and (cells.counts[with_digits] > 1).any():  # 0, 1, 2, 3+
+        return False
+    if matches(cells.texts.filter(with_digits), r"^[A-Z]+-?\d|^\d+[A-Z]+$").sum() > 20:  # 536365, C536379
+        return False
+    count = cells.count(strays)
+    share = count / (count + cells.count(parsed))
+    few_words_among_many_values = strays.sum() <= 5 and parsed.sum() > 20 and share <= 0.5
+    return bool(share <= 0.05 or (count <= 2 and share <= 0.2) or few_words_among_many_values)
+
+
+def _unit(cells: Cells) -> bool:
+    """Whether many different numbers all carry one unit, as in "72 kg"."""
+    if len(cells.texts) <= _FEW_NUMBERS or matches(cells.texts[:200], rf"^-?[\d.,]+(?:{_UNIT})").mean() < 0.8:
+        return False
+    with_unit = cells.texts.filter(matches(cells.texts, r"^-?\d"))
+    return len(pc.unique(pc.replace_substring_regex(with_unit, r"^[-\d., ]+", ""))) == 1
+
+
+def _may_be_serial_dates(values: np.ndarray) -> bool:
+    """Day numbers of a spreadsheet, or 20240131, from 1950 to 2060."""
+    known = values[~np.isnan(values)]
+    spans = ((18_000, 59_000), (19_500_101, 20_601_231))
+    return len(known) > 0 and any(low <= known.min() and known.max() <= high for low, high in spans)

@@ -1,0 +1,215 @@
+"""Where the table sits among the rows of a file: titles, the header, units, totals and footnotes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import InputError
+from .cells import MISSING, NO_VALUE, matches
+from .dates import date_shaped
+from .notes import Notes, counted, quoted
+from .numerals import Numerals
+
+Row = list[str]
+
+HEAD_ROWS = 200  # how many rows below the header the guesses look at
+
+_TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
+_UNIT = r"(?i)[(\[].*[)\]]|[-=: ]{3,}|%|°.|[kmc]?[gml]|s|years?|units?|[$€£]|usd|eur"
+
+
+@dataclass(frozen=True)
+class Layout:
+    header_row: int  # counted from 1; 0 if there is none
+    names: Row
+    first_data: int  # counted from 0
+
+
+def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout:
+    """`rows` are the file's first rows, blank ones included, with their cells stripped."""
+    if not any(map(any, rows)):
+        raise InputError("The file is empty. Check the export that made it.")
+    if header_row == 0:
+        return Layout(0, [], 0)
+    if header_row is not None:
+        if header_row > len(rows) or not any(rows[header_row - 1]):
+            raise InputError(f"Row {header_row} is empty or past the end. Set the header row to another.")
+        _remark_on_titles(rows[: header_row - 1], notes)
+        return Layout(header_row, rows[header_row - 1], header_row)
+
+    survey = _Survey(rows)
+    top = survey.first_row_of_table()
+    _remark_on_titles(rows[:top], notes)
+    if not survey.is_header(top):
+        notes.add("Found no header, so the columns are numbered. If there is one, set the header row.")
+        return Layout(0, [], top)
+    if survey.is_units(top + 1):
+        notes.add(f"Left out 1 row of units below the header ({quoted(filter(None, rows[top + 1]))}).")
+        return Layout(top + 1, rows[top], top + 2)
+    return Layout(top + 1, rows[top], top + 1)
+
+
+def _remark_on_titles(rows: list[Row], notes: Notes) -> None:
+    if titles := [" ".join(filter(None, row)) for row in rows if any(row)]:
+        notes.add(f"Left out {counted(len(titles), 'row')} above the table ({quoted(titles, 2)}).")
+
+
+class _Survey:
+    """Which of the first cells are filled, which are numbers or dates, and which are words."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        lengths = sorted(len(row) for row in rows if any(row))
+        self.rows, width = rows, min(lengths[-1], 2 * lengths[len(lengths) // 2] + 1)
+        cells = [cell for row in rows for cell in (row + [""] * width)[:width]]
+        texts = pa.array(cells, pa.large_string())
+        self.cells = np.array(cells, object).reshape(-1, width)
+        self.filled = self.cells != ""
+        self.value = (Numerals.of(texts).numeric | date_shaped(texts)).reshape(-1, width)
+        gap = matches(texts, NO_VALUE) | np.array([cell in MISSING for cell in cells])
+        self.word = self.filled & ~self.value & ~gap.reshape(-1, width)
+
+        occupied = np.flatnonzero(self.filled.any(axis=1))
+        self.body = occupied[len(occupied) // 2 if len(occupied) < 40 else 20 :]  # surely below any titles
+        self.of_values = self.value[self.body].sum(axis=0) > 2 * self.word[self.body].sum(axis=0)
+
+    def first_row_of_table(self) -> int:
+        """The header, or the first row of data if there is none."""
+        sizes = self.filled.sum(axis=1)
+        wide = (sizes > np.median(sizes[self.body]) / 2) & (sizes >= min(2, sizes[self.body].max()))
+        wide &= [not (row and row[0].startswith("# ") and len(row) != self._length()) for row in self.rows]
+        if not wide.any():
+            return int(np.flatnonzero(sizes)[0])
+        candidates = np.flatnonzero(wide)[:30].tolist()
+        top = candidates[0]
+        for later in candidates[1:]:
+            if self._names_every_column(top):
+                break
+            if self._outranks(later, top):
+                top = later
+        # A header with most of its names missing is narrow, but sits right on top of the data.
+        above = top - 1
+        if above >= 0 and sizes[above] > 1 and not self.value[above].any() and not self.is_header(top):
+            return above
+        return top
+
+    def _length(self) -> int:
+        return len(self.rows[self.body[0]])
+
+    def _names_every_column(self, row: int) -> bool:
+        used = self.filled[self.body].any(axis=0)
+        names = self.cells[row][used]
+        beside_data = self.filled[row + 1].any() or used.sum() > 2
+        return bool(self.word[row][used].all()) and len(set(names)) == len(names) and beside_data
+
+    def _outranks(self, later: int, top: int) -> bool:
+        """Whether `later` is the header, and `top` only a title, a detail of the export or group names."""
+        names = self.cells[later][self.filled[later]]
+        if self.value[later].any() and not self._is_numbered_header(later):
+            return False
+        if self.of_values.any() and not self._is_numbered_header(later):
+            words = self.word[later][self.of_values]
+            is_header = words.mean() > 0.5 and not self.is_units(later, sure=True)
+            no_data_between = self.value[top:later][:, self.of_values].all(axis=1).sum() <= 3
+            if not is_header or not no_data_between:
+                return False
+        elif (
+            not (~self.filled[top:later].any(axis=1)).any() and self.filled[top].sum() > len(names) / 2 + 0.5
+        ):
+            return False
+        after_blank = later > top + 1 and not self.filled[later - 1].any()
+        repeats = self.filled[top].sum() > len(set(self.cells[top]) - {""})
+        fuller = len(set(names)) > len(set(self.cells[top]) - {""})
+        if not self.of_values.any():
+            return bool(fuller and not repeats)
+        return bool(fuller or (after_blank and len(names) >= self.filled[top].sum()))
+
+    def is_header(self, row: int) -> bool:
+        below = self.cells[row + 1 :][(self.cells[row + 1 :] != self.cells[row]).any(axis=1)]
+        if not len(below) or self.word[row][self.of_values].any() or self._is_numbered_header(row):
+            return True
+        # A name does not come again among its column's levels, and a value usually does.
+        recurs = []
+        for column in np.flatnonzero(self.word[row]):
+            levels = Counter(cell for cell in below[:, column] if cell)
+            if not levels and not self.value[row].any():
+                return True
+            if self.cells[row, column] in levels or 3 * len(levels) <= levels.total():
+                recurs.append(self.cells[row, column] in levels)
+        if self.value[row][self.of_values].any():
+            return bool(recurs) and not any(recurs) and len(below) >= 20
+        return not recurs or sum(recurs) <= len(recurs) / 2
+
+    def _is_numbered_header(self, row: int) -> bool:
+        """Names such as 0, 1, 2, or years, or wavelengths: they rise along the row, and the data does not."""
+        columns = self.value[row]
+        if columns.sum() < 2:
+            return False
+        block = self.cells[row : row + 11, columns]
+        numbers = Numerals.of(pa.array(block.ravel(), pa.large_string())).values(".").reshape(block.shape)
+        if date_shaped(pa.array(block[0], pa.large_string())).all():
+            return bool(np.isfinite(numbers[1:]).any())
+        with np.errstate(invalid="ignore", over="ignore"):
+            steps = np.diff(numbers, axis=1)
+        years = ((numbers >= 1900) & (numbers <= 2100)).all(axis=1)
+        counts = (steps == 1).all(axis=1) & ((numbers[:, 0] == 0) | (columns.sum() > 2))
+        counts &= not any("." in cell for cell in block[0])
+        runs = counts | ((steps > 0).all(axis=1) & (years | (columns.sum() >= 8)))
+        return bool(runs[0]) and not runs[1:].any()
+
+    def is_units(self, row: int, *, sure: bool = False) -> bool:
+        if row >= len(self.rows) - 1 or self.value[row].any() or not self.filled[row].any():
+            return False
+        cells = self.cells[row][self.filled[row]]
+        units = np.array([bool(re.fullmatch(_UNIT, cell)) for cell in cells])
+        if units.all() and all(set(cell) <= set("-=: ") for cell in cells):  # a rule under the header
+            return True
+        words = self.word[row] & self.of_values
+        if words.any() and units[words[self.filled[row]]].mean() >= 0.5 and (len(cells) > 1 or not sure):
+            return words.sum() > 1 or bool(units.all()) or not sure
+        return (
+            not sure
+            and len(set(self.cells[row][words])) >= 2
+            and not (self.word[row] & ~self.of_values).any()
+        )
+
+
+def count_footer(rows: Sequence[Row], notes: Notes) -> int:
+    """How many of the last rows are totals or footnotes. `rows` are the last rows that are not blank."""
+    footer: list[str] = []
+    for position in range(len(rows) - 1, 1, -1):
+        cells = [(column, cell) for column, cell in enumerate(rows[position]) if cell]
+        column, label = cells[0]
+        above = [row[column] for row in rows[:position]]
+        is_total = (
+            re.fullmatch(_TOTAL, label) and label not in above and not any(_is_word(c) for _, c in cells[1:])
+        )
+        if not is_total and not (len(cells) == 1 and _is_footnote(label, column, rows[:position])):
+            break
+        footer.insert(0, label)
+    if footer:
+        notes.add(
+            f"Left out {counted(len(footer), 'row')} of totals or notes below the table ({quoted(footer)})."
+        )
+    return len(footer)
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in MISSING and bool(re.match(r"[^\W\d]{4}", cell))
+
+
+def _is_footnote(cell: str, column: int, above: Sequence[Row]) -> bool:
+    """A lone remark under rows that are fuller, rather than a row with only its first value."""
+    full = [row for row in above if sum(map(bool, row)) > 1]
+    if len(full) <= len(above) / 2 or column > min(
+        next(i for i, text in enumerate(row) if text) for row in full
+    ):
+        return False
+    if cell.startswith(("```", "#", "*", "(", "©", "\x1a")) or re.match(r"[^\W\d][\w ]*: ", cell):
+        return cell not in MISSING and not any(
+            row[column][:1] == cell[0] and not cell[0].isalpha() for row in full
+        )
+    return cell.count(" ") > max(row[column].count(" ") for row in full) + 1

@@ -1,0 +1,107 @@
+"""Splitting delimited text into rows and cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from .grid import Block, block_from_rows
+from .layout import Row
+
+# The module's default refuses a cell of more than 128 kB.
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+
+
+@dataclass(frozen=True)
+class Records:
+    rows: list[Row]
+    last_lines: list[int]  # for each row, the line on which it ends
+    stray_quotes: bool = False
+
+
+def split_records(text: str, separator: str) -> Records:
+    """The tolerant, slower parser, for the first rows and for blocks that are not a clean rectangle."""
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +(?=\r?$)", "", text.replace("\t", " "))
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    for escape in (None, "\\") if '\\"' in text and separator != "\\" else (None,):
+        reader = csv.reader(io.StringIO(text), strict=True, escapechar=escape, **dialect)
+        try:
+            numbered = [(row, reader.line_num) for row in reader]
+        except csv.Error:
+            continue
+        return Records([row for row, _ in numbered], [line for _, line in numbered])
+    # A quote that never closes would swallow the rows after it, so confine each to its line.
+    lines = text.removesuffix("\n").split("\n")
+    rows = [
+        next(
+            csv.reader(
+                [line], quoting=csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL, **dialect
+            )
+        )
+        for line in lines
+    ]
+    return Records(rows, list(range(1, len(rows) + 1)), any(line.count('"') % 2 for line in lines))
+
+
+def guess_separator(text: str) -> str | None:
+    """The mark that splits the most rows into the same number of cells, if any does."""
+    scores = {}
+    # On a tie the comma loses, because it also occurs in numbers and names.
+    for separator, bonus in (("\t", 0.03), (";", 0.02), ("|", 0.01), (",", 0.0)):
+        if separator in text:
+            lengths = [len(row) for row in split_records(text, separator).rows if any(row)]
+            split = Counter(length for length in lengths if length > 1)
+            if split.total() >= len(lengths) / 2 > 0:
+                length, count = max(split.items(), key=lambda item: item[::-1])
+                titles = lengths.index(length)
+                scores[separator] = (count + split.total()) / len(lengths) + bonus + 0.05 * (titles == 0)
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    rows = [row for row in split_records(text, " ").rows if row]
+    aligned = len(rows) > 1 and len(rows[-1]) > 1 and all(len(row) == len(rows[-1]) for row in rows[1:])
+    if aligned and len(rows[0]) > 1 and any(re.fullmatch(r"-?[\d.]+", cell) for cell in rows[-1]):
+        return " "
+    return None
+
+
+def parse_block(data: bytes, start: int, end: int, separator: str, width: int) -> Block:
+    block = _parse_rectangle(data, start, end, separator, width)
+    if block is not None:
+        return block
+    records = split_records(data[start:end].decode(), separator)
+    rows, long_rows, short_rows = [], [], 0
+    for row in records.rows:
+        if len(row) > width and any(cell.strip() for cell in row[width:]):
+            long_rows.append(separator.join(row))
+        else:
+            short_rows += len(row) < width and any(cell.strip() for cell in row[1:])
+            rows.append(row if len(row) == width else (row + [""] * width)[:width])
+    return Block(block_from_rows(rows, width).columns, short_rows, long_rows, records.stray_quotes)
+
+
+def _parse_rectangle(data: bytes, start: int, end: int, separator: str, width: int) -> Block | None:
+    """Arrow's fast parser, where each line is a row of the right length."""
+    has_quotes = data.find(b'"', start, end) >= 0
+    if separator == " " or (has_quotes and data.find(f'{separator} "'.encode(), start, end) >= 0):
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data).slice(start, end - start)),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=end - start + 1),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if has_quotes and table.num_rows != data.count(b"\n", start, end - 1) + 1:
+        return None
+    return Block(
+        [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    )

@@ -1,0 +1,152 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from ..errors import InputError, nearest_name_hint
+from . import limits
+from .columns import ColumnReader
+from .grid import Block, Grid, block_from_rows, read_grid
+from .layout import HEAD_ROWS, find_layout
+from .notes import quoted
+from .numerals import spelled
+from .options import ReadOptions
+from .unpacking import ZIP
+
+_BYTES_PER_CELL = 100  # what the parser needs while it loads a sheet
+_BLOCK_CELLS = 500_000
+
+
+def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, ReadOptions, tuple[str, ...]]:
+    """The frame, the options that were used, and the names of all sheets."""
+    options = reader.options
+    with _parser_errors():
+        _check_extent(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+        sheet = _fullest_sheet(book) if options.sheet is None else _named_sheet(book, sheets, options.sheet)
+        limits.check_sheet(sheet.total_height + 1, sheet.total_width + 1)
+        name, rows = sheet.name, sheet.to_python(skip_empty_area=False)
+        first_filled, first_column = sheet.start or (0, 0)
+        del sheet, book
+    if not rows:
+        raise InputError(f'Sheet "{name}" is empty. Choose another sheet, or check the export.')
+    note = f"Read sheet {quoted([name])} of the workbook."
+    if others := [other for other in sheets if other != name]:
+        note += f" It also has {quoted(others)}."
+    reader.notes.add(note)
+    for row in rows:
+        del row[:first_column]
+
+    head = rows[: max(first_filled, options.header_row or 0) + HEAD_ROWS]
+    layout = find_layout(
+        [[_text(cell, ".").strip() for cell in row] for row in head], options.header_row, reader.notes
+    )
+    # Stored numbers have no decimal mark, so only numbers typed as text are evidence.
+    width, body = len(rows[0]), head[layout.first_data :]
+    reader.settle_decimal(
+        [[row[i].strip() for row in body if isinstance(row[i], str)] for i in range(width)], None
+    )
+
+    step = max(_BLOCK_CELLS // width, 100)
+    starts = range(layout.first_data, max(len(rows) - step // 2, layout.first_data + 1), step)
+    spans = zip(starts, [*starts[1:], len(rows)], strict=True)
+    blocks = [partial(_block, rows[start:end], width, reader.decimal.mark) for start, end in spans]
+    frame = read_grid(Grid(layout, blocks, width, len(rows), 1.0), reader)
+    return frame, ReadOptions(name, layout.header_row, decimal=reader.decimal.mark), sheets
+
+
+@contextmanager
+def _parser_errors() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except PasswordError as error:
+        raise InputError("The workbook has a password. Save a copy without it.") from error
+    except BaseException as error:  # a panic in the parser's Rust code is not an Exception
+        raise InputError(
+            "The file cannot be read as a workbook: it is damaged, has a password, or is another kind of "
+            "document. Open it in a spreadsheet and save it as xlsx or CSV."
+        ) from error
+
+
+def _named_sheet(book: CalamineWorkbook, sheets: tuple[str, ...], name: str) -> CalamineSheet:
+    alike = [sheet for sheet in sheets if sheet.strip().casefold() == name.strip().casefold()]
+    if not alike:
+        raise InputError(f'The workbook has no sheet "{name}". {nearest_name_hint(name, sheets)}')
+    return book.get_sheet_by_name(name if name in sheets else alike[0])
+
+
+def _fullest_sheet(book: CalamineWorkbook) -> CalamineSheet:
+    """The visible sheet with the most filled cells; a hidden one only if those are empty."""
+
+    def fullness(candidate: tuple[bool, CalamineSheet]) -> tuple[bool, float]:
+        visible, sheet = candidate
+        rows = sheet.to_python(nrows=HEAD_ROWS)
+        filled = sum(cell != "" for row in rows for cell in row)
+        return visible and filled > 0, filled * sheet.height / max(len(rows), 1)
+
+    candidates = (
+        (sheet.visible == SheetVisibleEnum.Visible, book.get_sheet_by_name(sheet.name))
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    )
+    return max(candidates, key=fullness)[1]
+
+
+def _check_extent(data: bytes) -> None:
+    """The parser allocates a sheet's whole rectangle, and ends the process if it cannot. So look first."""
+    if not data.startswith(ZIP):  # an xls sheet is small by design
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in archive.infolist():
+            cells = member.file_size // 30  # about what a cell takes in XML
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+                with archive.open(member) as xml:
+                    cells = max(cells, _cells_spanned(xml))
+            np.empty(cells * _BYTES_PER_CELL, np.uint8)  # raises MemoryError under a cap; touches no memory
+
+
+def _cells_spanned(xml: IO[bytes]) -> int:
+    piece = xml.read(1 << 20)
+    if stated := re.search(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"', piece):
+        rows, columns = int(stated[2]), _column_number(stated[1])
+        if rows * columns <= limits.MAX_SHEET_CELLS and len(piece) == 1 << 20:
+            return rows * columns
+    # The stated size counts cells that are only formatted, so go by those with content.
+    rows = columns = 0
+    while piece:
+        if found := re.findall(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*><(?!/)', piece):
+            rows = max(rows, int(found[-1][1]))
+            columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
+            limits.check_sheet(rows, columns)
+        piece = xml.read(1 << 20)
+    return rows * columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _block(rows: list[list[Any]], width: int, decimal: str) -> Block:
+    return block_from_rows([[_text(cell, decimal) for cell in row] for row in rows], width)
+
+
+def _text(cell: object, decimal: str) -> str:
+    """A cell as a text file would hold it, so that both are judged by the same rules."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, datetime.timedelta):
+        cell = cell.total_seconds()
+    return spelled(cell).replace(".", decimal) if isinstance(cell, float) else str(cell)
