@@ -62,8 +62,6 @@ class Cells:
     @classmethod
     def of(cls, column: pa.Array | pa.ChunkedArray) -> "Cells":
         if isinstance(column, pa.ChunkedArray):
-            if not pa.types.is_dictionary(column.type):
-                column = column.cast(pa.large_string())
             column = column.combine_chunks()
         encoded = column.dictionary_encode()
         codes = encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()

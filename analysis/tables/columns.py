@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,11 @@ from .numerals import EXACT_INTEGERS, LEADING_ZERO, SIGNS, DecimalGuess, Numeral
 from .options import MARK_NAMES, DateOrder, ReadOptions
 
 # Texts still to be understood, numbers still to be checked for gap markers, or a finished column.
-RawColumn = Cells | np.ndarray | pd.Series
+RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
 
 MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
 _FEW_NUMBERS = 12  # so few distinct numbers may be the levels of a scale
+_DATE_NAME = r"(?i)(\b|_)(date|datum|fecha|day|when|time(stamp)?|created)(\b|_)|(?-i:Date)|_(at|on|dt)$"
 _UNIT = r" (\p{L}[\p{L}/²³]*|°[CF])$|(kg|km|cm|mm|ml|mg|lbs?|°[CF]?)$"
 
 
@@ -88,13 +90,9 @@ class ColumnReader:
         return cells
 
     def _numbers(self, name: str, cells: Cells) -> pd.Series | None:
-        if (
-            len(cells.texts) > 1000
-            and Numerals.of(cells.texts[:1000]).numeric.mean() < 0.2
-            and not _unit(cells)
-        ):
+        unit = _has_unit(cells)
+        if not unit and len(cells.texts) > 1000 and Numerals.of(cells.texts[:1000]).numeric.mean() < 0.2:
             return None
-        unit = _unit(cells)
         numerals = Numerals.of(pc.replace_substring_regex(cells.texts, _UNIT, "") if unit else cells.texts)
         proven = self.options.decimal or numerals.proven_mark()
         mark = proven or self.decimal.mark
@@ -143,7 +141,7 @@ class ColumnReader:
                 self.notes.about(name, "Found infinity in {columns} ({values}).", infinite)
             if np.isnan(values).all():
                 self.notes.about(name, "Found no values in {columns}.")
-        if re.search(r"(?i)(\b|_)(date|datum|fecha|d?t?e?day)(\b|_)", name) and _may_be_serial_dates(values):
+        if re.search(_DATE_NAME, name) and _may_be_serial_dates(values):
             template = "The numbers in {columns} may stand for dates. If so, change the kind to date."
             self.notes.about(name, template)
         return pd.Series(values, copy=False)
@@ -217,7 +215,7 @@ def _only_strays_besides(cells: Cells, parsed: np.ndarray) -> bool:
     return bool(share <= 0.05 or (count <= 2 and share <= 0.2) or few_words_among_many_values)
 
 
-def _unit(cells: Cells) -> bool:
+def _has_unit(cells: Cells) -> bool:
     """Whether many different numbers all carry one unit, as in "72 kg"."""
     if len(cells.texts) <= _FEW_NUMBERS or matches(cells.texts[:200], rf"^-?[\d.,]+(?:{_UNIT})").mean() < 0.8:
         return False

@@ -36,8 +36,8 @@ def convert(series: pd.Series, kind: Kind) -> pd.Series:
         result = _numbers(cells_of(series))
     if result.isna().all() and series.notna().any():
         raise InputError(
-            f'No value of "{series.name}" can be read as a {kind} (the first is "{series.dropna().iloc[0]}"). '
-            "Choose another kind."
+            f'No value of "{series.name}" can be read as a {kind} '
+            f'(the first is "{series.dropna().iloc[0]}"). Choose another kind.'
         )
     return result.set_axis(series.index).rename(series.name)
 

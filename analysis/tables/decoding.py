@@ -9,6 +9,7 @@ from ..errors import InputError
 from .unpacking import SAVE_AS
 
 _SAMPLE_BYTES = 1 << 20
+_CANDIDATES = ["utf_8", "utf_16", "cp1252"]
 ENCODING_NAMES = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 
 
@@ -36,12 +37,14 @@ def wrong_encoding(encoding: str) -> InputError:
 
 
 def _detect(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        _sample(data), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # Take the first that fits: the library's own ranking prefers "mÂ²" to "m²" in small tables.
+    fitting = charset_normalizer.from_bytes(
+        _sample(data), cp_isolation=_CANDIDATES, threshold=10, preemptive_behaviour=False
+    )
+    encodings = [encoding for match in fitting for encoding in match.could_be_from_charset]
+    if not encodings:
         raise wrong_encoding("UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    return min(encodings, key=_CANDIDATES.index)
 
 
 def _sample(data: bytes) -> bytes:
@@ -52,4 +55,4 @@ def _sample(data: bytes) -> bytes:
             while end < len(data) and max(data[end - 2 : end]) > 127:  # don't cut a character in two
                 end += 2
             return data[start:end]
-    return data[:4096]
+    return data[:4096] or b" "

@@ -15,9 +15,9 @@ from .decoding import ENCODING_NAMES, to_utf8, wrong_encoding
 from .grid import Grid, read_grid
 from .layout import HEAD_ROWS, Layout, Row, find_layout
 from .options import MARK_NAMES, ReadOptions
-from .records import guess_separator, parse_block, split_records
+from .records import count_byte, guess_separator, parse_block, split_records
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 8 << 20
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES_PER_COLUMN = 16 << 10  # each column of each block has a fixed cost, so wide tables get more
 
@@ -90,7 +90,7 @@ def _after_lines(data: bytes, position: int, lines: int) -> int:
 def _row_end(data: bytes, start: int, near: int) -> int:
     """The first line end from `near` that is not inside a quoted cell, given that a row begins at `start`."""
     first = end = _after_lines(data, min(near, len(data)), 1)
-    quotes = data.count(b'"', start, end) if data.find(b'"', start, end) >= 0 else 0
+    quotes = count_byte(data, '"', start, end) if data.find(b'"', start, end) >= 0 else 0
     for _ in range(1000):
         if quotes % 2 == 0:
             return end
@@ -131,7 +131,7 @@ def _fit_header(layout: Layout, body: list[Row]) -> tuple[Layout, int]:
 
 
 def _grid(data: bytes, start: int, separator: str, layout: Layout, width: int) -> Grid:
-    size = max(BLOCK_BYTES, min(width * _BLOCK_BYTES_PER_COLUMN, 8 * BLOCK_BYTES))
+    size = max(BLOCK_BYTES, min(width * _BLOCK_BYTES_PER_COLUMN, 4 * BLOCK_BYTES))
     cuts = [start]
     while len(data) - cuts[-1] > 1.5 * size and (cut := _row_end(data, cuts[-1], cuts[-1] + size)) < len(
         data
@@ -139,5 +139,5 @@ def _grid(data: bytes, start: int, separator: str, layout: Layout, width: int) -
         cuts.append(cut)
     cuts.append(len(data))
     blocks = [partial(parse_block, data, begin, end, separator, width) for begin, end in pairwise(cuts)]
-    lines = data.count(b"\n", start, len(data) - 1) + 1
-    return Grid(layout, blocks, width, lines, (data.count(b"\n", start, cuts[1] - 1) + 1) / lines)
+    lines = count_byte(data, "\n", start, len(data) - 1) + 1
+    return Grid(layout, blocks, width, lines, (count_byte(data, "\n", start, cuts[1] - 1) + 1) / lines)

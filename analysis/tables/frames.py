@@ -1,12 +1,10 @@
-"""Columns that arrive with types: a DataFrame or a Parquet file."""
+"""DataFrames, whose columns arrive with types."""
 
 from decimal import Decimal
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pandas.api import types
 
 from ..errors import InputError
@@ -14,7 +12,7 @@ from . import dates, limits
 from .cells import Cells
 from .columns import ColumnReader, RawColumn
 from .names import tidy_names
-from .notes import Notes, counted, quoted
+from .notes import quoted
 from .numerals import spelled
 from .table import Table
 
@@ -23,13 +21,13 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     """Bring a DataFrame to the tidy form that `read_table` gives. The argument is not changed."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
-    _check_shape(*frame.shape)
+    check_has_table(*frame.shape)
     reader = ColumnReader()
     if index := [str(level) for level in frame.index.names if level is not None]:
         reader.notes.add(f"Left out the index ({quoted(index)}). To use it as a column, call reset_index().")
     names = tidy_names([_name_of(label) for label in frame.columns], reader.notes)
     originals = dict(zip(names, (column for _, column in frame.reset_index(drop=True).items()), strict=True))
-    tidy = reader.frame({label: _raw(label, column, reader) for label, column in originals.items()})
+    tidy = reader.frame({label: raw_column(label, column, reader) for label, column in originals.items()})
     # Where nothing changed, hand back pandas' own view: it is copied if either side is written to later.
     columns = {
         label: originals[label]
@@ -40,53 +38,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     return Table(pd.DataFrame(columns, copy=False), reader.notes.sentences(), name)
 
 
-def read_parquet(data: bytes, reader: ColumnReader) -> pd.DataFrame:
-    try:
-        table = _parquet_table(data)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError) as error:
-        raise InputError("The Parquet file is damaged or cut short. Export it again.") from error
-    names = tidy_names(table.column_names, reader.notes)
-    columns = {
-        name: _raw_from_arrow(name, table.column(position), reader) for position, name in enumerate(names)
-    }
-    del table
-    return _without_empty_rows(reader.frame(columns), reader.notes)
-
-
-def _parquet_table(data: bytes) -> pa.Table:
-    metadata = pq.read_metadata(pa.BufferReader(data))
-    schema = metadata.schema.to_arrow_schema()
-    _check_shape(metadata.num_rows, len(schema))
-    groups = (metadata.row_group(index) for index in range(metadata.num_row_groups))
-    limits.check_bytes(sum(group.total_byte_size for group in groups), unpacked=True)
-    # As dictionaries, repeated texts take no more memory than they do in the file.
-    texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
-    table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
-    # pandas saves its unnamed row labels under such names.
-    return table.select(
-        [index for index, name in enumerate(schema.names) if not name.startswith("__index_level_")]
-    )
-
-
-def _raw_from_arrow(name: str, column: pa.ChunkedArray, reader: ColumnReader) -> RawColumn:
-    if pa.types.is_dictionary(column.type) and column.type.value_type in (pa.string(), pa.large_string()):
-        return Cells.of(column)
-    return _raw(name, column.to_pandas(), reader)
-
-
-def _without_empty_rows(frame: pd.DataFrame, notes: Notes) -> pd.DataFrame:
-    empty = np.ones(len(frame), bool)
-    for _, column in frame.items():
-        empty &= column.isna().to_numpy()
-        if not empty.any():
-            return frame
-    if empty.all():
-        raise InputError("The table has no values. Check the export that made it.")
-    notes.add(f"Left out {counted(int(empty.sum()), 'empty row')}.")
-    return table_from_frame(frame[~empty]).frame
-
-
-def _check_shape(rows: int, columns: int) -> None:
+def check_has_table(rows: int, columns: int) -> None:
     limits.check_shape(rows, columns)
     if not rows or not columns:
         raise InputError(f"The table has no {'rows' if columns else 'columns'}. Check the step that made it.")
@@ -117,10 +69,11 @@ def cells_of(column: pd.Series) -> Cells:
     if types.is_datetime64_any_dtype(values.dtype):
         values = values.astype("str")  # leaves out the time when all are at midnight
     texts = pa.array([_text_of(value) for value in values], pa.large_string())
-    return Cells(texts, codes, np.bincount(codes + 1)[1:]).respelled(texts[:]).tidied()
+    # Encoding again merges values that are spelled alike, such as 1 and "1".
+    return Cells.of(texts.dictionary_encode().take(pa.array(codes, mask=codes < 0)))
 
 
-def _raw(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
+def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pa.chunked_array(pa.array(column)).to_pandas()
     if isinstance(column.dtype, pd.SparseDtype):
@@ -142,13 +95,11 @@ def _raw(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
         return column.dt.total_seconds().to_numpy()
     if types.is_integer_dtype(dtype) and not column.hasnans and column.max() < 2**63:
         return column.to_numpy(np.int64)
-    if types.is_integer_dtype(dtype) or types.is_float_dtype(dtype) or _holds_only_numbers(column):
+    if types.is_integer_dtype(dtype) or types.is_float_dtype(dtype) or _holds_only_fractions(column):
         return column.to_numpy(np.float64, na_value=np.nan)
     return cells_of(column)
 
 
-def _holds_only_numbers(column: pd.Series) -> bool:
-    return column.dtype == object and all(
-        isinstance(value, Real | Decimal) and not isinstance(value, bool) and not isinstance(value, int)
-        for value in column.dropna()
-    )
+def _holds_only_fractions(column: pd.Series) -> bool:
+    """Integers are left to go by way of text, which keeps long ones exact."""
+    return column.dtype == object and all(isinstance(value, float | Decimal) for value in column.dropna())

@@ -97,6 +97,7 @@ class _Collector:
         self.grid, self.reader = grid, reader
         self.gaps = pa.array(["", *reader.markers], pa.string())
         self.worded: set[int] = set()  # columns known to hold more than plain numbers
+        self.gappy: set[int] = set()  # columns known to hold gaps or padding
 
     def collect(self) -> tuple[list[RawColumn], list[Counter[str]]]:
         grid = self.grid
@@ -143,7 +144,8 @@ class _Collector:
         stale = [i for i in range(len(self.grid.blocks)) if any(i not in pieces for pieces in texts.values())]
         for index, block in zip(stale, _in_order(lambda index: self._rows(index)[0], stale), strict=True):
             for position, pieces in texts.items():
-                pieces.setdefault(index, block.columns[position])
+                if index not in pieces:
+                    pieces[index] = block.columns[position].dictionary_encode()
 
     def _rows(self, index: int) -> tuple[Block, Counter[str]]:
         """A block without the rows that are not data, and a count of those."""
@@ -167,19 +169,18 @@ class _Collector:
         block, tally = self._rows(index)
         part = _Part([], [], tally, block.long_rows)
         for position, texts in enumerate(block.columns):
-            values, markers = (None, Counter()) if position in self.worded else self._numbers(texts)
-            part.columns.append(texts if values is None else values)
+            values, markers = (None, Counter()) if position in self.worded else self._numbers(position, texts)
+            part.columns.append(texts.dictionary_encode() if values is None else values)
             part.markers.append(markers)
         return part
 
-    def _numbers(self, texts: pa.Array) -> tuple[np.ndarray | None, Counter[str]]:
+    def _numbers(self, position: int, texts: pa.Array) -> tuple[np.ndarray | None, Counter[str]]:
         mark = self.reader.decimal.mark
-        if pc.min(pc.binary_length(texts)).as_py():
-            values = (
-                plain_numbers(texts, mark) if not pc.any(pc.is_in(texts[:16], self.gaps)).as_py() else None
-            )
+        if position not in self.gappy:
+            values = plain_numbers(texts, mark)
             if values is not None and not np.isnan(values).any():
                 return values, Counter()
+            self.gappy.add(position)
         texts = pc.ascii_trim_whitespace(texts)
         gaps = pc.is_in(texts, self.gaps)
         found = pc.value_counts(texts.filter(gaps)).to_pylist()
@@ -207,7 +208,7 @@ class _Collector:
             notes.add(f"Left out {counted(tally['header'], 'repeat')} of the header.")
         if tally["short"]:
             notes.add(
-                f"Found {counted(tally['short'], 'row')} with too few values; the last columns are gaps there."
+                f"Found {counted(tally['short'], 'row')} with too few values, and added gaps at the end."
             )
         if tally["quotes"]:
             notes.add("Some quotation marks are not paired, so each line was read as one row.")

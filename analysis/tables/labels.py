@@ -39,7 +39,7 @@ def _one_spelling_of_yes_and_no(name: str, cells: Cells, notes: Notes) -> Cells:
     if not len(answers):
         return cells
     texts = cells.texts.to_pylist()
-    # Formats spell stored booleans differently, so those get one fixed spelling. Yes and no keep their commonest.
+    # Formats spell stored booleans differently, so those get a fixed spelling. Others keep their commonest.
     spellings = {"true": "True", "false": "False"}
     for position in sorted(answers, key=lambda position: (-cells.counts[position], texts[position])):
         texts[position] = spellings.setdefault(texts[position].lower(), texts[position])
@@ -57,7 +57,7 @@ def _remark_on_lookalikes(name: str, cells: Cells, notes: Notes) -> None:
     if sizes.max() > 1:
         notes.about(
             name,
-            "Some levels of {columns} differ only in letter case, letter width or a final period ({examples}). "
-            "They were kept apart: if they mean the same, correct the file.",
+            "Some levels of {columns} differ only in letter case, letter width or a final period "
+            "({examples}). They were kept apart: if they mean the same, correct the file.",
             examples=cells.examples(groups == sizes.argmax()),
         )

@@ -19,7 +19,7 @@ Row = list[str]
 HEAD_ROWS = 200  # how many rows below the header the guesses look at
 
 _TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
-_UNIT = r"(?i)[(\[].*[)\]]|[-=: ]{3,}|%|°.|[kmc]?[gml]|s|years?|units?|[$€£]|usd|eur"
+_UNIT = r"(?i)[(\[].*[)\]]|[-=: ]+|%|°.|[kmc]?[gml]|s|years?|units?|[$€£]|usd|eur"
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,13 @@ def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout
         raise InputError("The file is empty. Check the export that made it.")
     if header_row == 0:
         return Layout(0, [], 0)
-    if header_row is not None:
-        if header_row > len(rows) or not any(rows[header_row - 1]):
-            raise InputError(f"Row {header_row} is empty or past the end. Set the header row to another.")
-        _remark_on_titles(rows[: header_row - 1], notes)
-        return Layout(header_row, rows[header_row - 1], header_row)
+    if header_row is not None and (header_row > len(rows) or not any(rows[header_row - 1])):
+        raise InputError(f"Row {header_row} is empty or past the end. Set the header row to another.")
 
     survey = _Survey(rows)
-    top = survey.first_row_of_table()
+    top = header_row - 1 if header_row else survey.first_row_of_table()
     _remark_on_titles(rows[:top], notes)
-    if not survey.is_header(top):
+    if not header_row and not survey.is_header(top):
         notes.add("Found no header, so the columns are numbered. If there is one, set the header row.")
         return Layout(0, [], top)
     if survey.is_units(top + 1):

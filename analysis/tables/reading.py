@@ -10,8 +10,8 @@ from ..errors import InputError
 from . import limits
 from .columns import ColumnReader
 from .delimited import read_delimited
-from .frames import read_parquet
 from .options import DateOrder, ReadOptions
+from .parquet import read_parquet
 from .table import Table
 from .unpacking import load, unpack
 from .workbook import read_workbook

@@ -54,9 +54,8 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
     )
     # Stored numbers have no decimal mark, so only numbers typed as text are evidence.
     width, body = len(rows[0]), head[layout.first_data :]
-    reader.settle_decimal(
-        [[row[i].strip() for row in body if isinstance(row[i], str)] for i in range(width)], None
-    )
+    typed = [[cell.strip() for row in body if isinstance(cell := row[index], str)] for index in range(width)]
+    reader.settle_decimal(typed, None)
 
     step = max(_BLOCK_CELLS // width, 100)
     starts = range(layout.first_data, max(len(rows) - step // 2, layout.first_data + 1), step)
