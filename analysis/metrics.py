@@ -133,12 +133,20 @@ def _brier(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     return errors
 
 
+def _scikit_learn_brier(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    return _brier(y, probabilities) / (2 if probabilities.shape[-1] == 2 else 1)
+
+
 def _squared_error(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return np.square(predictions - y)
 
 
 def _absolute_error(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return np.abs(predictions - y)
+
+
+def _negated(y: np.ndarray, loss: np.ndarray) -> np.ndarray:
+    return -loss
 
 
 def _share_removed(error: np.ndarray, error_of_constant: float) -> np.ndarray:
@@ -172,7 +180,20 @@ METRICS: dict[str, Metric] = {
         RocAuc("roc_auc", "ROC AUC", "classification", False),
         RowMeanMetric("log_loss", "log loss", "classification", True, _log_likelihood),
         RowMeanMetric("r2", "R²", "regression", False, _squared_error, _r2),
-        RowMeanMetric("mae", "MAE", "regression", True, _absolute_error, lambda y, mean: -mean),
+        RowMeanMetric("mae", "MAE", "regression", True, _absolute_error, _negated),
         RowMeanMetric("rmse", "RMSE", "regression", True, _squared_error, lambda y, mean: -np.sqrt(mean)),
     )
+}
+
+# Scorers that scikit-learn names otherwise, and two close relatives that the kernel can serve as well.
+SCIKIT_LEARN_SCORERS: dict[str, Metric] = {
+    "d2_brier_score": METRICS["brier_skill"],
+    "roc_auc_ovr": METRICS["roc_auc"],
+    "neg_log_loss": METRICS["log_loss"],
+    "neg_mean_absolute_error": METRICS["mae"],
+    "neg_root_mean_squared_error": METRICS["rmse"],
+    "neg_brier_score": RowMeanMetric(
+        "brier", "Brier score", "classification", True, _scikit_learn_brier, _negated
+    ),
+    "neg_mean_squared_error": RowMeanMetric("mse", "MSE", "regression", True, _squared_error, _negated),
 }

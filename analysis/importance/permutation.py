@@ -78,7 +78,7 @@ def permutation_importance(
     """
     arguments.check_model(model)
     table = arguments.check_table(model, X)
-    outcome = arguments.check_outcome(y, len(table))
+    outcome = arguments.check_outcome(model, y, len(table))
     names, columns = arguments.resolve_groups(table, groups)
     n_repeats = arguments.check_repeats(n_repeats)
     n_threads = arguments.count_threads(n_jobs)
@@ -89,26 +89,19 @@ def permutation_importance(
 
     if metric:
         outcome = encode_outcome(model, outcome, metric)
-    with Workers(n_threads if metric or isinstance(scoring, str) else 1, progress) as workers:
+    elif not isinstance(scoring, str):
+        n_threads = 1  # The caller's own scoring code need not be thread-safe.
+    with Workers(n_threads, progress) as workers:
         if metric and forest.suits_kernel(model):
             baseline, scores = forest.forest_scores(
                 model, table, outcome, metric, columns, n_repeats, seed, workers
             )
         else:
-            if metric:
-                scorer = general.metric_scorer(model, outcome, metric, scoring)
-            elif isinstance(scoring, str):
-                scorer = general.named_scorer(model, y, scoring)
-            else:
-                scorer = general.callable_scorer(model, y, scoring or _own_score)
+            scorer = general.stack_scorer(model, outcome if metric else y, metric, scoring)
             baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
     if progress:
         progress(1.0)
     return PermutationImportance(names, baseline - scores, baseline)
-
-
-def _own_score(model: Any, X: Any, y: Any) -> float:
-    return model.score(X, y)
 
 
 def warm_up() -> None:

@@ -2,19 +2,20 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from scipy.sparse import issparse
+from sklearn.base import is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ...errors import InputError, nearest_name_hint
 
-Table = np.ndarray | pd.DataFrame
+Table: TypeAlias = np.ndarray | pd.DataFrame
 
 
 def check_model(model: Any) -> None:
@@ -43,14 +44,18 @@ def check_table(model: Any, X: Any) -> Table:
     return table
 
 
-def check_outcome(y: Any, n_rows: int) -> np.ndarray:
+def check_outcome(model: Any, y: Any, n_rows: int) -> np.ndarray:
     """`y` as an array, flat if it has one column. None, for a model that needs no outcome, has no axes."""
     outcome = np.asarray(y)
-    if y is not None and outcome.shape[:1] != (n_rows,):
-        raise InputError(
-            f"y must have a value for each of the {n_rows} rows of X, not shape {outcome.shape}."
-        )
-    return outcome[:, 0] if outcome.shape[1:] == (1,) else outcome
+    if y is None and not (is_classifier(model) or is_regressor(model)):
+        return outcome
+    if outcome.shape[:1] != (n_rows,):
+        raise InputError(f"y must have a value for each of X's {n_rows} rows, not shape {outcome.shape}.")
+    if outcome.shape[1:] == (1,):
+        return outcome[:, 0]
+    if outcome.ndim > 1 and getattr(model, "n_outputs_", None) == 1:
+        raise InputError(f"y must be one column for a model with one output, not shape {outcome.shape}.")
+    return outcome
 
 
 def check_repeats(n_repeats: Any) -> int:
@@ -73,9 +78,8 @@ def draw_seed(random_state: Any) -> int:
     try:
         return int(check_random_state(random_state).randint(2**31))
     except ValueError:
-        raise InputError(
-            f"random_state must be None, a RandomState or an integer from 0 to 2**32 - 1, not {random_state!r}."
-        ) from None
+        allowed = "None, a RandomState or an integer from 0 to 2**32 - 1"
+        raise InputError(f"random_state must be {allowed}, not {random_state!r}.") from None
 
 
 def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], list[list[int]]]:
@@ -94,7 +98,9 @@ def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], lis
         if not listed:
             raise InputError(f"groups[{name!r}] must list at least one column.")
         for member in listed:
-            if not isinstance(member, Hashable) or member not in positions:
+            # True equals 1, so a boolean mask would pass for positions.
+            is_mask = isinstance(member, bool | np.bool_) and not isinstance(columns[0], bool | np.bool_)
+            if is_mask or not isinstance(member, Hashable) or member not in positions:
                 raise InputError(f"groups[{name!r}] must list {_what_to_list(table, member)}")
         resolved.append(sorted({position for member in listed for position in positions[member]}))
     return tuple(groups), resolved

@@ -1,7 +1,5 @@
 """Score a random forest or extra trees on shuffled columns, through the kernel in walk.py."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,8 +21,9 @@ from ...metrics import Metric, RowMeanMetric
 from .arguments import Table
 from .lanes import MAX_LANES
 from .orders import even_slices, order_batches
-from .trees import Trees, copy_trees
-from .walk import MAX_GROUPS, MAX_LEAVES, MAX_ROWS, predict_block
+from .sweep import Sweep
+from .trees import copy_trees
+from .walk import MAX_GROUPS, MAX_LEAVES
 from .workers import Workers
 
 TREE_OF_FOREST = {
@@ -34,12 +33,11 @@ TREE_OF_FOREST = {
     ExtraTreesRegressor: ExtraTreeRegressor,
 }
 
-# Limits on a block of rows: its running sums should stay in cache, and it should end soon enough to cancel.
-BLOCK_SUMS = 100_000
-BLOCK_WALKS = 50_000
 # ROC AUC needs every row's prediction at once: how many to hold, and how many to sort in one task.
 HELD_PREDICTIONS = 40_000_000
 SORTED_PREDICTIONS = 250_000
+# Far above the rounding in a sum over trees.
+NEAR_TIE = 1e-9
 
 
 def suits_kernel(model: Any) -> bool:
@@ -66,30 +64,14 @@ def forest_scores(
 ) -> tuple[float, np.ndarray]:
     """The unshuffled score, and groups × repeats shuffled scores."""
     values = _as_the_forest_reads(model, table)
-    second_class_only = _second_class_is_enough(model, y, metric)
-    trees = copy_trees(model, int(second_class_only), workers.advance)
-
-    def arrange(outputs: np.ndarray) -> np.ndarray:
-        """From the kernel's outputs × shuffles × rows to what a metric takes."""
-        if metric.task == "regression":
-            return outputs[0]
-        if second_class_only:
-            outputs = np.concatenate([1 - outputs, outputs])
-        return outputs.transpose(1, 2, 0)
-
-    shuffles_at_once = MAX_GROUPS * MAX_LANES
-    if not isinstance(metric, RowMeanMetric):
-        shuffles_at_once = HELD_PREDICTIONS // (len(y) * trees.leaves.shape[1])
+    trees = copy_trees(model, workers.advance)
+    scorer = _SweepScorer(y, metric, trees.leaves.shape[1], workers)
+    at_once = scorer.shuffles_at_once
     scores = np.empty((len(groups), n_repeats))
-    batches = order_batches(len(y), seed, n_repeats, min(MAX_LANES, shuffles_at_once), workers.advance)
-    for repeats, orders in batches:
-        for part in even_slices(len(groups), min(MAX_GROUPS, shuffles_at_once // len(orders))):
-            sweep = Sweep.of(trees, values, groups[part], orders)
-            share = scores[part, repeats].size / scores.size
-            if isinstance(metric, RowMeanMetric):
-                swept = _score_by_blocks(sweep, y, metric, arrange, workers, share)
-            else:
-                swept = _score_whole(sweep, y, metric, arrange, workers, share)
+    for repeats, orders in order_batches(len(y), seed, n_repeats, min(MAX_LANES, at_once), workers.advance):
+        for part in even_slices(len(groups), min(MAX_GROUPS, at_once // len(orders))):
+            sweep = Sweep(trees, values, groups[part], orders)
+            swept = scorer.score(sweep, share=sweep.n_shuffles / scores.size)
             scores[part, repeats] = swept[1:].reshape(-1, len(orders))
     return float(swept[0]), scores
 
@@ -101,86 +83,67 @@ def _as_the_forest_reads(model: Any, table: Table) -> np.ndarray:
         raise InputError(f"X must be a table that the model can predict from. {error}") from error
 
 
-def _second_class_is_enough(model: Any, y: np.ndarray, metric: Metric) -> bool:
-    """One minus the second class's probability gives the first's, but not to the bit that settles a tie."""
-    if metric.task == "regression" or len(model.classes_) != 2 or y.max() > 1:
-        return False
-    return not (isinstance(metric, RowMeanMetric) and metric.picks_a_class)
+class _SweepScorer:
+    """Reduces a sweep's predictions to scores, holding as few of them as the metric allows."""
 
-
-@dataclass(frozen=True)
-class Sweep:
-    """One pass over the rows, for as many groups and repeats as the kernel takes at once."""
-
-    trees: Trees
-    values: np.ndarray
-    orders: np.ndarray
-    n_groups: int
-    columns: np.ndarray
-    groups_of: np.ndarray
-
-    @classmethod
-    def of(cls, trees: Trees, values: np.ndarray, groups: list[list[int]], orders: np.ndarray) -> "Sweep":
-        bits = [0] * values.shape[1]
-        for group, columns in enumerate(groups):
-            for column in columns:
-                bits[column] |= 1 << group
-        groups_of = np.array(bits, dtype=np.uint64).view(np.int64)
-        return cls(trees, values, orders, len(groups), np.flatnonzero(groups_of), groups_of)
+    def __init__(self, y: np.ndarray, metric: Metric, n_outputs: int, workers: Workers) -> None:
+        self._y, self._metric, self._workers = y, metric, workers
+        # Of two classes only the second is summed, and the first is one minus it.
+        self._first_output = int(n_outputs == 2 and y.max() < 2)
+        self._n_summed = n_outputs - self._first_output
 
     @property
-    def n_shuffles(self) -> int:
-        return self.n_groups * len(self.orders)
+    def shuffles_at_once(self) -> int:
+        if isinstance(self._metric, RowMeanMetric):
+            return MAX_GROUPS * MAX_LANES
+        return HELD_PREDICTIONS // (len(self._y) * self._n_summed)
 
-    def blocks(self) -> list[slice]:
-        n_outputs, n_trees = self.trees.leaves.shape[1], len(self.trees.starts) - 1
-        n_rows = min(MAX_ROWS, BLOCK_SUMS // (self.n_shuffles * n_outputs), BLOCK_WALKS // n_trees)
-        return even_slices(len(self.values), n_rows)
+    def score(self, sweep: Sweep, share: float) -> np.ndarray:
+        """The unshuffled score, then each shuffle's. `share` is the sweep's part of the whole job."""
+        if isinstance(self._metric, RowMeanMetric):
+            return self._by_blocks(self._metric, sweep, share)
+        return self._all_rows_at_once(sweep, share)
 
-    def predict(self, rows: slice) -> np.ndarray:
-        sources = self.orders[:, rows].T[:, np.newaxis, :].astype(np.intp) * self.values.shape[1]
-        shuffled = self.values.take(sources + self.columns[:, np.newaxis])
-        slot_of = np.cumsum(self.groups_of != 0) - 1
-        return predict_block(*self.trees, self.values[rows], shuffled, self.groups_of, slot_of, self.n_groups)
+    def _by_blocks(self, metric: RowMeanMetric, sweep: Sweep, share: float) -> np.ndarray:
+        y = self._y
+        weights = metric.row_weights(y) if metric.row_weights else None
 
+        def total(rows: slice) -> np.ndarray:
+            predictions = self._for_metric(sweep.predict(rows, self._first_output))
+            if self._first_output and metric.picks_a_class:
+                # The last bit of the first class's own sum decides a near tie.
+                is_close = (np.abs(predictions[..., 1] - 0.5) < NEAR_TIE).any(axis=0)
+                if is_close.any():
+                    predictions[:, is_close] = sweep.predict(rows.start + is_close.nonzero()[0], 0).transpose(
+                        1, 2, 0
+                    )
+            self._workers.advance(share * (rows.stop - rows.start) / len(y))
+            return metric.total(y[rows], predictions, None if weights is None else weights[rows])
 
-def _score_by_blocks(
-    sweep: Sweep,
-    y: np.ndarray,
-    metric: RowMeanMetric,
-    arrange: Callable[[np.ndarray], np.ndarray],
-    workers: Workers,
-    share: float,
-) -> np.ndarray:
-    weights = metric.row_weights(y) if metric.row_weights else None
+        # The blocks, and the order in which they are added, are the same for any number of threads.
+        totals = self._workers.map(total, sweep.blocks(self._n_summed))
+        return metric.from_mean(y, sum(totals, start=np.zeros(1)) / len(y))
 
-    def total(rows: slice) -> np.ndarray:
-        predictions = arrange(sweep.predict(rows))
-        workers.advance(share * (rows.stop - rows.start) / len(y))
-        return metric.total(y[rows], predictions, None if weights is None else weights[rows])
+    def _all_rows_at_once(self, sweep: Sweep, share: float) -> np.ndarray:
+        y, workers = self._y, self._workers
+        outputs = np.empty((self._n_summed, 1 + sweep.n_shuffles, len(y)))
 
-    # Blocks are the same, and are added in the same order, for any number of threads.
-    return metric.from_mean(y, sum(workers.map(total, sweep.blocks()), start=np.zeros(1)) / len(y))
+        def predict(rows: slice) -> None:
+            outputs[:, :, rows] = sweep.predict(rows, self._first_output)
+            workers.advance(0.9 * share * (rows.stop - rows.start) / len(y))
 
+        def score(shuffles: slice) -> np.ndarray:
+            workers.advance(0.1 * share * (shuffles.stop - shuffles.start) / outputs.shape[1])
+            return self._metric.score_many(y, self._for_metric(outputs[:, shuffles]))
 
-def _score_whole(
-    sweep: Sweep,
-    y: np.ndarray,
-    metric: Metric,
-    arrange: Callable[[np.ndarray], np.ndarray],
-    workers: Workers,
-    share: float,
-) -> np.ndarray:
-    outputs = np.empty((sweep.trees.leaves.shape[1], 1 + sweep.n_shuffles, len(y)))
+        list(workers.map(predict, sweep.blocks(self._n_summed)))
+        parts = even_slices(outputs.shape[1], SORTED_PREDICTIONS // outputs[:, 0].size)
+        return np.concatenate(list(workers.map(score, parts)))
 
-    def predict(rows: slice) -> None:
-        outputs[:, :, rows] = sweep.predict(rows)
-        workers.advance(0.8 * share * (rows.stop - rows.start) / len(y))
-
-    def score(shuffles: slice) -> np.ndarray:
-        workers.advance(0.2 * share * (shuffles.stop - shuffles.start) / outputs.shape[1])
-        return metric.score_many(y, arrange(outputs[:, shuffles]))
-
-    list(workers.map(predict, sweep.blocks()))
-    parts = even_slices(outputs.shape[1], SORTED_PREDICTIONS // outputs[:, 0].size)
-    return np.concatenate(list(workers.map(score, parts)))
+    def _for_metric(self, outputs: np.ndarray) -> np.ndarray:
+        """From the kernel's outputs × shuffles × rows."""
+        if self._metric.task == "regression":
+            return outputs[0]
+        if self._first_output:
+            outputs = np.concatenate([1 - outputs, outputs])
+        return outputs.transpose(1, 2, 0)

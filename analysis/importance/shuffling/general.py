@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.metrics import get_scorer
 
 from ...errors import InputError
-from ...metrics import Metric, RocAuc, RowMeanMetric
+from ...metrics import Metric, RowMeanMetric
 from .arguments import Table
 from .orders import even_slices, order_batches
 from .scoring import class_codes
@@ -93,26 +93,30 @@ def _rows_per_call(table: Table) -> int:
     return min(STACK_ROWS, STACK_CELLS // table.shape[1])
 
 
-def metric_scorer(model: Any, y: np.ndarray, metric: Metric, scoring: Any) -> Callable[[Stack], Any]:
-    """Score by one of our metrics, from the model's method that scikit-learn's scorer would call."""
-    method: Callable[[Table], Any]
-    if metric.task == "regression":
-        method = lambda table: np.ravel(model.predict(table))  # noqa: E731
-    elif isinstance(metric, RowMeanMetric) and metric.picks_a_class:
-        codes = np.arange(len(model.classes_))
-        method = lambda table: class_codes(model, np.ravel(model.predict(table)))[:, None] == codes  # noqa: E731
-    elif (
-        isinstance(metric, RocAuc)
-        and scoring == "roc_auc"
-        and len(model.classes_) == 2
-        and hasattr(model, "decision_function")
-    ):
-        method = lambda table: np.outer(model.decision_function(table), [-1, 1])  # noqa: E731
-    elif hasattr(model, "predict_proba"):
-        method = model.predict_proba
-    else:
-        raise InputError(f'scoring "{scoring}" needs a model with predict_proba.')
+def stack_scorer(model: Any, y: Any, metric: Metric | None, scoring: Any) -> Callable[[Stack], Any]:
+    """A function that gives one score for each copy in a stack."""
+    if metric:
+        return _metric_scorer(y, metric, _prediction_method(model, metric, scoring))
+    if isinstance(scoring, str):
+        return _named_scorer(model, y, scoring)
+    return _callable_scorer(model, y, scoring or (lambda model, table, y: model.score(table, y)))
 
+
+def _prediction_method(model: Any, metric: Metric, scoring: Any) -> Callable[[Table], Any]:
+    """The method that scikit-learn's scorer would call, in the shape that our metric takes."""
+    if metric.task == "regression":
+        return lambda table: np.ravel(model.predict(table))
+    codes = np.arange(len(model.classes_))
+    if isinstance(metric, RowMeanMetric) and metric.picks_a_class:
+        return lambda table: class_codes(model, np.ravel(model.predict(table)))[:, np.newaxis] == codes
+    if scoring == "roc_auc" and len(codes) == 2 and hasattr(model, "decision_function"):
+        return lambda table: np.outer(model.decision_function(table), [-1, 1])
+    if not hasattr(model, "predict_proba"):
+        raise InputError(f'scoring "{scoring}" needs a model with predict_proba.')
+    return model.predict_proba
+
+
+def _metric_scorer(y: np.ndarray, metric: Metric, method: Callable[[Table], Any]) -> Callable[[Stack], Any]:
     def score_stack(stack: Stack) -> np.ndarray:
         predictions = stack.predict(method)
         if np.isnan(predictions).any():
@@ -122,7 +126,7 @@ def metric_scorer(model: Any, y: np.ndarray, metric: Metric, scoring: Any) -> Ca
     return score_stack
 
 
-def named_scorer(model: Any, y: Any, name: str) -> Callable[[Stack], Any]:
+def _named_scorer(model: Any, y: Any, name: str) -> Callable[[Stack], Any]:
     """Score by a scikit-learn scorer, which reads each copy's share of the stack's predictions."""
     scorer = get_scorer(name)
 
@@ -137,7 +141,7 @@ def named_scorer(model: Any, y: Any, name: str) -> Callable[[Stack], Any]:
     return score_stack
 
 
-def callable_scorer(model: Any, y: Any, scorer: Callable[..., Any]) -> Callable[[Stack], Any]:
+def _callable_scorer(model: Any, y: Any, scorer: Callable[..., Any]) -> Callable[[Stack], Any]:
     """Score one copy at a time, because a callable may do anything with the model and the table."""
 
     def score_one(stack: Stack, shuffle: Shuffle) -> float:

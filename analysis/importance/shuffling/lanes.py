@@ -7,8 +7,10 @@ Numba's cache does not see edits here: touch walk.py after one.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
+
+# Callers do not pass the first parameter, `typing`, which Numba's annotations fail to say.
+intrinsic: Any = extending.intrinsic
 
 MAX_LANES = 24
 LANE_STEP = 4
@@ -28,29 +30,17 @@ def _vector_at(builder: ir.IRBuilder, data: ir.Value, offset: ir.Value, element:
 
 
 @intrinsic
-def lanes_going_left(typing: Any, values: Any, start: Any, threshold: Any, nan_goes_left: Any) -> Any:
-    """A mask of which of the MAX_LANES float32 values from `values[start]` on take a node's left branch."""
+def lanes_at_most(typing: Any, values: Any, start: Any, threshold: Any) -> Any:
+    """A mask of which of the MAX_LANES float32 values from `values[start]` on are `<= threshold`."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        array, start, threshold, nan_goes_left = arguments
+        array, start, threshold = arguments
         data = context.make_array(signature.args[0])(context, builder, array).data
-        limit = _splat(builder, threshold, 8)
-        nan_lanes = builder.sext(nan_goes_left, _WORD)
-        at_most = not_above = _WORD(0)
-        for lane in range(0, MAX_LANES, 8):
-            pointer = _vector_at(builder, data, builder.add(start, _WORD(lane)), ir.FloatType(), 8)
-            vector = builder.load(pointer, align=4)
-            ordered, unordered = (
-                builder.shl(builder.zext(builder.bitcast(bits, ir.IntType(8)), _WORD), _WORD(lane))
-                for bits in (
-                    builder.fcmp_ordered("<=", vector, limit),
-                    builder.fcmp_unordered("<=", vector, limit),
-                )
-            )
-            at_most, not_above = builder.or_(at_most, ordered), builder.or_(not_above, unordered)
-        return builder.or_(at_most, builder.and_(not_above, nan_lanes))
+        vector = builder.load(_vector_at(builder, data, start, ir.FloatType(), MAX_LANES), align=4)
+        at_most = builder.fcmp_ordered("<=", vector, _splat(builder, threshold, MAX_LANES))
+        return builder.zext(builder.bitcast(at_most, ir.IntType(MAX_LANES)), _WORD)
 
-    return types.int64(values, types.int64, types.float32, types.boolean), emit
+    return types.int64(values, types.int64, types.float32), emit
 
 
 @intrinsic

@@ -9,15 +9,7 @@ from sklearn.metrics import get_scorer_names
 from sklearn.pipeline import Pipeline
 
 from ...errors import InputError, nearest_name_hint
-from ...metrics import METRICS, Metric
-
-SCIKIT_LEARN_NAMES = {
-    "d2_brier_score": "brier_skill",
-    "roc_auc_ovr": "roc_auc",
-    "neg_log_loss": "log_loss",
-    "neg_mean_absolute_error": "mae",
-    "neg_root_mean_squared_error": "rmse",
-}
+from ...metrics import METRICS, SCIKIT_LEARN_SCORERS, Metric
 
 
 def find_metric(model: Any, y: np.ndarray, scoring: Any) -> Metric | None:
@@ -29,7 +21,7 @@ def find_metric(model: Any, y: np.ndarray, scoring: Any) -> Metric | None:
         return None
     if not isinstance(name, str):
         raise InputError(f"scoring must be None, one name or a callable, not {scoring!r}.")
-    metric = METRICS.get(SCIKIT_LEARN_NAMES.get(name, name))
+    metric = METRICS.get(name) or SCIKIT_LEARN_SCORERS.get(name)
     if metric is None:
         if name not in get_scorer_names():
             hint = nearest_name_hint(name, [*METRICS, *get_scorer_names()])

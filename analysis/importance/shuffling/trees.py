@@ -7,69 +7,75 @@ import numpy as np
 
 from ...compiled import compiled
 
-# The fields of a split, 16 bytes against scikit-learn's 64. TEST is 2 × column, plus 1 if NaN goes left.
-# A child is the number of a split in its tree, or ~number for a leaf.
-LEFT, RIGHT, TEST, THRESHOLD = range(4)
+# The fields of a split, 16 bytes against scikit-learn's 64. TEST is the column, plus the number of columns
+# if NaN goes left. A child is the number of a split in its tree, or ~number for a leaf.
+FIELDS = 4
+LEFT, RIGHT, TEST, THRESHOLD = range(FIELDS)
 
 
 class Trees(NamedTuple):
-    """Tree t starts at `splits[starts[t]]` and, having one more leaf than splits, `leaves[starts[t] + t]`."""
+    """Tree t starts at split `starts[t]` and leaf `starts[t] + t`: each has one more leaf than splits."""
 
     splits: np.ndarray
-    leaves: np.ndarray
+    thresholds: np.ndarray  # The same memory, read as float32.
+    leaves: np.ndarray  # [leaf, output]: the prediction, or each class's probability.
     starts: np.ndarray
 
+    @property
+    def n_trees(self) -> int:
+        return len(self.starts) - 1
 
-def copy_trees(forest: Any, first_output: int, checkpoint: Callable[[], None]) -> Trees:
-    """Leaves hold the prediction, or the class probabilities from `first_output` on."""
+
+def copy_trees(forest: Any, checkpoint: Callable[[], None]) -> Trees:
     trees = [estimator.tree_ for estimator in forest.estimators_]
     starts = np.cumsum([0] + [tree.node_count // 2 for tree in trees], dtype=np.int64)
-    splits = np.empty((starts[-1], 4), dtype=np.int32)
-    leaves = np.empty((starts[-1] + len(trees), trees[0].max_n_classes - first_output))
-    numbers = np.empty(max(tree.node_count for tree in trees), dtype=np.int32)
+    splits = np.empty(FIELDS * starts[-1], dtype=np.int32)
     thresholds = splits.view(np.float32)
+    leaves = np.empty((starts[-1] + len(trees), trees[0].max_n_classes))
+    numbers = np.empty(max(tree.node_count for tree in trees), dtype=np.int32)
     for position, (tree, start) in enumerate(zip(trees, starts.tolist(), strict=False)):
         checkpoint()
-        state = tree.__getstate__()
+        state = tree.__getstate__()  # Views of the tree's own memory.
         _copy_tree(
             state["nodes"],
             state["values"],
-            first_output,
+            forest.n_features_in_,
             numbers,
-            splits[start:],
-            thresholds[start:],
+            splits[FIELDS * start :],
+            thresholds[FIELDS * start :],
             leaves[start + position :],
         )
-    return Trees(splits, leaves, starts)
+    return Trees(splits, thresholds, leaves, starts)
 
 
 @compiled
 def _copy_tree(
     nodes: np.ndarray,
     values: np.ndarray,
-    first_output: int,
+    n_columns: int,
     numbers: np.ndarray,
     splits: np.ndarray,
     thresholds: np.ndarray,
     leaves: np.ndarray,
 ) -> None:
-    n_splits = n_leaves = len(nodes) // 2
+    split = leaf = len(nodes) // 2
     # Backwards, because children come after their parent and must have their numbers by then.
     for position in range(len(nodes) - 1, -1, -1):
         node = nodes[position]
         if node["left_child"] < 0:
-            numbers[position] = ~n_leaves
+            numbers[position] = ~leaf
             for output in range(leaves.shape[1]):
-                leaves[n_leaves, output] = values[position, 0, first_output + output]
-            n_leaves -= 1
+                leaves[leaf, output] = values[position, 0, output]
+            leaf -= 1
         else:
-            n_splits -= 1
-            numbers[position] = n_splits
-            splits[n_splits, LEFT] = numbers[node["left_child"]]
-            splits[n_splits, RIGHT] = numbers[node["right_child"]]
-            splits[n_splits, TEST] = 2 * node["feature"] + (node["missing_go_to_left"] != 0)
+            split -= 1
+            numbers[position] = split
+            at = FIELDS * split
+            splits[at + LEFT] = numbers[node["left_child"]]
+            splits[at + RIGHT] = numbers[node["right_child"]]
+            splits[at + TEST] = node["feature"] + n_columns * (node["missing_go_to_left"] != 0)
             # Rounded down, a float64 threshold divides float32 values exactly as before.
             # One step down is −1 on the bits of a positive float, and +1 on those of a negative one.
-            thresholds[n_splits, THRESHOLD] = node["threshold"]
-            too_high = thresholds[n_splits, THRESHOLD] > node["threshold"]
-            splits[n_splits, THRESHOLD] += too_high * (2 * (node["threshold"] < 0) - 1)
+            thresholds[at + THRESHOLD] = node["threshold"]
+            too_high = thresholds[at + THRESHOLD] > node["threshold"]
+            splits[at + THRESHOLD] += too_high * (2 * (node["threshold"] < 0) - 1)

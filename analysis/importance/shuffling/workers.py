@@ -1,6 +1,7 @@
 """Threads that report progress on the caller's thread, and stop when that report raises."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -12,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 HEARTBEAT_SECONDS = 0.1
+# A report may redraw a progress bar, which can cost more than the work between two of them.
+QUIET_SECONDS = 0.02
 
 
 class Workers:
@@ -24,6 +27,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(n_threads, "permutation") if n_threads > 1 else None
         self._lock = threading.Lock()
         self._done = 0.0
+        self._next_report = 0.0
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -40,8 +44,9 @@ class Workers:
             self._done += fraction
         if self._closed:
             raise CancelledError
-        if self._progress and threading.get_ident() == self._caller:
+        if self._progress and threading.get_ident() == self._caller and time.monotonic() >= self._next_report:
             self._progress(min(self._done, 1.0))
+            self._next_report = time.monotonic() + QUIET_SECONDS
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in the order of `items`, with only a few waiting in memory."""

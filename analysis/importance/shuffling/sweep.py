@@ -1,0 +1,92 @@
+"""Lay out blocks of rows for the kernel, and turn its sums into predictions."""
+
+from math import prod
+
+import numpy as np
+
+from .lanes import LANE_STEP, MAX_LANES
+from .orders import even_slices
+from .trees import Trees
+from .walk import MAX_ROWS, Block, Scratch, walk
+
+# A block's running sums should stay in cache, but it needs some rows for their misses to overlap.
+CACHED_SUMS = 32_000
+ENOUGH_ROWS = 64
+# Hard limits on a block: bytes of sums or values, and rows × trees so that it ends soon enough to cancel.
+BLOCK_BYTES = 8_000_000
+BLOCK_WALKS = 25_000
+
+
+class Sweep:
+    """One pass over the rows, for up to MAX_GROUPS groups and MAX_LANES repeats."""
+
+    def __init__(self, trees: Trees, values: np.ndarray, groups: list[list[int]], orders: np.ndarray) -> None:
+        self._trees, self._values, self._orders = trees, values, orders
+        self._n_groups, self._n_repeats = len(groups), len(orders)
+        self.n_shuffles = len(groups) * len(orders)
+        bits = [0] * values.shape[1]
+        for group, columns in enumerate(groups):
+            for column in columns:
+                bits[column] |= 1 << group
+        self._groups_of = np.array(bits * 2, dtype=np.uint64).view(np.int64)
+        self._columns = np.flatnonzero(self._groups_of[: len(bits)])
+        self._slot_of = np.zeros(2 * len(bits), dtype=np.int64)
+        self._slot_of.reshape(2, -1)[:, self._columns] = np.arange(len(self._columns))
+
+    def blocks(self, n_outputs: int) -> list[slice]:
+        row_sums = self.n_shuffles * n_outputs
+        row_values = self._values.shape[1] + len(self._columns) * self._n_repeats
+        n_rows = min(
+            max(CACHED_SUMS // row_sums, ENOUGH_ROWS),
+            MAX_ROWS,
+            BLOCK_BYTES // (8 * max(row_sums, row_values)),
+            BLOCK_WALKS // self._trees.n_trees,
+        )
+        return even_slices(len(self._values), n_rows)
+
+    def predict(self, rows: slice | np.ndarray, first_output: int) -> np.ndarray:
+        """Outputs × (unshuffled, then groups × repeats) × rows: the forest's own predictions, to the bit."""
+        block = self._block(rows)
+        n_rows, n_outputs = len(block.own), self._trees.leaves.shape[1] - first_output
+        n_lanes = -(-self._n_repeats // LANE_STEP) * LANE_STEP
+        own_sums = np.zeros((n_rows, n_outputs))
+        sums = _aligned_zeros(n_rows, self._n_groups, n_outputs, n_lanes)
+        walk(self._trees, block, self._scratch(n_rows), first_output, own_sums, sums)
+        predictions = np.empty((n_outputs, 1 + self.n_shuffles, n_rows))
+        predictions[:, 0] = own_sums.T
+        by_group = predictions[:, 1:].reshape(n_outputs, self._n_groups, self._n_repeats, n_rows)
+        by_group[:] = sums[..., : self._n_repeats].transpose(2, 1, 3, 0)
+        predictions /= self._trees.n_trees
+        return predictions
+
+    def _block(self, rows: slice | np.ndarray) -> Block:
+        own = self._values[rows]
+        n_columns = own.shape[1]
+        sources = self._orders[:, rows].T.astype(np.intp) * n_columns
+        shuffled = self._values.take(self._columns[:, np.newaxis, np.newaxis] + sources)
+        # NaN fails `<=` and goes right. Splits that send it left read a copy in which it is −inf.
+        with_gaps = np.flatnonzero(np.isnan(shuffled).any(axis=(1, 2)))
+        slot_of = self._slot_of.copy()
+        slot_of[n_columns + self._columns[with_gaps]] = len(shuffled) + np.arange(len(with_gaps))
+        overrun = np.zeros(MAX_LANES, dtype=np.float32)  # A vector load may read past the last repeat.
+        return Block(
+            own=np.concatenate([own, np.fmax(own, -np.inf)], axis=1),
+            shuffled=np.concatenate([shuffled, np.fmax(shuffled[with_gaps], -np.inf), overrun], axis=None),
+            shuffled_at=slot_of * sources.size,
+            groups_of=self._groups_of,
+            n_repeats=self._n_repeats,
+        )
+
+    def _scratch(self, n_rows: int) -> Scratch:
+        paths, turns, lefts, own_leaf = np.empty((4, n_rows), dtype=np.int64)
+        staying = np.empty((n_rows, self._n_groups), dtype=np.int32)
+        # No repeat is in two walkers, which bounds the lists. One more entry takes a write that is not kept.
+        walking, forking, arrived = np.empty((3, n_rows * self.n_shuffles + 1), dtype=np.int64)
+        return Scratch(paths, turns, lefts, own_leaf, staying, walking, forking, arrived)
+
+
+def _aligned_zeros(*shape: int) -> np.ndarray:
+    """Starting on a cache line, so that no vector of lanes straddles two."""
+    buffer = np.zeros(prod(shape) + 8)
+    start = -buffer.ctypes.data % 64 // buffer.itemsize
+    return buffer[start : start + prod(shape)].reshape(shape)
