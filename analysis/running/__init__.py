@@ -1,0 +1,1 @@
+"""How work is run: progress, cores, clusters, the cache and background jobs."""

@@ -1,0 +1,55 @@
+"""Progress, cancelling and parallel refits for one computation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+from .cluster import map_on_cluster
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+class Cancelled(Exception):
+    """Raised by a progress listener to end the computation that called it."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where and how visibly to compute. Nothing here can change a result."""
+
+    listener: Callable[[float, str], None] | None = None
+    cluster: str | None = None
+    jobs: int = -1
+
+    def step(self, fraction: float, label: str = "") -> None:
+        if self.listener:
+            self.listener(fraction, label)
+
+    def part(self, start: float, end: float, label: str = "") -> "Run":
+        """The run for one stage, which fills the bar from `start` to `end`."""
+        return replace(self, listener=lambda done, inner: self.step(start + done * (end - start), label or inner))
+
+    def map(self, task: Callable[[Item, "Run"], Output], items: Sequence[Item], label: str) -> list[Output]:
+        """Run `task` on each item, on all cores or on the cluster."""
+        shares = [0.0] * len(items)
+
+        def advance(index: int, share: float) -> None:
+            shares[index] = share
+            self.step(sum(shares) / len(items), f"{label}: {shares.count(1.0)} of {len(items)} done")
+
+        if self.cluster:
+            return map_on_cluster(self.cluster, task, items, Run(jobs=1), advance)
+
+        def work_on(index: int) -> Output:
+            output = task(items[index], Run(lambda done, _: advance(index, min(done, 0.99)), jobs=1))
+            advance(index, 1.0)
+            return output
+
+        # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
+        return Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
+
+
+QUIET = Run()

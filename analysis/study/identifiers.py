@@ -1,0 +1,56 @@
+"""Columns that cannot drive anything, judged by their values and never their names."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kstest
+
+from ..tables import column_kind
+
+EMPTY = "empty"
+CONSTANT = "the same value in every row"
+ROW_COUNTER = "row counter"
+ID_NUMBER = "ID number"
+FREE_TEXT = "identifier or free text"
+
+GLANCE_ROWS = 1000
+
+
+def why_unusable(column: pd.Series) -> str | None:
+    kind = column_kind(column)
+    glance = column.iloc[:GLANCE_ROWS]
+    # A gap counts as a value: whether a cell is filled can matter.
+    if glance.nunique(dropna=False) < 2 and column.nunique(dropna=False) < 2:
+        return EMPTY if column.isna().all() else CONSTANT
+    if kind == "text":
+        return FREE_TEXT
+    if kind == "number" and _distinct_whole_numbers(glance) and _distinct_whole_numbers(column):
+        return _why_numbers_identify(column.dropna().to_numpy(float))
+    return None
+
+
+def _distinct_whole_numbers(column: pd.Series) -> bool:
+    values = column.dropna()
+    whole = np.isfinite(values).all() and (values % 1 == 0).all()
+    # Slack for a few repeated rows.
+    return bool(len(values) >= 0.9 * len(column) and whole and values.nunique() >= 0.9 * len(values))
+
+
+def _why_numbers_identify(values: np.ndarray) -> str | None:
+    distinct = pd.unique(values)
+    n, low, high = len(distinct), values.min(), values.max()
+    steps = np.diff(distinct)
+    if n >= 5 and (steps == 1).all():
+        return ROW_COUNTER
+    # A measurement this dense would repeat often; a counter with rows removed or shuffled does not.
+    if n >= 30 and high - low < 3 * n and (n == len(values) or high - low < 1.1 * n):
+        return ROW_COUNTER
+    if n >= 30 and ((steps > 0).all() or (steps < 0).all()) and n == len(values) and _flat(distinct):
+        return ROW_COUNTER
+    long_and_even = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return ID_NUMBER if n >= 50 and long_and_even and _flat(distinct) else None
+
+
+def _flat(values: np.ndarray) -> bool:
+    """Issued numbers spread evenly over their range. Prices and sizes pile up."""
+    spread = (values - values.min()) / np.ptp(values)
+    return bool(kstest(spread, "uniform").statistic < max(0.05, 1.4 / np.sqrt(len(values))))

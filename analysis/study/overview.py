@@ -1,0 +1,97 @@
+"""What the Data page says of each column, and how a table first opens."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..running.run import Run
+from ..tables import Table, column_kind
+from ..text import listing, quantity, shorten
+from .dataset import PROBES, column, dataset, unusable_columns
+from .encoding import Feature
+from .settings import Settings
+from .splits import main_split
+from .study import Study, result
+
+BARS = 14
+SKETCH_ROWS = 50_000
+TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+
+
+@result("kinds")
+def column_overview(study: Study, run: Run) -> pd.DataFrame:
+    rows = []
+    for name in study.table.frame:
+        values = column(study, name)
+        bars, summary = _sketch(values.iloc[:: len(values) // SKETCH_ROWS + 1].dropna())
+        rows.append((name, column_kind(values), int(values.isna().sum()), bars, summary))
+    return pd.DataFrame(rows, columns=["column", "kind", "gaps", "distribution", "values"])
+
+
+def _sketch(values: pd.Series) -> tuple[list[int], str]:
+    kind = column_kind(values)
+    if kind in ("category", "text"):
+        sizes = values.value_counts()
+        sizes = sizes[sizes > 0]
+        return sizes.head(BARS).tolist(), listing(
+            [shorten(level, 16) for level in sizes.index[:3]] + [""] * max(0, len(sizes) - 3), 3
+        )
+    numbers = Feature.of(values).values.astype(float)
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return [], ""
+    low, high = numbers.min(), numbers.max()
+    bins = min(BARS, len(np.unique(numbers)))
+    bars = np.histogram((numbers / 2 - low / 2) / ((high / 2 - low / 2) or 1), bins)[0].tolist()
+    if kind == "date":
+        return bars, f"{values.min().date()} to {values.max().date()}"
+    return bars, f"{quantity(low)} to {quantity(high)}"
+
+
+def validated(study: Study) -> Study:
+    """The study, once it is known that it can be split and scored. Raises InputError otherwise."""
+    dataset(study).metric(study.settings)
+    main_split(study)
+    return study
+
+
+def first_study(table: Table) -> Study:
+    """A study on the likeliest target: a column named like one, else the last that will do."""
+    names = [name for name in reversed(table.frame.columns) if name not in PROBES] or list(table.frame)
+    unusable = unusable_columns(Study(table, Settings(target=names[0])))
+    names.sort(key=lambda name: (name in unusable, name.casefold() not in TARGET_WORDS))
+    errors = []
+    for name in names[:20]:
+        try:
+            return validated(Study(table, Settings(target=name)))
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def with_target(study: Study, target: str) -> Study:
+    """Choices that were about the old target go; the rest stay."""
+    settings = study.settings
+    return study.changed(
+        target=target,
+        task=None,
+        metric=None,
+        title=None,
+        class_of_interest=None,
+        group_by=None if settings.group_by == target else settings.group_by,
+        time_by=None if settings.time_by == target else settings.time_by,
+    )
+
+
+def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | None = None) -> Study:
+    """Put columns in or leave them out, and overrule their kinds."""
+    frame, settings = study.table.frame, study.settings
+    chosen = {**dict(settings.kinds), **(kinds or {})}
+    overruled = {name: kind for name, kind in chosen.items() if kind != column_kind(frame[name])}
+    study = study.changed(kinds=overruled)
+    if settings.target in (kinds or {}):
+        study = study.changed(task=None, metric=None)
+    unusable = unusable_columns(study)
+    exclude = {*settings.exclude} - {*used} | {n for n, use in used.items() if not use and n not in unusable}
+    include = {*settings.include} - {*used} | {n for n, use in used.items() if use and n in unusable}
+    return study.changed(exclude=exclude, include=include)

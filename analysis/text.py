@@ -1,0 +1,49 @@
+"""One way to write numbers, counts and lists, shared by every message and chart."""
+
+from collections.abc import Sequence
+
+
+def number(value: float) -> str:
+    """A score or an importance: three decimals, fewer as it grows."""
+    size = abs(value)
+    text = f"{value:.3g}" if size >= 1e12 else f"{value:,.{0 if size >= 100 else 1 if size >= 10 else 3}f}"
+    return "0.000" if text == "-0.000" else text.replace("-", "−")
+
+
+def quantity(value: float) -> str:
+    """A value in a column's own units. Years get no thousands separator."""
+    size = abs(value)
+    if 100 <= size < 1e12:
+        return (f"{value:,.0f}" if size >= 10_000 else f"{value:.4g}").replace("-", "−")
+    return f"{value:.3g}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return (f"{share:.1%}" if 0 < abs(share) < 0.095 else f"{share:.0%}").replace("-", "−")
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    """'a, b and c', or 'a, b, c and 5 more'."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else list(names)
+    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+
+
+def verb(names: Sequence[object], singular: str, plural: str) -> str:
+    return singular if len(names) == 1 else plural
+
+
+def shorten(name: str, most: int = 32) -> str:
+    """Cut from the middle, since long names tend to differ at their ends."""
+    name = " ".join(name.split())
+    if len(name) <= most:
+        return name
+    tail = most // 3
+    return name[: most - tail - 1].rstrip() + "…" + name[-tail:].lstrip()
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
