@@ -1,0 +1,1 @@
+"""Which columns move together, and the families that they form."""

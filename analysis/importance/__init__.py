@@ -1,0 +1,1 @@
+"""Three ways to measure a column: impurity, permutation and drop-column."""

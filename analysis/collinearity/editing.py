@@ -1,0 +1,44 @@
+"""The user's changes to the families. Each returns a new study."""
+
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..study.settings import Family
+from ..study.study import Study
+from .families import families_in_use, family_name, suggested_families
+
+
+def with_family(study: Study, name: str, columns: Sequence[str], replacing: str | None = None) -> Study:
+    """Add or rewrite a family. Its columns leave the families that they were in."""
+    if len(set(columns)) < 2:
+        raise InputError("Choose at least two columns for a family.")
+    current = _stored(study)
+    remains = (Family(n, tuple(c for c in members if c not in columns)) for n, members in current if n != replacing)
+    others = [family for family in remains if len(family.columns) > 1]
+    outsiders = [column for column in study.table.frame if column not in columns]
+    name = name.strip() or family_name(study, columns, [*outsiders, *dict(others)])
+    if name in outsiders:
+        raise InputError(f'"{name}" is the name of a column outside this family. Choose another name.')
+    place = [family.name for family in current].index(replacing) if replacing in dict(current) else 0
+    return study.changed(families=(*others[:place], Family(name, tuple(columns)), *others[place:]))
+
+
+def without_family(study: Study, name: str) -> Study:
+    return study.changed(families=tuple(family for family in _stored(study) if family.name != name))
+
+
+def merged(study: Study, *columns: str) -> Study:
+    """One family of these columns and of all their relatives."""
+    relatives = [c for family in families_in_use(study) if set(columns) & set(family.columns) for c in family.columns]
+    return with_family(study, "", list(dict.fromkeys([*relatives, *columns])))
+
+
+def open_suggestions(study: Study) -> list[Family]:
+    """Suggested families that no family in use already covers."""
+    in_use = [set(family.columns) for family in families_in_use(study)]
+    return [family for family in suggested_families(study) if not any(set(family.columns) <= c for c in in_use)]
+
+
+def _stored(study: Study) -> tuple[Family, ...]:
+    """The first edit turns the suggestions into the user's own."""
+    return families_in_use(study) if study.settings.families is None else study.settings.families

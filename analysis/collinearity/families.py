@@ -1,0 +1,140 @@
+"""Suggest families of related columns, and describe the ones in use."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from ..running.run import QUIET, Run
+from ..study.dataset import dataset, features
+from ..study.settings import FAMILIES, SPLIT, Family
+from ..study.study import Study, result
+from .association import Association, association, association_rows
+from .one_hot import one_hot_blocks, shared_prefix
+
+LONGEST_JOINED_NAME = 24
+FAMILY_SUFFIX = " family"
+
+
+@dataclass(frozen=True)
+class FamilyNote:
+    """`why` says what holds the family together. `neighbour` is the closest column outside it."""
+
+    family: Family
+    why: str
+    neighbour: str | None
+    neighbour_strength: float
+
+
+@result(*SPLIT)
+def _blocks(study: Study, run: Run) -> list[list[str]]:
+    return one_hot_blocks(features(study, dataset(study).real_columns), association_rows(study))
+
+
+def linkage_of(study: Study, names: Sequence[str]) -> np.ndarray:
+    """Complete linkage on 1 − |association|, with each one-hot block joined first."""
+    # Never quite zero, so that a twin of one of a block's columns cannot get in ahead of the block.
+    distance = np.maximum(1 - association(study).matrix.loc[names, names].abs().to_numpy(), 1e-9)
+    for block in _blocks(study):
+        inside = np.flatnonzero(np.isin(names, block))
+        distance[np.ix_(inside, inside)] = 0
+    return hierarchy.linkage(squareform(distance, checks=False), "complete", optimal_ordering=len(names) <= 200)
+
+
+def clustered_order(study: Study, names: Sequence[str]) -> list[str]:
+    return [names[at] for at in hierarchy.leaves_list(linkage_of(study, names))] if names[1:] else list(names)
+
+
+@result(*SPLIT, "family_threshold")
+def suggested_families(study: Study, run: Run) -> tuple[Family, ...]:
+    association(study, run)
+    names = list(dataset(study).real_columns)
+    if len(names) < 2:
+        return ()
+    cut = 1 - study.settings.family_threshold + 1e-9
+    labels = hierarchy.fcluster(linkage_of(study, names), cut, "distance")
+    families: list[Family] = []
+    for label, size in Counter(labels).items():
+        if size > 1:
+            columns = tuple(names[at] for at in np.flatnonzero(labels == label))
+            taken = [*study.table.frame, *(family.name for family in families)]
+            families.append(Family(family_name(study, columns, taken), columns))
+    return tuple(families)
+
+
+def families_in_use(study: Study, run: Run = QUIET) -> tuple[Family, ...]:
+    """The user's families, less any columns now left out; or the suggested ones."""
+    if study.settings.families is None:
+        return suggested_families(study, run)
+    used = set(dataset(study).real_columns)
+    kept = (Family(name, tuple(c for c in columns if c in used)) for name, columns in study.settings.families)
+    return tuple(family for family in kept if len(family.columns) > 1)
+
+
+def family_name(study: Study, columns: Sequence[str], taken: Collection[str]) -> str:
+    """Short families list their members. Long ones are called after the column that they turn on."""
+    name = " + ".join(columns)
+    if len(columns) > 2 and len(name) > LONGEST_JOINED_NAME:
+        shared, prefix = _shared_level(study, columns), shared_prefix(columns)
+        if shared and shared.parent:
+            head = shared.parent
+        elif prefix and _is_block(study, columns):
+            head = prefix
+        else:
+            head = association(study).matrix.loc[list(columns), list(columns)].abs().sum().round(6).idxmax()
+        name = head + FAMILY_SUFFIX
+    while name in taken:
+        name += FAMILY_SUFFIX
+    return name
+
+
+@result(*FAMILIES)
+def family_notes(study: Study, run: Run) -> tuple[FamilyNote, ...]:
+    related = association(study, run)
+    return tuple(
+        FamilyNote(family, _why(study, family, related), *related.strongest_outside(family.columns))
+        for family in families_in_use(study)
+    )
+
+
+def _why(study: Study, family: Family, related: Association) -> str:
+    columns = list(family.columns)
+    if _is_block(study, columns):
+        return "One-hot columns of one category."
+    if shared := _shared_level(study, columns):
+        return f'{shared.columns} of them share the level "{shared.level}" on the same rows.'
+    weakest = related.matrix.loc[columns, columns].abs().to_numpy().min()
+    return f"Associated at {weakest:.2f}{' or more' if len(columns) > 2 else ''}."
+
+
+def _is_block(study: Study, columns: Sequence[str]) -> bool:
+    return any(set(columns) == set(block) for block in _blocks(study))
+
+
+class SharedLevel(NamedTuple):
+    """`parent` is a member that marks the same rows under another name."""
+
+    level: str
+    columns: int
+    parent: str | None
+
+
+def _shared_level(study: Study, columns: Sequence[str]) -> SharedLevel | None:
+    rows = association_rows(study)
+    levels_by_rows: dict[bytes, dict[str, str]] = defaultdict(dict)
+    for feature in features(study, tuple(columns)):
+        if 2 < len(feature.levels) <= 30:
+            codes = feature.values[rows]
+            for code in np.unique(codes):
+                levels_by_rows[np.packbits(codes == code).tobytes()][feature.name] = feature.levels[code]
+    shared = [levels for levels in levels_by_rows.values() if len(levels) > 1]
+    # Where several levels line up, the columns are plain copies.
+    if len(shared) != 1:
+        return None
+    level, uses = Counter(shared[0].values()).most_common(1)[0]
+    parent = next((name for name, own in shared[0].items() if own != level), None)
+    return SharedLevel(level, uses, parent) if uses > 1 else None

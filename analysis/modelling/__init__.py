@@ -1,0 +1,1 @@
+"""Fitting: the forest, the other models, the leaf size and previews."""

@@ -1,0 +1,100 @@
+"""Grow a forest in batches, so that it reports progress and can be cancelled."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn import config_context
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+
+from ..running.run import Run
+from ..study.encoding import Encoder, Feature
+from ..study.outcome import Outcome
+from ..study.settings import Settings
+from ..study.splits import Split
+
+BATCH_SECONDS = 0.25
+# Below this many cells a tree is mostly Python overhead, and threads only slow it.
+THREADED_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The encoded rows of one split."""
+
+    outcome: Outcome
+    split: Split
+    encoder: Encoder
+    X_train: np.ndarray
+    X_test: np.ndarray
+
+    @classmethod
+    def of(cls, features: Sequence[Feature], outcome: Outcome, split: Split) -> "Problem":
+        encoder = Encoder(features, split.train)
+        return cls(outcome, split, encoder, encoder.matrix(split.train), encoder.matrix(split.test))
+
+    @property
+    def y_train(self) -> np.ndarray:
+        return self.outcome.values[self.split.train]
+
+    @property
+    def y_test(self) -> np.ndarray:
+        return self.outcome.values[self.split.test]
+
+    def predict(self, model: Any, X: np.ndarray) -> np.ndarray:
+        """Numbers, or a probability for every class, also one that the training rows lack."""
+        if not self.outcome.classes:
+            return model.predict(X)
+        probabilities = np.zeros((len(X), len(self.outcome.classes)))
+        probabilities[:, model.classes_] = model.predict_proba(X)
+        return probabilities
+
+    def test_skill(self, model: Any) -> float:
+        return self.outcome.skill(self.split.test, self.predict(model, self.X_test), self.split.train)
+
+
+def max_features(settings: Settings, outcome: Outcome) -> str | float:
+    return settings.max_features or ("sqrt" if outcome.classes else 1.0)
+
+
+def grow_forest(problem: Problem, settings: Settings, run: Run, *, extra_trees: bool = False) -> Any:
+    """The same forest as one call of scikit-learn's `fit` with this seed."""
+    assert settings.min_samples_leaf is not None, "settle the leaf size first"
+    X, y = problem.X_train, problem.y_train
+    if problem.outcome.classes:
+        forest = (ExtraTreesClassifier if extra_trees else RandomForestClassifier)()
+        forest.class_weight = _balanced_weights(y) if settings.balance_classes else None
+    else:
+        forest = (ExtraTreesRegressor if extra_trees else RandomForestRegressor)()
+    cores = effective_n_jobs(run.jobs) if X.size >= THREADED_CELLS else 1
+    forest.set_params(
+        min_samples_leaf=settings.min_samples_leaf,
+        max_features=max_features(settings, problem.outcome),
+        random_state=settings.seed,
+        warm_start=True,
+        n_jobs=cores,
+    )
+    grown, batch = 0, cores * max(1, min(16, 400_000 // X.size))
+    while grown < settings.trees:
+        run.step(grown / settings.trees, f"Growing trees: {grown} of {settings.trees}")
+        started = time.perf_counter()
+        grown = forest.n_estimators = min(settings.trees, grown + batch)
+        with config_context(skip_parameter_validation=True):
+            forest.fit(X, y)
+        batch = cores * max(1, int(batch * BATCH_SECONDS / (time.perf_counter() - started + 1e-3) / cores))
+    # Threads would add the trees up in any order, and the last digit would vary.
+    return forest.set_params(n_jobs=None, warm_start=False)
+
+
+def _balanced_weights(y: np.ndarray) -> dict[int, float]:
+    """What "balanced" means, spelled out: scikit-learn warns of the preset under `warm_start`."""
+    classes, sizes = np.unique(y, return_counts=True)
+    return {int(label): len(y) / (len(classes) * size) for label, size in zip(classes, sizes, strict=True)}
