@@ -1,0 +1,1 @@
+"""What a careful analyst would notice about a table and its model."""

@@ -1,0 +1,37 @@
+"""What a check reports."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Severity = Literal["warning", "note"]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change of settings. Names in `exclude` and `include` add to those already there."""
+
+    label: str
+    changes: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`message` holds the evidence in words, and `evidence` the figures behind it."""
+
+    code: str
+    severity: Severity
+    title: str
+    message: str
+    columns: tuple[str, ...] = ()
+    evidence: dict[str, float] = field(default_factory=dict)
+    remedy: Remedy | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "columns": list(self.columns),
+            "message": self.message,
+            "evidence": {name: float(value) for name, value in self.evidence.items()},
+            "remedy": self.remedy and self.remedy.label,
+        }

@@ -1,0 +1,77 @@
+"""Whether the model, and the way it is scored, deserve belief."""
+
+from collections.abc import Iterator
+
+from ..importance.assessment import Assessment
+from ..study.dataset import dataset
+from ..study.study import Study
+from ..text import number, percent
+from ..verdicts.tiers import Verdicts
+from .finding import Finding, Remedy, Severity
+
+OVERFIT_GAP = 0.25
+PROBE_SHARE = 0.15
+RARE_SHARE = 0.15
+
+
+def check_overfit(assessed: Assessment, recommended: int | None) -> Iterator[Finding]:
+    gap = assessed.train_skill - assessed.test_skill
+    signs = []
+    if gap >= OVERFIT_GAP and assessed.train_skill >= OVERFIT_GAP:
+        signs.append(
+            f"the forest removes {percent(assessed.train_skill)} of a constant guess's error on training rows "
+            f"but {percent(max(assessed.test_skill, 0))} on test rows"
+        )
+    if assessed.probe_share >= PROBE_SHARE and gap >= OVERFIT_GAP / 2:
+        signs.append(f"a random probe has {percent(assessed.probe_share)} of the top column's importance in training")
+    if not signs:
+        return
+    message = f"At leaf {assessed.leaf}, {', and '.join(signs)}."
+    severity: Severity = "warning"
+    remedy = None
+    if recommended is None or recommended > assessed.leaf:
+        message += " Raise the leaf size until train and test agree."
+        remedy = Remedy("Use the recommended leaf size", {"min_samples_leaf": None})
+    else:
+        message += " A larger leaf would cost skill, so trust only the held-out importances."
+        severity = "note"
+    evidence = {"train_skill": assessed.train_skill, "test_skill": assessed.test_skill}
+    yield Finding("overfit", severity, "The forest memorises its training rows", message, (), evidence, remedy)
+
+
+def check_skill(judged: Verdicts) -> Iterator[Finding]:
+    if not judged.has_skill:
+        message = (
+            f"Across refits the model's skill is {number(judged.skill)} ({number(judged.skill_low)} to "
+            f"{number(judged.skill_high)}), where a constant guess scores 0. Importances of a model that "
+            "cannot predict mean nothing, so no tiers are given."
+        )
+        evidence = {"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high}
+        yield Finding("no_skill", "warning", "Not clearly better than a constant guess", message, (), evidence)
+
+
+def check_split_skill(assessed: Assessment) -> Iterator[Finding]:
+    """An early sign from one split, for the time before the refits have run."""
+    if assessed.test_skill <= 0:
+        message = (
+            f"On the test rows the forest's skill is {number(assessed.test_skill)}, where a constant guess "
+            "scores 0. Importances of a model that cannot predict mean nothing."
+        )
+        evidence = {"skill": assessed.test_skill}
+        yield Finding("no_skill", "warning", "No better than a constant guess", message, (), evidence)
+
+
+def check_imbalance(study: Study) -> Iterator[Finding]:
+    data = dataset(study)
+    if data.metric(study.settings).key != "accuracy":
+        return
+    shares = data.outcome.class_shares(data.rows)
+    if shares.min() < RARE_SHARE * 2 / len(shares):
+        message = (
+            f"Only {percent(shares.min())} of rows are {data.outcome.classes[shares.argmin()]}. A model can "
+            "miss all of them and still have high accuracy, which makes every importance look like zero."
+        )
+        remedy = Remedy("Use Brier skill", {"metric": None})
+        columns = (study.settings.target,)
+        title = "Accuracy hides the rare outcome"
+        yield Finding("imbalance", "warning", title, message, columns, {"share": shares.min()}, remedy)

@@ -1,0 +1,104 @@
+"""What was set aside, and whether what remains is enough."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..running.run import Run
+from ..study.dataset import dataset, row_hashes, unusable_columns
+from ..study.identifiers import EMPTY
+from ..study.outcome import MIN_CLASS_ROWS
+from ..study.splits import main_split
+from ..study.study import Study
+from ..text import count, listing, percent, verb
+from .finding import Finding, Remedy
+
+FEW_ROWS, FEW_CLASS_ROWS = 100, 30
+DUPLICATE_SHARE = 0.02
+
+
+def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
+    excluded, by_reason = dataset(study).excluded, defaultdict(list)
+    for name, why in unusable_columns(study).items():
+        if excluded.get(name) == why:
+            by_reason[why].append(name)
+    for why, names in by_reason.items():
+        message = f"{listing(names)} {verb(names, 'is', 'are')} left out, judged by {verb(names, 'its', 'their')} values: {why}."
+        remedy = Remedy(f"Put {verb(names, 'it', 'them')} back", {"include": tuple(names)})
+        title = f"Left out: {listing(names, 3)}"
+        yield Finding("identifier", "note", title, message, tuple(names), {}, None if why == EMPTY else remedy)
+
+
+def check_target(study: Study, run: Run) -> Iterator[Finding]:
+    data, target = dataset(study), study.settings.target
+    if missing := data.outcome.missing:
+        share = missing / len(study.table.frame)
+        message = f"Set aside: {count(missing, 'row')} ({percent(share)}) with no usable value of {target}."
+        title = f"{count(missing, 'row')} without a target"
+        yield Finding(
+            "missing_target",
+            "warning" if share > 0.2 else "note",
+            title,
+            message,
+            (target,),
+            {"rows": missing},
+        )
+    if rare := dict(data.outcome.rare_classes):
+        message = (
+            f"Set aside: {count(sum(rare.values()), 'row')} of {listing(list(rare))}. "
+            f"A class needs {MIN_CLASS_ROWS} rows to be split."
+        )
+        title = f"{count(len(rare), 'class', 'classes')} too small to split"
+        yield Finding("rare_class", "note", title, message, (target,), {"rows": sum(rare.values())})
+    if data.undated:
+        column = str(study.settings.time_by)
+        message = f"Set aside: {count(data.undated, 'row')} with no value of {column} to split by."
+        yield Finding("missing_time", "note", "Rows without a time", message, (column,), {"rows": data.undated})
+
+
+def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:
+    data = dataset(study)
+    n, consequence = len(data.rows), "Intervals will be wide, and real drivers may show no evidence."
+    sizes = np.bincount(data.outcome.values[data.rows]) if data.outcome.classes else np.array([n])
+    if n < FEW_ROWS or n < len(data.real_columns):
+        message = f"There are only {count(n, 'row')} for {count(len(data.real_columns), 'column')}. {consequence}"
+        yield Finding("small_sample", "warning", f"Only {count(n, 'row')}", message, (), {"rows": n})
+    elif sizes.min() < FEW_CLASS_ROWS:
+        label, size = data.outcome.classes[sizes.argmin()], int(sizes.min())
+        message = f"Only {count(size, 'row')} are of class {label}, too few to tell much about what drives it."
+        # Among many classes, one thin one leaves the overall ranking sound.
+        serious = np.sort(sizes)[-2] < FEW_CLASS_ROWS
+        title = f"Only {count(size, 'row')} of class {label}"
+        yield Finding("small_sample", "warning" if serious else "note", title, message, (), {"rows": size})
+
+
+def check_duplicates(study: Study, run: Run) -> Iterator[Finding]:
+    if dropped := dataset(study).duplicates_dropped:
+        message = f"Set aside: {count(dropped, 'row')} identical to an earlier one."
+        remedy = Remedy("Put them back", {"drop_duplicates": False})
+        yield Finding("duplicate_rows", "note", "Repeated rows set aside", message, (), {"rows": dropped}, remedy)
+        return
+    split, hashes = main_split(study), row_hashes(study)
+    seen = int(pd.Series(hashes[split.test]).isin(hashes[split.train]).sum())
+    share = seen / len(split.test)
+    if share >= DUPLICATE_SHARE and seen >= 3 and share >= DUPLICATE_SHARE + 1.5 * _matches_by_chance(study):
+        message = (
+            f"{count(seen, 'test row')} ({percent(share)}) are identical to a training row. If they are "
+            "copies, they flatter the score; if they are separate cases that look alike, keep them."
+        )
+        remedy = Remedy("Keep one of each", {"drop_duplicates": True})
+        title = "Identical rows on both sides of the split"
+        yield Finding("duplicate_rows", "warning", title, message, (), {"rows": seen, "share": share}, remedy)
+
+
+def _matches_by_chance(study: Study) -> float:
+    """With a few coarse columns, rows match anyway. Shuffling each column apart shows how often."""
+    random, split = np.random.default_rng(study.settings.seed), main_split(study)
+    rows = np.concatenate(split)
+    hashes = np.zeros(len(rows), np.uint64)
+    for name in (*dataset(study).real_columns, study.settings.target):
+        values = study.table.frame[name].iloc[random.permutation(rows)]
+        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_pandas_object(values, index=False).to_numpy()
+    return float(pd.Series(hashes[len(split.train) :]).isin(hashes[: len(split.train)]).mean())

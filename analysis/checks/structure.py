@@ -1,0 +1,161 @@
+"""Rows that are not independent: the same entity many times, or change over time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import f as f_distribution
+
+from ..running.run import Run
+from ..study.dataset import column, dataset, features
+from ..study.encoding import GAP, Feature
+from ..study.outcome import Outcome
+from ..study.settings import ROW_ORDER
+from ..study.study import Study
+from ..tables import column_kind
+from ..text import count, percent, quantity
+from .finding import Finding, Remedy
+
+CHANCE = 1e-4
+PERIODS = 5
+DRIFT_SHARE = 0.03
+MIN_ENTITIES = 20
+MANY_ENTITIES = 50
+ALIKE = 0.1
+MOST_ROWS = 100_000
+MOST_CANDIDATES = 60
+
+
+def check_drift(study: Study, run: Run) -> Iterator[Finding]:
+    data, target = dataset(study), study.settings.target
+    if study.settings.time_by is not None or len(data.rows) < 10 * PERIODS:
+        return
+    dates = [name for name in study.table.frame if name != target and column_kind(column(study, name)) == "date"]
+    found = []
+    for name in [*dates[:5], ROW_ORDER]:
+        times = data.rows if name == ROW_ORDER else Feature.of(column(study, name)).numbers(data.rows)
+        known = ~np.isnan(times)
+        if known.mean() < 0.8:
+            continue
+        # Equal times share a period, so that the file's order cannot pass for a change over time.
+        period = ((pd.Series(times[known]).rank().to_numpy() - 0.5) * PERIODS // known.sum()).astype(int)
+        rows = data.rows[known]
+        share, chance = _explained(_target_columns(data.outcome, rows), period)
+        if share >= DRIFT_SHARE and chance < CHANCE:
+            found.append((name != ROW_ORDER, share, name, rows, period))
+    if not found:
+        return
+    dated, share, name, rows, period = max(found, key=lambda item: item[:2])
+    change = _describe_change(data.outcome, rows, period, target)
+    if dated:
+        message = f"{change} by {name}. A random split lets the model see the future; test on the latest rows."
+        remedy = Remedy(f"Split by {name}", {"time_by": name, "group_by": None})
+        yield Finding("drift", "warning", f"{target} changes over time", message, (name,), {"share": share}, remedy)
+    else:
+        message = f"{change} down the file. That may only be sorting; if it is time, test on the last rows."
+        remedy = Remedy("Split by row order", {"time_by": ROW_ORDER, "group_by": None})
+        yield Finding("drift", "note", f"{target} changes down the file", message, (), {"share": share}, remedy)
+
+
+def _describe_change(outcome: Outcome, rows: np.ndarray, period: np.ndarray, target: str) -> str:
+    means = pd.DataFrame(_target_columns(outcome, rows)).groupby(period).mean()
+    if not outcome.classes:
+        low, high = quantity(means[0].min() * outcome.unit), quantity(means[0].max() * outcome.unit)
+        return f"The mean of {target} moves between {low} and {high} from one fifth of the rows to another"
+    at = outcome.class_index(None) if len(outcome.classes) == 2 else (means.max() - means.min()).idxmax()
+    low, high = percent(means[at].min()), percent(means[at].max())
+    return f"The share with {target} = {outcome.classes[at]} moves between {low} and {high} from one fifth of the rows to another"
+
+
+def check_entities(study: Study, run: Run) -> Iterator[Finding]:
+    """An entity shows in two ways: its rows share an outcome, and other columns never change within it."""
+    data, settings = dataset(study), study.settings
+    if settings.group_by is not None or settings.time_by is not None:
+        return
+    rows = data.rows[:MOST_ROWS]
+    # Leaving an ID out does not stop the model from recognising its rows.
+    names = tuple(name for name in study.table.frame if name != settings.target)
+    candidates = [(f, *found) for f in features(study, names) if (found := _entity_codes(f, rows))]
+    inputs = features(study, data.real_columns[:200])
+    best = None
+    for index, (feature, kept, codes) in enumerate(candidates[:MOST_CANDIDATES]):
+        run.step(index / len(candidates), "Looking for repeated entities")
+        target = _target_columns(data.outcome, kept)
+        alike = _alike_within(target, codes, ordered=feature.kind == "number")
+        if alike < ALIKE:
+            continue
+        fixed = sum(_fixed_within(other.values[kept], codes) for other in inputs if other.name != feature.name)
+        entities = int(codes.max()) + 1
+        strong = fixed >= 2 or (fixed >= 1 and entities >= MANY_ENTITIES)
+        if (strong or entities >= MANY_ENTITIES) and (best is None or (strong, alike) > best[:2]):
+            best = strong, alike, feature.name, entities, len(kept) / entities, fixed
+    if best:
+        strong, alike, name, entities, size, fixed = best
+        also = f", and {count(fixed, 'other column')} never change{'s' * (fixed == 1)} within one" if fixed else ""
+        message = (
+            f"{name} has {count(entities, 'value')} with about {size:.0f} rows each. Those rows have a similar "
+            f"{settings.target}{also}. If each is one customer, patient or site, a random split lets the model "
+            "recognise them."
+        )
+        remedy = Remedy(f"Split by {name}", {"group_by": name, "time_by": None})
+        severity = "warning" if strong or alike >= 3 * ALIKE else "note"
+        yield Finding("repeated_entity", severity, f"Rows repeat by {name}", message, (name,), {"alike": alike}, remedy)
+
+
+def _entity_codes(feature: Feature, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The rows that name an entity and their codes, if the column could be an ID that repeats."""
+    values = feature.values[rows]
+    if feature.kind == "category":
+        named = (values != len(feature.levels) - 1) | (feature.levels[-1] != GAP)
+    else:
+        named = np.isfinite(values)
+        if feature.kind == "date" or (values[named][:200] % 1).any():
+            return None
+    if named.mean() < 0.8:
+        return None
+    _, codes, sizes = np.unique(values[named], return_inverse=True, return_counts=True)
+    repeats = sizes[sizes > 1].sum() >= 0.7 * len(codes) and sizes.max() <= 0.25 * len(codes)
+    return (rows[named], codes) if len(sizes) >= MIN_ENTITIES and repeats else None
+
+
+def _alike_within(target: np.ndarray, codes: np.ndarray, ordered: bool) -> float:
+    """The intraclass correlation, or 0 where chance could give it."""
+    if ordered:
+        # A measurement such as age also has alike rows, but so do neighbouring ages. Neighbouring IDs do not.
+        sizes = np.bincount(codes)
+        means = np.column_stack([np.bincount(codes, column) / sizes for column in target.T])
+        within = ((target - means[codes]) ** 2).sum() / (len(codes) - len(sizes))
+        weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
+        steps = (np.diff(means, axis=0) ** 2).sum(axis=1)
+        spread = ((means - target.mean(axis=0)) ** 2).sum(axis=1).mean()
+        if steps.mean() < spread or (weights * steps).mean() < 1.5 * within:
+            return 0.0
+    share, chance = _explained(target, codes)
+    return share if chance < CHANCE else 0.0
+
+
+def _fixed_within(values: np.ndarray, codes: np.ndarray) -> bool:
+    """A column with many values, yet only one for each entity."""
+    own = pd.factorize(values, use_na_sentinel=False)[0]
+    last = np.zeros(codes.max() + 1, own.dtype)
+    last[codes] = own
+    return bool(np.bincount(own).max() <= 0.7 * len(own) and (last[codes] == own).mean() >= 0.99)
+
+
+def _target_columns(outcome: Outcome, rows: np.ndarray) -> np.ndarray:
+    values = outcome.values[rows]
+    return np.eye(len(outcome.classes), dtype=np.float32)[values] if outcome.classes else values[:, None]
+
+
+def _explained(target: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
+    """The share of variance between groups, less what chance gives, and the F test's p-value."""
+    sizes = np.bincount(codes)
+    n, groups = len(codes), np.count_nonzero(sizes)
+    centred = target - target.mean(axis=0)
+    total = float((centred**2).sum(dtype=float))
+    if groups < 2 or groups == n or total == 0:
+        return 0.0, 1.0
+    between = sum((np.bincount(codes, values) ** 2 / np.maximum(sizes, 1)).sum() for values in centred.T)
+    within = max(total - between, 1e-12 * total) / (n - groups)
+    chance = f_distribution.sf(between / (groups - 1) / within, groups - 1, n - groups)
+    return float(1 - within / (total / (n - 1))), float(chance)

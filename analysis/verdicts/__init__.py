@@ -1,0 +1,1 @@
+"""Conclusions that hold across refits: intervals, tiers, comparisons and directions."""

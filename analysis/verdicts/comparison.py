@@ -1,0 +1,102 @@
+"""Is A more important than B, and by how many times?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..collinearity.association import association
+from ..modelling.forest import max_features
+from ..modelling.leaf_size import settled
+from ..running.run import Run
+from ..study.dataset import dataset
+from ..study.settings import FAMILIES, FOREST, RELATED
+from ..study.study import Study, result
+from ..text import number
+from .refits import Refits
+from .tiers import Verdict, refits_of, verdicts
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """How many times `stronger` is as important as `weaker`."""
+
+    stronger: str
+    weaker: str
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`winner` is None when it is too close to call. Without a ratio, `detail` says why it is withheld."""
+
+    winner: str | None
+    answer: str
+    detail: str
+    ratio: Ratio | None = None
+    to_group: tuple[str, ...] = ()
+
+
+@result(*FOREST, *FAMILIES)
+def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
+    """Each name is a row of the ranking or a family's member."""
+    study = settled(study, run.part(0, 0.1))
+    judged = verdicts(study, run.part(0.1, 0.2))
+    known = {**judged.members, **{verdict.name: verdict for verdict in judged.ranking}}
+    a, b = sorted((known[first], known[second]), key=lambda verdict: -verdict.importance)
+    if not judged.has_skill:
+        return Comparison(None, "There is no answer.", "The model is no better than a constant guess.")
+    for side in (a, b):
+        if not side.measured:
+            return Comparison(None, "There is no answer.", f"{side.name} cannot be measured on this split.")
+
+    fits = refits_of(study, run)
+    gap, low, high = fits.interval(_values(fits, a) - _values(fits, b))
+    winner = a.name if low > 0 else None
+    answer = f"{a.name} matters more than {b.name}" if winner else f"{a.name} and {b.name} are too close to call"
+    answer += f": the gap is {number(gap)} ({number(low)} to {number(high)})."
+
+    for side in (a, b):
+        neighbour, strength = association(study).strongest_outside(side.columns)
+        if neighbour and strength >= RELATED:
+            detail = (
+                f"No ratio: {side.name} is associated at {strength:.2f} with {neighbour}, so they share "
+                "importance. Group them, and compare the family."
+            )
+            return Comparison(winner, answer, detail, to_group=(*side.columns, neighbour))
+    for side in (a, b):
+        if side.tier == "none":
+            return Comparison(winner, answer, f"No ratio: {side.name} is not clear of zero.")
+    return _with_ratio(study, run.part(0.2, 1), a, b, Comparison(winner, answer, ""))
+
+
+def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, plain: Comparison) -> Comparison:
+    """max_features moves importance between columns, so the range covers both of its usual values."""
+    own = max_features(study.settings, dataset(study).outcome)
+    others = [study.changed(max_features=value) for value in ("sqrt", 1.0) if value != own]
+    ranges = []
+    for index, variant in enumerate([*others, study]):
+        fits = refits_of(variant, run.part(min(1, index / len(others)), min(1, (index + 1) / len(others))))
+        if min(fits.interval(_values(fits, side))[1] for side in (a, b)) <= 0:
+            detail = "No ratio: with another max_features, one of the two is not clear of zero."
+            return Comparison(plain.winner, plain.answer, detail)
+        ranges.append(ratio_range(fits, _values(fits, a), _values(fits, b)))
+    ratio = Ratio(a.name, b.name, a.importance / b.importance, np.min(ranges), np.max(ranges))
+    detail = (
+        f"{a.name} is about {ratio.value:.1f} times as important, and anything from {ratio.low:.1f} to "
+        f"{ratio.high:.1f} times fits the data. The range covers max_features of both sqrt and 1.0."
+    )
+    return Comparison(plain.winner, plain.answer, detail, ratio)
+
+
+def ratio_range(fits: Refits, a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
+    """Fieller's interval: every r for which the interval of a − r·b holds zero."""
+    cov = np.cov(a, b) * fits.error_factor(len(a))
+    lead, middle = b.mean() ** 2 - cov[1, 1], a.mean() * b.mean() - cov[0, 1]
+    root = np.sqrt(max(middle**2 - lead * (a.mean() ** 2 - cov[0, 0]), 0))
+    return float((middle - root) / lead), float((middle + root) / lead)
+
+
+def _values(fits: Refits, verdict: Verdict) -> np.ndarray:
+    return np.nan_to_num(fits.importance[verdict.columns])

@@ -1,0 +1,72 @@
+"""Impurity, permutation and drop-column side by side, and why they differ where they do."""
+
+import numpy as np
+import pandas as pd
+
+from ..collinearity.association import association
+from ..importance.assessment import Assessment
+from ..study.dataset import PROBES, features
+from ..study.settings import RELATED
+from ..study.splits import main_split
+from ..study.study import Study
+from ..text import count
+
+IMPURITY, PERMUTATION, DROP_COLUMN = "Impurity", "Permutation", "Drop-column"
+MANY_VALUES = 20
+# Shares of each method's strongest column: a gap this wide is worth explaining.
+WIDE_GAP = 0.15
+
+
+def method_table(assessed: Assessment, columns: list[str], dropped: pd.Series | None) -> pd.DataFrame:
+    """Columns × methods. Drop-column joins once it is known."""
+    methods = {IMPURITY: assessed.impurity, PERMUTATION: assessed.test.mean(axis=1)}
+    return pd.DataFrame(methods if dropped is None else {**methods, DROP_COLUMN: dropped}).loc[columns]
+
+
+def below_probe(table: pd.DataFrame) -> pd.DataFrame:
+    """True where a real column does no better than the stronger probe."""
+    probes = table.index.isin(PROBES)
+    return table.le(table[probes].max()) & ~probes[:, None]
+
+
+def ranks(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rank(ascending=False, method="first").astype(int)
+
+
+def disagreements(study: Study, assessed: Assessment, table: pd.DataFrame) -> pd.DataFrame:
+    """One row for each column that the methods rate very differently, with the likely cause."""
+    shares = table.clip(lower=0) / table.max().clip(lower=1e-12)
+    gaps = (shares.max(axis=1) - shares.min(axis=1)).sort_values(ascending=False, kind="stable")
+    at_odds = [
+        name for name in gaps.index if gaps[name] >= WIDE_GAP and shares.loc[name].max() >= 2 * shares.loc[name].min()
+    ]
+    rows = [(name, *_cause(study, assessed, name, shares.loc[name])) for name in at_odds]
+    return pd.DataFrame(rows, columns=["column", "cause", "evidence"])
+
+
+def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> tuple[str, str]:
+    top, bottom = shares.idxmax(), shares.idxmin()
+    seen = f"{top} rates it well above {bottom.lower()}"
+    twin, strength = association(study).strongest_outside([name])
+    train, test = assessed.train.loc[name].mean(), assessed.test.loc[name].mean()
+    [feature] = features(study, (name,))
+    distinct = len(np.unique(feature.values[main_split(study).train]))
+    inflated = top == IMPURITY and shares[IMPURITY] >= 2 * shares[PERMUTATION]
+    memorised = train > 0 and train > 2 * test
+    twinned = ("a correlated twin", f"{seen}. {twin} (association {strength:.2f}) can stand in for it.")
+    if strength >= RELATED and not (inflated and memorised):
+        return twinned
+    if inflated and distinct >= MANY_VALUES:
+        also = ", and the forest memorises them" if memorised else ""
+        return (
+            "many distinct values",
+            f"{seen}. Its {count(distinct, 'value')} offer many chance splits{also}.",
+        )
+    if memorised and top == IMPURITY:
+        return "overfitting", f"{seen}. It matters far more on training rows than on test rows."
+    if bottom == DROP_COLUMN and strength >= RELATED / 2:
+        return twinned
+    return (
+        "no clear cause",
+        f"{seen}. One split and one refit leave room for luck; see the Report's intervals.",
+    )
