@@ -1,0 +1,105 @@
+"""The dendrogram, and each family beside its members."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+
+from ...metrics import Metric
+from ...text import number, shorten
+from .. import wording
+from .look import (
+    BLUE,
+    GREY,
+    INK,
+    NARROW,
+    ORANGE,
+    PALE_BLUE,
+    Chart,
+    bars,
+    framed,
+    label_margin,
+    name_axis,
+    padded,
+    plain,
+    row_height,
+    value_axis,
+)  # fmt: skip
+
+MOST_MEMBERS = 8
+
+
+def dendrogram(linkage: np.ndarray, names: Sequence[str], threshold: float, title: str, footer: str) -> Chart:
+    tree = hierarchy.dendrogram(linkage, no_plot=True)
+    order = [names[leaf] for leaf in tree["leaves"]]
+    lines: dict[bool, tuple[list, list]] = {True: ([], []), False: ([], [])}
+    for places, distances in zip(tree["icoord"], tree["dcoord"], strict=True):
+        x, y = lines[bool(max(distances) <= 1 - threshold + 1e-9)]
+        x += [*(float(1 - distance) for distance in distances), None]
+        # SciPy puts leaves at 5, 15, 25 and so on.
+        y += [*(float(place - 5) / 10 for place in places), None]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": x,
+            "y": y,
+            "line": {"color": BLUE if joined else GREY, "width": 2.6 if joined else 1.1},
+            "hoverinfo": "x",
+        }
+        for joined, (x, y) in lines.items()
+    ]
+    cut = {"type": "line", "x0": threshold, "x1": threshold, "y0": 0, "y1": 1, "yref": "paper"}
+    layout = {
+        "xaxis": value_axis("Weakest association in the branch", range=[1.01, -0.02], zeroline=False),
+        "yaxis": name_axis(order, type="linear", tickfont={"size": 13, "color": INK}),
+        "shapes": [{**cut, "line": {"color": ORANGE, "width": 1.6, "dash": "dash"}}],
+    }
+    members = [[name] for name in names]
+    for first, second, *_ in linkage:
+        members.append(members[int(first)] + members[int(second)])
+    joined_names = [", ".join(group) for group in members[len(names) :]]
+    numbers = pd.DataFrame({"columns": joined_names, "weakest association": 1 - linkage[:, 2]})
+    return framed(
+        "dendrogram", title, f"{footer}. Branches left of the dashed line are suggested families.", traces, layout,
+        numbers, plot_height=row_height(len(order), 300, 17), left=label_margin(order), width=NARROW,
+    )  # fmt: skip
+
+
+def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows: int | None) -> Chart:
+    """`importance` is what `family_importance` gives."""
+    whole = importance[importance["column"].isna()].sort_values("importance", ascending=False, kind="stable")
+    rows: list[tuple[str, float, bool]] = []
+    shown = 0
+    for family, value in zip(whole["family"], whole["importance"], strict=True):
+        members = importance[(importance["family"] == family) & importance["column"].notna()]
+        members = members.nlargest(MOST_MEMBERS if most_rows else len(members), "importance")
+        if most_rows and rows and len(rows) + 1 + len(members) > most_rows:
+            break
+        shown += 1
+        rows += [
+            (family, value, True),
+            *((n, v, False) for n, v in zip(members["column"], members["importance"], strict=True)),
+        ]
+    names, values, is_family = zip(*rows, strict=True)
+    # A family may have the name of one of its members.
+    keys = [f"{index}. {name}" for index, name in enumerate(names)]
+    hover = [f"{name}{', as one' if one else ' alone'}: {number(value)}" for name, value, one in rows]
+    trace = bars(
+        keys, values, [BLUE if one else PALE_BLUE for one in is_family], hover, width=0.72,
+        text=[number(value) if value >= 0 else "" for value in values], textposition="outside",
+        textfont={"size": 12}, constraintext="none",
+    )  # fmt: skip
+    ticks = [f"<b>{plain(shorten(name, 28))}</b>" if one else plain(shorten(name, 28)) for name, _, one in rows]
+    layout = {
+        "xaxis": value_axis(wording.importance_axis(metric), range=padded(min(values), max(values), 0.2)),
+        "yaxis": name_axis(keys, ticktext=ticks, tickfont={"size": 13}),
+    }
+    key = "Dark: a family shuffled as one. Pale: its members, each alone."
+    if len(rows) < len(importance):
+        key += f" The strongest members of {shown} of {len(whole)} families."
+    return framed(
+        "families", wording.families_title(importance), f"{footer}. {key}", [trace], layout, importance,
+        plot_height=row_height(len(rows), 300, 17), left=label_margin([shorten(n, 28) for n in names]) + 6, width=NARROW,
+    )  # fmt: skip

@@ -1,0 +1,209 @@
+"""The one look of every chart: colours, type, title, footer and axes."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import east_asian_width
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...text import shorten
+
+Spec = dict[str, Any]
+
+# Blue against orange survives colour blindness, and the tiers differ in lightness for greyscale.
+PAPER, INK, MUTED, GRID, BAND = "#ffffff", "#1b2533", "#5b6675", "#e4e8ee", "#f3f6fa"
+BLUE, MID_BLUE, PALE_BLUE, ORANGE, PALE_ORANGE = "#14569b", "#5b9bd5", "#b3d1ec", "#c96a12", "#f6d5b1"
+GREY, PALE_GREY = "#8d96a3", "#d9dde3"
+TIER_COLOURS = {"high": BLUE, "medium": MID_BLUE, "low": PALE_BLUE, "none": PALE_GREY}
+LINE_COLOURS = (BLUE, ORANGE, "#009e73", "#b5568f", MID_BLUE, "#8a6d00")
+IN_THE_DARK = {
+    PAPER: "#161c26",
+    INK: "#e8ecf2",
+    MUTED: "#a5afbd",
+    GRID: "#2b3442",
+    BAND: "#1d2531",
+    BLUE: "#7db9f5",
+    MID_BLUE: "#4584c2",
+    PALE_BLUE: "#2d527a",
+    ORANGE: "#f0a14f",
+    PALE_ORANGE: "#6b4620",
+    PALE_GREY: "#3c4553",
+}
+# Fonts that the reader's machine has: a saved picture cannot carry a web font.
+FONT = "Helvetica Neue, Helvetica, Arial, sans-serif"
+LABEL_SIZE = 14
+EDGE = 18
+# Characters on a line of the title, for a chart of full and of half width.
+WIDE, NARROW = 84, 54
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`name` is a file stem, and `numbers` is what the chart draws."""
+
+    name: str
+    title: str
+    spec: Spec
+    numbers: pd.DataFrame
+
+    def figure(self, dark: bool = False) -> go.Figure:
+        # Validation would cost more than the rest of a slider step. The tests validate each chart.
+        return go.Figure(_darkened(self.spec) if dark else self.spec, _validate=False)
+
+
+def plain(text: str) -> str:
+    """Plotly renders tags and entities in any text."""
+    return html.escape(text, quote=False)
+
+
+def text_width(text: str, size: float = LABEL_SIZE) -> float:
+    """Pixels, on the generous side."""
+    return size * sum(
+        1.05 if east_asian_width(c) in "WF" or c in "WM@…" else 0.75 if c.isupper() or c in "mw" else 0.55 for c in text
+    )
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    squeeze = min(1.0, 0.62 * LABEL_SIZE * len(text) / (text_width(text) or 1))
+    return [plain(line) for line in textwrap.wrap(text, max(8, int(width * squeeze)))]
+
+
+def label_margin(names: Sequence[str]) -> int:
+    return int(max((text_width(shorten(name)) for name in names), default=0)) + EDGE + 12
+
+
+def value_axis(title: str = "", **more: Any) -> Spec:
+    return {
+        "title": {"text": plain(title), "font": {"size": 13, "color": MUTED}, "standoff": 8},
+        "gridcolor": GRID,
+        "zerolinecolor": MUTED,
+        "zerolinewidth": 1.2,
+        "tickfont": {"size": 13, "color": MUTED},
+        "exponentformat": "none",
+        "separatethousands": True,
+        "fixedrange": True,
+        **more,
+    }
+
+
+def name_axis(names: Sequence[str], *, downward: bool = True, **more: Any) -> Spec:
+    """One slot for each name. Traces refer to a slot as `plain(name)`."""
+    keys = [plain(name) for name in names]
+    ends = [-0.5, len(keys) - 0.5]
+    return {
+        "type": "category",
+        "categoryorder": "array",
+        "categoryarray": keys,
+        "tickmode": "array",
+        "tickvals": list(range(len(keys))),
+        "ticktext": [plain(shorten(name)) for name in names],
+        "range": ends[::-1] if downward else ends,
+        "ticklabelstandoff": 6,
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        **more,
+    }
+
+
+def note(text: str, x: Any, y: Any, **more: Any) -> Spec:
+    """An annotation in paper coordinates unless told otherwise. `text` is markup."""
+    font = {"size": more.pop("size", 13), "color": more.pop("colour", MUTED)}
+    return {
+        "text": text,
+        "x": x,
+        "y": y,
+        "xref": "paper",
+        "yref": "paper",
+        "showarrow": False,
+        "font": font,
+        **more,
+    }
+
+
+def framed(
+    name: str,
+    title: str,
+    footer: str,
+    traces: list[Spec],
+    layout: Spec,
+    numbers: pd.DataFrame,
+    *,
+    plot_height: float,
+    left: int,
+    right: int = EDGE,
+    above: int = 6,
+    below: int = 52,
+    width: int = WIDE,
+) -> Chart:
+    """Add the title and footer, with room reserved so that nothing is clipped or moves."""
+    title_lines, footer_lines = wrapped(title, width), wrapped(footer, int(width * 1.6))
+    top, bottom = 22 + 23 * len(title_lines) + above, below + 15 * len(footer_lines) + 12
+    footnote = note(
+        "<br>".join(footer_lines), 0, 0, size=11.5, xanchor="left", yanchor="top", align="left",
+        xshift=EDGE - left, yshift=-below,
+    )  # fmt: skip
+    frame = {
+        "template": {"layout": {}},
+        "height": int(plot_height + top + bottom),
+        "margin": {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "font": {"family": FONT, "size": LABEL_SIZE, "color": INK},
+        "title": {
+            "text": "<br>".join(title_lines),
+            "font": {"size": 17, "weight": 700},
+            "xref": "container",
+            "yref": "container",
+            "x": 0,
+            "y": 1,
+            "xanchor": "left",
+            "yanchor": "top",
+            "pad": {"l": EDGE, "t": 16 if len(title_lines) == 1 else 29},
+        },
+        "showlegend": False,
+        "hovermode": "closest",
+        "dragmode": False,
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": GREY, "font": {"color": INK, "family": FONT}},
+        **layout,
+        "annotations": [*layout.get("annotations", ()), footnote],
+    }
+    return Chart(name, title, {"data": traces, "layout": frame}, numbers)
+
+
+def bars(names: Sequence[str], values: Sequence[float], colours: Any, hover: Sequence[str], **more: Any) -> Spec:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "y": [plain(name) for name in names],
+        "x": [float(value) for value in values],
+        "marker": {"color": colours},
+        "width": 0.62,
+        "hovertext": [plain(text) for text in hover],
+        "hoverinfo": "text",
+        "cliponaxis": False,
+        **more,
+    }
+
+
+def padded(low: float, high: float, room: float = 0.05) -> list[float]:
+    """An axis range that holds zero, with `room` to spare on the right for labels."""
+    low, high = min(low, 0.0), max(high, 0.0)
+    span = (high - low) or 0.01
+    return [float(low - 0.03 * span), float(max(high, low + span) + room * span)]
+
+
+def row_height(rows: int, room: float = 330, least: float = 22, most: float = 44) -> float:
+    return rows * min(most, max(least, room / max(rows, 1)))
+
+
+def _darkened(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {inner: _darkened(item, inner) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_darkened(item, key) for item in value]
+    return IN_THE_DARK.get(value, value) if "color" in key and isinstance(value, str) else value

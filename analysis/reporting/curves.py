@@ -1,0 +1,107 @@
+"""A driver's direction for one class of interest, with the sentence that its curve supports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..study.outcome import Outcome
+from ..text import quantity, shorten
+from ..verdicts.directions import Direction, Shape, shape_of
+
+# Of the outcome's standard deviation. A curve that spans less is called flat.
+NEGLIGIBLE = 0.02
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`values` go with `levels` for a category, else with `grid`. `rows` go with `levels` or lie between `edges`.
+
+    Names are display names. Dates in `grid` and `edges` are days since 1970.
+    """
+
+    driver: str
+    column: str
+    outcome: str
+    is_chance: bool
+    is_date: bool
+    levels: tuple[str, ...]
+    grid: np.ndarray
+    values: np.ndarray
+    edges: np.ndarray
+    rows: np.ndarray
+    shape: Shape
+    method: str
+
+    def place(self, index: int) -> str:
+        if self.levels:
+            return shorten(self.levels[index], 24)
+        value = self.grid[index]
+        return str(pd.Timestamp(value, unit="D").date()) if self.is_date else quantity(value)
+
+    def value(self, index: int) -> str:
+        return f"{self.values[index]:.0%}" if self.is_chance else quantity(self.values[index])
+
+    @property
+    def sentence(self) -> str:
+        column, outcome = shorten(self.column, 28), self.outcome[0].lower() + self.outcome[1:]
+        top, bottom = int(self.values.argmax()), int(self.values.argmin())
+        if self.shape == "flat":
+            return f"On average, {column} barely moves the {outcome}"
+        if self.levels:
+            return (
+                f"The {outcome} is highest where {column} is {self.place(top)} ({self.value(top)}) "
+                f"and lowest for {self.place(bottom)} ({self.value(bottom)})"
+            )
+        if self.shape in ("rising", "falling"):
+            return (
+                f"As {column} goes from {self.place(0)} to {self.place(-1)}, the {outcome} "
+                f"{'rises' if self.shape == 'rising' else 'falls'} from {self.value(0)} to {self.value(-1)}"
+            )
+        if self.shape == "u":
+            return f"The {outcome} is lowest where {column} is near {self.place(bottom)}, and higher on both sides"
+        if self.shape == "hump":
+            return f"The {outcome} is highest where {column} is near {self.place(top)}, and lower on both sides"
+        return f"The {outcome} goes up and down with {column}, between {self.value(bottom)} and {self.value(top)}"
+
+    def table(self) -> pd.DataFrame:
+        if self.levels:
+            return pd.DataFrame({"level": self.levels, "prediction": self.values, "rows": self.rows})
+        places = pd.to_datetime(self.grid, unit="D") if self.is_date else self.grid
+        return pd.DataFrame({"value": places, "prediction": self.values})
+
+
+def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: str, column: str, target: str) -> Curve:
+    target = shorten(target, 24)
+    if outcome.classes:
+        values = direction.predictions[:, class_index]
+        spread = np.std(outcome.values[outcome.usable] == class_index)
+        label = f"Chance of {target} = {shorten(outcome.classes[class_index], 24)}"
+    else:
+        values = direction.predictions[:, 0] * outcome.unit
+        spread = np.std(outcome.values[outcome.usable]) * outcome.unit
+        label = f"Predicted {target}"
+    shape = shape_of(values, NEGLIGIBLE * spread)
+    levels, rows = direction.levels, direction.rows
+    if levels:
+        order = np.argsort(-values, kind="stable")
+        levels, values, rows = tuple(levels[at] for at in order), values[order], rows[order]
+    method = "Accumulated local effects" if direction.local else "Partial dependence"
+    if driver != column:
+        method += f" of the strongest member of {shorten(driver)}"
+    if direction.hidden_levels:
+        method += f"; {direction.hidden_levels:,} rarer {'level is' if direction.hidden_levels == 1 else 'levels are'} not shown"
+    return Curve(
+        driver=driver,
+        column=column,
+        outcome=label,
+        is_chance=bool(outcome.classes),
+        is_date=direction.kind == "date",
+        levels=levels,
+        grid=direction.grid,
+        values=values,
+        edges=direction.edges,
+        rows=rows,
+        shape=shape,
+        method=f"{method}.",
+    )

@@ -1,0 +1,159 @@
+"""study.json: a study's choices and its last answer, without its rows."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from ..errors import InputError, nearest_name_hint
+from ..study.settings import ROW_ORDER, Settings
+from ..study.study import Study
+from ..tables import ReadOptions, Table, column_kind
+from ..text import listing
+from ..verdicts.tiers import TIER_LABELS, Tier, Verdicts
+
+FORMAT = "whatmatters-study"
+VERSION = 1
+MOST_BYTES = 20 * 2**20
+
+
+@dataclass(frozen=True)
+class TierMove:
+    """A tier is None where the driver is absent."""
+
+    name: str
+    before: Tier | None
+    after: Tier | None
+
+    def __str__(self) -> str:
+        before, after = (TIER_LABELS[tier] if tier else "absent" for tier in (self.before, self.after))
+        return f"{self.name}: {before} → {after}"
+
+
+@dataclass(frozen=True)
+class SavedStudy:
+    settings: Settings
+    reading: ReadOptions
+    table_name: str
+    fingerprint: str
+    kinds: dict[str, str]
+    # By columns: the driver's name and its tier.
+    tiers: dict[frozenset[str], tuple[str, Tier]]
+
+    def applied_to(self, table: Table) -> tuple[Study, list[str]]:
+        """The study on this table, keeping what fits, and sentences on what differs."""
+        names, settings = set(table.frame), self.settings
+        if settings.target not in names:
+            hint = nearest_name_hint(settings.target, table.frame)
+            raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
+        families = settings.families and [
+            (name, kept) for name, columns in settings.families if len(kept := [c for c in columns if c in names]) > 1
+        ]
+        fitting = replace(
+            settings,
+            kinds=tuple(pair for pair in settings.kinds if pair[0] in names),
+            exclude=tuple(names.intersection(settings.exclude)),
+            include=tuple(names.intersection(settings.include)),
+            group_by=settings.group_by if settings.group_by in names else None,
+            time_by=settings.time_by if settings.time_by in {*names, ROW_ORDER} else None,
+            families=families,  # type: ignore[arg-type]
+        )
+        notes = self._differences(table)
+        if (fitting.group_by, fitting.time_by) != (settings.group_by, settings.time_by):
+            notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
+        return Study(table, fitting), notes
+
+    def _differences(self, table: Table) -> list[str]:
+        if table.fingerprint == self.fingerprint:
+            return []
+        kinds = _kinds(table)
+        changes = {
+            "Columns that are gone": [name for name in self.kinds if name not in kinds],
+            "New columns": [name for name in kinds if name not in self.kinds],
+            "Columns of another kind": [
+                f"{name} ({old} → {kinds[name]})" for name, old in self.kinds.items() if kinds.get(name, old) != old
+            ],
+        }
+        notes = [f"{label}: {listing(names, 20)}." for label, names in changes.items() if names]
+        return [f"These are not the data that the study was saved with ({self.table_name}).", *notes]
+
+    def moves(self, judged: Verdicts) -> list[TierMove]:
+        """Drivers whose tier differs. A family that gained or lost members is matched by its overlap."""
+        if not self.tiers:
+            return []
+        moves, unmatched = [], dict(self.tiers)
+        for verdict in judged.ranking:
+            closest = max(self.tiers, key=lambda old: len(old & {*verdict.columns}) / len(old | {*verdict.columns}))
+            before = None
+            if closest & {*verdict.columns}:
+                before = self.tiers[closest][1]
+                unmatched.pop(closest, None)
+            moves.append(TierMove(verdict.name, before, verdict.tier))
+        present = {column for verdict in judged.ranking for column in verdict.columns}
+        for columns, (name, tier) in unmatched.items():
+            if not columns & present:
+                moves.append(TierMove(name, tier, None))
+        return [move for move in moves if move.before != move.after]
+
+
+def study_json(study: Study, judged: Verdicts | None = None) -> str:
+    """Without `judged` the choices are saved alone, and a later table has no tiers to be compared with."""
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "data": {
+            "name": study.table.name,
+            "fingerprint": study.table.fingerprint,
+            "rows": len(study.table.frame),
+            "columns": _kinds(study.table),
+        },
+        "reading": asdict(study.table.requested),
+        "settings": study.settings.to_dict(),
+        "ranking": [
+            {"name": v.name, "columns": v.columns, "importance": v.importance, "tier": v.tier}
+            for v in (judged.ranking if judged else ())
+        ],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def load_study(data: bytes | str) -> SavedStudy:
+    if len(data) > MOST_BYTES:
+        raise InputError(f"This is not a saved study: one is at most {MOST_BYTES // 2**20} MB.")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The study is damaged: it is not valid JSON ({error}). Save it again.") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("This is not a What Matters study. Choose a study.json that the Report page saved.")
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"The study is from a newer What Matters (format version {version}; this one reads up to {VERSION}). "
+            "Upgrade What Matters to open it."
+        )
+    try:
+        return _version_1(document)
+    except KeyError as error:
+        raise InputError(f"The study is damaged: {error} is missing or not valid. Save it again.") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"The study is damaged: {str(error).rstrip('.')}. Save it again.") from None
+
+
+def _version_1(document: dict[str, Any]) -> SavedStudy:
+    if document["version"] != 1:
+        raise KeyError("version")
+    data, ranking = document["data"], document["ranking"]
+    if any(entry["tier"] not in TIER_LABELS for entry in ranking):
+        raise KeyError("tier")
+    return SavedStudy(
+        Settings.from_dict(document["settings"]),
+        ReadOptions(**document["reading"]),
+        str(data["name"]),
+        str(data["fingerprint"]),
+        {name: str(kind) for name, kind in data["columns"].items()},
+        {frozenset(entry["columns"]): (str(entry["name"]), entry["tier"]) for entry in ranking},
+    )
+
+
+def _kinds(table: Table) -> dict[str, str]:
+    return {name: column_kind(table.frame[name]) for name in table.frame}
