@@ -1,0 +1,130 @@
+"""reproduce.py: the study as a short program that a reviewer can read and run."""
+
+from dataclasses import asdict
+from string import Template
+from typing import Any
+
+from ..briefing import Briefing
+
+# Names reach the script only through `repr`, never in a comment or a docstring, which they could end.
+SCRIPT = Template('''\
+"""Reproduce a What Matters ranking from its data file.
+
+    python reproduce.py DATA_FILE
+
+Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
+"""
+
+import argparse
+import math
+import sys
+
+from whatmatters.analysis import InputError, analyze, read_table
+
+SAVED_HEADLINE = $headline
+SAVED_FROM = $footer
+
+# How to read the file. None means "guess".
+READING = $reading
+
+# None means "choose for me". The seed makes those choices repeat.
+SETTINGS = $settings
+
+# Strongest first: columns, tier, importance.
+SAVED_RANKING = $ranking
+
+SAVED_CAVEATS = $caveats
+
+SAVED_FINDINGS = $findings
+
+# Importances may differ by this much, since machines round differently.
+TOLERANCE = 1e-6
+
+
+def say(text=""):
+    """Print a line, with any control characters in a name spelled out."""
+    print("".join(c if c.isprintable() else repr(c)[1:-1] for c in text))
+
+
+def show(report):
+    sample = f", sampled from {report['sampled_from']:,}" if report["sampled_from"] else ""
+    say(f"Drivers of {report['target']} ({report['rows']:,} rows{sample}; metric {report['metric']})")
+    say()
+    say(f"{'Tier':<12}{'Importance':>11}{'Low':>9}{'High':>9}  Driver")
+    for entry in report["ranking"]:
+        tier = "No evidence" if entry["tier"] == "none" else entry["tier"].capitalize()
+        numbers = f"{entry['importance']:>11.3f}{entry['low']:>9.3f}{entry['high']:>9.3f}"
+        if not entry["measured"]:
+            numbers = f"{'cannot be measured':>29}"
+        members = "" if entry["name"] == " + ".join(entry["columns"]) else f" ({', '.join(entry['columns'])})"
+        say(f"{tier:<12}{numbers}  {entry['name']}{members}")
+    say()
+    say("Findings:" if report["findings"] else "Findings: none.")
+    for finding in report["findings"]:
+        say(f"- {finding['severity'].capitalize()}: {finding['message']}")
+    say()
+    say(f"Caveats of the saved report ({SAVED_FROM}):")
+    for caveat in SAVED_CAVEATS:
+        say(f"- {caveat}")
+    say()
+
+
+def differences(ranking):
+    """One line for each driver whose tier or importance is not as saved."""
+    saved = {frozenset(columns): (tier, importance) for columns, tier, importance in SAVED_RANKING}
+    lines = []
+    for entry in ranking:
+        now = f"{entry['tier']} ({entry['importance']:.6f})"
+        tier, importance = saved.pop(frozenset(entry["columns"]), (None, None))
+        if tier is None:
+            lines.append(f"{entry['name']}: was absent, is {now}")
+        elif tier != entry["tier"] or not math.isclose(importance, entry["importance"], abs_tol=TOLERANCE):
+            lines.append(f"{entry['name']}: was {tier} ({importance:.6f}), is {now}")
+    return lines + [f"{' + '.join(sorted(columns))}: was {tier}, is absent" for columns, (tier, _) in saved.items()]
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
+    parser.add_argument("data_file", help="the table that the report was made from")
+    path = parser.parse_args().data_file
+    sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        table = read_table(path, **READING)
+        report = analyze(table, **SETTINGS).to_dict()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    show(report)
+    changed = differences(report["ranking"])
+    say("This differs from the saved ranking:" if changed else "This matches the saved ranking.")
+    for line in changed:
+        say(f"- {line}")
+    return 1 if changed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
+''')
+
+
+def script_bytes(briefing: Briefing) -> bytes:
+    study = briefing.study
+    values = {
+        "headline": briefing.headline,
+        "footer": briefing.footer,
+        "reading": asdict(study.table.requested),
+        "settings": study.settings.to_dict(),
+        "ranking": [(list(v.columns), v.tier, round(float(v.importance), 9)) for v in briefing.verdicts.ranking],
+        "caveats": briefing.trust,
+        "findings": [f"{found.title}. {found.message}" for found in briefing.evidence.findings],
+    }
+    return SCRIPT.substitute({name: _literal(value) for name, value in values.items()}).encode()
+
+
+def _literal(value: Any) -> str:
+    """Python source, with one item of a list or a dict on each line."""
+    if value and isinstance(value, dict):
+        return "{\n" + "".join(f"    {key!r}: {item!r},\n" for key, item in value.items()) + "}"
+    if value and isinstance(value, list):
+        return "[\n" + "".join(f"    {item!r},\n" for item in value) + "]"
+    return repr(value)

@@ -1,0 +1,178 @@
+"""report.xlsx: the results as tables."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from io import BytesIO
+from math import ceil
+from typing import Any
+
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from ...verdicts.tiers import TIER_LABELS
+from ..briefing import TIER_RULE, Briefing
+from ..charts.look import BLUE, MID_BLUE, PAPER, text_width
+from .cells import write_cell
+
+Row = Sequence[Any]
+
+SCORE, SHARE, WHOLE = "0.000", "0%", "#,##0"
+WIDEST_COLUMN, WIDEST_SENTENCE = 48, 100
+LINE_HEIGHT, TALLEST_ROW = 15, 409
+# A wider matrix takes long to write and cannot be read.
+MOST_CORRELATED = 250
+MOST_PAIRS = 200
+NEGATIVE = "#e8a660"
+
+
+def workbook_bytes(briefing: Briefing) -> bytes:
+    file = BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        ranking = briefing.ranking_table()
+        scores = dict.fromkeys(["Importance", "Low", "High"], SCORE)
+        _sheet(book, "Summary", ["Item", "Statement"], _summary(briefing))
+        _sheet(book, "Ranking", list(ranking), ranking.itertuples(index=False), {**scores, "Tier held": SHARE})
+        _families(book, briefing)
+        _directions(book, briefing)
+        _correlations(book, briefing)
+        findings = [
+            (found.severity.capitalize(), found.title, found.message, ", ".join(found.columns), found.code)
+            for found in briefing.evidence.findings
+        ]
+        _sheet(book, "Findings", ["Severity", "Finding", "Statement", "Columns", "Code"], findings)
+        _sheet(book, "Settings", ["Setting", "Value"], _settings(briefing))
+    return file.getvalue()
+
+
+def _summary(briefing: Briefing) -> list[Row]:
+    judged = briefing.verdicts
+    return [
+        ("Answer", briefing.headline),
+        ("Data", briefing.footer),
+        *(("Warning", f"{finding.title}. {finding.message}") for finding in briefing.warnings),
+        *(("Direction", f"{curve.sentence}.") for curve in briefing.curves),
+        *(("Trust", sentence) for sentence in briefing.trust),
+        ("Ranking", f"{briefing.importance_axis}. Low and High bound an approximate 95% interval."),
+        ("Tiers", f"{TIER_RULE} Tier held is the share of refits that gave the same tier."),
+        ("Correlations", _correlation_key(briefing)),
+        ("Skill", judged.skill),
+        ("Skill, low", judged.skill_low),
+        ("Skill, high", judged.skill_high),
+    ]
+
+
+def _correlation_key(briefing: Briefing) -> str:
+    key = "Spearman between numbers, Cramér's V between categories, and the correlation ratio between the two kinds."
+    if (columns := len(briefing.association.matrix)) > MOST_CORRELATED:
+        key += f" The {MOST_CORRELATED} most related of {columns:,} columns."
+    return f"{key} Pairs lists the strongest, {MOST_PAIRS} at most."
+
+
+def _families(book: Workbook, briefing: Briefing) -> None:
+    judged, rows = briefing.verdicts, []
+    notes = {note.family.name: note for note in briefing.evidence.families}
+    for family in (verdict for verdict in judged.ranking if verdict.name in notes):
+        note = notes[family.name]
+        whole = (TIER_LABELS[family.tier], family.importance) if family.measured else ("Cannot be measured", None)
+        outside = (briefing.name(note.neighbour), note.neighbour_strength) if note.neighbour else (None, None)
+        for member in sorted((judged.members[name] for name in family.columns), key=lambda v: -v.importance):
+            alone = member.importance if member.measured else None
+            rows.append((briefing.name(family.name), *whole, briefing.name(member.name), alone, note.why, *outside))
+    header = [
+        "Family",
+        "Tier",
+        "Importance",
+        "Member",
+        "Member alone",
+        "Why a family",
+        "Closest outside",
+        "Association",
+    ]
+    _sheet(book, "Families", header, rows, {"Importance": SCORE, "Member alone": SCORE, "Association": "0.00"})
+
+
+def _directions(book: Workbook, briefing: Briefing) -> None:
+    rows = [
+        (curve.driver, curve.column, place, value, counts[0] if counts else None, curve.outcome, curve.method)
+        for curve in briefing.curves
+        for place, value, *counts in curve.table().itertuples(index=False)
+    ]
+    header = ["Driver", "Column", "Level or value", "Prediction", "Training rows", "Outcome", "Method"]
+    chances = any(curve.is_chance for curve in briefing.curves)
+    _sheet(book, "Directions", header, rows, {"Prediction": "0.0%" if chances else "General", "Training rows": WHOLE})
+
+
+def _correlations(book: Workbook, briefing: Briefing) -> None:
+    related = briefing.association
+    kept = related.most_related(MOST_CORRELATED)
+    names = [briefing.name(name) for name in kept]
+    rows = [(name, *values) for name, values in zip(names, related.matrix.loc[kept, kept].to_numpy(), strict=True)]
+    sheet = _sheet(book, "Correlations", ["Column", *names], rows, dict.fromkeys(names, "0.00"))
+    sheet.freeze_panes(1, 1)
+    scale: dict[str, Any] = {"type": "3_color_scale"}
+    for end, value, colour in (("min", -1, NEGATIVE), ("mid", 0, PAPER), ("max", 1, MID_BLUE)):
+        scale |= {f"{end}_type": "num", f"{end}_value": value, f"{end}_color": colour}
+    sheet.conditional_format(1, 1, len(names), len(names), scale)
+    pairs = [
+        (briefing.name(first), briefing.name(second), value, measure)
+        for first, second, value, measure in related.pairs(MOST_PAIRS).itertuples(index=False)
+    ]
+    _sheet(book, "Pairs", ["Column", "Other", "Association", "Measure"], pairs, {"Association": "0.00"})
+
+
+def _settings(briefing: Briefing) -> list[Row]:
+    """In words first, then as `analyze` and `read_table` take them."""
+    study = briefing.study
+    arguments = {"analyze": study.settings.to_dict(), "read_table": asdict(study.table.requested)}
+    exact = [
+        (
+            f"{function}: {name}",
+            value if isinstance(value, str | float | int) else json.dumps(value, ensure_ascii=False),
+        )
+        for function, values in arguments.items()
+        for name, value in values.items()
+        if value is not None
+    ]
+    return [*briefing.settings_table(), *exact]
+
+
+def _sheet(
+    book: Workbook, name: str, header: list[str], rows: Iterable[Row], formats: Mapping[str, str] | None = None
+) -> Worksheet:
+    """A header row and plain rows, so that filters, pivots and pandas take the sheet as it is."""
+    sheet, table = book.add_worksheet(name), [header, *rows]
+    base = {"valign": "top", "text_wrap": True}
+    heading = {**base, "bold": True, "font_color": PAPER, "bg_color": BLUE}
+    dates = book.add_format({**base, "align": "left", "num_format": "yyyy-mm-dd"})
+    lines = [1] * len(table)
+    for column, (title, *values) in enumerate(zip(*table, strict=True)):
+        numeric = formats and title in formats and not any(isinstance(value, str) for value in values)
+        align = {"align": "right"} if numeric else {"align": "left", "indent": 1}
+        style = book.add_format({**base, **align, "num_format": formats[title] if formats and numeric else "General"})
+        widest = WIDEST_SENTENCE if title == "Statement" else WIDEST_COLUMN
+        width = min(widest, max(_characters(value) for value in (title, *values)) + 3)
+        sheet.set_column(column, column, width)
+        write_cell(sheet, 0, column, title, book.add_format({**heading, **align}))
+        for row, value in enumerate(values, 1):
+            write_cell(sheet, row, column, value, dates if isinstance(value, datetime) else style)
+        for row, value in enumerate((title, *values)):
+            if isinstance(value, str):
+                lines[row] = max(lines[row], sum(ceil(_characters(line) / (width - 3)) for line in value.split("\n")))
+    for row, needed in enumerate(lines):
+        if needed > 1:
+            sheet.set_row(row, min(TALLEST_ROW, LINE_HEIGHT * needed))
+    sheet.freeze_panes(1, 0)
+    sheet.set_landscape()
+    if len(header) <= 20:
+        sheet.fit_to_pages(1, 0)
+    return sheet
+
+
+def _characters(value: Any) -> int:
+    """Excel measures widths in digits."""
+    if isinstance(value, str):
+        return max(1, ceil(text_width(value) / text_width("0")))
+    return 0 if pd.isna(value) else 10 if isinstance(value, datetime) else 8
