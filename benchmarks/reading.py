@@ -56,9 +56,7 @@ def compare(path: Path, repeats: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time read_table on clean CSV files.")
-    parser.add_argument(
-        "--rows", type=int, default=1_000_000, help="of the larger file; the smaller has a tenth"
-    )
+    parser.add_argument("--rows", type=int, default=1_000_000, help="of the larger file; the smaller has a tenth")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from . import dates
 from .cells import MISSING, NO_VALUE, Cells, matches
 from .labels import read_labels
 from .notes import Notes
-from .numerals import EXACT_INTEGERS, LEADING_ZERO, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
+from .numerals import EXACT_INTEGERS, LEADING_ZERO, OTHER_MARK, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
 from .options import MARK_NAMES, DateOrder, ReadOptions
 
 # Texts still to be understood, numbers still to be checked for gap markers, or a finished column.
@@ -39,6 +40,12 @@ class ColumnReader:
     @property
     def markers(self) -> tuple[str, ...]:
         return MISSING if self.options.missing is None else self.options.missing
+
+    @cached_property
+    def _numeric_markers(self) -> dict[str, float]:
+        """Markers such as -999, which stand for a gap however the number is written."""
+        numbers = Numerals.of(pa.array(self.markers, pa.string())).values(self.decimal.mark)
+        return {marker: number for marker, number in zip(self.markers, numbers, strict=True) if not np.isnan(number)}
 
     def settle_decimal(self, first_cells: Sequence[Sequence[str]], separator: str | None) -> None:
         """Fix the file's decimal mark from the first cells of each column, unless the caller gave it."""
@@ -72,39 +79,33 @@ class ColumnReader:
         return read_labels(name, column, self.notes) if found is None else found
 
     def _without_markers(self, name: str, cells: Cells) -> Cells:
-        marked = pc.is_in(cells.texts, pa.array(self.markers, cells.texts.type)).to_numpy(
-            zero_copy_only=False
-        )
+        marked = pc.is_in(cells.texts, pa.array(self.markers, cells.texts.type)).to_numpy(zero_copy_only=False)
         if marked.any():
             self.notes.about(name, MARKED_MISSING, cells.count(marked), cells.examples(marked))
             cells = cells.without(marked)
         # Weka puts values in single quotes, and ="007" keeps a spreadsheet from dropping zeros.
         for wrapping in (r"^'([^']+)'$", r'^="([^"]+)"$'):
-            if (
-                cells.filled
-                and matches(cells.texts[:1], wrapping).all()
-                and matches(cells.texts, wrapping).all()
-            ):
+            if cells.filled and matches(cells.texts[:1], wrapping).all() and matches(cells.texts, wrapping).all():
                 self.notes.about(name, "Removed the quotes around the values of {columns}.")
                 return cells.respelled(pc.replace_substring_regex(cells.texts, wrapping, r"\1"))
         return cells
 
     def _numbers(self, name: str, cells: Cells) -> pd.Series | None:
+        if not matches(cells.texts, r"(?i)^\W*(\w{0,3}\W*\d|inf)|[^ -~]").any():
+            return None
         unit = _has_unit(cells)
         if not unit and len(cells.texts) > 1000 and Numerals.of(cells.texts[:1000]).numeric.mean() < 0.2:
             return None
         numerals = Numerals.of(pc.replace_substring_regex(cells.texts, _UNIT, "") if unit else cells.texts)
         proven = self.options.decimal or numerals.proven_mark()
         mark = proven or self.decimal.mark
-        numeric = numerals.fits[mark]
+        numeric = numerals.fits[mark] if self.options.decimal else numerals.numeric
         if not _only_strays_besides(cells, numeric):
             return None
 
         if not matches(cells.texts, r"[^-\d]")[numeric].any():
             if matches(cells.texts, LEADING_ZERO).any():
-                self.notes.about(
-                    name, "Kept the codes in {columns} as labels, because of their leading zeros."
-                )
+                self.notes.about(name, "Kept the codes in {columns} as labels, because of their leading zeros.")
                 return None
             if (np.abs(numerals.values(mark)) >= EXACT_INTEGERS).any():
                 return self._long_integers(name, cells)
@@ -117,8 +118,13 @@ class ColumnReader:
         if signed:
             template = "Dropped the currency, percent or unit signs in {columns} (as in {examples})."
             self.notes.about(name, template, examples=signed[:1])
+        values = numerals.values(mark)
+        if (other := numeric & ~numerals.fits[mark]).any():
+            template = "Read {values} in {columns} with the other decimal mark ({examples})."
+            self.notes.about(name, template, cells.count(other), cells.examples(other))
+            values = np.where(other, numerals.values(OTHER_MARK[mark]), values)
         self._remark_on_strays(name, cells, ~numeric, "numbers")
-        return self._finish_numbers(name, cells.spread(numerals.values(mark), np.nan))
+        return self._finish_numbers(name, cells.spread(values, np.nan))
 
     def _long_integers(self, name: str, cells: Cells) -> pd.Series | None:
         try:
@@ -130,8 +136,8 @@ class ColumnReader:
         return None
 
     def _finish_numbers(self, name: str, values: np.ndarray) -> pd.Series:
-        for marker in self.options.missing or ():
-            marked = values == Numerals.of(pa.array([marker])).values(self.decimal.mark)[0]
+        for marker, number in self._numeric_markers.items():
+            marked = values == number
             if marked.any():
                 self.notes.about(name, MARKED_MISSING, int(marked.sum()), [marker])
                 values = np.where(marked, np.nan, values)
@@ -166,9 +172,7 @@ class ColumnReader:
         self._remark_on_strays(name, cells, failed, "dates")
         return pd.Series(cells.spread(values, "NaT"))
 
-    def _date_order(
-        self, name: str, cells: Cells, orders: Mapping[str, list[DateOrder]]
-    ) -> tuple[DateOrder, bool]:
+    def _date_order(self, name: str, cells: Cells, orders: Mapping[str, list[DateOrder]]) -> tuple[DateOrder, bool]:
         """The order, and whether the caller, the column or the other columns settle it."""
         if self.options.date_order:
             return self.options.date_order, True
@@ -195,7 +199,7 @@ class ColumnReader:
 
     def _remark_on_strays(self, name: str, cells: Cells, strays: np.ndarray, kind: str) -> None:
         if strays.any():
-            template = f"Made gaps of {{values}} in {{columns}} that cannot be read as {kind} ({{examples}})."
+            template = f"Turned {{values}} among the {kind} of {{columns}} into gaps ({{examples}})."
             self.notes.about(name, template, cells.count(strays), cells.examples(strays))
 
 

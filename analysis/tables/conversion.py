@@ -18,9 +18,7 @@ from .numerals import Numerals, narrowed
 def convert(series: pd.Series, kind: Kind) -> pd.Series:
     """The column as another kind. Values that do not convert become gaps; if none does, that is an error."""
     if kind not in get_args(Kind):
-        raise InputError(
-            f'The kind of a column must be "number", "category", "date" or "text", not {kind!r}.'
-        )
+        raise InputError(f'The kind of a column must be "number", "category", "date" or "text", not {kind!r}.')
     current = column_kind(series)
     if current == kind and not pd.api.types.is_bool_dtype(series):
         return series

@@ -53,7 +53,9 @@ def date_shaped(texts: pa.Array) -> np.ndarray:
 def mostly_dates(texts: pa.Array) -> bool:
     """A quick look at the first texts, to spare other columns the parsing."""
     first = texts[:200]
-    return len(first) > 0 and bool((date_shaped(first) & ~matches(first, _VERSION)).mean() >= 0.3)
+    if not matches(first, r"\d\d.*\d").any():
+        return False
+    return bool((date_shaped(first) & ~matches(first, _VERSION)).mean() >= 0.3)
 
 
 def needs_order(texts: pa.Array) -> np.ndarray:

@@ -6,7 +6,6 @@ import re
 import charset_normalizer
 
 from ..errors import InputError
-from .unpacking import SAVE_AS
 
 _SAMPLE_BYTES = 1 << 20
 _CANDIDATES = ["utf_8", "utf_16", "cp1252"]
@@ -32,7 +31,8 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def wrong_encoding(encoding: str) -> InputError:
     return InputError(
         f"The file is not text in {ENCODING_NAMES.get(encoding, encoding)}. "
-        f"Set the encoding that it was saved in (such as utf-16-le, cp1250 or shift_jis). Or else: {SAVE_AS}"
+        "Set the encoding that it was saved in (such as utf-16-le, cp1250 or shift_jis), "
+        "or save the table as UTF-8 CSV, xlsx or Parquet."
     )
 
 

@@ -69,9 +69,7 @@ def _summary(encoding: str, separator: str | None, *, guessed: bool) -> str:
     summary = f"Read as {ENCODING_NAMES.get(encoding, encoding)} text"
     if separator:
         summary += f", separated by {MARK_NAMES.get(separator, repr(separator))}s"
-    return summary + (
-        ". If letters look wrong, set the encoding." if guessed and encoding == "cp1252" else "."
-    )
+    return summary + (". If letters look wrong, set the encoding." if guessed and encoding == "cp1252" else ".")
 
 
 def _row_at(last_lines: list[int], line: int) -> int:
@@ -133,9 +131,7 @@ def _fit_header(layout: Layout, body: list[Row]) -> tuple[Layout, int]:
 def _grid(data: bytes, start: int, separator: str, layout: Layout, width: int) -> Grid:
     size = max(BLOCK_BYTES, min(width * _BLOCK_BYTES_PER_COLUMN, 4 * BLOCK_BYTES))
     cuts = [start]
-    while len(data) - cuts[-1] > 1.5 * size and (cut := _row_end(data, cuts[-1], cuts[-1] + size)) < len(
-        data
-    ):
+    while len(data) - cuts[-1] > 1.5 * size and (cut := _row_end(data, cuts[-1], cuts[-1] + size)) < len(data):
         cuts.append(cut)
     cuts.append(len(data))
     blocks = [partial(parse_block, data, begin, end, separator, width) for begin, end in pairwise(cuts)]

@@ -30,9 +30,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     tidy = reader.frame({label: raw_column(label, column, reader) for label, column in originals.items()})
     # Where nothing changed, hand back pandas' own view: it is copied if either side is written to later.
     columns = {
-        label: originals[label]
-        if column.dtype == originals[label].dtype and column.dtype.kind in "if"
-        else column
+        label: originals[label] if column.dtype == originals[label].dtype and column.dtype.kind in "if" else column
         for label, column in zip(names, (column for _, column in tidy.items()), strict=True)
     }
     return Table(pd.DataFrame(columns, copy=False), reader.notes.sentences(), name)

@@ -66,16 +66,12 @@ def read_grid(grid: Grid, reader: ColumnReader) -> pd.DataFrame:
     limits.check_shape(0, sum(map(bool, grid.layout.names)))
     columns, markers = _Collector(grid, reader).collect()
     given = (grid.layout.names + [""] * grid.width)[: grid.width]
-    kept = [
-        index for index, name in enumerate(given) if name or markers[index] or not _is_empty(columns[index])
-    ]
+    kept = [index for index, name in enumerate(given) if name or markers[index] or not _is_empty(columns[index])]
     if len(kept) < grid.width:
         reader.notes.add(f"Left out {counted(grid.width - len(kept), 'empty column')} with no name.")
     limits.check_shape(0, len(kept))
 
-    names = tidy_names(
-        [given[index] for index in kept], reader.notes, remark_on_blanks=grid.layout.header_row > 0
-    )
+    names = tidy_names([given[index] for index in kept], reader.notes, remark_on_blanks=grid.layout.header_row > 0)
     for name, index in zip(names, kept, strict=True):
         if markers[index]:
             reader.notes.about(name, MARKED_MISSING, markers[index].total(), markers[index])
@@ -97,7 +93,7 @@ class _Collector:
         self.grid, self.reader = grid, reader
         self.gaps = pa.array(["", *reader.markers], pa.string())
         self.worded: set[int] = set()  # columns known to hold more than plain numbers
-        self.gappy: set[int] = set()  # columns known to hold gaps or padding
+        self.untidy: set[int] = set()  # columns known to hold markers or padding
 
     def collect(self) -> tuple[list[RawColumn], list[Counter[str]]]:
         grid = self.grid
@@ -129,15 +125,14 @@ class _Collector:
         self._remark(rows, tally, long_rows)
         self._reread(texts)
 
-        columns: list[RawColumn] = []
-        for position in range(grid.width):
-            if position in texts:
-                markers[position].clear()
-                pieces = texts.pop(position)
-                columns.append(Cells.of(pa.chunked_array([pieces[index] for index in sorted(pieces)])))
-            else:
-                columns.append(narrowed(numbers.pop(position)[:rows]))
-        return columns, markers
+        def finished(position: int) -> RawColumn:
+            if position in numbers:
+                return narrowed(numbers.pop(position)[:rows])
+            markers[position].clear()  # the column's reader counts these
+            pieces = texts.pop(position)
+            return Cells.of(pa.chunked_array([pieces[index] for index in sorted(pieces)]))
+
+        return list(_in_order(finished, range(grid.width))), markers
 
     def _reread(self, texts: dict[int, dict[int, pa.Array]]) -> None:
         """Fetch the texts of columns that passed for plain numbers in some blocks only."""
@@ -176,11 +171,12 @@ class _Collector:
 
     def _numbers(self, position: int, texts: pa.Array) -> tuple[np.ndarray | None, Counter[str]]:
         mark = self.reader.decimal.mark
-        if position not in self.gappy:
-            values = plain_numbers(texts, mark)
-            if values is not None and not np.isnan(values).any():
+        if position not in self.untidy:
+            filled = pc.binary_length(texts).to_numpy().astype(bool)
+            values = plain_numbers(texts if filled.all() else pc.if_else(filled, texts, None), mark)
+            if values is not None and not (np.isnan(values) & filled).any():
                 return values, Counter()
-            self.gappy.add(position)
+            self.untidy.add(position)
         texts = pc.ascii_trim_whitespace(texts)
         gaps = pc.is_in(texts, self.gaps)
         found = pc.value_counts(texts.filter(gaps)).to_pylist()
@@ -199,17 +195,13 @@ class _Collector:
                 raise InputError(f"The file has {problem}. {advice}, or set the separator or the header row.")
             notes.add(f"Left out {problem}. {advice}.")
         if not rows:
-            raise InputError(
-                "The file has a header but no rows of data. Check the export, or set the header row."
-            )
+            raise InputError("The file has a header but no rows of data. Check the export, or set the header row.")
         if tally["empty"]:
             notes.add(f"Left out {counted(tally['empty'], 'empty row')}.")
         if tally["header"]:
             notes.add(f"Left out {counted(tally['header'], 'repeat')} of the header.")
         if tally["short"]:
-            notes.add(
-                f"Found {counted(tally['short'], 'row')} with too few values, and added gaps at the end."
-            )
+            notes.add(f"Found {counted(tally['short'], 'row')} with too few values, and added gaps at the end.")
         if tally["quotes"]:
             notes.add("Some quotation marks are not paired, so each line was read as one row.")
 
@@ -226,12 +218,11 @@ def _rows_equal_to(columns: Sequence[pa.Array], cells: Row) -> np.ndarray:
 
 
 def _in_order(work: Callable[[int], Result], indices: Sequence[int]) -> Iterator[Result]:
-    """Like map, on threads that run only a little ahead. The first runs alone, to guide the rest."""
-    yield from map(work, indices[:1])
+    """Like map, on threads that run only a little ahead."""
     threads = min(pa.cpu_count(), 8)
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()
-        for index in indices[1:]:
+        for index in indices:
             try:
                 pending.append(pool.submit(work, index))
             except RuntimeError as error:  # under a cap on memory, a thread cannot start

@@ -19,7 +19,7 @@ Row = list[str]
 HEAD_ROWS = 200  # how many rows below the header the guesses look at
 
 _TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
-_UNIT = r"(?i)[(\[].*[)\]]|[-=: ]+|%|°.|[kmc]?[gml]|s|years?|units?|[$€£]|usd|eur"
+_UNIT = r"(?i)[(\[].*[)\]]|%|°.|[kmc]?[gml]|s|years|units|[$€£]|usd|eur"
 
 
 @dataclass(frozen=True)
@@ -77,15 +77,11 @@ class _Survey:
         """The header, or the first row of data if there is none."""
         sizes = self.filled.sum(axis=1)
         wide = (sizes > np.median(sizes[self.body]) / 2) & (sizes >= min(2, sizes[self.body].max()))
-        wide &= [not (row and row[0].startswith("# ") and len(row) != self._length()) for row in self.rows]
-        if not wide.any():
-            return int(np.flatnonzero(sizes)[0])
-        candidates = np.flatnonzero(wide)[:30].tolist()
-        top = candidates[0]
-        for later in candidates[1:]:
-            if self._names_every_column(top):
-                break
-            if self._outranks(later, top):
+        length = len(self.rows[self.body[0]])
+        wide &= [not (row and row[0].startswith("# ") and len(row) != length) for row in self.rows]
+        top, *others = np.flatnonzero(wide if wide.any() else sizes)[:30].tolist()
+        for later in others:
+            if self._could_be_header(later) and self._outranks(later, top):
                 top = later
         # A header with most of its names missing is narrow, but sits right on top of the data.
         above = top - 1
@@ -93,36 +89,25 @@ class _Survey:
             return above
         return top
 
-    def _length(self) -> int:
-        return len(self.rows[self.body[0]])
-
-    def _names_every_column(self, row: int) -> bool:
-        used = self.filled[self.body].any(axis=0)
-        names = self.cells[row][used]
-        beside_data = self.filled[row + 1].any() or used.sum() > 2
-        return bool(self.word[row][used].all()) and len(set(names)) == len(names) and beside_data
+    def _could_be_header(self, row: int) -> bool:
+        if self.value[row].any():
+            return self._is_numbered_header(row)
+        over_values = self.word[row][self.of_values]
+        return 2 * over_values.sum() >= len(over_values) and not self._has_unit_words(row)
 
     def _outranks(self, later: int, top: int) -> bool:
         """Whether `later` is the header, and `top` only a title, a detail of the export or group names."""
-        names = self.cells[later][self.filled[later]]
-        if self.value[later].any() and not self._is_numbered_header(later):
+        names, top_names = set(self.cells[later]) - {""}, set(self.cells[top]) - {""}
+        as_full = self.filled[top:later].sum(axis=1) >= self.filled[later].sum()
+        # One word in a column of numbers may be a slip, but several in one row are names.
+        names_values = (self.filled[later] & self.of_values).sum() >= 2
+        if not self.filled[later - 1].any() and self.of_values.any() and names != top_names:
+            rows_of_data = (as_full & self.value[top:later].any(axis=1)).sum()
+            return len(names) >= len(top_names) and bool(rows_of_data <= (2 if names_values else 0))
+        if len(names) <= len(top_names) or as_full[1:].any():
             return False
-        if self.of_values.any() and not self._is_numbered_header(later):
-            words = self.word[later][self.of_values]
-            is_header = words.mean() > 0.5 and not self.is_units(later, sure=True)
-            no_data_between = self.value[top:later][:, self.of_values].all(axis=1).sum() <= 3
-            if not is_header or not no_data_between:
-                return False
-        elif (
-            not (~self.filled[top:later].any(axis=1)).any() and self.filled[top].sum() > len(names) / 2 + 0.5
-        ):
-            return False
-        after_blank = later > top + 1 and not self.filled[later - 1].any()
-        repeats = self.filled[top].sum() > len(set(self.cells[top]) - {""})
-        fuller = len(set(names)) > len(set(self.cells[top]) - {""})
-        if not self.of_values.any():
-            return bool(fuller and not repeats)
-        return bool(fuller or (after_blank and len(names) >= self.filled[top].sum()))
+        is_detail = self.value[top].any() or self.cells[top, 0].endswith(":")
+        return bool(names_values or (is_detail and not as_full[0]) or self.filled[top].sum() <= len(names) - 2)
 
     def is_header(self, row: int) -> bool:
         below = self.cells[row + 1 :][(self.cells[row + 1 :] != self.cells[row]).any(axis=1)]
@@ -152,26 +137,25 @@ class _Survey:
         with np.errstate(invalid="ignore", over="ignore"):
             steps = np.diff(numbers, axis=1)
         years = ((numbers >= 1900) & (numbers <= 2100)).all(axis=1)
-        counts = (steps == 1).all(axis=1) & ((numbers[:, 0] == 0) | (columns.sum() > 2))
+        counts = (steps == 1).all(axis=1) & ((numbers[:, 0] == 0) | (columns.sum() > 3))
         counts &= not any("." in cell for cell in block[0])
         runs = counts | ((steps > 0).all(axis=1) & (years | (columns.sum() >= 8)))
         return bool(runs[0]) and not runs[1:].any()
 
-    def is_units(self, row: int, *, sure: bool = False) -> bool:
+    def is_units(self, row: int) -> bool:
+        """Whether the row holds units, or is a rule drawn under the header."""
         if row >= len(self.rows) - 1 or self.value[row].any() or not self.filled[row].any():
             return False
-        cells = self.cells[row][self.filled[row]]
-        units = np.array([bool(re.fullmatch(_UNIT, cell)) for cell in cells])
-        if units.all() and all(set(cell) <= set("-=: ") for cell in cells):  # a rule under the header
+        labels = self.word[row] & ~self.of_values
+        if (self.cells[row + 1 :, labels] == self.cells[row, labels]).any():
+            return False
+        if all(set(cell) <= set("-=: ") for cell in self.cells[row]) or self._has_unit_words(row):
             return True
-        words = self.word[row] & self.of_values
-        if words.any() and units[words[self.filled[row]]].mean() >= 0.5 and (len(cells) > 1 or not sure):
-            return words.sum() > 1 or bool(units.all()) or not sure
-        return (
-            not sure
-            and len(set(self.cells[row][words])) >= 2
-            and not (self.word[row] & ~self.of_values).any()
-        )
+        return len(set(self.cells[row][self.word[row]])) >= 2 and not labels.any()
+
+    def _has_unit_words(self, row: int) -> bool:
+        words = self.cells[row][self.word[row] & self.of_values]
+        return 2 * sum(bool(re.fullmatch(_UNIT, word)) for word in words) > len(words)
 
 
 def count_footer(rows: Sequence[Row], notes: Notes) -> int:
@@ -181,16 +165,12 @@ def count_footer(rows: Sequence[Row], notes: Notes) -> int:
         cells = [(column, cell) for column, cell in enumerate(rows[position]) if cell]
         column, label = cells[0]
         above = [row[column] for row in rows[:position]]
-        is_total = (
-            re.fullmatch(_TOTAL, label) and label not in above and not any(_is_word(c) for _, c in cells[1:])
-        )
+        is_total = re.fullmatch(_TOTAL, label) and label not in above and not any(_is_word(c) for _, c in cells[1:])
         if not is_total and not (len(cells) == 1 and _is_footnote(label, column, rows[:position])):
             break
         footer.insert(0, label)
     if footer:
-        notes.add(
-            f"Left out {counted(len(footer), 'row')} of totals or notes below the table ({quoted(footer)})."
-        )
+        notes.add(f"Left out {counted(len(footer), 'row')} of totals or notes below the table ({quoted(footer)}).")
     return len(footer)
 
 
@@ -201,12 +181,8 @@ def _is_word(cell: str) -> bool:
 def _is_footnote(cell: str, column: int, above: Sequence[Row]) -> bool:
     """A lone remark under rows that are fuller, rather than a row with only its first value."""
     full = [row for row in above if sum(map(bool, row)) > 1]
-    if len(full) <= len(above) / 2 or column > min(
-        next(i for i, text in enumerate(row) if text) for row in full
-    ):
+    if len(full) <= len(above) / 2 or column > min(next(i for i, text in enumerate(row) if text) for row in full):
         return False
     if cell.startswith(("```", "#", "*", "(", "©", "\x1a")) or re.match(r"[^\W\d][\w ]*: ", cell):
-        return cell not in MISSING and not any(
-            row[column][:1] == cell[0] and not cell[0].isalpha() for row in full
-        )
+        return cell not in MISSING and not any(row[column][:1] == cell[0] and not cell[0].isalpha() for row in full)
     return cell.count(" ") > max(row[column].count(" ") for row in full) + 1

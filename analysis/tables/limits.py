@@ -28,9 +28,7 @@ def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"The table is longer than the limit of {MAX_ROWS:,} rows. Keep a sample of them.")
     if rows * columns > MAX_CELLS:
-        raise InputError(
-            f"The table is larger than the limit of {MAX_CELLS:,} cells (rows × columns). {_SHRINK}"
-        )
+        raise InputError(f"The table is larger than the limit of {MAX_CELLS:,} cells (rows × columns). {_SHRINK}")
 
 
 def check_sheet(rows: int, columns: int) -> None:

@@ -100,9 +100,7 @@ def guess_decimal(columns: Sequence[Sequence[str]], separator: str | None) -> De
         return DecimalGuess("." if lead.sum() >= 0 else ",", True, {})
 
     ambiguous = numerals.ambiguous & of_numbers[owners]
-    doubts = dict(
-        zip(owners[ambiguous][::-1].tolist(), texts.filter(ambiguous).to_pylist()[::-1], strict=True)
-    )
+    doubts = dict(zip(owners[ambiguous][::-1].tolist(), texts.filter(ambiguous).to_pylist()[::-1], strict=True))
     if not doubts or separator == ",":
         return DecimalGuess(".", False, doubts)
     seen = "," if matches(texts.filter(ambiguous), ",").any() else "."

@@ -76,9 +76,7 @@ def _date_order(value: object) -> str:
 def _missing(value: object) -> tuple[str, ...]:
     markers = [value] if isinstance(value, str) else value
     if not isinstance(markers, list | tuple) or not all(isinstance(marker, str) for marker in markers):
-        raise InputError(
-            f'The missing markers must be a list of texts, such as ["?", "-999"], not {value!r}.'
-        )
+        raise InputError(f'The missing markers must be a list of texts, such as ["?", "-999"], not {value!r}.')
     return tuple(dict.fromkeys(marker.strip() for marker in markers))
 
 

@@ -58,5 +58,8 @@ def _read(data: bytes, name: str, options: ReadOptions) -> Table:
     else:
         frame, used = read_delimited(data, reader)
     used = replace(used, date_order=reader.date_order_used, missing=reader.markers)
+    for option in ("sheet", "header_row", "separator", "encoding"):
+        if getattr(options, option) is not None and getattr(used, option) is None:
+            reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
     # A Windows path splits at either kind of slash.
     return Table(frame, reader.notes.sentences(), PureWindowsPath(name).name or name, options, used, sheets)

@@ -40,11 +40,7 @@ def split_records(text: str, separator: str) -> Records:
     # A quote that never closes would swallow the rows after it, so confine each to its line.
     lines = text.removesuffix("\n").split("\n")
     rows = [
-        next(
-            csv.reader(
-                [line], quoting=csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL, **dialect
-            )
-        )
+        next(csv.reader([line], quoting=csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL, **dialect))
         for line in lines
     ]
     return Records(rows, list(range(1, len(rows) + 1)), any(line.count('"') % 2 for line in lines))
@@ -77,9 +73,7 @@ def count_byte(data: bytes, character: str, start: int, end: int) -> int:
     """Several times faster than bytes.count, and lets other threads run."""
     view = np.frombuffer(data, np.uint8)[start : max(end, 0)]
     step = 1 << 18
-    return sum(
-        int(np.count_nonzero(view[at : at + step] == ord(character))) for at in range(0, len(view), step)
-    )
+    return sum(int(np.count_nonzero(view[at : at + step] == ord(character))) for at in range(0, len(view), step))
 
 
 def parse_block(data: bytes, start: int, end: int, separator: str, width: int) -> Block:
@@ -115,6 +109,4 @@ def _parse_rectangle(data: bytes, start: int, end: int, separator: str, width: i
         return None
     if has_quotes and table.num_rows != count_byte(data, "\n", start, end - 1) + 1:
         return None
-    return Block(
-        [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
-    )
+    return Block([column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns])

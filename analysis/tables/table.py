@@ -60,9 +60,7 @@ def _canonical_parts(column: pd.Series) -> list[Any]:
 
 def describe(table: Table) -> dict[str, Any]:
     """What `whatmatters inspect --json` prints: strict JSON, with no NaN or infinity."""
-    read_as = {
-        key: list(value) if isinstance(value, tuple) else value for key, value in asdict(table.used).items()
-    }
+    read_as = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(table.used).items()}
     return {
         "name": table.name,
         "rows": len(table.frame),

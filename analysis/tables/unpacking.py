@@ -123,6 +123,4 @@ def _from_zip(data: bytes, notes: Notes) -> bytes | None:
             with archive.open(chosen) as member:
                 return member.read(chosen.file_size)
         except RuntimeError as error:
-            raise InputError(
-                "The zip file has a password or an unusual compression. Unpack it first."
-            ) from error
+            raise InputError("The zip file has a password or an unusual compression. Unpack it first.") from error

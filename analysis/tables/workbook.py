@@ -2,28 +2,24 @@
 
 import datetime
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import InputError, nearest_name_hint
 from . import limits
 from .columns import ColumnReader
+from .extent import check_extent
 from .grid import Block, Grid, block_from_rows, read_grid
 from .layout import HEAD_ROWS, find_layout
 from .notes import quoted
 from .numerals import spelled
 from .options import ReadOptions
-from .unpacking import ZIP
 
-_BYTES_PER_CELL = 100  # what the parser needs while it loads a sheet
 _BLOCK_CELLS = 500_000
 
 
@@ -31,7 +27,7 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
     """The frame, the options that were used, and the names of all sheets."""
     options = reader.options
     with _parser_errors():
-        _check_extent(data)
+        check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         sheet = _fullest_sheet(book) if options.sheet is None else _named_sheet(book, sheets, options.sheet)
@@ -49,9 +45,7 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
         del row[:first_column]
 
     head = rows[: max(first_filled, options.header_row or 0) + HEAD_ROWS]
-    layout = find_layout(
-        [[_text(cell, ".").strip() for cell in row] for row in head], options.header_row, reader.notes
-    )
+    layout = find_layout([[_text(cell, ".").strip() for cell in row] for row in head], options.header_row, reader.notes)
     # Stored numbers have no decimal mark, so only numbers typed as text are evidence.
     width, body = len(rows[0]), head[layout.first_data :]
     typed = [[cell.strip() for row in body if isinstance(cell := row[index], str)] for index in range(width)]
@@ -102,40 +96,6 @@ def _fullest_sheet(book: CalamineWorkbook) -> CalamineSheet:
         if sheet.typ == SheetTypeEnum.WorkSheet
     )
     return max(candidates, key=fullness)[1]
-
-
-def _check_extent(data: bytes) -> None:
-    """The parser allocates a sheet's whole rectangle, and ends the process if it cannot. So look first."""
-    if not data.startswith(ZIP):  # an xls sheet is small by design
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for member in archive.infolist():
-            cells = member.file_size // 30  # about what a cell takes in XML
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                with archive.open(member) as xml:
-                    cells = max(cells, _cells_spanned(xml))
-            np.empty(cells * _BYTES_PER_CELL, np.uint8)  # raises MemoryError under a cap; touches no memory
-
-
-def _cells_spanned(xml: IO[bytes]) -> int:
-    piece = xml.read(1 << 20)
-    if stated := re.search(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"', piece):
-        rows, columns = int(stated[2]), _column_number(stated[1])
-        if rows * columns <= limits.MAX_SHEET_CELLS and len(piece) == 1 << 20:
-            return rows * columns
-    # The stated size counts cells that are only formatted, so go by those with content.
-    rows = columns = 0
-    while piece:
-        if found := re.findall(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*><(?!/)', piece):
-            rows = max(rows, int(found[-1][1]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
-            limits.check_sheet(rows, columns)
-        piece = xml.read(1 << 20)
-    return rows * columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _block(rows: list[list[Any]], width: int, decimal: str) -> Block:

@@ -24,6 +24,7 @@ def read(values, separator="\t", **options):
         (["12,34,567", "2.5"], [1234567, 2.5]),
         (["$1,200.50", "-$3", "($4.25)", "$ 5"], [1200.5, -3, -4.25, 5]),
         (["1,5 €", "EUR 2"], [1.5, 2]),
+        (["1.5", "2,5", "3.25"], [1.5, 2.5, 3.25]),
         (["12%", "0.5 %"], [12, 0.5]),
         (["−1.5", "2.5-", "+3", "1e3", ".5"], [-1.5, -2.5, 3, 1000, 0.5]),
         (["inf", "-Infinity", "1e300"], [np.inf, -np.inf, 1e300]),
@@ -64,7 +65,7 @@ def test_another_column_settles_the_decimal_mark():
 def test_stray_words_and_infinities_are_counted():
     column, notes = read([*range(100), "pending", "see note", "pending", "inf"])
     assert (column_kind(column), column.isna().sum()) == ("number", 3)
-    assert "gaps of 3 values" in notes and "infinity" in notes
+    assert "3 values among the numbers" in notes and "infinity" in notes
 
 
 @pytest.mark.parametrize(
@@ -141,7 +142,7 @@ def test_another_column_settles_the_date_order():
 def test_an_impossible_date_is_a_counted_gap():
     column, notes = read(["2024-02-30", *(f"2024-01-{day:02d}" for day in range(1, 20))])
     assert column.isna().tolist() == [True] + [False] * 19
-    assert "gaps of 1 value" in notes
+    assert "1 value among the dates" in notes
 
 
 def test_convert_numbers_to_levels_in_numeric_order():
@@ -171,9 +172,7 @@ def test_convert(values, kind, first):
     assert (column_kind(converted), converted[0]) == (kind, first)
 
 
-@pytest.mark.parametrize(
-    ("values", "kind"), [(["a"], "number"), (["a"], "date"), ([0.5], "date"), ([1], "colour")]
-)
+@pytest.mark.parametrize(("values", "kind"), [(["a"], "number"), (["a"], "date"), ([0.5], "date"), ([1], "colour")])
 def test_convert_refuses_when_nothing_converts(values, kind):
     with pytest.raises(InputError, match=kind):
         convert(pd.Series(values, name="x"), kind)

@@ -109,9 +109,7 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused(monkeypatch, read
         read()
 
 
-@pytest.mark.parametrize(
-    ("pack", "message"), [(bytes, "The file"), (gzip.compress, "unpacked"), (zipped, "unpacked")]
-)
+@pytest.mark.parametrize(("pack", "message"), [(bytes, "The file"), (gzip.compress, "unpacked"), (zipped, "unpacked")])
 def test_the_limit_on_bytes(monkeypatch, pack, message):
     monkeypatch.setattr(limits, "MAX_BYTES", len(CSV) - 1)
     with pytest.raises(InputError, match=message):
@@ -129,6 +127,24 @@ def test_a_cell_in_the_far_corner_of_a_sheet_is_refused_but_formatting_there_is_
     book.save(filled := io.BytesIO())
     with pytest.raises(InputError, match="limit for a sheet"):
         read_table(filled.getvalue())
+
+
+def test_a_far_cell_in_an_ods_sheet_is_refused():
+    TABLE.head(2).to_excel(small := io.BytesIO(), engine="odf", index=False)
+    far_cell = (
+        b'<table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>'
+        b'<table:table-row><table:table-cell table:number-columns-repeated="1000"/>'
+        b'<table:table-cell office:value-type="float" office:value="1"/></table:table-row></table:table>'
+    )
+    with zipfile.ZipFile(small) as source, zipfile.ZipFile(far := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"</table:table>", far_cell))
+    with pytest.raises(InputError, match="limit for a sheet"):
+        read_table(far.getvalue())
+
+
+def test_an_option_of_another_format_gets_a_note():
+    assert "Ignored the sheet" in read_table(CSV, sheet="data").notes[-1]
 
 
 def test_running_out_of_memory_is_a_message(monkeypatch):

@@ -61,6 +61,7 @@ SAME_TABLE = {
     "title": "Flats, by city\n\n" + CLEAN,
     "title with separators": "Flats,,\n,,\n" + CLEAN,
     "export details": "Exported,2024-01-31\nBy,Ana\n\n" + CLEAN,
+    "details as wide as the table": "Made by,Ana,Sales\nFor,Bo,Board\n\n" + CLEAN,
     "comments": "# made by a script, version 2\n# do not edit\n" + CLEAN,
     "many blank lines first": "\n" * 500 + CLEAN,
     "group names": "place,flat,flat\n" + CLEAN,
@@ -147,6 +148,9 @@ def test_rows_that_are_left_out_are_counted():
         "a,b\nx,pending\ny,1\nx,3\ny,9\n",
         "a,b,c\n,,z\nx,y,z\nu,v,w\nx,v,w\n",
         ",b,c\nx,y,z\nx,y,z\nu,v,w\nx,v,w\n",
+        "name,name,v\nAl,Bo,ask\nCy,Di,3\nEd,Fy,4\nGil,Hy,5\n",
+        "sex,size,v\nm,s,\nf,2,3\nf,3,3\nm,9,1\n",
+        "a,b\nx,1\n\ny,ask\nz,3\nx,4\n",
         "size,n\nS,none\nM,4\nL,2\nS,1\n",
     ],
 )

@@ -47,9 +47,7 @@ def test_each_dtype(column, dtype, first):
 
 
 def test_names_and_index():
-    frame = pd.DataFrame(
-        [[1, 2, 3, 4]] * 2, columns=[0, 0, None, " a "], index=pd.Index(["r", "r"], name="id")
-    )
+    frame = pd.DataFrame([[1, 2, 3, 4]] * 2, columns=[0, 0, None, " a "], index=pd.Index(["r", "r"], name="id"))
     table = table_from_frame(frame)
     assert list(table.frame) == ["0", "0 (2)", "column 3", "a"]
     assert isinstance(table.frame.index, pd.RangeIndex)
