@@ -1,17 +1,17 @@
 """report.pptx: a short deck with native charts."""
 
-from io import BytesIO
-
-from pptx import Presentation
-
 from ..briefing import Briefing
-from .characters import one_line
+from .appendix_slides import add_heatmap, add_settings, add_train_against_test
+from .direction_slides import add_directions
+from .slides import Deck
+from .tier_slides import add_answer, add_tiers
+from .trust_slides import add_trust
+
+SECTIONS = (add_answer, add_tiers, add_directions, add_trust, add_train_against_test, add_heatmap, add_settings)
 
 
 def deck_bytes(briefing: Briefing) -> bytes:
-    deck, file = Presentation(), BytesIO()
-    slide = deck.slides.add_slide(deck.slide_layouts[1])
-    slide.shapes.title.text = one_line(briefing.headline)
-    slide.placeholders[1].text = "\n".join(map(one_line, briefing.trust))
-    deck.save(file)
-    return file.getvalue()
+    deck = Deck(briefing.headline, briefing.footer)
+    for add_section in SECTIONS:
+        add_section(deck, briefing)
+    return deck.to_bytes()

@@ -1,0 +1,119 @@
+"""The slides for a reviewer: train against test, the heatmap and the settings."""
+
+from math import ceil
+
+import numpy as np
+from pptx.enum.chart import XL_LEGEND_POSITION
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+
+from ...importance.assessment import strongest
+from ...study.dataset import PROBES
+from ...text import number
+from .. import wording
+from ..briefing import Briefing
+from ..charts.collinearity import CATEGORY_MARK, DIVERGING
+from ..charts.look import BAND, BLUE, INK, MUTED, ORANGE, PAPER
+from .fitting import fitted, label, width_of
+from .native_charts import add_bars, round_scale, show_grid, show_value_axis
+from .slides import BODY, Box, Deck, Paragraph, add_fitted, add_table, fill_cell, set_font
+
+MOST_BARS = 12
+# Up to here a heatmap's columns have room for names. Past it they are numbered.
+MOST_NAMED = 8
+KEY = BODY._replace(top=BODY.bottom - 28, height=28)
+
+
+def add_train_against_test(deck: Deck, briefing: Briefing) -> None:
+    assessed = briefing.evidence.assessed
+    slide = deck.slide(f"Appendix: {_continued(wording.agreement_title(assessed))}")
+    order = strongest(assessed.order, MOST_BARS)
+    names = [label(briefing.name(name) + " (probe)" * (name in PROBES), 12, 240) for name in order]
+    sides = {"Training rows": assessed.train, "Test rows": assessed.test}
+    means = {side: values.loc[order].mean(axis=1).tolist() for side, values in sides.items()}
+    values = [0, *(value for side in means.values() for value in side)]
+    scale = round_scale(min(values), max(values), 10)
+    frame = BODY._replace(top=BODY.top - 8, height=KEY.top - BODY.top + 8)
+    indent = max(width_of(name, 12) for name in names) + 20
+    plot = Box(frame.left + indent, frame.top + 26, frame.width - indent - 24, frame.height - 68)
+    chart = add_bars(
+        slide, "Train against test", frame, plot, names, means, [ORANGE, BLUE], scale, name_size=12, gap=50
+    )
+    show_value_axis(chart, scale, wording.importance_axis(assessed.metric))
+    show_grid(chart)
+    chart.has_legend = True
+    chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+    set_font(chart.legend.font, 12)
+    key = (
+        f"One forest, with {assessed.metric.label} {number(assessed.train_score)} on training rows and "
+        f"{number(assessed.test_score)} on test rows. Bars: means over shuffles of each column alone."
+    )
+    if len(order) < len(assessed.order):
+        key += f" The {MOST_BARS} strongest columns."
+    if any(name in PROBES for name in order):
+        key += " Probes are random columns: they show what nothing looks like."
+    add_fitted(slide, KEY, key, (11, 10), MUTED, anchor=MSO_ANCHOR.BOTTOM)
+
+
+def _continued(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
+def add_heatmap(deck: Deck, briefing: Briefing) -> None:
+    related, order = briefing.association, list(briefing.evidence.heatmap_order)
+    if len(order) < 2:
+        return
+    slide = deck.slide(f"Appendix: {wording.association_title(related)}")
+    named, top = len(order) <= MOST_NAMED, BODY.top - 8
+    row = min(44, (KEY.top - 4 - top) / (len(order) + 1))
+    size = 13 if row >= 28 else 11 if row >= 20 else 10
+    names = [
+        ("" if named else f"{index}. ")
+        + label(briefing.name(name), size, 190)
+        + CATEGORY_MARK * (name in related.categories)
+        for index, name in enumerate(order, 1)
+    ]
+    indent = max(width_of(name, size) for name in names) + 16
+    width = min(130, (BODY.width - indent) / len(order))
+    table = add_table(slide, "Heatmap", BODY.left, top, [indent, *[width] * len(order)], [row] * (len(order) + 1))
+    fill_cell(table.cell(0, 0), Paragraph("", size))
+    for index, (name, values) in enumerate(zip(order, related.matrix.loc[order, order].to_numpy(), strict=True), 1):
+        heading = label(briefing.name(name), 10, width) if named else str(index)
+        fill_cell(table.cell(0, index), Paragraph(heading, 10 if named else size), align=PP_ALIGN.CENTER)
+        fill_cell(table.cell(index, 0), Paragraph(names[index - 1], size), margin=4)
+        for column, value in enumerate(values, 1):
+            text = "" if abs(value) < 0.005 else f"{value:.2f}".replace("-", "−")
+            figure = Paragraph(text, min(size, int(width / 3.1)), PAPER if value > 0.75 else INK)
+            fill_cell(table.cell(index, column), figure, _shade(value), PP_ALIGN.CENTER)
+    key = "Spearman between numbers."
+    if not related.categories.isdisjoint(order):
+        key += " ◇ marks a category: Cramér's V with another, the correlation ratio with a number; neither has a sign."
+    if len(order) < len(related.matrix):
+        key += f" The {len(order)} most related of {len(related.matrix):,} columns."
+    if not named:
+        key += " Columns are numbered as the rows are."
+    add_fitted(slide, KEY, key, (11, 10), MUTED, anchor=MSO_ANCHOR.BOTTOM)
+
+
+def _shade(association: float) -> str:
+    stops = np.array([stop for stop, _ in DIVERGING], float)
+    channels = np.array([list(bytes.fromhex(str(colour)[1:])) for _, colour in DIVERGING]).T
+    return "#" + bytes(round(np.interp((association + 1) / 2, stops, channel)) for channel in channels).hex()
+
+
+def add_settings(deck: Deck, briefing: Briefing) -> None:
+    slide = deck.slide("Appendix: the settings behind these results")
+    settings = briefing.settings_table()
+    half = ceil(len(settings) / 2)
+    row, widths = min(48, (KEY.top - BODY.top) / half), (190, 234)
+    for side, part in enumerate((settings[:half], settings[half:])):
+        left = BODY.right - sum(widths) if side else BODY.left
+        table = add_table(slide, "Settings", left, BODY.top, widths, [row] * len(part))
+        table.first_row = False
+        for index, (name, value) in enumerate(part):
+            for column, (text, colour) in enumerate(((name, MUTED), (str(value), INK))):
+                text, size = fitted(text, (14, 12, 10), widths[column] - 20, row)
+                fill_cell(
+                    table.cell(index, column), Paragraph(text, size, colour), PAPER if index % 2 else BAND, margin=10
+                )
+    key = "To rerun this study, export its Python script or its study.json, which hold every setting."
+    add_fitted(slide, KEY, key, [11], MUTED, anchor=MSO_ANCHOR.BOTTOM)

@@ -1,0 +1,243 @@
+"""PowerPoint's own charts, each with a workbook that holds its numbers."""
+
+from collections.abc import Mapping, Sequence
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import numpy as np
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+from pptx.slide import Slide
+from pptx.util import Pt
+from xlsxwriter import Workbook
+
+from ..charts.look import BLUE, GREY, GRID, INK, MUTED
+from .cells import write_cell
+from .characters import one_line
+from .slides import Box, Paragraph, paint, set_font, tint, write
+
+NAMESPACES = nsdecls("c", "a")
+TICK_SIZE = 11
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    step: float
+
+    def number_format(self, percent: bool = False) -> str:
+        """Just enough decimals to tell the ticks apart. Years get no thousands separator."""
+        decimals = max(0, -int(np.floor(np.log10(self.step * (100 if percent else 1)) + 1e-9)))
+        size = max(abs(self.low), abs(self.high))
+        if size >= 1e12 or decimals > 6:
+            return "0.00E+00"
+        return ("#,##0" if size >= 10_000 else "0") + ("." + "0" * decimals if decimals else "") + "%" * percent
+
+
+def round_scale(low: float, high: float, most_steps: int = 6, least_step: float = 0) -> Scale:
+    """An axis with round ends. It is fixed, so that what is drawn beside the chart lines up with it."""
+    if high <= low:
+        low, high = low, low + (abs(low) * 0.1 or 0.01)
+    rough = max((high - low) / most_steps, least_step)
+    power = 10.0 ** np.floor(np.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * (1 - 1e-9))
+    ends = np.floor(low / step + 1e-9) * step, np.ceil(high / step - 1e-9) * step
+    return Scale(*(float(f"{value:.14g}") for value in (*ends, step)))
+
+
+class _OwnWorkbook:
+    """python-pptx's workbook would turn a name such as =1+1 into a formula. This one has the same layout."""
+
+    columns: Sequence[Sequence[Any]]
+    first_column_format = "General"
+
+    @property
+    def xlsx_blob(self) -> bytes:
+        file = BytesIO()
+        with Workbook(file, {"in_memory": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.set_column(0, len(self.columns) - 1, 22)
+            for column, values in enumerate(self.columns):
+                style = book.add_format({"num_format": "General" if column else self.first_column_format})
+                for row, value in enumerate(values):
+                    write_cell(sheet, row, column, value, style)
+        return file.getvalue()
+
+
+class _BarData(_OwnWorkbook, CategoryChartData):
+    pass
+
+
+class _LineData(_OwnWorkbook, XyChartData):
+    pass
+
+
+def add_bars(
+    slide: Slide,
+    description: str,
+    frame: Box,
+    plot: Box,
+    names: Sequence[str],
+    series: Mapping[str, Sequence[float]],
+    colours: Sequence[str],
+    scale: Scale,
+    *,
+    name_size: float | None = None,
+    gap: int = 70,
+    upright: bool = False,
+    intervals: Sequence[tuple[float, float]] = (),
+) -> Any:
+    """`colours` go with the series. Names show if they have a size, and the value axis is hidden."""
+    data = _BarData()
+    data.categories = labels = [one_line(name) or "(blank)" for name in names]
+    columns: list[list[Any]] = [[None, *labels]]
+    for name, values in series.items():
+        data.add_series(one_line(name), [float(value) for value in values])
+        columns.append([one_line(name), *map(float, values)])
+    reaches = [(value - low, high - value) for value, (low, high) in zip(columns[1][1:], intervals, strict=False)]
+    if reaches:
+        columns += zip(("Interval below", "Interval above"), *reaches, strict=True)
+    data.columns = columns
+    kind = XL_CHART_TYPE.COLUMN_CLUSTERED if upright else XL_CHART_TYPE.BAR_CLUSTERED
+    chart = _add_chart(slide, description, kind, data, frame, plot)
+    chart.plots[0].gap_width, chart.plots[0].vary_by_categories = gap, False
+    for drawn, colour in zip(chart.series, colours, strict=True):
+        drawn.invert_if_negative = False
+        paint(drawn.format.fill, colour)
+    if reaches:
+        _add_whiskers(chart, reaches)
+    _set_scale(chart.value_axis, scale)
+    chart.value_axis.visible = False
+    axis = chart.category_axis
+    axis.reverse_order, axis.major_tick_mark = not upright, XL_TICK_MARK.NONE
+    axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW if name_size else XL_TICK_LABEL_POSITION.NONE
+    set_font(axis.tick_labels.font, name_size or TICK_SIZE)
+    tint(axis.format.line.color, GREY)
+    # Or PowerPoint may leave out every other name.
+    _element(chart, "c:catAx/c:lblOffset").addnext(parse_xml(f'<c:tickLblSkip {NAMESPACES} val="1"/>'))
+    return chart
+
+
+def colour_bars(chart: Any, colours: Sequence[str]) -> None:
+    for point, colour in zip(chart.series[0].points, colours, strict=True):
+        paint(point.format.fill, colour)
+    # A bar does not inherit this from its series, and PowerPoint would draw a negative one white.
+    for index in chart.element.xpath(".//c:dPt/c:idx"):
+        index.addnext(parse_xml(f'<c:invertIfNegative {NAMESPACES} val="0"/>'))
+
+
+def label_bars(chart: Any, number_format: str, size: float, colour: str = INK) -> None:
+    labels = chart.series[0].data_labels
+    labels.show_value, labels.number_format, labels.number_format_is_linked = True, number_format, False
+    set_font(labels.font, size, colour)
+
+
+def show_value_axis(chart: Any, scale: Scale, title: str) -> None:
+    """Under bars that run downward."""
+    _show_axis(chart.value_axis, scale.number_format(), title)
+    chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+
+
+def show_grid(chart: Any) -> None:
+    chart.value_axis.has_major_gridlines = True
+    tint(chart.value_axis.major_gridlines.format.line.color, GRID)
+
+
+class Measure(NamedTuple):
+    """One axis of a line chart, with the values along it."""
+
+    name: str
+    values: np.ndarray
+    scale: Scale
+    number_format: str
+
+
+def add_line(slide: Slide, description: str, frame: Box, plot: Box, x: Measure, y: Measure) -> None:
+    data = _LineData()
+    points = data.add_series(one_line(y.name))
+    for point in zip(x.values.tolist(), y.values.tolist(), strict=True):
+        points.add_data_point(*point)
+    data.columns = [[one_line(along.name), *along.values.tolist()] for along in (x, y)]
+    if "y" in x.number_format:
+        data.first_column_format = "yyyy-mm-dd hh:mm"
+    chart = _add_chart(slide, description, XL_CHART_TYPE.XY_SCATTER_LINES, data, frame, plot)
+    line = chart.series[0]
+    tint(line.format.line.color, BLUE)
+    line.format.line.width = Pt(2.5)
+    line.marker.style, line.marker.size = XL_MARKER_STYLE.CIRCLE, 5
+    paint(line.marker.format.fill, BLUE)
+    tint(line.marker.format.line.color, BLUE)
+    for axis, along in ((chart.category_axis, x), (chart.value_axis, y)):
+        _set_scale(axis, along.scale)
+        _show_axis(axis, along.number_format)
+    show_grid(chart)
+
+
+def _add_chart(slide: Slide, description: str, kind: XL_CHART_TYPE, data: Any, frame: Box, plot: Box) -> Any:
+    """`plot` is where the marks go on the slide. Labels take the rest of `frame`."""
+    shape: Any = slide.shapes.add_chart(kind, *frame.lengths(), data)
+    shape.element.xpath(".//p:cNvPr")[0].set("descr", one_line(description))
+    chart = shape.chart
+    chart.has_title = chart.has_legend = False
+    set_font(chart.font, TICK_SIZE)
+    area = _element(chart, "c:plotArea")
+    for layout in area.xpath("c:layout"):
+        area.remove(layout)
+    area.insert(0, _layout(frame, plot))
+    # See-through, so that bands show behind the bars.
+    clear = f"<c:spPr {NAMESPACES}><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
+    area.append(parse_xml(clear))
+    _element(chart, "c:chart").addnext(parse_xml(clear))
+    # python-pptx writes negative axis ids, which the schema forbids.
+    for reference in area.xpath(".//c:axId | .//c:crossAx"):
+        reference.set("val", reference.get("val").lstrip("-"))
+    return chart
+
+
+def _layout(frame: Box, plot: Box) -> Any:
+    return parse_xml(
+        f'<c:layout {NAMESPACES}><c:manualLayout><c:layoutTarget val="inner"/>'
+        '<c:xMode val="edge"/><c:yMode val="edge"/>'
+        f'<c:x val="{(plot.left - frame.left) / frame.width:.5f}"/>'
+        f'<c:y val="{(plot.top - frame.top) / frame.height:.5f}"/>'
+        f'<c:w val="{plot.width / frame.width:.5f}"/><c:h val="{plot.height / frame.height:.5f}"/>'
+        "</c:manualLayout></c:layout>"
+    )
+
+
+def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]]) -> None:
+    """python-pptx has no error bars. These read their lengths from the workbook's columns C and D."""
+
+    def cells(column: str, side: int) -> str:
+        points = "".join(f'<c:pt idx="{at}"><c:v>{reach[side]}</c:v></c:pt>' for at, reach in enumerate(reaches))
+        return (
+            f"<c:numRef><c:f>Sheet1!${column}$2:${column}${len(reaches) + 1}</c:f><c:numCache>"
+            f'<c:formatCode>General</c:formatCode><c:ptCount val="{len(reaches)}"/>{points}</c:numCache></c:numRef>'
+        )
+
+    whiskers = (
+        f'<c:errBars {NAMESPACES}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
+        f"<c:plus>{cells('D', 1)}</c:plus><c:minus>{cells('C', 0)}</c:minus>"
+        '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+    )
+    _element(chart, "c:ser/c:cat").addprevious(parse_xml(whiskers))
+
+
+def _set_scale(axis: Any, scale: Scale) -> None:
+    axis.minimum_scale, axis.maximum_scale, axis.major_unit = scale
+    axis.has_major_gridlines = False
+
+
+def _show_axis(axis: Any, number_format: str, title: str = "") -> None:
+    axis.visible, axis.major_tick_mark, axis.tick_label_position = True, XL_TICK_MARK.NONE, XL_TICK_LABEL_POSITION.LOW
+    axis.format.line.fill.background()
+    axis.tick_labels.number_format, axis.tick_labels.number_format_is_linked = number_format, False
+    set_font(axis.tick_labels.font, TICK_SIZE, MUTED)
+    if title:
+        write(axis.axis_title.text_frame, [Paragraph(title, TICK_SIZE, MUTED)])
+
+
+def _element(chart: Any, path: str) -> Any:
+    return chart.element.xpath(f".//{path}")[0]
