@@ -53,7 +53,7 @@ def date_shaped(texts: pa.Array) -> np.ndarray:
 def mostly_dates(texts: pa.Array) -> bool:
     """A quick look at the first texts, to spare other columns the parsing."""
     first = texts[:200]
-    if not matches(first, r"\d\d.*\d").any():
+    if not matches(first, r"\d.*\d.*\d").any():
         return False
     return bool((date_shaped(first) & ~matches(first, _VERSION)).mean() >= 0.3)
 

@@ -134,6 +134,10 @@ def test_ambiguous_dates_get_a_note():
     assert "ambiguous" not in notes
 
 
+def test_dates_with_few_digits():
+    assert read(["1/2/24", "3/4/24"], date_order="dmy")[0][0] == pd.Timestamp("2024-02-01")
+
+
 def test_another_column_settles_the_date_order():
     table = read_table(b"a,b\n03/02/2024,30/01/2024\n04/05/2024,01/01/2024\n")
     assert (table.frame["a"][0], table.used.date_order) == (pd.Timestamp("2024-02-03"), "dmy")
