@@ -75,8 +75,7 @@ class RocAuc(Metric):
 
 def _area(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     positives, negatives = (
-        np.ascontiguousarray(scores.compress(side, axis=-1), dtype=np.float64)
-        for side in (is_positive, ~is_positive)
+        np.ascontiguousarray(scores.compress(side, axis=-1), dtype=np.float64) for side in (is_positive, ~is_positive)
     )
     positives.sort()
     negatives.sort()
@@ -127,6 +126,8 @@ def _log_likelihood(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
 
 def _brier(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     n_classes = probabilities.shape[-1]
+    if n_classes == 2 and y.max() < 2:  # The two classes' errors are equal.
+        return 2 * np.square(probabilities[..., 1] - y)
     errors = (y >= n_classes).astype(np.float64)
     for code in range(n_classes):
         errors = errors + np.square(probabilities[..., code] - (y == code))
@@ -192,8 +193,6 @@ SCIKIT_LEARN_SCORERS: dict[str, Metric] = {
     "neg_log_loss": METRICS["log_loss"],
     "neg_mean_absolute_error": METRICS["mae"],
     "neg_root_mean_squared_error": METRICS["rmse"],
-    "neg_brier_score": RowMeanMetric(
-        "brier", "Brier score", "classification", True, _scikit_learn_brier, _negated
-    ),
+    "neg_brier_score": RowMeanMetric("brier", "Brier score", "classification", True, _scikit_learn_brier, _negated),
     "neg_mean_squared_error": RowMeanMetric("mse", "MSE", "regression", True, _squared_error, _negated),
 }

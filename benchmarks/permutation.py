@@ -11,7 +11,7 @@ import argparse
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,8 +46,6 @@ SCORERS: dict[str, tuple[str, Callable[..., float]]] = {
     "roc_auc": ("roc_auc", lambda y, p: -metrics.roc_auc_score(y, p[:, 1])),
     "accuracy": ("accuracy", lambda y, p: -metrics.accuracy_score(y, p.argmax(axis=1))),
 }
-# Rows × columns, before and after.
-GROWTH = [((10_000, 20), (100_000, 20)), ((4_000, 10), (4_000, 100)), ((4_000, 100), (4_000, 1_000))]
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ def real_case(folder: Path, name: str) -> Case:
     outcome, left_out, _ = TABLES[name]
     frame = pd.read_csv(folder / f"{name}.csv", na_values=[" "]).drop(columns=left_out).dropna(subset=outcome)
     y = pd.factorize(frame.pop(outcome), sort=True)[0]
-    columns = [
-        column if column.dtype.kind in "if" else pd.factorize(column)[0] for _, column in frame.items()
-    ]
+    columns = [column if column.dtype.kind in "if" else pd.factorize(column)[0] for _, column in frame.items()]
     X = np.column_stack(columns)
     # hidimstat refuses NaN, and every side must get the same table.
     return Case.fit(np.where(np.isnan(X), np.nanmedian(X, axis=0), X), y)
@@ -121,9 +117,7 @@ def rfpimp_calls(case: Case, scoring: str, count: int) -> None:
     scorer = metrics.get_scorer(scoring)
     X, y = pd.DataFrame(case.X).add_prefix("x"), pd.Series(case.y)
     for _ in range(count):
-        rfpimp.importances(
-            case.model, X, y, n_samples=-1, metric=lambda model, X, y, _: scorer(model, X.to_numpy(), y)
-        )
+        rfpimp.importances(case.model, X, y, n_samples=-1, metric=lambda model, X, y, _: scorer(model, X.to_numpy(), y))
 
 
 PEERS: dict[str, Callable[[Case, str], Any]] = {
@@ -180,15 +174,23 @@ def compare_with_peers(folder: Path, tables: list[str], metric_keys: list[str], 
                 )
 
 
+def growth_pairs() -> Iterator[tuple[str, Case, Case]]:
+    small, large = generated_case(10_000, 20), generated_case(100_000, 20)
+    tenth = Case(large.model, large.X[: len(small.X)], large.y[: len(small.y)])
+    yield "2,500 → 25,000 rows scored, same forest", tenth, large
+    yield "10,000 → 100,000 rows, refitted, so deeper trees", small, large
+    narrow, middling, wide = (generated_case(4_000, n_columns) for n_columns in (10, 100, 1_000))
+    yield "10 → 100 columns, refitted", narrow, middling
+    yield "100 → 1,000 columns, refitted", middling, wide
+
+
 def measure_growth(metric_keys: list[str]) -> None:
-    """Each table has its own forest, so ten times the rows also means deeper trees."""
-    print_header("rows × columns", "metric", "before", "after", "growth", "limit")
-    for shapes in GROWTH:
-        cases = [generated_case(*shape) for shape in shapes]
+    print_header("change", "metric", "before", "after", "growth", "limit")
+    for change, *cases in growth_pairs():
         for metric in metric_keys:
             before, after = (timed(partial(ours, case, metric))[0] for case in cases)
             print_row(
-                " → ".join(f"{n_rows:,} × {n_columns:,}" for n_rows, n_columns in shapes),
+                change,
                 metric,
                 f"{before:.3f} s",
                 f"{after:.3f} s",

@@ -39,10 +39,7 @@ def assert_equals_scikit_learn(model, X, y, scoring):
 @pytest.mark.parametrize(
     ("model", "y", "scoring"),
     [
-        *[
-            (LogisticRegression(), TWO, name)
-            for name in (None, "roc_auc", "neg_log_loss", "average_precision")
-        ],
+        *[(LogisticRegression(), TWO, name) for name in (None, "roc_auc", "neg_log_loss", "average_precision")],
         *[(LogisticRegression(), THREE, name) for name in (None, "roc_auc_ovr", "roc_auc_ovo", "f1_macro")],
         *[(SVC(), TWO, name) for name in ("balanced_accuracy", "roc_auc", "f1")],
         *[(LinearRegression(), NUMBERS, name) for name in (None, "neg_median_absolute_error")],

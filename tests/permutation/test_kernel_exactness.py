@@ -93,9 +93,7 @@ def test_predictions_equal_the_forests_to_the_bit(seed):
     tree = model.estimators_[0].tree_
     for column, threshold in zip(tree.feature, tree.threshold.astype(np.float32), strict=True):
         if column >= 0 and np.isfinite(threshold):
-            X[rng.integers(len(X), size=3), column] = np.nextafter(
-                threshold, np.float32([-np.inf, threshold, np.inf])
-            )
+            X[rng.integers(len(X), size=3), column] = np.nextafter(threshold, np.float32([-np.inf, threshold, np.inf]))
     groups = [list(rng.permutation(X.shape[1])[: rng.integers(1, 4)]) for _ in range(rng.integers(1, 5))]
     orders = np.array([rng.permutation(len(X)) for _ in range(rng.integers(1, 25))])
     copies = [X]
@@ -159,9 +157,7 @@ def test_overlapping_groups_equal_a_naive_loop(key, n_columns, n_groups, n_repea
 
 
 @pytest.mark.parametrize("key", [key for key, metric in METRICS.items() if metric.task == "classification"])
-@pytest.mark.parametrize(
-    ("fitted", "scored"), [([0, 1], [0, 1, 2]), ([0, 1, 2], [0, 2]), ([0], [0, 1]), ([0, 1], [1])]
-)
+@pytest.mark.parametrize(("fitted", "scored"), [([0, 1], [0, 1, 2]), ([0, 1, 2], [0, 2]), ([0], [0, 1]), ([0, 1], [1])])
 @pytest.mark.filterwarnings("error")
 def test_classes_missing_from_either_side(key, fitted, scored):
     rng = np.random.default_rng(0)

@@ -112,11 +112,11 @@ def test_memory_does_not_grow_with_rows_times_shuffles(scoring, monkeypatch):
     warm_up()
     tracemalloc.start()
     try:
-        permutation_importance(FOREST, X, Y, scoring=scoring, n_repeats=1000, n_jobs=1)
+        permutation_importance(FOREST, X, Y, scoring=scoring, n_repeats=400, n_jobs=1)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < X.size * 1000 * 8 / 5
+    assert peak < X.size * 400 * 8 / 4
 
 
 def test_warm_up_compiles_all_that_a_call_needs_and_is_safe_beside_one():

@@ -46,9 +46,7 @@ def suits_kernel(model: Any) -> bool:
     return (
         tree_type is not None
         and model.n_outputs_ == 1
-        and all(
-            type(tree) is tree_type and tree.tree_.node_count < 2 * MAX_LEAVES for tree in model.estimators_
-        )
+        and all(type(tree) is tree_type and tree.tree_.node_count < 2 * MAX_LEAVES for tree in model.estimators_)
     )
 
 
@@ -114,9 +112,7 @@ class _SweepScorer:
                 # The last bit of the first class's own sum decides a near tie.
                 is_close = (np.abs(predictions[..., 1] - 0.5) < NEAR_TIE).any(axis=0)
                 if is_close.any():
-                    predictions[:, is_close] = sweep.predict(rows.start + is_close.nonzero()[0], 0).transpose(
-                        1, 2, 0
-                    )
+                    predictions[:, is_close] = sweep.predict(rows.start + is_close.nonzero()[0], 0).transpose(1, 2, 0)
             self._workers.advance(share * (rows.stop - rows.start) / len(y))
             return metric.total(y[rows], predictions, None if weights is None else weights[rows])
 
@@ -127,6 +123,10 @@ class _SweepScorer:
     def _all_rows_at_once(self, sweep: Sweep, share: float) -> np.ndarray:
         y, workers = self._y, self._workers
         outputs = np.empty((self._n_summed, 1 + sweep.n_shuffles, len(y)))
+        # Claim the memory in steps: the first block would touch all of it, too slowly to report progress.
+        for part in even_slices(outputs.size, 1_000_000):
+            outputs.reshape(-1)[part] = 0
+            workers.advance()
 
         def predict(rows: slice) -> None:
             outputs[:, :, rows] = sweep.predict(rows, self._first_output)

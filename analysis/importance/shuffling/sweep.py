@@ -9,10 +9,8 @@ from .orders import even_slices
 from .trees import Trees
 from .walk import MAX_ROWS, Block, Scratch, walk
 
-# A block's running sums should stay in cache, but it needs some rows for their misses to overlap.
-CACHED_SUMS = 32_000
-ENOUGH_ROWS = 64
-# Hard limits on a block: bytes of sums or values, and rows × trees so that it ends soon enough to cancel.
+# Large blocks reuse more of each tree while it is in cache. Two things limit them: the bytes of their sums
+# or values, and rows × trees, so that one ends soon enough to cancel.
 BLOCK_BYTES = 8_000_000
 BLOCK_WALKS = 25_000
 
@@ -37,7 +35,6 @@ class Sweep:
         row_sums = self.n_shuffles * n_outputs
         row_values = self._values.shape[1] + len(self._columns) * self._n_repeats
         n_rows = min(
-            max(CACHED_SUMS // row_sums, ENOUGH_ROWS),
             MAX_ROWS,
             BLOCK_BYTES // (8 * max(row_sums, row_values)),
             BLOCK_WALKS // self._trees.n_trees,
@@ -62,10 +59,15 @@ class Sweep:
     def _block(self, rows: slice | np.ndarray) -> Block:
         own = self._values[rows]
         n_columns = own.shape[1]
-        sources = self._orders[:, rows].T.astype(np.intp) * n_columns
-        shuffled = self._values.take(self._columns[:, np.newaxis, np.newaxis] + sources)
+        sources = self._orders[:, rows].T.ravel()
+        # Fetched a source row at a time, which misses the cache least, then laid out a column at a time.
+        if len(self._columns) == n_columns:
+            fetched = self._values.take(sources, axis=0)
+        else:
+            fetched = self._values.take(sources[:, np.newaxis].astype(np.intp) * n_columns + self._columns)
+        shuffled = np.ascontiguousarray(fetched.T)
         # NaN fails `<=` and goes right. Splits that send it left read a copy in which it is −inf.
-        with_gaps = np.flatnonzero(np.isnan(shuffled).any(axis=(1, 2)))
+        with_gaps = np.flatnonzero(np.isnan(shuffled).any(axis=1))
         slot_of = self._slot_of.copy()
         slot_of[n_columns + self._columns[with_gaps]] = len(shuffled) + np.arange(len(with_gaps))
         overrun = np.zeros(MAX_LANES, dtype=np.float32)  # A vector load may read past the last repeat.

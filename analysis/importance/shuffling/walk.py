@@ -85,9 +85,7 @@ def _follow_own_paths(trees: Trees, start: int, root: int, block: Block, scratch
         for position in range(n_turns):
             path = paths[position]
             at, row = _split_and_row(path, start)
-            side = np.int64(
-                not own[row, uintp(splits[uintp(at + TEST)])] <= thresholds[uintp(at + THRESHOLD)]
-            )
+            side = np.int64(not own[row, uintp(splits[uintp(at + TEST)])] <= thresholds[uintp(at + THRESHOLD)])
             child = np.int64(splits[uintp(at + side)])
             turns[position] = path | side
             own_leaf[row] = ~child
