@@ -1,7 +1,8 @@
 """From blocks of text cells to a frame. Text files and worksheets share this path."""
 
+import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -18,7 +19,7 @@ from .columns import MARKED_MISSING, ColumnReader, RawColumn
 from .layout import Layout, Row, count_footer
 from .names import tidy_names
 from .notes import counted, quoted
-from .numerals import narrowed, plain_numbers
+from .numerals import has_fraction, narrowed, plain_numbers
 
 Result = TypeVar("Result")
 
@@ -41,7 +42,8 @@ class Grid:
     """The rows below the header. Blocks are made on demand, so that few are in memory at once."""
 
     layout: Layout
-    blocks: Sequence[Callable[[], Block]]
+    # Each takes the columns that it may parse straight to floats: either all of those, with no gaps, or none.
+    blocks: Sequence[Callable[[Collection[int]], Block]]
     width: int
     most_rows: int  # an upper bound
     first_block_share: float  # of `most_rows`
@@ -93,6 +95,7 @@ class _Collector:
         self.grid, self.reader = grid, reader
         self.gaps = pa.array(["", *reader.markers], pa.string())
         self.worded: set[int] = set()  # columns known to hold more than plain numbers
+        self.fractions: Collection[int] = ()  # columns that held only fractions so far
         self.untidy: set[int] = set()  # columns known to hold markers or padding
 
     def collect(self) -> tuple[list[RawColumn], list[Counter[str]]]:
@@ -108,6 +111,7 @@ class _Collector:
             if index == 0:  # refuse at once what is plainly too large
                 used = sum(not isinstance(c, np.ndarray) or not np.isnan(c).all() for c in part.columns)
                 limits.check_shape(round(end / grid.first_block_share), used)
+                self.fractions = self._fractions_in(part)
             limits.check_shape(end, used)
             for position, column in enumerate(part.columns):
                 if not isinstance(column, np.ndarray):
@@ -134,6 +138,19 @@ class _Collector:
 
         return list(_in_order(finished, range(grid.width))), markers
 
+    def _fractions_in(self, part: _Part) -> set[int]:
+        """Columns whose texts need no look: they are not codes, and a repeat of their name would not parse."""
+        names = self.grid.layout.names
+        return {
+            position
+            for position, column in enumerate(part.columns)
+            if self.reader.decimal.mark == "."
+            and isinstance(column, np.ndarray)
+            and not np.isnan(column).any()
+            and has_fraction(column)
+            and not (position < len(names) and re.fullmatch(r"[-+\d.eE]+", names[position]))
+        }
+
     def _reread(self, texts: dict[int, dict[int, pa.Array]]) -> None:
         """Fetch the texts of columns that passed for plain numbers in some blocks only."""
         stale = [i for i in range(len(self.grid.blocks)) if any(i not in pieces for pieces in texts.values())]
@@ -142,10 +159,14 @@ class _Collector:
                 if index not in pieces:
                     pieces[index] = block.columns[position].dictionary_encode()
 
-    def _rows(self, index: int) -> tuple[Block, Counter[str]]:
+    def _rows(self, index: int, fractions: Collection[int] = ()) -> tuple[Block, Counter[str]]:
         """A block without the rows that are not data, and a count of those."""
-        block = self.grid.blocks[index]()
+        block = self.grid.blocks[index](fractions)
         tally = Counter(short=block.short_rows, long=len(block.long_rows), quotes=int(block.stray_quotes))
+        if any(pa.types.is_floating(block.columns[position].type) for position in fractions):
+            return block, tally  # every row holds numbers
+        if fractions:
+            self.fractions = ()  # spare later blocks the failed attempt
         for reason, cells in (("empty", []), ("header", self.grid.layout.names)):
             if reason == "empty" or any(map(str.isalpha, "".join(cells))):
                 found = _rows_equal_to(block.columns, cells)
@@ -161,15 +182,19 @@ class _Collector:
         return block, tally
 
     def _part(self, index: int) -> _Part:
-        block, tally = self._rows(index)
+        block, tally = self._rows(index, self.fractions if index < len(self.grid.blocks) - 1 else ())
         part = _Part([], [], tally, block.long_rows)
         for position, texts in enumerate(block.columns):
-            values, markers = (None, Counter()) if position in self.worded else self._numbers(position, texts)
+            values, markers = self._numbers(position, texts)
             part.columns.append(texts.dictionary_encode() if values is None else values)
             part.markers.append(markers)
         return part
 
     def _numbers(self, position: int, texts: pa.Array) -> tuple[np.ndarray | None, Counter[str]]:
+        if pa.types.is_floating(texts.type):
+            return texts.to_numpy(), Counter()
+        if position in self.worded:
+            return None, Counter()
         mark = self.reader.decimal.mark
         if position not in self.untidy:
             filled = pc.binary_length(texts).to_numpy().astype(bool)

@@ -122,7 +122,7 @@ def plain_numbers(texts: pa.Array, decimal: str) -> np.ndarray | None:
         values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    if _has_fraction(values[:16]) or _has_fraction(values):
+    if has_fraction(values[:16]) or has_fraction(values):
         return values
     if (np.abs(values) >= EXACT_INTEGERS).any():
         return None
@@ -130,13 +130,13 @@ def plain_numbers(texts: pa.Array, decimal: str) -> np.ndarray | None:
     return None if matches(suspects, LEADING_ZERO).any() else values
 
 
-def _has_fraction(values: np.ndarray) -> bool:
+def has_fraction(values: np.ndarray) -> bool:
     return bool((np.floor(values) < values).any())
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:
     """Whole numbers with no gaps are int64, whether the format stored 1 or 1.0."""
-    if values.dtype == np.int64 or _has_fraction(values[:16]) or _has_fraction(values):
+    if values.dtype == np.int64 or has_fraction(values[:16]) or has_fraction(values):
         return values
     return values.astype(np.int64) if (np.abs(values) < EXACT_INTEGERS).all() else values
 

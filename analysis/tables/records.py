@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from .grid import Block, block_from_rows
@@ -76,10 +78,10 @@ def count_byte(data: bytes, character: str, start: int, end: int) -> int:
     return sum(int(np.count_nonzero(view[at : at + step] == ord(character))) for at in range(0, len(view), step))
 
 
-def parse_block(data: bytes, start: int, end: int, separator: str, width: int) -> Block:
-    block = _parse_rectangle(data, start, end, separator, width)
-    if block is not None:
-        return block
+def parse_block(data: bytes, start: int, end: int, separator: str, width: int, fractions: Collection[int]) -> Block:
+    for as_numbers in (fractions, ()) if fractions else ((),):
+        if (block := _parse_rectangle(data, start, end, separator, width, as_numbers)) is not None:
+            return block
     records = split_records(data[start:end].decode(), separator)
     rows, long_rows, short_rows = [], [], 0
     for row in records.rows:
@@ -91,22 +93,27 @@ def parse_block(data: bytes, start: int, end: int, separator: str, width: int) -
     return Block(block_from_rows(rows, width).columns, short_rows, long_rows, records.stray_quotes)
 
 
-def _parse_rectangle(data: bytes, start: int, end: int, separator: str, width: int) -> Block | None:
+def _parse_rectangle(
+    data: bytes, start: int, end: int, separator: str, width: int, as_numbers: Collection[int]
+) -> Block | None:
     """Arrow's fast parser, where each line is a row of the right length."""
     has_quotes = data.find(b'"', start, end) >= 0
     # Arrow takes a quote after a space for part of the value.
     if separator == " " or (has_quotes and f'{separator} "'.encode() in data[start : start + 100_000]):
         return None
-    names = [str(position) for position in range(width)]
+    types = {str(index): pa.float64() if index in as_numbers else pa.string() for index in range(width)}
+    piece = max(1 << 20, width << 12)  # small enough for the processor's cache
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(data).slice(start, end - start)),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=end - start + 1),
+            arrow_csv.ReadOptions(column_names=list(types), use_threads=False, block_size=piece),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(column_types=types, null_values=[]),
         )
     except pa.ArrowInvalid:
         return None
+    if any(pc.any(pc.is_nan(table.column(index))).as_py() for index in as_numbers):
+        return None  # "nan" is a marker, to be counted
     if has_quotes and table.num_rows != count_byte(data, "\n", start, end - 1) + 1:
         return None
     return Block([column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns])

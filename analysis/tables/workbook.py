@@ -98,7 +98,7 @@ def _fullest_sheet(book: CalamineWorkbook) -> CalamineSheet:
     return max(candidates, key=fullness)[1]
 
 
-def _block(rows: list[list[Any]], width: int, decimal: str) -> Block:
+def _block(rows: list[list[Any]], width: int, decimal: str, _fractions: object) -> Block:
     return block_from_rows([[_text(cell, decimal) for cell in row] for row in rows], width)
 
 

@@ -224,6 +224,18 @@ def test_the_options_used_give_the_same_table_again(text):
     assert_clean(read(text, **vars(read(text).used)))
 
 
+@pytest.mark.parametrize("odd", ["1.5,2", "nan,2", ",2", "oops,2", ",", "a,b", "1.5,007", "1.5,2,3", " 1.5 ,x"])
+def test_one_odd_row_deep_in_a_numeric_file(monkeypatch, odd):
+    rows = [f"{index}.25,{index}\n" for index in range(12_000)]
+    rows[8000] = odd + "\n"
+    text = "a,b\n" + "".join(rows)
+    whole = read(text)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    in_blocks = read(text)
+    assert (in_blocks.fingerprint, in_blocks.notes) == (whole.fingerprint, whole.notes)
+    assert in_blocks.frame["a"].iloc[-1] == 11_999.25
+
+
 def test_blocks_do_not_show(monkeypatch):
     rows = [f'{index / 8},{index + 1000},"two\nlines",{index},{index % 7}\n' for index in range(900)]
     rows[800] = "oops,0123,x,NA,3\n"
