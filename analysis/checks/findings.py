@@ -1,15 +1,14 @@
-"""Run the checks, and apply their remedies."""
+"""Run the checks."""
 
 from collections.abc import Iterable
 
 from ..importance.assessment import Assessment, assessment
 from ..modelling.leaf_size import recommended_leaf, settled
 from ..running.run import Run
-from ..study.overview import with_columns
 from ..study.settings import FAMILIES, SCORING, SPLIT
 from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
-from .finding import Finding, Remedy
+from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill
 from .leaks import check_leaks
 from .rows_and_columns import check_duplicates, check_identifiers, check_sample_size, check_target
@@ -57,12 +56,3 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
 
 def warnings_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))
-
-
-def remedied(study: Study, remedy: Remedy) -> Study:
-    changes = dict(remedy.changes)
-    used = {
-        **dict.fromkeys(changes.pop("exclude", ()), False),
-        **dict.fromkeys(changes.pop("include", ()), True),
-    }
-    return with_columns(study, used).changed(**changes)

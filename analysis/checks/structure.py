@@ -49,11 +49,11 @@ def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     change = _describe_change(data.outcome, rows, period, target)
     if dated:
         message = f"{change} by {name}. A random split lets the model see the future; test on the latest rows."
-        remedy = Remedy(f"Split by {name}", {"time_by": name, "group_by": None})
+        remedy = Remedy(f"Split by {name}", {"time_by": name})
         yield Finding("drift", "warning", f"{target} changes over time", message, (name,), {"share": share}, remedy)
     else:
         message = f"{change} down the file. That may only be sorting; if it is time, test on the last rows."
-        remedy = Remedy("Split by row order", {"time_by": ROW_ORDER, "group_by": None})
+        remedy = Remedy("Split by row order", {"time_by": ROW_ORDER})
         yield Finding("drift", "note", f"{target} changes down the file", message, (), {"share": share}, remedy)
 
 
@@ -97,7 +97,7 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
             f"{settings.target}{also}. If each is one customer, patient or site, a random split lets the model "
             "recognise them."
         )
-        remedy = Remedy(f"Split by {name}", {"group_by": name, "time_by": None})
+        remedy = Remedy(f"Split by {name}", {"group_by": name})
         severity = "warning" if strong or alike >= 3 * ALIKE else "note"
         yield Finding("repeated_entity", severity, f"Rows repeat by {name}", message, (name,), {"alike": alike}, remedy)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
@@ -35,14 +36,26 @@ def _blocks(study: Study, run: Run) -> list[list[str]]:
     return one_hot_blocks(features(study, dataset(study).real_columns), association_rows(study))
 
 
-def linkage_of(study: Study, names: Sequence[str]) -> np.ndarray:
-    """Complete linkage on 1 − |association|, with each one-hot block joined first."""
-    # Never quite zero, so that a twin of one of a block's columns cannot get in ahead of the block.
-    distance = np.maximum(1 - association(study).matrix.loc[names, names].abs().to_numpy(), 1e-9)
+@result(*SPLIT)
+def _joining_distances(study: Study, run: Run) -> pd.DataFrame:
+    """For each pair, the distance at which complete linkage on 1 − |association| puts it in one branch."""
+    matrix = association(study, run).matrix
+    # Never quite zero, so that each one-hot block is joined before anything else.
+    distance = np.maximum(1 - matrix.abs().to_numpy(), 1e-9)
     for block in _blocks(study):
-        inside = np.flatnonzero(np.isin(names, block))
+        inside = np.flatnonzero(matrix.index.isin(block))
         distance[np.ix_(inside, inside)] = 0
-    return hierarchy.linkage(squareform(distance, checks=False), "complete", optimal_ordering=len(names) <= 200)
+    if len(matrix) > 1:
+        distance = squareform(hierarchy.cophenet(hierarchy.linkage(squareform(distance, checks=False), "complete")))
+    return pd.DataFrame(distance, matrix.index, matrix.index)
+
+
+def linkage_of(study: Study, names: Sequence[str]) -> np.ndarray:
+    """The whole table's tree, pruned to `names`. Clustering them afresh could give other families."""
+    if len(names) < 2:
+        return np.empty((0, 4))
+    distances = _joining_distances(study).loc[names, names].to_numpy()
+    return hierarchy.linkage(squareform(distances, checks=False), "complete")
 
 
 def clustered_order(study: Study, names: Sequence[str]) -> list[str]:

@@ -33,3 +33,8 @@ def preview_of(study: Study) -> Study | None:
         trees = min(trees, max(FEWEST_PREVIEW_TREES, int(trees * allowed / (sample * per_row))))
     leaf = study.settings.min_samples_leaf or PROVISIONAL_LEAF
     return study.changed(max_rows=sample, trees=trees, min_samples_leaf=leaf)
+
+
+def worth_prefetching(study: Study) -> bool:
+    """Whether to fit the whole table at leaf sizes that nobody has asked for yet."""
+    return len(dataset(study).rows) * effort_per_row(study) <= 6 * INSTANT_EFFORT or preview_of(study) is None

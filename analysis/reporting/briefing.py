@@ -1,6 +1,7 @@
 """Everything that the Report page and the exports say, worded once."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from ..study.dataset import dataset
 from ..study.settings import FAMILIES, SCORING
 from ..study.splits import describe_split
 from ..study.study import Study, result
-from ..text import count, listing, percent, shorten, verb
+from ..text import count, listing, number, percent, shorten, verb
 from ..verdicts.directions import Direction, directions
 from ..verdicts.refits import REFITS
 from ..verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, TIER_LABELS, Verdict, Verdicts, verdicts
@@ -213,7 +214,7 @@ class Briefing:
         no_evidence = [NO_EVIDENCE] if self.verdicts.in_tier("none") else []
         return [self.skill_sentence, *stability, *self.left_out, NOT_CAUSE, *no_evidence]
 
-    def ranking_table(self) -> pd.DataFrame:
+    def ranking_table(self, judged: Sequence[Verdict] = ()) -> pd.DataFrame:
         rows = [
             (
                 self.name(v.name),
@@ -221,10 +222,21 @@ class Briefing:
                 *((v.importance, v.low, v.high, v.held) if v.measured else (None,) * 4),
                 ", ".join(v.columns),
             )
-            for v in self.verdicts.ranking
+            for v in judged or self.verdicts.ranking
         ]
         table = pd.DataFrame(rows, columns=["Driver", "Tier", "Importance", "Low", "High", "Tier held", "Columns"])
         return table.astype(dict.fromkeys(["Importance", "Low", "High", "Tier held"], float))
+
+    def opinion_table(self, opinions: dict[str, Verdicts]) -> pd.DataFrame:
+        """Each model's skill, then its tier for each driver."""
+        names = [verdict.name for verdict in self.verdicts.ranking]
+        table = {"Driver": ["(skill)", *map(self.name, names)]}
+        for model, judged in opinions.items():
+            tiers = {verdict.name: TIER_LABELS[verdict.tier] for verdict in judged.ranking}
+            table[model] = [number(judged.skill), *(tiers[name] for name in names)]
+        rows = list(zip(*(table[model] for model in opinions), strict=True))[1:]
+        agreeing = [f"{row[1:].count(row[0])} of {len(row) - 1}" for row in rows]
+        return pd.DataFrame({**table, "Others that agree": ["", *agreeing]})
 
     def settings_table(self) -> list[tuple[str, str | float]]:
         settings, data = self.study.settings, dataset(self.study)

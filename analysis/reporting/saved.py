@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, nearest_name_hint
-from ..study.settings import ROW_ORDER, Settings
+from ..study.settings import Settings
 from ..study.study import Study
 from ..tables import ReadOptions, Table, column_kind
 from ..text import listing
@@ -41,26 +42,19 @@ class SavedStudy:
 
     def applied_to(self, table: Table) -> tuple[Study, list[str]]:
         """The study on this table, keeping what fits, and sentences on what differs."""
-        names, settings = set(table.frame), self.settings
-        if settings.target not in names:
+        settings = self.settings
+        if settings.target not in table.frame:
             hint = nearest_name_hint(settings.target, table.frame)
             raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
-        families = settings.families and [
-            (name, kept) for name, columns in settings.families if len(kept := [c for c in columns if c in names]) > 1
-        ]
-        fitting = replace(
-            settings,
-            kinds=tuple(pair for pair in settings.kinds if pair[0] in names),
-            exclude=tuple(names.intersection(settings.exclude)),
-            include=tuple(names.intersection(settings.include)),
-            group_by=settings.group_by if settings.group_by in names else None,
-            time_by=settings.time_by if settings.time_by in {*names, ROW_ORDER} else None,
-            families=families,  # type: ignore[arg-type]
-        )
+        fitting = settings.limited_to(set(table.frame))
         notes = self._differences(table)
         if (fitting.group_by, fitting.time_by) != (settings.group_by, settings.time_by):
             notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
         return Study(table, fitting), notes
+
+    def about(self, target: str) -> "SavedStudy":
+        """The same choices for another target. The old tiers say nothing of it."""
+        return replace(self, settings=self.settings.retargeted(target), tiers={})
 
     def _differences(self, table: Table) -> list[str]:
         if table.fingerprint == self.fingerprint:
@@ -114,6 +108,14 @@ def study_json(study: Study, judged: Verdicts | None = None) -> str:
         ],
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def load_study_file(path: Path) -> SavedStudy:
+    try:
+        with path.open("rb") as file:
+            return load_study(file.read(MOST_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"The study {path} cannot be opened: {error.strerror}.") from None
 
 
 def load_study(data: bytes | str) -> SavedStudy:

@@ -37,6 +37,11 @@ def footer(study: Study, *, leaf: int | None = None, preview: bool = False) -> s
     return " · ".join(parts)
 
 
+def association_footer(study: Study, related: Association) -> str:
+    """No leaf size: the forest plays no part."""
+    return f"{footer(study.changed(min_samples_leaf=None))} · measured on {count(related.rows, 'training row')}"
+
+
 def importance_axis(metric: Metric) -> str:
     return f"{'Rise' if metric.is_loss else 'Drop'} in {metric.label} when shuffled"
 
@@ -135,6 +140,12 @@ def association_title(related: Association) -> str:
         return "With one column there is no pair to compare"
     first, second, value, _ = related.pairs(1).iloc[0]
     return f"{shorten(first, 24)} and {shorten(second, 24)} are the closest pair ({value:.2f})".replace("(-", "(−")
+
+
+def pair_list(related: Association, most: int) -> pd.DataFrame:
+    pairs = related.pairs(most)
+    names = [f"{a} · {b}" for a, b in zip(pairs["column"], pairs["other"], strict=True)]
+    return pd.DataFrame({"Value": pairs["association"], "Pair": names, "Measure": pairs["measure"]})
 
 
 def association_lead(related: Association) -> str:

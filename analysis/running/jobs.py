@@ -64,6 +64,10 @@ class Worker:
             self._plan = list(plan)
             self._start_next()
 
+    def working_on(self, job: Job) -> bool:
+        attempt = self._current
+        return attempt is not None and attempt.job == job and attempt.job.waited_for == job.waited_for
+
     def progress(self, job: Job) -> tuple[float, str]:
         attempt = self._current
         return (attempt.fraction, attempt.label) if attempt and attempt.job == job else (0.0, "")
@@ -91,6 +95,8 @@ class Worker:
         try:
             listen(0.0, "")
             attempt.job.compute(Run(listen, self.cluster))
+            if not attempt.job.done and self._current is attempt:
+                raise InputError("This result is too large to keep. Leave out some columns, or limit the rows.")
         except Cancelled:
             pass
         except Exception as error:

@@ -1,5 +1,7 @@
 """What the Data page says of each column, and how a table first opens."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,7 @@ from ..tables import Table, column_kind
 from ..text import listing, quantity, shorten
 from .dataset import PROBES, column, dataset, unusable_columns
 from .encoding import Feature
-from .settings import Settings
+from .settings import ROW_ORDER, Settings
 from .splits import main_split
 from .study import Study, result
 
@@ -69,18 +71,27 @@ def first_study(table: Table) -> Study:
     raise errors[0]
 
 
+def carried_over(study: Study, table: Table) -> Study:
+    """The choices that still fit, on the same file read in another way."""
+    try:
+        return validated(Study(table, study.settings.limited_to(set(table.frame))))
+    except InputError:
+        return first_study(table)
+
+
 def with_target(study: Study, target: str) -> Study:
-    """Choices that were about the old target go; the rest stay."""
-    settings = study.settings
-    return study.changed(
-        target=target,
-        task=None,
-        metric=None,
-        title=None,
-        class_of_interest=None,
-        group_by=None if settings.group_by == target else settings.group_by,
-        time_by=None if settings.time_by == target else settings.time_by,
-    )
+    return Study(study.table, study.settings.retargeted(target))
+
+
+def overruled(study: Study, changes: dict[str, Any]) -> Study:
+    """Apply a remedy or flags. `exclude` and `include` add to those there, and a new split replaces the old."""
+    changes = dict(changes)
+    used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
+    if "group_by" in changes or "time_by" in changes:
+        changes = {"group_by": None, "time_by": None, **changes}
+    if "task" in changes:
+        changes = {"metric": None, **changes}
+    return with_columns(study, used).changed(**changes)
 
 
 def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | None = None) -> Study:
@@ -95,3 +106,21 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
     exclude = {*settings.exclude} - {*used} | {n for n, use in used.items() if not use and n not in unusable}
     include = {*settings.include} - {*used} | {n for n, use in used.items() if use and n in unusable}
     return study.changed(exclude=exclude, include=include)
+
+
+def left_out(study: Study) -> list[str]:
+    """The columns that the user could put back."""
+    splitting = (study.settings.group_by, study.settings.time_by)
+    return [name for name in dataset(study).excluded if name not in splitting]
+
+
+def with_left_out(study: Study, names: list[str]) -> Study:
+    before = set(left_out(study))
+    return with_columns(study, {name: name in before for name in before ^ set(names)})
+
+
+def time_columns(study: Study) -> list[str]:
+    """What a split by time could use, dates first."""
+    kinds = {name: column_kind(column(study, name)) for name in study.table.frame if name != study.settings.target}
+    dates, numbers = ([name for name in kinds if kinds[name] == kind] for kind in ("date", "number"))
+    return [*dates, ROW_ORDER, *numbers]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple, get_args
 
@@ -64,6 +64,32 @@ class Settings:
             if name not in known:
                 raise InputError(f'There is no setting "{name}". {nearest_name_hint(name, known)}')
         return cls(**{"target": None, **values})
+
+    def retargeted(self, target: str) -> "Settings":
+        """Choices that were about the old target go; the rest stay."""
+        return replace(
+            self,
+            target=target,
+            task=None,
+            metric=None,
+            title=None,
+            class_of_interest=None,
+            group_by=None if self.group_by == target else self.group_by,
+            time_by=None if self.time_by == target else self.time_by,
+        )
+
+    def limited_to(self, names: set[str]) -> "Settings":
+        """Without the choices about columns that are not among `names`."""
+        remains = (Family(name, tuple(c for c in columns if c in names)) for name, columns in self.families or ())
+        return replace(
+            self,
+            kinds=tuple(pair for pair in self.kinds if pair[0] in names),
+            exclude=tuple(names.intersection(self.exclude)),
+            include=tuple(names.intersection(self.include)),
+            group_by=self.group_by if self.group_by in names else None,
+            time_by=self.time_by if self.time_by in {*names, ROW_ORDER} else None,
+            families=self.families and tuple(family for family in remains if len(family.columns) > 1),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values that `from_dict` takes back."""

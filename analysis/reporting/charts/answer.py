@@ -41,7 +41,7 @@ def tier_chart(briefing: Briefing) -> Chart:
     names = [shorten(briefing.name(verdict.name), 34) for verdict in shown]
     members = [briefing.members_line(verdict) for verdict in shown]
     ticks = [
-        plain(name) + (f'<br><span style="font-size:11.5px;opacity:0.7">{plain(line)}</span>' if line else "")
+        plain(name) + (f'<br><span style="font-size:77%;opacity:0.7">{plain(line)}</span>' if line else "")
         for name, line in zip(names, members, strict=True)
     ]
     widths = [*(text_width(name, 15) for name in names), *(text_width(line, 11.5) for line in members)]

@@ -152,7 +152,7 @@ def _grid(rows: list[str], row_labels: list[str], columns: list[str], column_lab
     return {"xaxis": x_axis, "yaxis": y_axis}, sizes
 
 
-def twin_bars(twin: Twin, noise: float, metric: Metric, footer: str, tallest: float) -> Chart:
+def twin_bars(twin: Twin, noise: float, metric: Metric, footer: str) -> Chart:
     name = shorten(twin.column, 18)
     values = {
         f"{name}, no copy": twin.before,
@@ -165,7 +165,7 @@ def twin_bars(twin: Twin, noise: float, metric: Metric, footer: str, tallest: fl
         names, sizes, [PALE_BLUE, BLUE, ORANGE, MID_BLUE], [f"{n}: {number(v)}" for n, v in values.items()],
         text=[number(value) if value >= 0 else "" for value in sizes], textposition="outside",
     )  # fmt: skip
-    ends = padded(min(sizes), max(tallest, *sizes), 0.15)
+    ends = padded(min(sizes), max(1.2 * twin.before, *sizes), 0.1)
     layout = {"xaxis": value_axis(wording.importance_axis(metric), range=ends), "yaxis": name_axis(names)}
     numbers = pd.DataFrame({"what": names, "importance": sizes})
     key = f"Noise {noise:g}; Spearman of the copy with the original {twin.correlation:.2f}."

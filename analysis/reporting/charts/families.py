@@ -31,7 +31,8 @@ MOST_MEMBERS = 8
 
 
 def dendrogram(linkage: np.ndarray, names: Sequence[str], threshold: float, title: str, footer: str) -> Chart:
-    tree = hierarchy.dendrogram(linkage, no_plot=True)
+    lone_leaf: dict[str, list] = {"leaves": [0], "icoord": [], "dcoord": []}
+    tree = hierarchy.dendrogram(linkage, no_plot=True) if len(linkage) else lone_leaf
     order = [names[leaf] for leaf in tree["leaves"]]
     lines: dict[bool, tuple[list, list]] = {True: ([], []), False: ([], [])}
     for places, distances in zip(tree["icoord"], tree["dcoord"], strict=True):

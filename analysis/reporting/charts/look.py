@@ -3,7 +3,7 @@
 import html
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -53,6 +53,10 @@ class Chart:
     def figure(self, dark: bool = False) -> go.Figure:
         # Validation would cost more than the rest of a slider step. The tests validate each chart.
         return go.Figure(_darkened(self.spec) if dark else self.spec, _validate=False)
+
+    def enlarged(self, factor: float) -> "Chart":
+        """Larger type and margins, for a room."""
+        return replace(self, spec=_scaled(self.spec, factor))
 
 
 def plain(text: str) -> str:
@@ -207,3 +211,11 @@ def _darkened(value: Any, key: str = "") -> Any:
     if isinstance(value, list):
         return [_darkened(item, key) for item in value]
     return IN_THE_DARK.get(value, value) if "color" in key and isinstance(value, str) else value
+
+
+def _scaled(value: Any, factor: float, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {inner: _scaled(item, factor, inner) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_scaled(item, factor) for item in value]
+    return value * factor if key in ("size", "height", "l", "r", "t", "b", "xshift", "yshift", "standoff") else value

@@ -1,0 +1,119 @@
+"""Accept, create, rename, edit, merge and dissolve families; or drop redundant columns instead."""
+
+import streamlit as st
+
+from analysis.collinearity import editing
+from analysis.collinearity.families import FamilyNote, families_in_use, family_notes
+from analysis.importance.drop_column import score_change
+from analysis.reporting import wording
+from analysis.study.dataset import dataset
+from analysis.study.overview import with_columns
+from analysis.study.settings import RELATED, Family
+from analysis.study.study import Study
+from analysis.text import listing, shorten
+
+from . import state, waiting
+from .text import aside, literal, say
+
+FAMILIES_A_PAGE = 12
+
+
+def family_actions(study: Study) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        if study.settings.families is not None:
+            st.button("Back to the suggestions", on_click=lambda: state.change_settings("reset of families", families=None))
+        elif families := families_in_use(study):
+            st.button(
+                "Accept all",
+                on_click=lambda: state.change_settings("acceptance of families", families=families),
+                help="Suggestions are already in use. Accepting keeps them when the threshold or the table changes.",
+            )
+        with st.popover("New family", icon=":material/add:", key=f"new-{hash(study.settings.families)}"):
+            _family_form(study, None)
+
+
+def family_list(study: Study) -> None:
+    notes = waiting.need(family_notes, study)
+    offers = editing.open_suggestions(study)
+    if not notes and not offers:
+        return
+    with st.container(key="card-families", gap="xsmall"):
+        if len(notes) > FAMILIES_A_PAGE:
+            pages = range(0, len(notes), FAMILIES_A_PAGE)
+            start = st.selectbox(
+                "Families", pages, format_func=lambda at: f"{at + 1} to {min(at + FAMILIES_A_PAGE, len(notes))} of {len(notes)}", width=200
+            )
+            notes = notes[start : start + FAMILIES_A_PAGE]
+        for note in notes:
+            _family_row(study, note)
+        for offer in offers[:FAMILIES_A_PAGE]:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f":gray[Suggested:] {literal(listing(offer.columns, 10))}", width="stretch")
+                st.button("Accept", key=f"accept-{offer.name}", on_click=_save, args=[offer.name, offer.columns])
+
+
+def _family_row(study: Study, note: FamilyNote) -> None:
+    family = note.family
+    detail = f"{listing(family.columns, 10)}. {note.why}"
+    if note.neighbour:
+        detail += f" Closest outside: {note.neighbour} ({note.neighbour_strength:.2f})."
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{literal(shorten(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
+        if note.neighbour and note.neighbour_strength >= RELATED:
+            label = literal(f"Merge with {shorten(note.neighbour, 18)}")
+            st.button(label, key=f"merge-{family.name}", on_click=merge, args=[*family.columns, note.neighbour])
+        with st.popover("Edit", key=f"edit-{family}"):
+            _family_form(study, family)
+        st.button("Dissolve", key=f"dissolve-{family.name}", on_click=_dissolve, args=[family.name])
+
+
+def _family_form(study: Study, family: Family | None) -> None:
+    form = f"family-{family}-{hash(study.settings.families)}"
+
+    def save() -> None:
+        _save(st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"], family.name if family else None)
+
+    with st.form(form, border=False, width=380):
+        st.text_input("Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns")
+        options, members = dataset(study).real_columns, family.columns if family else ()
+        st.multiselect("Columns", options, members, key=f"{form}-columns", select_all=False)
+        st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")
+
+
+def _save(name: str, columns: list[str], replacing: str | None = None) -> None:
+    state.change(f"family of {listing(columns, 3)}", lambda study: editing.with_family(study, name, columns, replacing))
+
+
+def _dissolve(name: str) -> None:
+    state.change(f"dissolving {name}", lambda study: editing.without_family(study, name))
+
+
+def merge(*columns: str) -> None:
+    state.change(f"grouping {listing(columns, 3)}", lambda study: editing.merged(study, *columns))
+
+
+def redundant_columns(study: Study, fitted: Study, footer: str) -> None:
+    """`fitted` is the study that the page's charts are of, which may be a preview."""
+    with st.container(key="card-redundant", gap="xsmall"):
+        st.subheader("Or drop redundant columns", anchor=False)
+        chosen = st.multiselect(
+            "Refit without these, and see what the score loses",
+            dataset(study).real_columns,
+            key="redundant",
+            select_all=False,
+            persist_state="session",
+        )
+        if not chosen:
+            return
+        change = waiting.need(score_change, fitted, tuple(chosen))
+        say(wording.score_change_sentence(change, chosen, dataset(study).metric(study.settings)))
+        aside(footer)
+        with st.container(horizontal=True):
+            st.button("Keep them out", type="primary", on_click=_drop, args=[chosen])
+            st.button("Put them back", on_click=lambda: st.session_state.update(redundant=[]))
+
+
+def _drop(columns: list[str]) -> None:
+    description = f"Leave out {listing(columns)}"
+    if state.change(description, lambda study: with_columns(study, dict.fromkeys(columns, False)), announce=True):
+        st.session_state.redundant = []

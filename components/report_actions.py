@@ -1,0 +1,92 @@
+"""What the user does with the report: word it, present it and save it."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from analysis.reporting.briefing import Briefing
+from analysis.reporting.charts.answer import direction_chart, tier_chart
+from analysis.reporting.charts.look import Chart
+from analysis.reporting.exports.files import EXPORTS, export
+from analysis.reporting.saved import study_json
+from analysis.study.dataset import dataset
+from analysis.study.settings import WHOLE_RANGES
+from analysis.study.study import Study
+
+from . import state
+from .chart_frame import is_dark
+from .controls import bound, setting
+from .text import bullets
+
+SLIDE_DRIVERS = 8
+
+
+def toolbar(briefing: Briefing) -> None:
+    with st.popover("Edit", icon=":material/edit:"), st.container(width=420):
+        _wording_controls(briefing)
+    st.button("Present", icon=":material/slideshow:", on_click=lambda: st.session_state.update(presenting=True))
+    with st.popover("Export", icon=":material/download:"):
+        if briefing.preview:
+            st.caption("This is a preview. The exports open with the full result.")
+        for key in EXPORTS:
+            if key == "study" and briefing.preview:
+                choices = study_json(state.current_study())
+                st.download_button("Study, choices only", choices, "study.json", on_click="ignore", width="stretch")
+            elif key != "deck":
+                _download(key, briefing, width="stretch")
+    _download("deck", briefing, type="primary", icon=":material/download:")
+
+
+def _download(key: str, briefing: Briefing, **look: object) -> None:
+    kind = EXPORTS[key]
+    make = partial(export, key, briefing)
+    st.download_button(kind.label, make, kind.file_name, kind.mime, on_click="ignore", disabled=briefing.preview, **look)  # type: ignore[arg-type]
+
+
+def _wording_controls(briefing: Briefing) -> None:
+    settings, outcome = briefing.study.settings, dataset(briefing.study).outcome
+    bound(
+        st.text_input, "Title", settings.title or "", lambda study, title: study.changed(title=title.strip() or None),
+        placeholder=briefing.finding_headline, max_chars=160,
+    )  # fmt: skip
+    left, right = st.columns(2)
+    with left:
+        low, high = WHOLE_RANGES["drivers"]
+        setting(st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high)
+    if outcome.classes:
+        with right:
+            bound(
+                st.selectbox, "Class of interest", outcome.classes[outcome.class_index(settings.class_of_interest)],
+                lambda study, name: study.changed(class_of_interest=name), options=outcome.classes,
+            )  # fmt: skip
+    ranked = [name for verdict in briefing.verdicts.ranking for name in (verdict.name, *verdict.columns)]
+    left, right = st.columns(2)
+    name = left.selectbox("Column or family", list(dict.fromkeys([settings.target, *ranked])), key="renaming")
+
+    def rename(study: Study, shown: str) -> Study:
+        names = {**dict(study.settings.display_names), name: shown.strip()}
+        return study.changed(display_names={key: value for key, value in names.items() if value})
+
+    with right:
+        shown = dict(settings.display_names).get(name, "")
+        bound(st.text_input, "Display name", shown, rename, key=f"display-{name}", max_chars=80)
+
+
+def presentation(briefing: Briefing) -> None:
+    """16:9 slides to scroll through. Escape leaves."""
+    st.button("Leave", key="leave", shortcut="Esc", on_click=lambda: st.session_state.update(presenting=False))
+    drivers = min(briefing.study.settings.drivers, SLIDE_DRIVERS)
+    briefing = replace(briefing, study=briefing.study.changed(drivers=drivers))
+    _chart_slide(tier_chart(briefing).enlarged(1.35), "tiers")
+    for index, curve in enumerate(briefing.curves):
+        _chart_slide(direction_chart(curve, briefing.footer).enlarged(1.7), str(index))
+    with st.container(key="slide-trust"):
+        st.header("How far to trust it", anchor=False)
+        bullets([*briefing.trust, *(f"Caution: {finding.title}." for finding in briefing.warnings[:4])])
+
+
+def _chart_slide(chart: Chart, key: str) -> None:
+    with st.container(key=f"slide-{key}"):
+        config = {"staticPlot": True}
+        st.plotly_chart(chart.figure(is_dark()), height="stretch", theme=None, config=config, alt=chart.title, key=f"shown-{key}")

@@ -1,0 +1,135 @@
+"""The Data page's controls: the target and split, the columns, and how the file was read."""
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from analysis.errors import InputError
+from analysis.study import overview
+from analysis.study.dataset import dataset
+from analysis.study.study import Study
+from analysis.tables import Kind, ReadOptions
+from analysis.tables.options import MARK_NAMES
+
+from . import state
+from .controls import bound
+from .opening import Upload, open_upload
+from .shelf import KEPT_HOURS
+
+TASKS = {"classification": "Classes", "regression": "A number"}
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "shift_jis", "gb18030", "big5", "euc_kr")
+
+
+def target_controls(study: Study) -> None:
+    settings, names = study.settings, list(study.table.frame)
+    others = [name for name in names if name != settings.target]
+    target, task, split = st.columns([4, 3, 4])
+    with target:
+        bound(st.selectbox, "Target", settings.target, overview.with_target, options=names, help="The outcome to explain.")
+    with task:
+        bound(
+            st.selectbox, "Task", dataset(study).outcome.task, lambda study, new: study.changed(task=new, metric=None),
+            options=list(TASKS), format_func=TASKS.get, help="Is the target a set of classes, or a quantity?",
+        )  # fmt: skip
+    with split:
+        splits: dict[tuple[str | None, str | None], str] = {
+            (None, None): "At random",
+            **{(None, name): f"By time: {name}" for name in overview.time_columns(study)},
+            **{(name, None): f"By group: {name}" for name in others},
+        }
+        bound(
+            st.selectbox, "Split", (settings.group_by, settings.time_by),
+            lambda study, new: study.changed(group_by=new[0], time_by=new[1]), options=list(splits),
+            format_func=splits.get,
+            help="How test rows are held out. By time tests on the latest rows. By group keeps all of a customer's "
+            "rows on one side.",
+        )  # fmt: skip
+    bound(
+        st.multiselect, "Left out", overview.left_out(study), overview.with_left_out,
+        options=[name for name in others if name not in (settings.group_by, settings.time_by)],
+        placeholder="Choose columns to leave out", select_all=False,
+    )  # fmt: skip
+
+
+def column_editor(study: Study) -> None:
+    excluded, target = dataset(study).excluded, study.settings.target
+    table = overview.column_overview(study)
+    roles = ["target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used" for name in table["column"]]
+    key = f"kinds-{study.table.fingerprint[:8]}-{st.session_state.get('kind_edits', 0)}"
+
+    def apply() -> None:
+        edits = st.session_state[key]["edited_rows"]
+        kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits.items()}
+        state.change(f"change of kind for {', '.join(kinds)}", lambda study: overview.with_columns(study, {}, kinds))
+        # A new key drops the edit from the widget, which then shows only what the study holds.
+        st.session_state.kind_edits = st.session_state.get("kind_edits", 0) + 1
+
+    st.data_editor(
+        table.assign(role=roles),
+        key=key,
+        on_change=apply,
+        hide_index=True,
+        disabled=["column", "gaps", "distribution", "values", "role"],
+        height=min(len(table), 14) * 35 + 38,
+        row_height=35,
+        column_config={
+            "column": st.column_config.TextColumn("Column"),
+            "kind": st.column_config.SelectboxColumn("Kind", options=get_args(Kind), required=True, help="Click twice to overrule."),
+            "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
+            "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="blue"),
+            "values": st.column_config.TextColumn("Values"),
+            "role": st.column_config.TextColumn("Role"),
+        },
+    )
+
+
+def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, again: bool) -> None:
+    """Each guess, to overrule. An empty box stays a guess."""
+    asked, form = upload.options, f"reading-{again}-{hash((upload.name, upload.options))}"
+
+    def guess(value: Any, names: dict[str, str] | None = None) -> str:
+        return "Guess" if value is None else f"Guess: {(names or {}).get(value, value)}"
+
+    def choice(label: str, field: str, options: list[str], names: dict[str, str] | None = None, free: bool = False) -> None:
+        value = getattr(asked, field)
+        options = list(dict.fromkeys([*options, *([value] if value else [])]))
+        st.selectbox(
+            label, options, options.index(value) if value else None, lambda option: (names or {}).get(option, option),
+            key=f"{form}-{field}", placeholder=guess(getattr(used, field), names), accept_new_options=free, width=170,
+        )  # fmt: skip
+
+    with st.form(form, border=False):
+        with st.container(horizontal=True):
+            if sheets or not again:
+                choice("Sheet", "sheet", list(sheets), free=not again)
+            st.number_input(
+                "Header row", 0, value=asked.header_row, key=f"{form}-header_row", placeholder=guess(used.header_row),
+                help="0 if there is no header.", width=170,
+            )  # fmt: skip
+            if not sheets:
+                choice("Separator", "separator", [",", ";", "\t", "|", " "], MARK_NAMES, free=True)
+                choice("Encoding", "encoding", list(ENCODINGS), free=True)
+            choice("Decimal mark", "decimal", [".", ","], MARK_NAMES)
+            choice("Date order", "date_order", list(DATE_ORDERS), DATE_ORDERS)
+        markers = [marker for marker in asked.missing or used.missing or () if marker]
+        missing = st.multiselect("Missing markers", markers, markers, accept_new_options=True, select_all=False)
+        submitted = st.form_submit_button("Read the file again")
+    if submitted:
+        values = {field: st.session_state.get(f"{form}-{field}") for field in vars(asked)}
+        values["missing"] = asked.missing if missing == markers else missing
+        try:
+            with st.spinner("Reading the file", show_time=True):
+                open_upload(Upload(upload.name, upload.data, ReadOptions(**values)), again=again)
+        except InputError as error:
+            state.refuse(str(error))
+        st.rerun()
+
+
+def keeping_note() -> None:
+    st.caption(
+        f"Your table and choices stay in this server's memory, for this browser only, until {KEPT_HOURS} hours after "
+        "you last use them or the server stops. Nothing is written to disk."
+    )
+    if state.desk().work:
+        st.button("Forget my data now", icon=":material/delete:", type="tertiary", on_click=state.forget)

@@ -1,0 +1,72 @@
+"""Step 1: open a table, and say what to explain."""
+
+import streamlit as st
+
+from analysis.checks.findings import table_findings
+from analysis.modelling.effort import preview_of
+from analysis.reporting import wording
+from analysis.tables import ReadOptions
+from analysis.text import count
+from components import opening, shell, state, table_panels, waiting
+from components.findings import show_findings
+from components.text import aside, bullets, say
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
+
+
+def offer_to_read_again() -> None:
+    if refused := st.session_state.get("refused_upload"):
+        with st.expander("Try reading that file another way"):
+            table_panels.reading_form(refused, ReadOptions(), (), again=False)
+
+
+if state.desk().work is None:
+    with st.container(key="welcome"):
+        st.title("What Matters", anchor=False)
+        st.write("Find which columns of a table really drive an outcome, and leave with a slide that you can defend.")
+        shell.show_messages()
+        offer_to_read_again()
+        opening.uploader("Upload a table, or a saved study")
+        st.write("Or open a sample")
+        opening.sample_cards()
+        table_panels.keeping_note()
+    raise state.Halt
+
+study, lead, _ = shell.heading("What do you want to explain?")
+work, table = state.current_work(), study.table
+with lead:
+    say(wording.table_lead(study))
+main, side = st.columns([5, 2], gap="medium")
+
+with side, st.container(key="card-open"):
+    opening.uploader("Upload another table, or a saved study")
+    st.caption("Or open a sample")
+    opening.sample_buttons()
+    table_panels.keeping_note()
+
+with main:
+    with st.container():
+        offer_to_read_again()
+        if work.saved_notes:
+            bullets(list(work.saved_notes))
+    table_panels.target_controls(study)
+    findings_place = st.container()
+    size = f"{count(len(table.frame), 'row')} × {count(table.frame.shape[1], 'column')}."
+    aside(" ".join([size, *table.notes[:2]]) + (" More under How it was read." if table.notes[2:] else ""))
+    columns, preview, reading = st.tabs(["Columns", "Preview", "How it was read"])
+    with columns:
+        table_panels.column_editor(study)
+    with preview:
+        st.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
+    with reading:
+        bullets(table.notes or ["Nothing was changed."])
+        if work.source is not None:
+            upload = opening.Upload(table.name, work.source, table.requested)
+            table_panels.reading_form(upload, table.used, table.sheets, again=True)
+
+with findings_place:
+    if preview_of(study):
+        show_findings(waiting.soon(table_findings, study, label="Checking the table") or (), "table")
+    else:
+        show_findings(waiting.need(table_findings, study), "table")
+waiting.prefetch_report(study)

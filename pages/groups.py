@@ -1,0 +1,54 @@
+"""Step 5: group related columns into families, and judge each as one."""
+
+import streamlit as st
+
+from analysis.collinearity.association import association
+from analysis.collinearity.families import families_in_use, linkage_of, suggested_families
+from analysis.importance.assessment import assessment, family_importance
+from analysis.reporting import wording
+from analysis.reporting.charts.families import dendrogram, family_bars
+from analysis.study.dataset import dataset
+from components import family_editor, shell, state, waiting
+from components.chart_frame import draw, how_many
+from components.controls import live_slider
+from components.text import say
+
+THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+MOST_IN_TREE = 300
+
+study, lead, _ = shell.heading("Which columns should be judged together?")
+suggested, related = waiting.need(suggested_families, study), waiting.need(association, study)
+families, threshold = families_in_use(study), study.settings.family_threshold
+with lead:
+    say(wording.families_lead(families, suggested=study.settings.families is None))
+
+slider, actions = st.columns([3, 2], gap="medium", vertical_alignment="center")
+with slider:
+    live_slider(
+        "Threshold",
+        THRESHOLDS,
+        threshold,
+        lambda value: state.change_settings("change of threshold", family_threshold=value),
+        key="threshold",
+        hint="the weakest association inside a suggested family",
+    )
+with actions:
+    family_editor.family_actions(study)
+
+left, right = st.columns(2)
+with left:
+    most, switch = how_many("tree", len(related.matrix), most=MOST_IN_TREE)
+    names = related.most_related(most)
+    title, footer = wording.suggestion_title(suggested, threshold), wording.association_footer(study, related)
+    draw(dendrogram(linkage_of(study, names), names, threshold, title, footer), "tree", switch)
+family_editor.family_list(study)
+
+with right:
+    if families:
+        shown = waiting.quickest(family_importance, study, families)
+        most, switch = how_many("families", len(shown.value))
+        draw(family_bars(shown.value, dataset(study).metric(study.settings), shown.footer, most), "families", switch)
+    else:
+        shown = waiting.quickest(assessment, study)
+        st.info("Once there is a family, its importance shows here beside that of its members.")
+family_editor.redundant_columns(study, shown.study, shown.footer)

@@ -1,0 +1,48 @@
+"""Step 3: impurity, permutation and drop-column importance, side by side."""
+
+import streamlit as st
+
+from analysis.collinearity.association import association
+from analysis.importance.assessment import assessment, strongest
+from analysis.importance.drop_column import drop_column_importance
+from analysis.reporting import wording
+from analysis.reporting.charts.methods import method_bars, rank_moves
+from analysis.study.dataset import dataset
+from analysis.verdicts.disagreement import disagreements, method_table
+from components import shell, waiting
+from components.chart_frame import draw, how_many
+from components.text import aside, literal, say
+
+study, lead, _ = shell.heading("Do three ways of measuring agree?")
+shown = waiting.quickest(assessment, study)
+most, switch = how_many("methods", len(dataset(study).real_columns))
+columns = strongest(shown.value.order, most)
+dropped = waiting.soon(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
+table = method_table(shown.value, columns, dropped)
+
+with lead:
+    say(wording.methods_lead(table))
+draw(method_bars(table, shown.value.metric, shown.footer), "methods", switch)
+aside(wording.negative_note(table) or "")
+
+left, right = st.columns([3, 2])
+with left:
+    draw(rank_moves(table, shown.footer), "ranks")
+with right, st.container(key="card-causes"):
+    st.subheader("Where they disagree, and why", anchor=False)
+    waiting.need(association, shown.study)
+    causes = disagreements(shown.study, shown.value, table)
+    for name, cause, evidence in causes.head(6).itertuples(index=False):
+        st.markdown(f"**{literal(name)}**: {cause}  \n:small[{literal(evidence)}]")
+    if causes.empty:
+        st.write("No column is rated very differently by these methods.")
+    if len(causes) > 6:
+        with st.expander(f"All {len(causes)}", type="compact"):
+            st.dataframe(causes, hide_index=True)
+    with st.expander("What the three methods are", type="compact"):
+        st.markdown(
+            "- **Impurity** is the forest's built-in score. It comes from training rows and favours columns with "
+            "many values.\n"
+            "- **Permutation** shuffles a column in the test rows, and measures how far the score falls.\n"
+            "- **Drop-column** refits without the column. It is slow, and near zero where another column can step in."
+        )

@@ -1,0 +1,54 @@
+"""Step 2: raise the leaf size until train and test importances agree."""
+
+import streamlit as st
+
+from analysis.checks.findings import fit_findings
+from analysis.importance.assessment import assessment
+from analysis.modelling.effort import PROVISIONAL_LEAF
+from analysis.modelling.leaf_size import leaf_stops, recommended_leaf
+from analysis.reporting import wording
+from analysis.reporting.charts.model import train_test_boxes
+from analysis.study.dataset import dataset
+from components import model_panels, shell, state, waiting
+from components.chart_frame import draw, how_many
+from components.controls import live_slider
+from components.findings import show_findings
+from components.text import say
+
+study, lead, _ = shell.heading("Can this model's importances be trusted?")
+slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment="center")
+chart_place, findings_place, fold_place, curves_place = (st.container() for _ in range(4))
+
+with fold_place:
+    model_panels.settings_fold(study)
+with chart_place:
+    definite = waiting.with_leaf(study)
+leaf = (definite and definite.settings.min_samples_leaf) or PROVISIONAL_LEAF
+stops, recommended = sorted({*leaf_stops(study), leaf}), recommended_leaf.ready(study)
+
+with slider_place:
+    live_slider(
+        "Leaf size",
+        stops,
+        leaf,
+        lambda value: state.change_settings("change of leaf size", min_samples_leaf=value),
+        key="leaf",
+        hint="min_samples_leaf: the fewest rows behind any prediction",
+        recommended=recommended,
+    )
+
+with chart_place:
+    shown = waiting.quickest(assessment, definite or study)
+    most, switch = how_many("boxes", len(dataset(study).real_columns))
+    order, span = model_panels.still_frame(study, shown.value, most)
+    chart = train_test_boxes(shown.value, order, shown.footer, span)
+    draw(chart, "boxes", lambda: (switch and switch(), model_panels.sort_button()))
+with scores_place:
+    model_panels.scores(shown.value)
+with lead:
+    say(wording.model_lead(shown.value))
+with findings_place:
+    show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
+with curves_place:
+    model_panels.leaf_curves(study, stops, leaf, order)
+waiting.prefetch([recommended_leaf.job(study)], redraw=True, after=5)

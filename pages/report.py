@@ -1,0 +1,46 @@
+"""Step 6: the answer, how far to trust it, and the files to take away."""
+
+import streamlit as st
+
+from analysis.reporting.briefing import Briefing, evidence
+from analysis.reporting.charts.answer import tier_chart
+from components import report_actions, report_panels, shell, state, waiting
+from components.chart_frame import draw
+from components.findings import show_findings
+from components.text import say
+
+SECTIONS = {
+    "Which way": report_panels.directions,
+    "How far to trust it": report_panels.trust,
+    "Compare two": report_panels.compare_two,
+    "Second opinion": report_panels.other_models,
+    "All the numbers": report_panels.numbers,
+}
+
+
+def current_briefing() -> Briefing:
+    study = state.current_study()
+    shown = waiting.quickest(evidence, study)
+    # The user's own study, where it can be: a saved one should still say "recommended".
+    return Briefing(shown.study if shown.preview else study, shown.value, shown.preview)
+
+
+if st.session_state.get("presenting") and state.desk().work:
+    report_actions.presentation(current_briefing())
+    raise state.Halt
+
+page = shell.heading("What matters?")
+briefing = current_briefing()
+with page.actions:
+    report_actions.toolbar(briefing)
+with page.lead:
+    say(briefing.skill_sentence)
+with st.container():
+    show_findings(briefing.warnings, "report", open_rows=1)
+draw(tier_chart(briefing), "tiers")
+with st.container():
+    report_panels.since_saved(briefing)
+for tab, section in zip(st.tabs(list(SECTIONS), key="section", on_change="rerun"), SECTIONS.values(), strict=True):
+    if tab.open:
+        with tab:
+            section(briefing)
