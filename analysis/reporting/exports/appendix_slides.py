@@ -1,5 +1,6 @@
-"""The slides for a reviewer: train against test, the heatmap and the settings."""
+"""The slides for a reviewer: train against test, families, the heatmap and the settings."""
 
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -8,16 +9,16 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from ...importance.assessment import strongest
 from ...study.dataset import PROBES
-from ...text import number
+from ...text import listing, number, shorten
 from .. import wording
 from ..briefing import Briefing
 from ..charts.collinearity import CATEGORY_MARK, DIVERGING
 from ..charts.look import BAND, BLUE, INK, MUTED, ORANGE, PAPER
-from .fitting import fitted, label, width_of
+from .fitting import fitted, height_of, label, width_of
 from .native_charts import add_bars, round_scale, show_grid, show_value_axis
 from .slides import BODY, Box, Deck, Paragraph, add_fitted, add_table, fill_cell, set_font
 
-MOST_BARS = 12
+MOST_BARS, MOST_FAMILIES = 12, 7
 # Up to here a heatmap's columns have room for names. Past it they are numbered.
 MOST_NAMED = 8
 KEY = BODY._replace(top=BODY.bottom - 28, height=28)
@@ -58,11 +59,38 @@ def _continued(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]
 
 
+def add_families(deck: Deck, briefing: Briefing) -> None:
+    """Only when the tier chart has had to abridge a family."""
+    why = {note.family.name: note.why for note in briefing.evidence.families}
+    families = [verdict for verdict in briefing.shown if verdict.name in why]
+    if all(
+        briefing.name(c) in f"{briefing.name(v.name)} {briefing.members_line(v)}" for v in families for c in v.columns
+    ):
+        return
+    widths = (200, 452, 220)
+    for first in range(0, len(families), MOST_FAMILIES):
+        part = families[first : first + MOST_FAMILIES]
+        slide = deck.slide("Appendix: related columns are judged together, as families")
+        row = min(90, (BODY.height - 28) / len(part))
+        table = add_table(slide, "Families", BODY.left, BODY.top, widths, [28, *[row] * len(part)])
+        for column, heading in enumerate(("Family", "Members, strongest first", "What they share")):
+            fill_cell(table.cell(0, column), Paragraph(heading, 13, PAPER, bold=True), BLUE, margin=10)
+        for index, family in enumerate(part, 1):
+            members = sorted(family.columns, key=lambda name: -briefing.verdicts.members[name].importance)
+            names = [shorten(briefing.name(name), 40) for name in members]
+            lines = (listing(names, most) for most in range(min(len(names), 60), 1, -1))
+            line = next((line for line in lines if height_of(line, 11, widths[1] - 20) <= row), listing(names, 2))
+            for column, text in enumerate((shorten(briefing.name(family.name), 60), line, why[family.name])):
+                paragraph = Paragraph(*fitted(text, (14, 12, 11), widths[column] - 20, row))
+                fill_cell(table.cell(index, column), paragraph, BAND if index % 2 else PAPER, margin=10)
+
+
 def add_heatmap(deck: Deck, briefing: Briefing) -> None:
     related, order = briefing.association, list(briefing.evidence.heatmap_order)
     if len(order) < 2:
         return
-    slide = deck.slide(f"Appendix: {wording.association_title(related)}")
+    renamed = replace(related, matrix=related.matrix.rename(index=briefing.name, columns=briefing.name))
+    slide = deck.slide(f"Appendix: {wording.association_title(renamed)}")
     named, top = len(order) <= MOST_NAMED, BODY.top - 8
     row = min(44, (KEY.top - 4 - top) / (len(order) + 1))
     size = 13 if row >= 28 else 11 if row >= 20 else 10
@@ -77,12 +105,12 @@ def add_heatmap(deck: Deck, briefing: Briefing) -> None:
     table = add_table(slide, "Heatmap", BODY.left, top, [indent, *[width] * len(order)], [row] * (len(order) + 1))
     fill_cell(table.cell(0, 0), Paragraph("", size))
     for index, (name, values) in enumerate(zip(order, related.matrix.loc[order, order].to_numpy(), strict=True), 1):
-        heading = label(briefing.name(name), 10, width) if named else str(index)
-        fill_cell(table.cell(0, index), Paragraph(heading, 10 if named else size), align=PP_ALIGN.CENTER)
+        heading = label(briefing.name(name), 11, width - 4) if named else str(index)
+        fill_cell(table.cell(0, index), Paragraph(heading, 11 if named else size), align=PP_ALIGN.CENTER)
         fill_cell(table.cell(index, 0), Paragraph(names[index - 1], size), margin=4)
         for column, value in enumerate(values, 1):
             text = "" if abs(value) < 0.005 else f"{value:.2f}".replace("-", "−")
-            figure = Paragraph(text, min(size, int(width / 3.1)), PAPER if value > 0.75 else INK)
+            figure = Paragraph(text, min(size, int(width / 3.1)), PAPER if value > 0.7 else INK)
             fill_cell(table.cell(index, column), figure, _shade(value), PP_ALIGN.CENTER)
     key = "Spearman between numbers."
     if not related.categories.isdisjoint(order):

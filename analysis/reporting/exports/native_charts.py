@@ -92,7 +92,7 @@ def add_bars(
     """`colours` go with the series. Names show if they have a size, and the value axis is hidden."""
     data = _BarData()
     data.categories = labels = [one_line(name) or "(blank)" for name in names]
-    columns: list[list[Any]] = [[None, *labels]]
+    columns: list[Sequence[Any]] = [[None, *labels]]
     for name, values in series.items():
         data.add_series(one_line(name), [float(value) for value in values])
         columns.append([one_line(name), *map(float, values)])
@@ -132,12 +132,15 @@ def label_bars(chart: Any, number_format: str, size: float, colour: str = INK) -
     labels = chart.series[0].data_labels
     labels.show_value, labels.number_format, labels.number_format_is_linked = True, number_format, False
     set_font(labels.font, size, colour)
+    # In a narrow chart a number would break across lines.
+    _element(chart, "c:ser/c:dLbls/c:txPr/a:bodyPr").set("wrap", "none")
 
 
 def show_value_axis(chart: Any, scale: Scale, title: str) -> None:
     """Under bars that run downward."""
     _show_axis(chart.value_axis, scale.number_format(), title)
-    chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+    chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.NEXT_TO_AXIS
+    _element(chart, "c:valAx/c:crosses").set("val", "max")
 
 
 def show_grid(chart: Any) -> None:
@@ -220,7 +223,7 @@ def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]]) -> None:
     whiskers = (
         f'<c:errBars {NAMESPACES}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
         f"<c:plus>{cells('D', 1)}</c:plus><c:minus>{cells('C', 0)}</c:minus>"
-        '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+        '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="accent5"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
     _element(chart, "c:ser/c:cat").addprevious(parse_xml(whiskers))
 

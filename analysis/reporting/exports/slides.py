@@ -99,7 +99,7 @@ class Deck:
         about.created = about.modified = datetime.now(UTC)
 
     def slide(self, title: str) -> Slide:
-        layout = self._file.slide_layouts.get_by_name("Title Only")
+        layout: Any = self._file.slide_layouts.get_by_name("Title Only")
         slide = self._file.slides.add_slide(layout)
         sizes = [size for size in ONE_LINE_SIZES if width_of(title, size, bold=True) < TITLE.width] or WRAPPED_SIZES
         text, size = fitted(title, sizes, TITLE.width, TITLE.height, bold=True)
@@ -224,7 +224,7 @@ def add_table(
     frame = slide.shapes.add_table(len(heights), len(widths), *box.lengths())
     frame.name = name
     frame.element.xpath(".//a:tableStyleId")[0].text = PLAIN_TABLE_STYLE
-    table = frame.table
+    table: Any = frame.table
     table.horz_banding = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Pt(width)

@@ -17,7 +17,7 @@ from .native_charts import Scale, add_bars, colour_bars, round_scale, show_value
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
 
 MOST_IN_ANSWER, MOST_ON_SLIDE = 5, 15
-TIER_WIDTH, WIDEST_NAMES = 100, 210
+TIER_WIDTH, WIDEST_NAMES, DIRECTION = 100, 210, 350
 HEADING, AXIS = 20, 40
 
 
@@ -25,30 +25,46 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     """The one slide that must work alone."""
     slide = deck.slide(briefing.headline)
     strong = [verdict for verdict in briefing.shown if verdict.tier in ("high", "medium")]
-    top = (strong or briefing.shown)[:MOST_IN_ANSWER]
-    caveats = _add_caveats(slide, briefing, top)
     start = _add_caution(slide, briefing) + HEADING
-    row = min(104, (caveats - 10 - start) / len(top))
+    # Fewer drivers, sooner than a sentence that is cut short.
+    for most in range(MOST_IN_ANSWER, 0, -1):
+        top = (strong or briefing.shown)[:most]
+        caveats = _caveats(briefing, top)
+        caveats_height = _height(caveats, BODY.width)
+        row = min(104, (BODY.bottom - caveats_height - 10 - start) / len(top))
+        options = ([_direction(briefing, verdict, size) for verdict in top] for size in (16, 15, 14, 13, 12))
+        directions = next((each for each in options if max(_height(one, DIRECTION) for one in each) <= row - 6), None)
+        if directions:
+            break
     rows = Box(BODY.left, start, BODY.width, row * len(top))
+    beside = Box(BODY.right - DIRECTION - 10, start, DIRECTION, row)
     _add_bands(slide, top, rows, 16)
-    sentences = {curve.driver: f"{curve.sentence}." for curve in briefing.curves}
-    beside = Box(BODY.left + 500, start, BODY.width - 510, rows.height)
-    values = [0, *(verdict.importance for verdict in top)]
-    scale = Scale(min(values), max(values) or 0.01, max(values) - min(values) or 0.01)
-    _, plot = _add_chart(slide, briefing, top, rows, beside.left - 20, scale, 17, intervals=False)
-    _add_heading(slide, plot, "How much it matters" if strong else "Importance")
-    _add_heading(slide, beside, "Which way it pushes" if sentences else "")
-    texts = [sentences.get(briefing.name(verdict.name)) or _no_direction(verdict) for verdict in top]
-    members = [briefing.members_line(verdict) for verdict in top]
-    rooms = [row - 8 - (14 if line else 0) for line in members]
-    size = min(
-        fitted(text, (16, 15, 14, 13, 12, 11), beside.width, room)[1] for text, room in zip(texts, rooms, strict=True)
-    )
-    for index, (text, line, room) in enumerate(zip(texts, members, rooms, strict=True)):
-        paragraphs = [Paragraph(*fitted(text, [size], beside.width, room))]
-        if line:
-            paragraphs.append(Paragraph(label(f"Family: {line}", 11, beside.width), 11, MUTED, space_before=1))
-        add_text(slide, beside._replace(top=start + index * row, height=row), paragraphs, MSO_ANCHOR.MIDDLE)
+    # Without their intervals, bars of mere noise would look like an answer.
+    ends = [0, *(end for v in top for end in ((v.importance,) if strong else (v.low, v.high)))]
+    scale = Scale(min(ends), max(ends) or 0.01, max(ends) - min(ends) or 0.01)
+    _, plot = _add_chart(slide, briefing, top, rows, beside.left - 20, scale, 17, intervals=not strong)
+    _add_heading(slide, plot, "How much it matters" if strong else "Importance, with its interval")
+    _add_heading(slide, beside, "Which way it pushes" if briefing.curves else "")
+    for index, verdict in enumerate(top):
+        paragraphs = directions[index] if directions else _direction(briefing, verdict, 12)
+        add_text(slide, beside._replace(top=start + index * row), paragraphs, MSO_ANCHOR.MIDDLE)
+    box = BODY._replace(top=BODY.bottom - caveats_height, height=caveats_height)
+    add_text(slide, box, caveats, MSO_ANCHOR.BOTTOM)
+
+
+def _height(paragraphs: Sequence[Paragraph], width: float) -> float:
+    return sum(paragraph.height(width) for paragraph in paragraphs)
+
+
+def _direction(briefing: Briefing, verdict: Verdict, size: float) -> list[Paragraph]:
+    # A curve knows its driver only by a display name, which two drivers may share.
+    shown = {driver.name for driver in briefing.shown}
+    traced = [direction.driver for direction in briefing.evidence.directions if direction.driver in shown]
+    curve = dict(zip(traced, briefing.curves, strict=True)).get(verdict.name)
+    paragraphs = [Paragraph(f"{curve.sentence}." if curve else _no_direction(verdict), size)]
+    if members := briefing.members_line(verdict):
+        paragraphs.append(Paragraph(f"Family: {members}", 11, MUTED, space_before=2))
+    return paragraphs
 
 
 def _no_direction(verdict: Verdict) -> str:
@@ -73,19 +89,17 @@ def _add_caution(slide: Slide, briefing: Briefing) -> float:
     return box.bottom + 8
 
 
-def _add_caveats(slide: Slide, briefing: Briefing, top: Sequence[Verdict]) -> float:
-    """Returns where they begin."""
+def _caveats(briefing: Briefing, top: Sequence[Verdict]) -> list[Paragraph]:
     others = [v for v in briefing.verdicts.in_tier("high", "medium") if v not in top]
     others = others or [v for v in briefing.verdicts.in_tier("low") if v not in top]
     lines = [briefing.skill_sentence, NOT_CAUSE]
+    if any(verdict.unstable for verdict in top) and briefing.stability_sentence:
+        lines.insert(0, briefing.stability_sentence)
     if others:
         names = [shorten(briefing.name(verdict.name), 28) for verdict in others]
         tiers = " or ".join(dict.fromkeys(TIER_LABELS[verdict.tier] for verdict in others))
         lines.insert(0, f"Next in rank ({tiers}): {listing(names, 4)}.")
-    paragraphs = [Paragraph(line, 13, MUTED if line == NOT_CAUSE else INK, space_before=3) for line in lines]
-    height = sum(paragraph.height(BODY.width) for paragraph in paragraphs)
-    add_text(slide, BODY._replace(top=BODY.bottom - height, height=height), paragraphs, MSO_ANCHOR.BOTTOM)
-    return BODY.bottom - height
+    return [Paragraph(line, 13, MUTED if line == NOT_CAUSE else INK, space_before=3) for line in lines]
 
 
 def add_tiers(deck: Deck, briefing: Briefing) -> None:
@@ -118,7 +132,7 @@ def _add_tier_page(slide: Slide, briefing: Briefing, part: Sequence[Verdict], sc
     key_height = height_of(key, key_size, BODY.width)
     aside = briefing.aside_line if last else ""
     start = BODY.top + HEADING - 8
-    row = min(48, (BODY.bottom - key_height - 6 - 34 * bool(aside) - AXIS - start) / len(part))
+    row = min(60, (BODY.bottom - key_height - 6 - 34 * bool(aside) - AXIS - start) / len(part))
     rows, size = Box(BODY.left, start, BODY.width, row * len(part)), 15 if row >= 28 else 12
     _add_bands(slide, part, rows, size)
     members = [briefing.members_line(verdict) for verdict in part]
@@ -128,7 +142,7 @@ def _add_tier_page(slide: Slide, briefing: Briefing, part: Sequence[Verdict], sc
     figures = [_figure(verdict) for verdict in part]
     figures_width = max(width_of(figure, 12) for figure in figures) + 16
     beside = Box(rows.right - members_width - figures_width, start, figures_width, row)
-    chart, _ = _add_chart(slide, briefing, part, rows, beside.left - 24, scale, size, intervals=True)
+    chart, _ = _add_chart(slide, briefing, part, rows, beside.left - 24, scale, size, intervals=True, below=AXIS)
     show_value_axis(chart, scale, briefing.importance_axis)
     if members_width:
         _add_heading(slide, Box(beside.right, start, members_width, 0), "Family members")
@@ -181,6 +195,7 @@ def _add_chart(
     size: float,
     *,
     intervals: bool,
+    below: float = 0,
 ) -> tuple[Any, Box]:
     """One bar on each of the rows, and the box that the bars fill."""
     names = [briefing.name(verdict.name) for verdict in verdicts]
@@ -189,10 +204,10 @@ def _add_chart(
     left = rows.left + TIER_WIDTH
     start = left + max(width_of(name, size) for name in names) + 22
     plot = Box(start, rows.top, right - start, rows.height)
-    frame = Box(left, rows.top, right + 20 - left, rows.height + AXIS * intervals)
+    frame = Box(left, rows.top, right + 20 - left, rows.height + below)
     chart = add_bars(
         slide, briefing.finding_headline, frame, plot, names, {"Importance": [v.importance for v in verdicts]},
-        [BLUE], scale, name_size=size, gap=70 if intervals else 110,
+        [BLUE], scale, name_size=size, gap=80,
         intervals=[(v.low, v.high) for v in verdicts if intervals],
     )  # fmt: skip
     colour_bars(chart, [TIER_COLOURS[verdict.tier] for verdict in verdicts])
