@@ -93,9 +93,7 @@ def permutation_importance(
         n_threads = 1  # The caller's own scoring code need not be thread-safe.
     with Workers(n_threads, progress) as workers:
         if metric and forest.suits_kernel(model):
-            baseline, scores = forest.forest_scores(
-                model, table, outcome, metric, columns, n_repeats, seed, workers
-            )
+            baseline, scores = forest.forest_scores(model, table, outcome, metric, columns, n_repeats, seed, workers)
         else:
             scorer = general.stack_scorer(model, outcome if metric else y, metric, scoring)
             baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
