@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from .grid import Block, block_from_rows
@@ -107,13 +106,14 @@ def _parse_rectangle(
         table = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(data).slice(start, end - start)),
             arrow_csv.ReadOptions(column_names=list(types), use_threads=False, block_size=piece),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=types, null_values=[]),
         )
     except pa.ArrowInvalid:
         return None
-    if any(pc.any(pc.is_nan(table.column(index))).as_py() for index in as_numbers):
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    if any(np.isnan(columns[index].to_numpy()).any() for index in as_numbers):
         return None  # "nan" is a marker, to be counted
     if has_quotes and table.num_rows != count_byte(data, "\n", start, end - 1) + 1:
         return None
-    return Block([column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns])
+    return Block(columns)
