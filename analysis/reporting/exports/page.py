@@ -16,6 +16,7 @@ from ..charts import look
 from ..charts.answer import direction_chart, tier_chart
 from ..charts.collinearity import association_heatmap
 from ..charts.model import train_test_boxes
+from ..wording import association_footer
 from .characters import printable
 from .page_template import DRAW, PAGE
 
@@ -33,7 +34,8 @@ def page_bytes(briefing: Briefing) -> bytes:
     some = f". The {MOST_BOXES} strongest columns" if len(boxes) < len(assessed.order) else ""
     appendix = [train_test_boxes(assessed, boxes, footer + some)]
     if len(order) > 1:
-        appendix.append(association_heatmap(briefing.association, order, footer))
+        related = briefing.association
+        appendix.append(association_heatmap(related, order, association_footer(briefing.study, related)))
     scripts = [get_plotlyjs(), DRAW]
     environment = Environment(
         autoescape=True, finalize=_shown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

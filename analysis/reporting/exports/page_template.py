@@ -38,6 +38,7 @@ h3 { font-size: 1.1em; margin: 26px 0 8px; }
 p, ul { margin: 8px 0; }
 li { margin: 5px 0; }
 .quiet { color: {{ look.MUTED }}; font-size: 0.9em; }
+a { color: {{ look.BLUE }}; }
 .lead { font-size: 1.15em; }
 .finding { margin: 10px 0; padding: 8px 16px; border-left: 4px solid {{ look.GREY }}; background: {{ look.BAND }}; }
 .finding.warning { border-color: {{ look.ORANGE }}; }
@@ -60,7 +61,7 @@ tbody th { width: 28%; min-width: 9em; }
   figure { zoom: var(--print-scale); }
   figure, .scrolls { overflow: visible; }
   figure, tr, li, .pair, .finding, .together { break-inside: avoid; }
-  h1, h2, h3, h2 + .quiet { break-after: avoid; }
+  h1, h2, h3 { break-after: avoid; }
   .modebar-container { display: none; }
 }
 </style>

@@ -98,7 +98,7 @@ def _caveats(briefing: Briefing, top: Sequence[Verdict]) -> list[Paragraph]:
     if others:
         names = [shorten(briefing.name(verdict.name), 28) for verdict in others]
         tiers = " or ".join(dict.fromkeys(TIER_LABELS[verdict.tier] for verdict in others))
-        lines.insert(0, f"Next in rank ({tiers}): {listing(names, 4)}.")
+        lines.insert(0, f"Other drivers ({tiers}): {listing(names, 4)}.")
     return [Paragraph(line, 13, MUTED if line == NOT_CAUSE else INK, space_before=3) for line in lines]
 
 

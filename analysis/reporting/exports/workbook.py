@@ -33,7 +33,7 @@ def workbook_bytes(briefing: Briefing) -> bytes:
     with Workbook(file, {"in_memory": True}) as book:
         ranking = briefing.ranking_table()
         scores = dict.fromkeys(["Importance", "Low", "High"], SCORE)
-        _sheet(book, "Summary", ["Item", "Statement"], _summary(briefing))
+        _sheet(book, "Summary", ["Item", "Statement"], _summary(briefing), {"Statement": SCORE})
         _sheet(book, "Ranking", list(ranking), ranking.itertuples(index=False), {**scores, "Tier held": SHARE})
         _families(book, briefing)
         _directions(book, briefing)
@@ -151,7 +151,7 @@ def _sheet(
     for column, (title, *values) in enumerate(zip(*table, strict=True)):
         numeric = formats and title in formats and not any(isinstance(value, str) for value in values)
         align = {"align": "right"} if numeric else {"align": "left", "indent": 1}
-        style = book.add_format({**base, **align, "num_format": formats[title] if formats and numeric else "General"})
+        style = book.add_format({**base, **align, "num_format": (formats or {}).get(title, "General")})
         widest = WIDEST_SENTENCE if title == "Statement" else WIDEST_COLUMN
         width = min(widest, max(_characters(value) for value in (title, *values)) + 3)
         sheet.set_column(column, column, width)
@@ -165,6 +165,7 @@ def _sheet(
         if needed > 1:
             sheet.set_row(row, min(TALLEST_ROW, LINE_HEIGHT * needed))
     sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
     sheet.set_landscape()
     if len(header) <= 20:
         sheet.fit_to_pages(1, 0)
