@@ -47,7 +47,7 @@ def family_list(study: Study) -> None:
         for note in notes:
             _family_row(study, note)
         for offer in offers[:FAMILIES_A_PAGE]:
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(f":gray[Suggested:] {literal(listing(offer.columns, 10))}", width="stretch")
                 st.button("Accept", key=f"accept-{offer.name}", on_click=_save, args=[offer.name, offer.columns])
 
@@ -57,7 +57,7 @@ def _family_row(study: Study, note: FamilyNote) -> None:
     detail = f"{listing(family.columns, 10)}. {note.why}"
     if note.neighbour:
         detail += f" Closest outside: {note.neighbour} ({note.neighbour_strength:.2f})."
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.markdown(f"**{literal(shorten(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
         if note.neighbour and note.neighbour_strength >= RELATED:
             label = literal(f"Merge with {shorten(note.neighbour, 18)}")

@@ -20,7 +20,7 @@ def show_findings(findings: Sequence[Finding], key: str, open_rows: int = 3) -> 
     rest = [finding for finding in findings if finding not in first]
     if not findings:
         return
-    with st.container(key=f"card-findings-{key}", gap="xsmall"):
+    with st.container(key=f"card-findings-{key}" if first else None, gap="xsmall"):
         finding_rows(first, key)
         if rest:
             titles = "; ".join(shorten(finding.title, 44) for finding in rest[:2]) + ("; …" if rest[2:] else "")
@@ -31,7 +31,7 @@ def show_findings(findings: Sequence[Finding], key: str, open_rows: int = 3) -> 
 
 def finding_rows(findings: Sequence[Finding], key: str) -> None:
     for index, finding in enumerate(findings):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
                 f"{ICONS[finding.severity]} **{literal(finding.title)}**  \n:small[{literal(finding.message)}]",
                 width="stretch",

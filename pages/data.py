@@ -20,8 +20,10 @@ def offer_to_read_again() -> None:
             table_panels.reading_form(refused, ReadOptions(), (), again=False)
 
 
+# A place of its own, so that the welcome goes at once when a table opens.
+welcome = st.empty()
 if state.desk().work is None:
-    with st.container(key="welcome"):
+    with welcome.container(key="welcome"):
         st.title("What Matters", anchor=False)
         st.write("Find which columns of a table really drive an outcome, and leave with a slide that you can defend.")
         shell.show_messages()

@@ -17,8 +17,6 @@ def with_family(study: Study, name: str, columns: Sequence[str], replacing: str 
     others = [family for family in remains if len(family.columns) > 1]
     outsiders = [column for column in study.table.frame if column not in columns]
     name = name.strip() or family_name(study, columns, [*outsiders, *dict(others)])
-    if name in outsiders:
-        raise InputError(f'"{name}" is the name of a column outside this family. Choose another name.')
     place = [family.name for family in current].index(replacing) if replacing in dict(current) else 0
     return study.changed(families=(*others[:place], Family(name, tuple(columns)), *others[place:]))
 

@@ -74,10 +74,10 @@ def settle(page, full=True):
 
 
 def upload(page, path):
-    before = page.locator('[class*="st-key-upload-"]').get_attribute("class")
-    page.locator('input[type="file"]').set_input_files(path)
+    chooser = page.locator('input[type="file"]').element_handle()
+    chooser.set_input_files(path)
     # The uploader is replaced once the file has been dealt with.
-    expect(page.locator('[class*="st-key-upload-"]')).not_to_have_class(before)
+    page.wait_for_function("(chooser) => !chooser.isConnected", arg=chooser)
     settle(page, full=False)
 
 

@@ -1,0 +1,53 @@
+"""Imports go one way, from file to report, and the public names stay few."""
+
+import ast
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import analysis
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    "errors", "text", "compiled", "metrics", "running", "tables", "study", "modelling", "importance",
+    "collinearity", "verdicts", "checks", "reporting",
+]  # fmt: skip
+
+
+def imports_of(path):
+    package = list(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) - node.level + 1] if node.level else []
+            yield from ([*start, *filter(None, (node.module or "").split(".")), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
+    files = [*(ROOT / "analysis" / layer).rglob("*.py"), *(ROOT / "analysis").glob(f"{layer}.py")]
+    imported = [name for path in files for name in imports_of(path)]
+    assert files
+    assert {name[1] for name in imported if name[0] == "analysis"} <= set(LAYERS[: LAYERS.index(layer) + 1])
+    assert not {name[0] for name in imported} & {"streamlit", "components", "pages", "samples"}
+
+
+def test_every_part_of_analysis_has_its_layer():
+    assert {path.stem for path in (ROOT / "analysis").iterdir() if not path.name.startswith("_")} == set(LAYERS)
+
+
+def test_pages_do_not_calculate():
+    imported = {name[0] for path in (ROOT / "pages").glob("*.py") for name in imports_of(path)}
+    assert imported == {"streamlit", "analysis", "components"}
+
+
+def test_the_public_names():
+    assert analysis.__all__ == ["InputError", "analyze", "permutation_importance", "read_table"]
+
+
+def test_every_folder_of_source_is_packaged():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    sources = [path for top in ("analysis", "components", "pages", "samples") for path in (ROOT / top).rglob("*.py")]
+    assert {".".join(["whatmatters", *path.relative_to(ROOT).parts[:-1]]) for path in sources} == set(listed[1:])

@@ -1,0 +1,103 @@
+"""Association, dependence and families."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import drivers_table, normal_columns, study_of
+from scipy import stats
+
+from analysis import InputError
+from analysis.collinearity import editing
+from analysis.collinearity.association import association
+from analysis.collinearity.dependence import dependence
+from analysis.collinearity.families import clustered_order, families_in_use, family_notes
+from analysis.importance.assessment import family_importance
+from analysis.running.run import QUIET
+from analysis.study.splits import main_split
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_measure_equals_scipys(seed):
+    frame, random = normal_columns(["a", "y"], 300, seed)
+    frame["b"] = (-frame["a"] + random.normal(size=300)).round(1).mask(random.random(300) < 0.2)
+    frame["p"] = pd.qcut(frame["a"] + random.normal(size=300), 4, labels=list("zaxb")).astype(str)
+    frame["q"] = np.where(random.random(300) < 0.5, frame["p"], random.choice(list("zak"), 300))
+    study = study_of(frame)
+    ours, train = association(study).matrix, frame.iloc[main_split(study).train]
+
+    assert ours.at["a", "b"] == pytest.approx(stats.spearmanr(train["a"], train["b"], nan_policy="omit")[0], abs=1e-4)
+    known = train.dropna()
+    h = stats.kruskal(*(group for _, group in known.groupby("p")["b"]))[0]
+    assert ours.at["p", "b"] == ours.at["b", "p"] == pytest.approx(np.sqrt(h / (len(known) - 1)))
+    table = pd.crosstab(train["p"], train["q"])
+    n, (r, k) = len(train), table.shape
+    phi_squared = stats.chi2_contingency(table, correction=False)[0] / n - (r - 1) * (k - 1) / (n - 1)
+    smaller = min(r - (r - 1) ** 2 / (n - 1), k - (k - 1) ** 2 / (n - 1)) - 1
+    assert ours.at["p", "q"] == pytest.approx(np.sqrt(phi_squared / smaller))
+
+
+def test_rare_levels_are_pooled_before_measuring():
+    frame, _ = normal_columns(["a", "y"], 600)
+    frame["ticket"] = pd.Categorical("t" + (frame["a"].rank() // 2).astype(str))
+    assert association(study_of(frame)).matrix.at["a", "ticket"] < 0.1
+
+
+def test_dependence_finds_a_sum_and_not_a_lopsided_flag():
+    frame, random = normal_columns(["a", "b", "noise", "y"], 1200)
+    frame = frame.assign(total=frame["a"] + frame["b"], flag=np.where(random.random(1200) < 0.05, "on", "off"))
+    found = dependence(study_of(frame), QUIET, ("total", "flag", "noise"))
+    assert found.skill["total"] > 0.85
+    assert found.skill[["flag", "noise"]].max() < 0.05
+    assert set(found.by.loc["total"].nlargest(2).index) == {"a", "b"}
+
+
+def test_twins_form_a_family_that_outweighs_its_members():
+    study = study_of(drivers_table(), max_features="sqrt")
+    families = families_in_use(study)
+    assert families == (("strong + twin", ("strong", "twin")),)
+    whole, *alone = family_importance(study, QUIET, families)["importance"]
+    assert whole > sum(alone)
+    order = clustered_order(study, ["strong", "medium", "noise", "twin"])
+    assert abs(order.index("strong") - order.index("twin")) == 1
+    assert families_in_use(study.changed(family_threshold=0.99)) == ()
+
+
+def test_a_chain_is_not_one_family_but_offers_a_merge():
+    frame, _ = normal_columns(["a", "c", "y"], 800)
+    study = study_of(frame.assign(b=1.1 * frame["a"] + frame["c"]))
+    [note] = family_notes(study)
+    assert (note.family.columns, note.neighbour) == (("a", "b"), "c")
+    assert note.neighbour_strength >= 0.6
+    assert families_in_use(editing.merged(study, "a", "c"))[0].columns == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("options", [{"prefix": "colour"}, {"prefix": "colour", "drop_first": True, "dtype": int}, {}])
+def test_one_hot_columns_are_one_family(options):
+    frame, random = normal_columns(["x", "y"], 400)
+    block = pd.get_dummies(random.choice(["red", "green", "blue", "black", "white"], 400), **options)
+    flags = pd.DataFrame({f"has_{name}": random.integers(2, size=400) for name in ("car", "dog")})
+    [note] = family_notes(study_of(pd.concat([frame, flags, block], axis=1)))
+    assert note.family.columns == tuple(block)
+    assert "One-hot" in note.why
+
+
+def test_a_shared_level_is_named():
+    frame, random = normal_columns(["y"], 600)
+    frame["Internet"] = random.choice(["DSL", "Fibre", "No"], 600)
+    for extra in ("Backup", "Security", "Streaming"):
+        frame[extra] = np.where(frame["Internet"] == "No", "No internet service", random.choice(["Yes", "No"], 600))
+    [note] = family_notes(study_of(frame))
+    assert note.family.name == "Internet family"
+    assert '3 of them share the level "No internet service"' in note.why
+
+
+def test_editing_families():
+    study = editing.with_family(study_of(drivers_table()), "Mine", ["medium", "noise"])
+    assert dict(families_in_use(study)) == {"Mine": ("medium", "noise"), "strong + twin": ("strong", "twin")}
+    study = editing.with_family(study, "Renamed", ["medium", "noise", "twin"], replacing="Mine")
+    assert dict(families_in_use(study)) == {"Renamed": ("medium", "noise", "twin")}
+    assert dict(families_in_use(study.changed(exclude=["noise"]))) == {"Renamed": ("medium", "twin")}
+    assert [family.name for family in editing.open_suggestions(study)] == ["strong + twin"]
+    assert families_in_use(editing.without_family(study, "Renamed")) == ()
+    with pytest.raises(InputError, match="at least two"):
+        editing.with_family(study, "One", ["colour"])

@@ -1,0 +1,132 @@
+"""The command, and saved studies."""
+
+import json
+from pathlib import Path
+
+import pytest
+from planted import drivers_table, study_of
+from whatmatters.cli import main
+
+from analysis import InputError, analyze, read_table
+from analysis.reporting.saved import load_study, study_json
+from analysis.verdicts.tiers import verdicts
+
+QUICK_FLAGS = ["--trees", "15", "--min-samples-leaf", "8"]
+VERSION_1 = Path(__file__).parent / "studies" / "version-1.json"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as leaving:
+            status = leaving.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def data(tmp_path):
+    drivers_table().to_csv(tmp_path / "data.csv", index=False)
+    return tmp_path / "data.csv"
+
+
+def test_inspect(run, tmp_path):
+    (tmp_path / "a.csv").write_text("Sales\n\nprice;shop\n1,5;a\n2,5;b\n?;a\n-9;b\n")
+    description = json.loads(run("inspect", tmp_path / "a.csv", "--json", "--missing", "?", "--missing=-9")[1])
+    assert description["rows"] == 4
+    assert description["columns"][0] == {
+        "name": "price", "kind": "number", "missing": 2, "distinct": 2, "min": 1.5, "max": 2.5, "mean": 2.0,
+    }  # fmt: skip
+    assert "semicolon" in run("inspect", tmp_path / "a.csv")[1]
+
+
+def test_the_command_and_analyze_agree(run, data):
+    status, out, err = run("report", data, "--target", "y", "--trees", 15, "--exclude", "noise", "--seed", 4, "--json")
+    table = read_table(data)
+    expected = analyze(table.frame, "y", trees=15, exclude=["noise"], seed=4).to_dict()
+    assert (status, err) == (0, "")
+    assert json.loads(out) == {**expected, "notes": table.notes}
+    assert expected["excluded"] == {"noise": "by choice"}
+
+
+def test_the_readable_report(run, data):
+    lines = run("report", data, "--target", "y", *QUICK_FLAGS)[1].splitlines()
+    assert lines[0] == "data.csv · 600 rows · target y · leaf size 8"
+    assert lines[4].split()[:4] == ["strong", "+", "twin", "High"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["report", "{data}", "--target", "Colur"], 'Did you mean "colour"?'),
+        (["report", "{data}"], "--target"),
+        (["report", "{data}", "--target", "y", "--seed", "x"], "--seed"),
+        (["report", "{data}", "--study", "{data}"], "damaged"),
+        (["report", "{data}", "--study", "absent.json"], "absent.json"),
+        (["inspect", "absent.csv"], "absent.csv"),
+        (["inspect", "{empty}"], "empty"),
+        (["reprot"], "invalid choice"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(run, data, arguments, message):
+    empty = data.with_name("nothing.csv")
+    empty.touch()
+    status, out, err = run(*(argument.format(data=data, empty=empty) for argument in arguments))
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_a_saved_study_repeats_itself_and_follows_next_months_file(run, data, tmp_path):
+    first = json.loads(run("report", data, "--target", "y", *QUICK_FLAGS, "--exclude", "colour", "--out", tmp_path / "out", "--json")[1])
+    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".pptx", ".html", ".xlsx", ".py", ".json"}
+    saved = tmp_path / "out" / "study.json"
+    again = json.loads(run("report", data, "--study", saved, "--json")[1])
+    assert again == {**first, "since_saved": {"changes": [], "moves": []}}
+
+    later = drivers_table(seed=5).drop(columns="colour").assign(fresh=lambda frame: frame["noise"].to_numpy()[::-1])
+    later.assign(y=later["y"] + 2 * later["noise"]).to_csv(tmp_path / "later.csv", index=False)
+    since = json.loads(run("report", tmp_path / "later.csv", "--study", saved, "--json")[1])["since_saved"]
+    assert since["changes"][1:] == ["Columns that are gone: colour.", "New columns: fresh."]
+    assert {"name": "noise", "before": "none", "after": "high"} in since["moves"]
+
+
+def test_a_saved_study_holds_no_rows():
+    frame = drivers_table().assign(colour=lambda table: table["colour"] + "-secret")
+    study = study_of(frame)
+    text = study_json(study, verdicts(study))
+    assert "secret" not in text
+    assert len(text) < 3000
+
+
+def test_the_version_1_study_opens_whole(run):
+    """Never edit the files in tests/studies: they stand for what users have saved."""
+    document = json.loads(VERSION_1.read_text(encoding="utf-8"))
+    saved = load_study(VERSION_1.read_bytes())
+    assert document["settings"].items() <= saved.settings.to_dict().items()
+    assert (saved.reading.separator, saved.reading.missing) == (";", ("-999",))
+    report = json.loads(run("report", VERSION_1.with_suffix(".csv"), "--study", VERSION_1, "--json")[1])
+    assert report["since_saved"]["changes"] == []
+    assert [entry["columns"] for entry in report["ranking"][:2]] == [entry["columns"] for entry in document["ranking"][:2]]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda study: study.update(version=2), "newer What Matters"),
+        (lambda study: study.update(version="1"), "damaged"),
+        (lambda study: study.update(format="other"), "not a What Matters study"),
+        (lambda study: study.pop("settings"), "damaged: 'settings' is missing"),
+        (lambda study: study.update(ranking=[3]), "damaged"),
+        (lambda study: study["settings"].update(trees="many"), "trees must be a whole number"),
+        (lambda study: study["settings"].update(cluster="anywhere"), 'no setting "cluster"'),
+        (lambda study: study["reading"].update(decimal=3), "decimal mark"),
+    ],
+)
+def test_a_damaged_or_newer_study_gets_a_message(damage, message):
+    document = json.loads(VERSION_1.read_text(encoding="utf-8"))
+    damage(document)
+    with pytest.raises(InputError, match=message):
+        load_study(json.dumps(document))

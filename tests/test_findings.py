@@ -1,0 +1,120 @@
+"""Each check fires on a planted fault, its remedy clears it, and clean tables stay quiet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import as_classes, drivers_table, normal_columns, study_of
+
+from analysis.checks.findings import all_findings, table_findings
+from analysis.study.dataset import dataset
+from analysis.study.overview import overruled
+from samples import breast_cancer, diabetes, titanic, titanic_raw
+
+
+def found(study, code, among=table_findings):
+    return [finding for finding in among(study) if finding.code == code]
+
+
+def cleared_by_remedy(study, code, among=table_findings):
+    [finding] = found(study, code, among)
+    after = found(overruled(study, finding.remedy.changes), code, among)
+    assert not [other for other in after if other.severity == finding.severity]
+    return finding
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_clean_table_raises_no_warning(seed, classes):
+    frame, random = drivers_table(600, seed), np.random.default_rng(seed + 100)
+    frame["age"] = random.integers(18, 80, 600)
+    frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(365, size=600), unit="D")
+    frame["y"] += (frame["age"] - 50) / 12
+    study = study_of(as_classes(frame) if classes else frame, min_samples_leaf=None, trees=30)
+    assert [finding.code for finding in all_findings(study) if finding.severity == "warning"] == []
+
+
+@pytest.mark.parametrize("sample", [breast_cancer, diabetes, titanic])
+def test_clean_samples_raise_no_warning_about_the_table(sample):
+    assert [finding.code for finding in table_findings(sample()) if finding.severity == "warning"] == []
+
+
+def test_titanics_boat_and_body_are_leaks_and_stay_in():
+    leaks = {finding.columns: finding for finding in found(titanic_raw(), "leak")}
+    assert list(leaks) == [("boat",), ("body",)]
+    assert leaks["body",].evidence == {"rows": 121}
+    assert dataset(titanic_raw()).excluded == {"name": "identifier or free text"}
+
+
+def test_gaps_can_leak():
+    frame = as_classes(drivers_table())
+    frame["refund"] = frame["noise"].where(frame["y"] == "yes")
+    assert cleared_by_remedy(study_of(frame), "leak").columns == ("refund",)
+
+
+def test_a_sum_can_leak():
+    frame, _ = normal_columns(["a", "b", "c", "other"])
+    frame["y"] = frame["a"] + frame["b"] + 0.05 * frame["c"]
+    assert cleared_by_remedy(study_of(frame), "leak").columns == ("a", "b", "c")
+
+
+def test_two_honest_measurements_that_separate_classes_are_no_leak():
+    frame, _ = normal_columns(["length", "depth"])
+    assert not found(study_of(frame.assign(y=frame["length"] > frame["depth"])), "leak")
+
+
+def test_an_identifier_can_be_put_back():
+    assert cleared_by_remedy(study_of(drivers_table().assign(n=range(600))), "identifier").columns == ("n",)
+
+
+def test_rows_set_aside_are_counted():
+    frame = as_classes(drivers_table())
+    frame.loc[:6, "y"] = [None] * 5 + ["lone", "other"]
+    study = study_of(frame)
+    assert found(study, "missing_target")[0].evidence == {"rows": 5}
+    assert found(study, "rare_class")[0].evidence == {"rows": 2}
+    assert len(dataset(study).rows) == 593
+    infinite = drivers_table().assign(y=lambda table: table["y"].mask(table.index < 3, np.inf))
+    assert found(study_of(infinite), "missing_target")[0].evidence == {"rows": 3}
+
+
+def test_copied_rows_are_found_but_chance_matches_are_not():
+    frame = drivers_table()
+    study = study_of(pd.concat([frame, frame.head(200)]).sample(frac=1, random_state=0).assign(n=range(800)))
+    cleared_by_remedy(study, "duplicate_rows")
+    assert len(dataset(study.changed(drop_duplicates=True)).rows) == 600
+    assert not found(study_of(frame[["strong", "medium", "y"]] > 0), "duplicate_rows")
+
+
+@pytest.mark.parametrize("spell", [lambda who: who + 500, lambda who: np.char.add("c", who.astype(str))])
+@pytest.mark.parametrize("left_out", [[], ["who"]])
+def test_repeated_entities_call_for_a_group_split(spell, left_out):
+    frame, random = normal_columns(["x"], 800)
+    who = random.integers(100, size=800)
+    frame = frame.assign(who=spell(who), y=frame["x"] + random.normal(size=100)[who] + 0.5 * random.normal(size=800))
+    finding = cleared_by_remedy(study_of(frame, exclude=left_out), "repeated_entity")
+    assert (finding.columns, finding.severity) == (("who",), "warning")
+
+
+def test_drift_is_a_warning_with_dates_and_a_note_without():
+    frame = drivers_table()
+    frame["y"] += np.linspace(0, 4, 600)
+    assert cleared_by_remedy(study_of(frame), "drift").severity == "note"
+    dated = frame.assign(day=pd.date_range("2022-01-01", periods=600)).sample(frac=1, random_state=0)
+    finding = cleared_by_remedy(study_of(dated), "drift")
+    assert (finding.severity, finding.remedy.changes) == ("warning", {"time_by": "day"})
+
+
+def test_small_samples():
+    assert found(study_of(drivers_table(40)), "small_sample")[0].evidence == {"rows": 40}
+    frame = drivers_table()
+    assert found(study_of(frame.assign(y=frame["y"].rank() <= 12)), "small_sample")[0].evidence == {"rows": 12}
+
+
+def test_accuracy_hides_a_rare_outcome():
+    frame = drivers_table()
+    study = study_of(frame.assign(y=frame["y"].rank() <= 36), metric="accuracy")
+    assert cleared_by_remedy(study, "imbalance", all_findings).evidence == {"share": 0.06}
+
+
+def test_overfitting_is_cured_by_the_recommended_leaf():
+    assert cleared_by_remedy(titanic().changed(trees=30), "overfit", all_findings).severity == "warning"

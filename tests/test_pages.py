@@ -1,0 +1,146 @@
+"""Every page, on samples and on odd tables, without a browser."""
+
+import json
+import time
+
+import plotly.graph_objects as go
+import pytest
+from planted import drivers_table, odd_tables, study_of
+from streamlit.testing.v1 import AppTest
+
+from analysis import analyze
+from analysis.modelling import forest
+from analysis.study.dataset import dataset
+from components.shelf import KEPT_HOURS, Desk, Shelf, Work
+from components.shell import PAGES
+
+
+@pytest.fixture
+def open_app(tmp_path):
+    # Beside pages/, AppTest would skip the navigation.
+    (tmp_path / "entry.py").write_text("from app import main\nmain()\n")
+    apps = []
+
+    def open_app(study, page="Data"):
+        app = AppTest.from_file(str(tmp_path / "entry.py"), default_timeout=120)
+        app.session_state["desk"] = Desk(Work(study) if study else None)
+        apps.append(app)
+        return visit(app.run(), page)
+
+    yield open_app
+    for app in apps:
+        app.session_state["worker"].follow([])
+
+
+def visit(app, page):
+    app.switch_page(str(PAGES[page])).run()
+    while app.session_state["plan"].awaited and not app.session_state["worker"].failures:
+        time.sleep(0.1)
+        app.run()
+    return app
+
+
+def charts(app):
+    assert not app.exception
+    assert [error.value for error in app.error] == []
+    specs = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+    # The dashboard skips Plotly's validation for speed, so it happens here.
+    return [go.Figure(spec) for spec in specs]
+
+
+def study_in(app):
+    return app.session_state["desk"].work.study
+
+
+@pytest.mark.parametrize("name", odd_tables())
+def test_odd_tables_get_a_chart_on_every_page(open_app, name):
+    app = open_app(study_of(odd_tables()[name], trees=4, min_samples_leaf=None))
+    assert charts(app) == []
+    for page in list(PAGES)[1:]:
+        figures = charts(visit(app, page))
+        assert figures
+        assert all(figure.layout.title.text and "target y" in figure.layout.annotations[-1].text for figure in figures)
+    sections = {"Correlation": ("correlation_view", ["Dependence", "Experiment: copy a column"])}
+    sections["Report"] = "section", ["How far to trust it", "Compare two", "Second opinion", "All the numbers"]
+    for page, (key, tabs) in sections.items():
+        for tab in tabs:
+            app.session_state[key] = tab
+            assert charts(visit(app, page))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_without_a_table_each_page_offers_the_samples(open_app, page):
+    app = open_app(None, page)
+    assert charts(app) == []
+    assert "Breast cancer" in [button.label for button in app.button]
+
+
+def test_the_report_page_gives_analyzes_numbers(open_app):
+    frame = drivers_table()
+    tiers = charts(open_app(study_of(frame, min_samples_leaf=None), "Report"))[0]
+    expected = analyze(frame, "y", trees=15).frame()
+    assert list(tiers.data[0].x) == list(expected["importance"][expected["tier"] != "none"])
+
+
+def test_a_wide_table_shows_its_top_20_and_offers_the_rest(open_app):
+    app = open_app(study_of(odd_tables()["more columns than rows"]), "Model")
+    assert len(charts(app)[0].layout.yaxis.categoryarray) == 20 + 2
+    app.toggle(key="all-boxes").set_value(True).run()
+    assert len(charts(app)[0].layout.yaxis.categoryarray) == 60 + 2
+
+
+def test_choices_survive_a_change_of_page_and_can_be_undone(open_app):
+    app = open_app(study_of(drivers_table()), "Model")
+    app.selectbox(key="Metric").set_value("mae").run()
+    assert "Rise in MAE" in charts(visit(visit(app, "Groups"), "Model"))[0].layout.xaxis.title.text
+    app.button(key="undo").click().run()
+    assert app.selectbox(key="Metric").value == "r2"
+
+
+def test_a_target_that_cannot_be_used_springs_back(open_app):
+    study = study_of(drivers_table().assign(flat=1))
+    app = open_app(study)
+    app.selectbox(key="Target").set_value("flat").run()
+    assert "same value in every row" in app.error[0].value
+    assert (app.selectbox(key="Target").value, study_in(app)) == ("y", study)
+
+
+def test_a_failed_fit_leaves_the_study_and_can_be_retried(open_app, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    study = study_of(drivers_table(seed=31))
+    with monkeypatch.context() as patch:
+        patch.setattr(forest.RandomForestRegressor, "fit", fail)
+        app = open_app(study, "Model")
+        assert "out of memory" in app.error[0].value
+    assert study_in(app) == study
+    assert charts(app.button(key="resume").click().run())
+
+
+def test_redundant_columns_can_be_dropped_and_brought_back(open_app):
+    app = open_app(study_of(drivers_table()), "Groups")
+    app.multiselect(key="redundant").set_value(["twin"]).run()
+    assert any(text.value.startswith("Without twin") for text in app.markdown)
+    next(button for button in app.button if button.label == "Keep them out").click().run()
+    assert dataset(study_in(app)).excluded == {"twin": "by choice"}
+    assert dataset(study_in(app.button(key="undo").click().run())).excluded == {}
+
+
+def test_the_shelf_keeps_browsers_apart_and_lets_work_expire():
+    shelf, work = Shelf(), Work(study_of(drivers_table()))
+    desk = Desk(work)
+    shelf.keep("one", desk)
+    assert [shelf.new_desk(visitor).work for visitor in ("one", "two", None)] == [work, None, None]
+    shelf.expire(desk.last_used + KEPT_HOURS * 3600 - 1)
+    assert shelf.new_desk("one").work is work
+    shelf.expire(desk.last_used + KEPT_HOURS * 3600 + 1)
+    assert shelf.new_desk("one").work is desk.work is None
+
+
+def test_a_full_shelf_drops_the_work_used_longest_ago():
+    shelf = Shelf(most_bytes=30_000)
+    for visitor in ("old", "new"):
+        shelf.keep(visitor, Desk(Work(study_of(drivers_table()))))
+    shelf.expire()
+    assert [shelf.new_desk(visitor).work is None for visitor in ("old", "new")] == [True, False]

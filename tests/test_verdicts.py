@@ -1,0 +1,201 @@
+"""Intervals, tiers, comparisons, second opinions and directions, against planted truths."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import QUICK, as_classes, drivers_table, normal_columns, odd_tables, study_of
+from scipy import stats
+
+from analysis import InputError, analyze
+from analysis.importance.assessment import assessment
+from analysis.importance.drop_column import drop_column_importance
+from analysis.reporting.briefing import Briefing
+from analysis.running.run import QUIET
+from analysis.verdicts.comparison import compare, ratio_range
+from analysis.verdicts.directions import shape_of
+from analysis.verdicts.disagreement import disagreements, method_table
+from analysis.verdicts.refits import Refits
+from analysis.verdicts.second_opinion import second_opinion
+from analysis.verdicts.tiers import judge, verdicts
+
+
+def tiers(judged):
+    return {verdict.name: verdict.tier for verdict in judged.ranking}
+
+
+@pytest.mark.parametrize("labels", [None, ("no", "yes"), ("low", "middle", "top")])
+def test_planted_drivers_get_their_tiers(labels):
+    frame = drivers_table(1200)
+    judged = verdicts(study_of(as_classes(frame, labels) if labels else frame, trees=30))
+    assert tiers(judged) == {"strong + twin": "high", "medium": "medium", "noise": "none", "colour": "none"}
+    assert set(judged.members) == {"strong", "twin"}
+    assert judged.ranking[0].held == 1
+
+
+def test_the_interval_is_nadeau_and_bengios():
+    values = np.random.default_rng(0).normal(1, 0.2, 15)
+    scale = stats.sem(values) * np.sqrt(1 + 15 * 0.5)
+    assert Refits(values, {}, 0.5).interval(values)[1:] == pytest.approx(stats.t.interval(0.95, 14, values.mean(), scale))
+
+
+def test_a_driver_on_a_boundary_is_unstable():
+    study = study_of(normal_columns(["a", "b", "y"])[0])
+    wobble = np.resize([0.01, -0.01], 15)
+    judged = judge(study, Refits(0.5 + wobble, {("a",): np.ones(15), ("b",): 0.25 + wobble}, 0.58))
+    assert [(v.tier, v.held, v.unstable) for v in judged.ranking] == [("high", 1, False), ("high", 8 / 15, True)]
+
+
+def test_a_model_without_skill_gives_no_tiers_and_says_why():
+    study = study_of(normal_columns(["a", "b", "y"])[0])
+    briefing = Briefing.of(study)
+    assert set(tiers(briefing.verdicts).values()) == {"none"}
+    assert briefing.warnings[0].code == "no_skill"
+    assert briefing.headline == "These columns do not clearly predict y"
+    assert compare(study, QUIET, "a", "b").winner is None
+
+
+def test_a_group_split_stops_an_entitys_fingerprint_from_counting():
+    frame, random = normal_columns(["x"], 900)
+    who = random.integers(90, size=900)
+    frame = frame.assign(who=who, badge=random.normal(size=90)[who])
+    frame["y"] = 1.5 * frame["x"] + random.normal(size=90)[who] + 0.3 * random.normal(size=900)
+    assert tiers(verdicts(study_of(frame, exclude=["who"])))["badge"] != "none"
+    assert tiers(verdicts(study_of(frame, group_by="who"))) == {"x": "high", "badge": "none"}
+
+
+def test_a_column_that_is_constant_in_the_latest_rows_cannot_be_measured():
+    frame = drivers_table().assign(day=pd.date_range("2020-01-01", periods=600), year=np.arange(600) // 300)
+    report = analyze(frame, "y", time_by="day", **QUICK).to_dict()
+    [year] = [entry for entry in report["ranking"] if entry["name"] == "year"]
+    assert not year["measured"]
+    assert "Cannot be measured on this split" in year["note"]
+
+
+def test_comparing_two():
+    frame, random = normal_columns(["big", "small", "equal", "noise"], 1500)
+    frame["y"] = 2 * frame["big"] + frame["small"] + frame["equal"] + 0.5 * random.normal(size=1500)
+    study = study_of(frame, min_samples_leaf=3)
+    clear = compare(study, QUIET, "small", "big")
+    assert clear.winner == "big"
+    # Shuffling costs twice the squared coefficient, so the true ratio is 4. A forest shrinks the weaker driver.
+    assert 3 < clear.ratio.low < clear.ratio.value < clear.ratio.high < 10
+    assert compare(study, QUIET, "small", "equal").winner is None
+    with_noise = compare(study, QUIET, "big", "noise")
+    assert (with_noise.winner, with_noise.ratio) == ("big", None)
+    assert "noise is not clear of zero" in with_noise.detail
+
+
+def test_a_ratio_is_withheld_until_twins_are_grouped():
+    study = study_of(drivers_table())
+    apart = compare(study.changed(families={}), QUIET, "strong", "medium")
+    assert (apart.ratio, apart.to_group) == (None, ("strong", "twin"))
+    assert compare(study, QUIET, "strong + twin", "medium").ratio.low > 2
+
+
+def test_at_each_end_of_a_ratios_range_the_difference_just_touches_zero():
+    random = np.random.default_rng(0)
+    a, b, fits = random.normal(3, 0.2, 15), random.normal(1, 0.1, 15), Refits(np.zeros(15), {}, 0.58)
+    low, high = ratio_range(fits, a, b)
+    assert [fits.interval(a - low * b)[1], fits.interval(a - high * b)[2]] == pytest.approx([0, 0], abs=1e-9)
+
+
+def test_a_twin_is_named_as_the_cause_of_disagreement():
+    frame = drivers_table()
+    study = study_of(frame.assign(twin=frame["strong"] * 2))
+    found = assessment(study)
+    table = method_table(found, found.order, drop_column_importance(study, QUIET, tuple(found.order)))
+    assert disagreements(study, found, table).set_index("column").at["strong", "cause"] == "a correlated twin"
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_only_the_linear_model_misses_a_u_shape(classes):
+    frame, random = normal_columns(["line", "bowl"], 400)
+    frame["y"] = 1.5 * frame["line"] + frame["bowl"].abs() * 2.5 + 0.5 * random.normal(size=400)
+    frame = frame.assign(gappy=frame["line"].where(frame.index < 1), word=random.choice(["a", "b", None], 400))
+    opinions = second_opinion(study_of(as_classes(frame) if classes else frame, min_samples_leaf=3))
+    assert [tiers(judged)["line"] for judged in opinions.values()] == ["high"] * 4
+    assert [tiers(judged)["bowl"] for judged in opinions.values()] == ["high", "high", "high", "none"]
+
+
+@pytest.mark.parametrize(
+    ("curve", "shape"),
+    [
+        ([0, 1, 0.9, 2, 3], "rising"),
+        ([3, 3, 3, 1, 1.1], "falling"),
+        ([3, 1, 0, 1, 2], "u"),
+        ([0, 2, 3, 2.9, 1], "hump"),
+        ([0, 3, 0, 3], "mixed"),
+        ([1, 1.001, 1], "flat"),
+    ],
+)
+def test_shapes(curve, shape):
+    assert shape_of(np.array(curve, float), 0.01) == shape
+
+
+def test_directions_and_their_sentences():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.uniform(0, 10, 2500) for name in ("up", "down", "bowl", "hill")})
+    frame["plan"] = random.choice(["basic", "gold", "trial"], 2500)
+    frame["y"] = frame["up"] - frame["down"] + 0.4 * (frame["bowl"] - 5) ** 2 - 0.4 * (frame["hill"] - 5) ** 2
+    frame["y"] += frame["plan"].map({"basic": 0, "gold": 4, "trial": -4}) + random.normal(size=2500)
+    curves = {curve.column: curve for curve in Briefing.of(study_of(frame, min_samples_leaf=3)).curves}
+    assert "the predicted y rises" in curves["up"].sentence
+    assert "the predicted y falls" in curves["down"].sentence
+    assert "is lowest where bowl is near" in curves["bowl"].sentence
+    assert "is highest where hill is near" in curves["hill"].sentence
+    assert curves["bowl"].grid[curves["bowl"].values.argmin()] == pytest.approx(5, abs=1.5)
+    assert curves["plan"].levels == ("gold", "basic", "trial")
+    assert np.ptp(curves["plan"].values) == pytest.approx(8, rel=0.25)
+    assert curves["plan"].rows.sum() == 1875
+
+
+def test_a_correlated_driver_gets_local_effects_for_the_class_of_interest():
+    study = study_of(as_classes(drivers_table()))
+    yes, no = (Briefing.of(study.changed(class_of_interest=name)).curves[0] for name in (None, "no"))
+    assert "Accumulated local effects" in yes.method
+    assert (yes.outcome, yes.shape, no.shape) == ("Chance of y = yes", "rising", "falling")
+    np.testing.assert_allclose(yes.values + no.values, 1)
+
+
+def check_contract(frame, report):
+    json.dumps(report, allow_nan=False)
+    ranked = [column for entry in report["ranking"] for column in entry["columns"]]
+    assert len({*ranked, *report["excluded"]}) == len(ranked) + len(report["excluded"]) == frame.shape[1] - 1
+    sizes = [entry["importance"] for entry in report["ranking"]]
+    assert sizes == sorted(sizes, reverse=True)
+    assert all(entry["low"] <= entry["importance"] <= entry["high"] for entry in report["ranking"])
+
+
+@pytest.mark.parametrize("name", odd_tables())
+def test_odd_tables_get_a_ranking(name):
+    frame = odd_tables()[name]
+    before = frame.copy()
+    check_contract(frame, analyze(frame, "y", trees=5).to_dict())
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_small_tables_get_a_ranking_or_a_message(seed):
+    random = np.random.default_rng(seed)
+    n = int(random.choice([9, 12, 30, 80]))
+    makers = [
+        lambda: random.normal(size=n),
+        lambda: random.integers(random.integers(2, 9), size=n),
+        lambda: random.choice(["a", "b", "c", "None"], n, p=[0.6, 0.3, 0.05, 0.05]),
+        lambda: random.random(n) < 0.3,
+        lambda: random.choice([np.inf, -1e200, 0, 1, 2.5], n),
+        lambda: pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=n), unit="D"),
+    ]
+    columns = {name: makers[random.integers(len(makers))]() for name in list("abcde")[: random.integers(2, 6)]}
+    frame = pd.DataFrame({**columns, "y": makers[random.integers(5)]()})
+    frame = frame.mask(random.random(frame.shape) < random.choice([0, 0.1, 0.4]))
+    split = [{}, {}, {"group_by": "a"}, {"time_by": "a"}][seed % 4]
+    try:
+        report = analyze(frame, "y", trees=4, **split).to_dict()
+    except InputError as error:
+        # A refusal must be about the table, not about an argument that our own code passed on.
+        assert any(cause in str(error) for cause in ("The target", "can be used", "A split by", "No column is left"))
+    else:
+        check_contract(frame, report)
