@@ -1,6 +1,7 @@
 """One way to write numbers, counts and lists, shared by every message and chart."""
 
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 
 def number(value: float) -> str:
@@ -36,11 +37,17 @@ def verb(names: Sequence[object], singular: str, plural: str) -> str:
     return singular if len(names) == 1 else plural
 
 
+def cells(text: str) -> int:
+    """How much room text takes: Chinese, Japanese and Korean characters are twice as wide."""
+    return len(text) if text.isascii() else sum(2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
 def shorten(name: str, most: int = 32) -> str:
     """Cut from the middle, since long names tend to differ at their ends."""
     name = " ".join(name.split())
-    if len(name) <= most:
+    if cells(name) <= most:
         return name
+    most = max(4, most * len(name) // cells(name))
     tail = most // 3
     return name[: most - tail - 1].rstrip() + "…" + name[-tail:].lstrip()
 

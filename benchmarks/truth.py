@@ -12,7 +12,6 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import stats
 from scipy.signal import lfilter
-from scipy.special import expit
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.leaf_size import settled
 from whatmatters.analysis.running.run import Run
@@ -36,7 +35,7 @@ def weighted(frame: pd.DataFrame, *weights: float) -> pd.Series:
 
 
 def coin(random: Random, log_odds: pd.Series) -> pd.Series:
-    return expit(log_odds) > random.random(len(log_odds))
+    return 1 / (1 + np.exp(-log_odds)) > random.random(len(log_odds))
 
 
 def linear(random: Random) -> Planted:

@@ -50,9 +50,10 @@ def sample_cards() -> None:
 
 
 def sample_buttons() -> None:
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="samples"):
+        st.caption("Samples:", width="content")
         for key, sample in SAMPLES.items():
-            st.button(sample.label, on_click=open_sample, args=[key])
+            st.button(sample.label, on_click=open_sample, args=[key], type="tertiary")
 
 
 def uploader(label: str) -> None:

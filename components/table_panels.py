@@ -77,7 +77,7 @@ def column_editor(study: Study) -> None:
             "column": st.column_config.TextColumn("Column"),
             "kind": st.column_config.SelectboxColumn("Kind", options=get_args(Kind), required=True, help="Click twice to overrule."),
             "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
-            "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="blue"),
+            "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
             "values": st.column_config.TextColumn("Values"),
             "role": st.column_config.TextColumn("Role"),
         },

@@ -22,7 +22,7 @@ MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
 def heatmap_and_pairs(study: Study) -> None:
     most, switch = how_many("heatmap", len(related.matrix), most=MOST_IN_HEATMAP)
     order = clustered_order(study, related.most_related(most))
-    chart_place, list_place = st.columns([7, 3]) if most <= TOP else (st.container(), st.container())
+    chart_place, list_place = st.columns([63, 37]) if most <= TOP else (st.container(), st.container())
     with chart_place:
         draw(association_heatmap(related, order, footer, width=64), "heatmap", switch)
     with list_place:

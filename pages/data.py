@@ -38,13 +38,11 @@ study, lead, _ = shell.heading("What do you want to explain?")
 work, table = state.current_work(), study.table
 with lead:
     say(wording.table_lead(study))
-main, side = st.columns([5, 2], gap="medium")
+main, side = st.columns([2, 1], gap="medium")
 
 with side, st.container(key="card-open"):
     opening.uploader("Upload another table, or a saved study")
-    st.caption("Or open a sample")
     opening.sample_buttons()
-    table_panels.keeping_note()
 
 with main:
     with st.container():
@@ -55,16 +53,17 @@ with main:
     findings_place = st.container()
     size = f"{count(len(table.frame), 'row')} × {count(table.frame.shape[1], 'column')}."
     aside(" ".join([size, *table.notes[:2]]) + (" More under How it was read." if table.notes[2:] else ""))
-    columns, preview, reading = st.tabs(["Columns", "Preview", "How it was read"])
-    with columns:
-        table_panels.column_editor(study)
-    with preview:
-        st.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
-    with reading:
-        bullets(table.notes or ["Nothing was changed."])
-        if work.source is not None:
-            upload = opening.Upload(table.name, work.source, table.requested)
-            table_panels.reading_form(upload, table.used, table.sheets, again=True)
+columns, preview, reading = st.tabs(["Columns", "Preview", "How it was read"])
+with columns:
+    table_panels.column_editor(study)
+with preview:
+    st.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
+with reading:
+    bullets(table.notes or ["Nothing was changed."])
+    if work.source is not None:
+        upload = opening.Upload(table.name, work.source, table.requested)
+        table_panels.reading_form(upload, table.used, table.sheets, again=True)
+table_panels.keeping_note()
 
 with findings_place:
     if preview_of(study):

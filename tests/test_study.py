@@ -126,7 +126,7 @@ def test_the_targets_scale_changes_no_skill(scale):
 def test_a_date_is_one_feature_with_calendar_parts():
     frame, random = normal_columns(["noise"], 700)
     frame["day"] = pd.date_range("2023-01-01", periods=700)
-    frame["y"] = 3 * (frame["day"].dt.weekday >= 5) + random.normal(size=700)
+    frame["y"] = 3 * (frame["day"].dt.day_of_week >= 5) + random.normal(size=700)
     found = assessment(study_of(frame))
     assert found.order[0] == "day"
     assert found.test_skill > 0.5
@@ -151,6 +151,7 @@ def test_splits_keep_groups_whole_and_time_in_order(seed):
             assert role == "group_by" or frame["when"][train].max() < frame["when"][test].min()
 
 
+@pytest.mark.filterwarnings("ignore:Some inputs do not have OOB")
 @pytest.mark.parametrize("classes", [False, True])
 def test_growing_in_batches_gives_scikit_learns_forest(classes):
     frame = drivers_table(3000)
@@ -162,7 +163,8 @@ def test_growing_in_batches_gives_scikit_learns_forest(classes):
     ours = main_forest(study)
     np.testing.assert_allclose(problem.predict(ours, problem.X_test), problem.predict(theirs, problem.X_test))
     out_of_bag = theirs.oob_decision_function_ if classes else theirs.oob_prediction_
-    np.testing.assert_allclose(_out_of_bag(problem, ours), out_of_bag)
+    left_out_once = out_of_bag.reshape(len(out_of_bag), -1).any(axis=1)
+    np.testing.assert_allclose(_out_of_bag(problem, ours)[left_out_once], out_of_bag[left_out_once])
 
 
 def test_the_recommendation_ignores_test_rows_and_follows_the_noise():

@@ -61,8 +61,8 @@ def test_a_group_split_stops_an_entitys_fingerprint_from_counting():
     who = random.integers(90, size=900)
     frame = frame.assign(who=who, badge=random.normal(size=90)[who])
     frame["y"] = 1.5 * frame["x"] + random.normal(size=90)[who] + 0.3 * random.normal(size=900)
-    assert tiers(verdicts(study_of(frame, exclude=["who"])))["badge"] != "none"
-    assert tiers(verdicts(study_of(frame, group_by="who"))) == {"x": "high", "badge": "none"}
+    assert tiers(verdicts(study_of(frame, exclude=["who"], min_samples_leaf=2)))["badge"] != "none"
+    assert tiers(verdicts(study_of(frame, group_by="who", min_samples_leaf=2))) == {"x": "high", "badge": "none"}
 
 
 def test_a_column_that_is_constant_in_the_latest_rows_cannot_be_measured():

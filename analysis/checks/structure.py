@@ -120,18 +120,22 @@ def _entity_codes(feature: Feature, rows: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def _alike_within(target: np.ndarray, codes: np.ndarray, ordered: bool) -> float:
     """The intraclass correlation, or 0 where chance could give it."""
-    if ordered:
-        # A measurement such as age also has alike rows, but so do neighbouring ages. Neighbouring IDs do not.
-        sizes = np.bincount(codes)
-        means = np.column_stack([np.bincount(codes, column) / sizes for column in target.T])
-        within = ((target - means[codes]) ** 2).sum() / (len(codes) - len(sizes))
-        weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
-        steps = (np.diff(means, axis=0) ** 2).sum(axis=1)
-        spread = ((means - target.mean(axis=0)) ** 2).sum(axis=1).mean()
-        if steps.mean() < spread or (weights * steps).mean() < 1.5 * within:
-            return 0.0
+    if ordered and _follows_the_order(target, codes):
+        return 0.0
     share, chance = _explained(target, codes)
     return share if chance < CHANCE else 0.0
+
+
+def _follows_the_order(target: np.ndarray, codes: np.ndarray) -> bool:
+    """Rows of one age are alike too, but so are neighbouring ages. Neighbouring IDs are not."""
+    means = pd.DataFrame(target).groupby(codes).mean()
+    ranks = means[means.var().idxmax()].rank()
+    if ranks.nunique() < 2:
+        return False
+    trend = ranks.corr(ranks.index.to_series())
+    centred = ranks - ranks.mean()
+    neighbourly = (centred * centred.shift()).sum() / (centred**2).sum()
+    return bool(max(abs(trend), neighbourly) > 3 / np.sqrt(len(ranks)))
 
 
 def _fixed_within(values: np.ndarray, codes: np.ndarray) -> bool:

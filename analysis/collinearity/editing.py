@@ -15,8 +15,7 @@ def with_family(study: Study, name: str, columns: Sequence[str], replacing: str 
     current = _stored(study)
     remains = (Family(n, tuple(c for c in members if c not in columns)) for n, members in current if n != replacing)
     others = [family for family in remains if len(family.columns) > 1]
-    outsiders = [column for column in study.table.frame if column not in columns]
-    name = name.strip() or family_name(study, columns, [*outsiders, *dict(others)])
+    name = name.strip() or family_name(study, columns, [*study.table.frame, *dict(others)])
     place = [family.name for family in current].index(replacing) if replacing in dict(current) else 0
     return study.changed(families=(*others[:place], Family(name, tuple(columns)), *others[place:]))
 

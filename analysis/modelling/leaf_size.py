@@ -20,6 +20,7 @@ MOST_LEAVES = 100_000
 SEARCH_EFFORT = 80_000
 VALIDATION_SPLITS = 3
 NOISE_ERRORS = 2.0
+MOST_SKILL_LOST = 0.025
 NEGLIGIBLE_SHARE = 0.02
 
 
@@ -69,7 +70,8 @@ def _search_rows(study: Study) -> np.ndarray:
 
 def _within_noise(errors: np.ndarray, best: np.ndarray, guessing: float) -> bool:
     extra = errors - best
-    noise = NOISE_ERRORS * extra.std() / np.sqrt(len(extra))
+    # Capped, or a few outliers would pass a real loss off as noise.
+    noise = min(NOISE_ERRORS * extra.std() / np.sqrt(len(extra)), MOST_SKILL_LOST * guessing)
     # With many rows the noise vanishes, yet a loss this small still changes no ranking.
     negligible = NEGLIGIBLE_SHARE * min(best.mean(), guessing - best.mean())
     return bool(extra.mean() <= max(noise, negligible))

@@ -129,7 +129,7 @@ class Briefing:
         names = [self.name(column) for column in verdict.columns]
         if len(names) == 1 or shorten(self.name(verdict.name), 34) == " + ".join(names):
             return ""
-        members = sorted(verdict.columns, key=lambda column: -self.verdicts.members[column].importance)
+        members = self.verdicts.strongest_members(verdict)
         return _fitted_listing([shorten(self.name(column), 20) for column in members], 44)
 
     @property
@@ -156,22 +156,21 @@ class Briefing:
         return [finding for finding in self.evidence.findings if finding.severity == "warning"]
 
     @cached_property
-    def curves(self) -> list[Curve]:
-        """One for each High and Medium driver that the tier chart shows."""
-        outcome, shown = dataset(self.study).outcome, {verdict.name for verdict in self.shown}
+    def curves_by_driver(self) -> dict[str, Curve]:
+        """For each High and Medium driver shown, the curve of the member that moves the prediction most."""
+        outcome = dataset(self.study).outcome
         index = outcome.class_index(self.study.settings.class_of_interest) if outcome.classes else 0
-        return [
-            curve_of(
-                direction,
-                outcome,
-                index,
-                self.name(direction.driver),
-                self.name(direction.column),
-                self.target,
-            )
-            for direction in self.evidence.directions
-            if direction.driver in shown
-        ]
+        curves = {}
+        for verdict in self.shown:
+            if traced := [found for found in self.evidence.directions if found.driver == verdict.name]:
+                best = max(traced, key=lambda found: found.pull(index))
+                names = self.name(best.driver), self.name(best.column), self.target
+                curves[verdict.name] = curve_of(best, outcome, index, *names)
+        return curves
+
+    @property
+    def curves(self) -> list[Curve]:
+        return list(self.curves_by_driver.values())
 
     @property
     def skill_sentence(self) -> str:

@@ -37,7 +37,14 @@ class Curve:
         if self.levels:
             return shorten(self.levels[index], 24)
         value = self.grid[index]
-        return str(pd.Timestamp(value, unit="D").date()) if self.is_date else quantity(value)
+        if not self.is_date:
+            return quantity(value)
+        return pd.Timestamp(value, unit="D").round("s").strftime("%Y-%m-%d" + " %H:%M" * bool(np.ptp(self.grid) < 10))
+
+    def levels_like(self, index: int) -> str:
+        """A level, with those that the sentence could not tell apart from it."""
+        alike = [self.place(at) for at in range(len(self.levels)) if self.value(at) == self.value(index)]
+        return " or ".join(alike) if len(alike) <= 2 else f"{self.place(index)} or {len(alike) - 1} others"
 
     def value(self, index: int) -> str:
         return f"{self.values[index]:.0%}" if self.is_chance else quantity(self.values[index])
@@ -46,12 +53,12 @@ class Curve:
     def sentence(self) -> str:
         column, outcome = shorten(self.column, 28), self.outcome[0].lower() + self.outcome[1:]
         top, bottom = int(self.values.argmax()), int(self.values.argmin())
-        if self.shape == "flat":
+        if self.shape == "flat" or self.value(top) == self.value(bottom):
             return f"On average, {column} barely moves the {outcome}"
         if self.levels:
             return (
-                f"The {outcome} is highest where {column} is {self.place(top)} ({self.value(top)}) "
-                f"and lowest for {self.place(bottom)} ({self.value(bottom)})"
+                f"The {outcome} is highest where {column} is {self.levels_like(top)} ({self.value(top)}) "
+                f"and lowest for {self.levels_like(bottom)} ({self.value(bottom)})"
             )
         if self.shape in ("rising", "falling"):
             return (
@@ -88,7 +95,7 @@ def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: s
         levels, values, rows = tuple(levels[at] for at in order), values[order], rows[order]
     method = "Accumulated local effects" if direction.local else "Partial dependence"
     if driver != column:
-        method += f" of the strongest member of {shorten(driver)}"
+        method += f", for the leading member of {shorten(driver)}"
     if direction.hidden_levels:
         method += f"; {direction.hidden_levels:,} rarer {'level is' if direction.hidden_levels == 1 else 'levels are'} not shown"
     return Curve(

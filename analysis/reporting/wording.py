@@ -62,7 +62,7 @@ def agreement_title(assessed: Assessment) -> str:
     return f"{start}train and test importances {state} ({percent(agreement)} overlap)"
 
 
-def model_lead(assessed: Assessment) -> str:
+def model_lead(assessed: Assessment, recommended: int | None) -> str:
     agreement = assessed.agreement
     if agreement is None:
         return "Shuffling changes nothing here. Try a smaller leaf, or another metric."
@@ -70,6 +70,8 @@ def model_lead(assessed: Assessment) -> str:
         return "The forest does no better than a constant guess on test rows, so these importances mean little."
     if agreement >= AGREE:
         return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
+    if recommended and assessed.leaf >= recommended:
+        return "Some gap remains, and a larger leaf would cost skill. The Report relies on held-out rows only."
     if assessed.probe_share >= 0.1:
         return "Even a random probe looks important in training: the forest is memorising. Raise the leaf size."
     return "The forest leans on patterns that do not carry over to test rows. Raise the leaf size until they match."
@@ -89,7 +91,8 @@ def importance_curve_title(means: pd.DataFrame, side: str) -> str:
     if not leaders:
         return f"No column matters on {rows} at the leaf sizes shown"
     if len(leaders) == 1:
-        return f"On {rows}, {leaders[0]} comes first at each leaf size where any column matters"
+        until = "" if (means.max() > 0).all() else ", until no column matters"
+        return f"On {rows}, {leaders[0]} stays first as the leaves grow{until}"
     return f"On {rows}, first place moves between {listing(leaders, 3)} as leaves grow"
 
 

@@ -132,15 +132,11 @@ def _check_names(study: Study) -> None:
         "kinds": dict(settings.kinds),
         "the split by group": [settings.group_by],
         "the split by time": [] if settings.time_by == ROW_ORDER else [settings.time_by],
-        "a family": [name for family in settings.families or () for name in family.columns],
     }
     for role, wanted in named.items():
         for name in wanted:
             if name is not None and name not in names:
                 raise InputError(f'There is no column "{name}" for {role}. {nearest_name_hint(name, names)}')
-    for family in settings.families or ():
-        if family.name in names and family.name not in family.columns:
-            raise InputError(f'"{family.name}" is the name of a column outside that family. Choose another name.')
     if settings.target in (settings.group_by, settings.time_by):
         raise InputError(f'"{settings.target}" is the target, so it cannot also split the rows.')
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, nearest_name_hint
 from ..running.run import Run
 from ..tables import Table, column_kind
-from ..text import listing, quantity, shorten
+from ..text import quantity, shorten
 from .dataset import PROBES, column, dataset, unusable_columns
 from .encoding import Feature
 from .settings import ROW_ORDER, Settings
@@ -35,9 +35,7 @@ def _sketch(values: pd.Series) -> tuple[list[int], str]:
     if kind in ("category", "text"):
         sizes = values.value_counts()
         sizes = sizes[sizes > 0]
-        return sizes.head(BARS).tolist(), listing(
-            [shorten(level, 16) for level in sizes.index[:3]] + [""] * max(0, len(sizes) - 3), 3
-        )
+        return sizes.head(BARS).tolist(), ", ".join(shorten(level, 24) for level in sizes.index[:3]) + ", …" * (len(sizes) > 3)
     numbers = Feature.of(values).values.astype(float)
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
@@ -54,7 +52,18 @@ def validated(study: Study) -> Study:
     """The study, once it is known that it can be split and scored. Raises InputError otherwise."""
     dataset(study).metric(study.settings)
     main_split(study)
+    _check_families(study)
     return study
+
+
+def _check_families(study: Study) -> None:
+    names = study.table.frame.columns
+    for family in study.settings.families or ():
+        for name in family.columns:
+            if name not in names:
+                raise InputError(f'There is no column "{name}" for a family. {nearest_name_hint(name, names)}')
+        if family.name in names:
+            raise InputError(f'"{family.name}" is the name of a column. Give the family a name of its own.')
 
 
 def first_study(table: Table) -> Study:

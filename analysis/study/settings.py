@@ -47,7 +47,7 @@ class Settings:
     title: str | None = None
     display_names: tuple[tuple[str, str], ...] = ()
     class_of_interest: str | None = None
-    drivers: int = 10
+    drivers: int = 12
 
     def __post_init__(self) -> None:
         for field in fields(self):

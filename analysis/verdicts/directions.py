@@ -20,8 +20,9 @@ from .tiers import verdicts
 
 GRID_POINTS = 13
 MOST_LEVELS = 10
+MOST_MEMBERS = 3
 MOST_ROWS = 1500
-POOLED = "(rare levels)"
+POOLED = "any rare level"
 # A turn smaller than this share of the curve's range is a wiggle.
 TURN = 0.2
 
@@ -47,12 +48,24 @@ class Direction:
     local: bool
     hidden_levels: int = 0
 
+    def pull(self, class_index: int) -> float:
+        """How much the curve varies over the rows: its standard deviation, weighted by where they lie."""
+        values = self.predictions[:, class_index]
+        if not self.levels:
+            values = np.interp((self.edges[1:] + self.edges[:-1]) / 2, self.grid, values)
+        weights = self.rows / max(self.rows.sum(), 1)
+        return float(np.sqrt(weights @ (values - weights @ values) ** 2))
+
 
 @result(*FOREST, *FAMILIES)
 def directions(study: Study, run: Run) -> tuple[Direction, ...]:
-    """For a family, the curve of the member that matters most."""
+    """For a family, a curve for each of its strongest members."""
     judged = verdicts(study, run.part(0, 0.1))
-    strong = judged.in_tier("high", "medium")
+    strong = [
+        (verdict.name, member)
+        for verdict in judged.in_tier("high", "medium")
+        for member in judged.strongest_members(verdict)[:MOST_MEMBERS]
+    ]
     if not strong:
         return ()
     study = settled(study, run)
@@ -60,9 +73,9 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
     rows = np.random.default_rng(study.settings.seed).permutation(problem.split.train)[:MOST_ROWS]
     encoded = problem.encoder.matrix(rows)
     found = []
-    for index, verdict in enumerate(strong):
+    for index, (driver, member) in enumerate(strong):
         run.step(0.6 + 0.4 * index / len(strong), "Tracing directions")
-        [feature] = features(study, (judged.lead_column(verdict),))
+        [feature] = features(study, (member,))
 
         def predict_at(positions: np.ndarray, values: np.ndarray, name: str = feature.name) -> np.ndarray:
             changed = encoded[positions]
@@ -71,7 +84,7 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
 
         twin, strength = association(study).strongest_outside([feature.name])
         relative = features(study, (twin,))[0] if twin and strength >= RELATED else None
-        found.append(_trace(verdict.name, feature, relative, rows, problem.split.train, predict_at))
+        found.append(_trace(driver, feature, relative, rows, problem.split.train, predict_at))
     if data.outcome.classes:
         for direction in found:
             direction.predictions.clip(0, 1, out=direction.predictions)

@@ -54,7 +54,7 @@ def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> 
     inflated = top == IMPURITY and shares[IMPURITY] >= 2 * shares[PERMUTATION]
     memorised = train > 0 and train > 2 * test
     twinned = ("a correlated twin", f"{seen}. {twin} (association {strength:.2f}) can stand in for it.")
-    if strength >= RELATED and not (inflated and memorised):
+    if strength >= RELATED and not (inflated and memorised and distinct >= MANY_VALUES):
         return twinned
     if inflated and distinct >= MANY_VALUES:
         also = ", and the forest memorises them" if memorised else ""

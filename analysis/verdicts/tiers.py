@@ -58,9 +58,8 @@ class Verdicts:
     def in_tier(self, *tiers: Tier) -> list[Verdict]:
         return [verdict for verdict in self.ranking if verdict.tier in tiers]
 
-    def lead_column(self, verdict: Verdict) -> str:
-        """The member that carries most of a family's importance."""
-        return max(verdict.columns, key=lambda name: self.members.get(name, verdict).importance)
+    def strongest_members(self, verdict: Verdict) -> list[str]:
+        return sorted(verdict.columns, key=lambda name: -self.members.get(name, verdict).importance)
 
 
 def drivers(study: Study) -> list[Family]:

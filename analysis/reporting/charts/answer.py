@@ -18,6 +18,7 @@ from .look import (
     NARROW,
     PALE_BLUE,
     PALE_GREY,
+    PAPER,
     TIER_COLOURS,
     Chart,
     Spec,
@@ -47,20 +48,20 @@ def tier_chart(briefing: Briefing) -> Chart:
     widths = [*(text_width(name, 15) for name in names), *(text_width(line, 11.5) for line in members)]
     left = int(max(widths)) + EDGE + 10
     hover = [f"{briefing.name(v.name)}: {number(v.importance)} ({number(v.low)} to {number(v.high)})" for v in shown]
-    whiskers = {
-        "array": [v.high - v.importance for v in shown],
-        "arrayminus": [v.importance - v.low for v in shown],
-        "color": MUTED,
-        "thickness": 1.2,
-        "width": 3,
-    }
     colours = [TIER_COLOURS[v.tier] for v in shown]
-    trace = bars(keys, [v.importance for v in shown], colours, hover, error_x=whiskers, width=0.58)
+    trace = bars(keys, [v.importance for v in shown], colours, hover, width=0.58)
+    # The half inside a dark bar needs a light line.
+    inside = [PAPER if v.tier in ("high", "medium") and v.low > 0 else MUTED for v in shown]
+    shapes = [
+        {"type": "line", "x0": start, "x1": v.importance, "y0": row, "y1": row, "line": {"color": colour, "width": 1.3}}
+        for row, v in enumerate(shown)
+        for start, colour in ((v.low, inside[row]), (v.high, MUTED))
+    ]
     notes = [
         note(_value_label(briefing, index), max(v.high, 0), index, xref="x", yref="y", xanchor="left", xshift=4)
         for index, v in enumerate(shown)
     ]
-    shapes, start = [], 0
+    start = 0
     for tier, run in groupby(verdict.tier for verdict in shown):
         end = start + len(list(run))
         shapes.append(_band(start, end))
@@ -116,7 +117,7 @@ def _tier_label(label: str, row: float, colour: str) -> Spec:
 
 def direction_chart(curve: Curve, footer: str) -> Chart:
     """The prediction above, and how many rows lie where below."""
-    value_format = ".0%" if curve.is_chance else ",.4~r"
+    value_format = ".1~%" if curve.is_chance else ",.6~r" if np.abs(curve.values).max() < 1e9 else ".3~s"
     line = {"type": "scatter", "y": curve.values.tolist(), "hoverinfo": "x+y", "cliponaxis": False}
     data = {
         "type": "bar",
@@ -144,7 +145,8 @@ def direction_chart(curve: Curve, footer: str) -> Chart:
             "line": {"color": BLUE, "width": 3},
         }
         data |= {"x": _places(curve, (curve.edges[1:] + curve.edges[:-1]) / 2)}
-        x_axis = value_axis(shorten(curve.column, 50), showgrid=False, zeroline=False, separatethousands=False)
+        x_axis = value_axis(shorten(curve.column, 50), showgrid=False, zeroline=False, separatethousands=False,
+            exponentformat="SI", minexponent=6, tickangle=0, nticks=7)
         if not curve.is_date and len(curve.grid) <= 4:
             x_axis["tickvals"] = curve.grid.tolist()
     layout = {
@@ -154,7 +156,7 @@ def direction_chart(curve: Curve, footer: str) -> Chart:
         "annotations": [note("Rows", 0, 0.07, xanchor="right", xshift=-4, size=12)],
         "bargap": 0.08,
     }
-    left = 52 + int(text_width("100%" if curve.is_chance else number(np.abs(curve.values).max()), 13))
+    left = 52 + int(text_width("10.5%" if curve.is_chance else number(np.abs(curve.values).max())[:12], 13))
     return framed(
         f"direction-{curve.column}", curve.sentence, f"{footer}. {curve.method}", [line, data], layout,
         curve.table(), plot_height=240, left=left, below=below, width=NARROW, right=30,

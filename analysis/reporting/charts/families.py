@@ -54,7 +54,7 @@ def dendrogram(linkage: np.ndarray, names: Sequence[str], threshold: float, titl
     cut = {"type": "line", "x0": threshold, "x1": threshold, "y0": 0, "y1": 1, "yref": "paper"}
     layout = {
         "xaxis": value_axis("Weakest association in the branch", range=[1.01, -0.02], zeroline=False),
-        "yaxis": name_axis(order, type="linear", tickfont={"size": 13, "color": INK}),
+        "yaxis": name_axis(order, type="linear", tickvals=list(range(len(order))), tickfont={"size": 13, "color": INK}),
         "shapes": [{**cut, "line": {"color": ORANGE, "width": 1.6, "dash": "dash"}}],
     }
     members = [[name] for name in names]
@@ -84,18 +84,16 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
             *((n, v, False) for n, v in zip(members["column"], members["importance"], strict=True)),
         ]
     names, values, is_family = zip(*rows, strict=True)
-    # A family may have the name of one of its members.
-    keys = [f"{index}. {name}" for index, name in enumerate(names)]
     hover = [f"{name}{', as one' if one else ' alone'}: {number(value)}" for name, value, one in rows]
     trace = bars(
-        keys, values, [BLUE if one else PALE_BLUE for one in is_family], hover, width=0.72,
+        names, values, [BLUE if one else PALE_BLUE for one in is_family], hover, width=0.72,
         text=[number(value) if value >= 0 else "" for value in values], textposition="outside",
         textfont={"size": 12}, constraintext="none",
     )  # fmt: skip
     ticks = [f"<b>{plain(shorten(name, 28))}</b>" if one else plain(shorten(name, 28)) for name, _, one in rows]
     layout = {
         "xaxis": value_axis(wording.importance_axis(metric), range=padded(min(values), max(values), 0.2)),
-        "yaxis": name_axis(keys, ticktext=ticks, tickfont={"size": 13}),
+        "yaxis": name_axis(names, ticktext=ticks, tickfont={"size": 13}),
     }
     key = "Dark: a family shuffled as one. Pale: its members, each alone."
     if len(rows) < len(importance):

@@ -38,7 +38,7 @@ FONT = "Helvetica Neue, Helvetica, Arial, sans-serif"
 LABEL_SIZE = 14
 EDGE = 18
 # Characters on a line of the title, for a chart of full and of half width.
-WIDE, NARROW = 84, 54
+WIDE, NARROW = 84, 58
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,11 @@ def text_width(text: str, size: float = LABEL_SIZE) -> float:
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    squeeze = min(1.0, 0.62 * LABEL_SIZE * len(text) / (text_width(text) or 1))
-    return [plain(line) for line in textwrap.wrap(text, max(8, int(width * squeeze)))]
+    """Lines no wider than `width` ordinary letters."""
+    room = 0.6 * LABEL_SIZE * width
+    while width > 8 and any(text_width(line) > room for line in textwrap.wrap(text, width)):
+        width -= 2
+    return [plain(line) for line in textwrap.wrap(text, width)]
 
 
 def label_margin(names: Sequence[str]) -> int:
@@ -103,7 +106,7 @@ def name_axis(names: Sequence[str], *, downward: bool = True, **more: Any) -> Sp
         "categoryorder": "array",
         "categoryarray": keys,
         "tickmode": "array",
-        "tickvals": list(range(len(keys))),
+        "tickvals": keys,
         "ticktext": [plain(shorten(name)) for name in names],
         "range": ends[::-1] if downward else ends,
         "ticklabelstandoff": 6,

@@ -57,10 +57,7 @@ def _height(paragraphs: Sequence[Paragraph], width: float) -> float:
 
 
 def _direction(briefing: Briefing, verdict: Verdict, size: float) -> list[Paragraph]:
-    # A curve knows its driver only by a display name, which two drivers may share.
-    shown = {driver.name for driver in briefing.shown}
-    traced = [direction.driver for direction in briefing.evidence.directions if direction.driver in shown]
-    curve = dict(zip(traced, briefing.curves, strict=True)).get(verdict.name)
+    curve = briefing.curves_by_driver.get(verdict.name)
     paragraphs = [Paragraph(f"{curve.sentence}." if curve else _no_direction(verdict), size)]
     if members := briefing.members_line(verdict):
         paragraphs.append(Paragraph(f"Family: {members}", 11, MUTED, space_before=2))
