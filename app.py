@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from components import shell
-from components.server import VisitorCookie, lifespan
+from components.server import ROUTES, VisitorCookie, lifespan
 
 
 def main() -> None:
@@ -13,4 +13,6 @@ def main() -> None:
     shell.run(st.navigation(pages, position="top"))
 
 
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(VisitorCookie)], on_script_error=shell.show_failure)
+app = st.App(
+    main, lifespan=lifespan, routes=ROUTES, middleware=[Middleware(VisitorCookie)], on_script_error=shell.show_failure
+)

@@ -12,6 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import stats
 from scipy.signal import lfilter
+
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.leaf_size import settled
 from whatmatters.analysis.running.run import Run
@@ -125,7 +126,9 @@ def main() -> None:
         shares = pd.concat(each).astype(bool).groupby("real").mean().map("{:.1%}".format)
         noise, real = shares.loc[False], shares.loc[True]
         peers = " | ".join(f"{noise[method]} / {real[method]}" for method in ("impurity", "t-test"))
-        print(f"| {name.replace('_', ' ')} | {noise['tier']} | {noise['high']} | {real['tier']} | {peers} |", flush=True)
+        print(
+            f"| {name.replace('_', ' ')} | {noise['tier']} | {noise['high']} | {real['tier']} | {peers} |", flush=True
+        )
 
 
 if __name__ == "__main__":

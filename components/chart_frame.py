@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 
@@ -9,24 +10,37 @@ from analysis.reporting.charts.look import Chart
 from analysis.reporting.exports.numbers import csv_bytes
 
 TOP = 20
+CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 
 
 def is_dark() -> bool:
     return st.context.theme.type == "dark"
 
 
-def draw(chart: Chart, key: str, extra: Callable[[], object] | None = None) -> None:
-    """`extra` draws a control beside the save buttons."""
+def plot(chart: Chart, key: str, *, slide: bool = False) -> None:
+    """On a slide the chart fills the room that it is given."""
+    data = {
+        "figure": chart.to_json(is_dark()),
+        "title": chart.title,
+        "height": chart.spec["layout"]["height"],
+        "slide": slide,
+    }
+    st.components.v2.component("chart", js=CHART_SCRIPT, isolate_styles=False)(key=key, data=data)
+
+
+def draw(chart: Chart, key: str, *controls: Callable[[], object] | None) -> None:
+    """`controls` draw widgets beside the save buttons."""
     stem = re.sub(r"[^\w-]+", "-", chart.name)[:60]
     with st.container(key=f"chart-{key}", gap=None):
-        config = {"displayModeBar": False}
-        st.plotly_chart(chart.figure(is_dark()), theme=None, config=config, key=f"plot-{key}", alt=chart.title)
-        with st.container(key=f"tools-{key}", horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
-            if extra:
-                extra()
+        plot(chart, f"plot-{key}")
+        with st.container(
+            key=f"tools-{key}", horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+        ):
+            for control in filter(None, controls):
+                control()
             buttons = (
-                f'<button data-save="{kind}" data-name="{stem}" aria-label="Save as {kind.upper()}">{kind.upper()}</button>'
-                for kind in ("png", "svg")
+                f'<button data-save="{kind.lower()}" data-name="{stem}" aria-label="Save as {kind}">{kind}</button>'
+                for kind in ("PNG", "SVG")
             )
             st.html(f'<span class="wm-save">Save {"".join(buttons)}</span>', width="content")
             st.download_button(

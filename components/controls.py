@@ -10,10 +10,12 @@ from analysis.study.study import Study
 
 from . import state
 
-SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text()
+SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8")
 
 
-def bound(widget: Callable[..., Any], label: str, value: Any, edit: Callable[[Study, Any], Study], /, **options: Any) -> None:
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, edit: Callable[[Study, Any], Study], /, **options: Any
+) -> None:
     """Draw `widget` at `value`. A change goes through `edit`, and springs back if the study refuses it."""
     key = options.pop("key", label)
     if key not in st.session_state or st.session_state[key] != value:

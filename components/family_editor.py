@@ -21,7 +21,9 @@ FAMILIES_A_PAGE = 12
 def family_actions(study: Study) -> None:
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         if study.settings.families is not None:
-            st.button("Back to the suggestions", on_click=lambda: state.change_settings("reset of families", families=None))
+            st.button(
+                "Back to the suggestions", on_click=lambda: state.change_settings("reset of families", families=None)
+            )
         elif families := families_in_use(study):
             st.button(
                 "Accept all",
@@ -41,7 +43,10 @@ def family_list(study: Study) -> None:
         if len(notes) > FAMILIES_A_PAGE:
             pages = range(0, len(notes), FAMILIES_A_PAGE)
             start = st.selectbox(
-                "Families", pages, format_func=lambda at: f"{at + 1} to {min(at + FAMILIES_A_PAGE, len(notes))} of {len(notes)}", width=200
+                "Families",
+                pages,
+                format_func=lambda at: f"{at + 1} to {min(at + FAMILIES_A_PAGE, len(notes))} of {len(notes)}",
+                width=200,
             )
             notes = notes[start : start + FAMILIES_A_PAGE]
         for note in notes:
@@ -74,7 +79,9 @@ def _family_form(study: Study, family: Family | None) -> None:
         _save(st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"], family.name if family else None)
 
     with st.form(form, border=False, width=380):
-        st.text_input("Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns")
+        st.text_input(
+            "Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns"
+        )
         options, members = dataset(study).real_columns, family.columns if family else ()
         st.multiselect("Columns", options, members, key=f"{form}-columns", select_all=False)
         st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")

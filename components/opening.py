@@ -44,8 +44,13 @@ def open_linked_sample() -> None:
 def sample_cards() -> None:
     for place, (key, sample) in zip(st.columns(len(SAMPLES)), SAMPLES.items(), strict=True):
         with place.container(key=f"card-sample-{key}", height="stretch"):
-            kind = "primary" if key == "titanic" else "secondary"
-            st.button(sample.label, on_click=open_sample, args=[key], type=kind, width="stretch")
+            st.button(
+                sample.label,
+                on_click=open_sample,
+                args=[key],
+                type="primary" if key == "titanic" else "secondary",
+                width="stretch",
+            )
             st.caption(sample.about)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -15,7 +16,7 @@ from analysis.study.settings import WHOLE_RANGES
 from analysis.study.study import Study
 
 from . import state
-from .chart_frame import is_dark
+from .chart_frame import plot
 from .controls import bound, setting
 from .text import bullets
 
@@ -38,10 +39,12 @@ def toolbar(briefing: Briefing) -> None:
     _download("deck", briefing, type="primary", icon=":material/download:")
 
 
-def _download(key: str, briefing: Briefing, **look: object) -> None:
+def _download(key: str, briefing: Briefing, **look: Any) -> None:
     kind = EXPORTS[key]
     make = partial(export, key, briefing)
-    st.download_button(kind.label, make, kind.file_name, kind.mime, on_click="ignore", disabled=briefing.preview, **look)  # type: ignore[arg-type]
+    st.download_button(
+        kind.label, make, kind.file_name, kind.mime, on_click="ignore", disabled=briefing.preview, **look
+    )
 
 
 def _wording_controls(briefing: Briefing) -> None:
@@ -88,5 +91,4 @@ def presentation(briefing: Briefing) -> None:
 
 def _chart_slide(chart: Chart, key: str) -> None:
     with st.container(key=f"slide-{key}"):
-        config = {"staticPlot": True}
-        st.plotly_chart(chart.figure(is_dark()), height="stretch", theme=None, config=config, alt=chart.title, key=f"shown-{key}")
+        plot(chart, f"shown-{key}", slide=True)

@@ -79,4 +79,6 @@ def since_saved(briefing: Briefing) -> None:
         moves = work.saved.moves(briefing.verdicts)
         with st.container(key="card-since", gap="xsmall"):
             st.subheader("Since the saved study", anchor=False)
-            bullets([*work.saved_notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))])
+            bullets(
+                [*work.saved_notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))]
+            )

@@ -1,4 +1,4 @@
-"""What the server does outside any page: name each browser, warm up, and let kept work expire."""
+"""What the server does outside any page: name each browser, serve Plotly, warm up, and let kept work expire."""
 
 import asyncio
 import gc
@@ -7,10 +7,13 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
+from importlib.resources import files
 from threading import Thread
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from analysis.importance.permutation import warm_up
@@ -43,6 +46,14 @@ class VisitorCookie:
             await send(message)
 
         await self.app(scope, receive, send_with_cookie)
+
+
+def _plotly_script(_: Request) -> Response:
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), media_type="text/javascript")
+
+
+# Beside any page's address, so that it also works under a base path.
+ROUTES = [Route("/{base:path}plotly.min.js", _plotly_script)]
 
 
 @asynccontextmanager

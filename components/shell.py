@@ -24,15 +24,14 @@ HERE = Path(__file__).parent
 ICON = HERE / "icon.svg"
 STEPS = ("Data", "Model", "Importance", "Correlation", "Groups", "Report")
 PAGES = {title: HERE.parent / "pages" / f"{title.lower()}.py" for title in STEPS}
-STYLE, SAVE_SCRIPT = (HERE / "style.css").read_text(), (HERE / "save_chart.js").read_text()
+STYLE = (HERE / "style.css").read_text(encoding="utf-8")
 
 
 def run(page: StreamlitPage) -> None:
     st.logo(str(ICON))
     with st.container(key="offstage"):
-        theme = f'<span class="wm-{"dark" if is_dark() else "light"}"></span>'
         st.html(f"<style>{STYLE}</style>")
-        st.html(f"{theme}<script>{SAVE_SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.html(f'<span class="wm-{"dark" if is_dark() else "light"}"></span>')
     if st.session_state.get("page") != page.title:
         st.session_state.update(page=page.title, stopped=False, announcement=None, problem=None, box_frame=None)
         st.session_state.presenting = False
@@ -119,7 +118,9 @@ def _warnings_and_next(study: Study) -> None:
             finding_rows(warnings, "heading")
     following = STEPS[STEPS.index(page) + 1]
     with st.container(key="next", width="content"):
-        st.page_link(PAGES[following], label=f"Next: {following}", icon=":material/arrow_forward:", icon_position="right")
+        st.page_link(
+            PAGES[following], label=f"Next: {following}", icon=":material/arrow_forward:", icon_position="right"
+        )
 
 
 def _show_study(place: DeltaGenerator) -> None:
@@ -127,6 +128,10 @@ def _show_study(place: DeltaGenerator) -> None:
         return
     study = work.study
     leaf = study.settings.min_samples_leaf or recommended_leaf.ready(study)
-    parts = {"Table": shorten(study.table.name, 22), "Target": shorten(study.settings.target, 18), "Leaf size": leaf or "auto"}
+    parts = {
+        "Table": shorten(study.table.name, 22),
+        "Target": shorten(study.settings.target, 18),
+        "Leaf size": leaf or "auto",
+    }
     spans = (f"<span>{label} <b>{html.escape(str(value))}</b></span>" for label, value in parts.items())
     place.html(f'<div class="wm-study">{"".join(spans)}</div>')

@@ -26,7 +26,9 @@ def target_controls(study: Study) -> None:
     others = [name for name in names if name != settings.target]
     target, task, split = st.columns([4, 3, 4])
     with target:
-        bound(st.selectbox, "Target", settings.target, overview.with_target, options=names, help="The outcome to explain.")
+        bound(
+            st.selectbox, "Target", settings.target, overview.with_target, options=names, help="The outcome to explain."
+        )
     with task:
         bound(
             st.selectbox, "Task", dataset(study).outcome.task, lambda study, new: study.changed(task=new, metric=None),
@@ -55,7 +57,10 @@ def target_controls(study: Study) -> None:
 def column_editor(study: Study) -> None:
     excluded, target = dataset(study).excluded, study.settings.target
     table = overview.column_overview(study)
-    roles = ["target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used" for name in table["column"]]
+    roles = [
+        "target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used"
+        for name in table["column"]
+    ]
     key = f"kinds-{study.table.fingerprint[:8]}-{st.session_state.get('kind_edits', 0)}"
 
     def apply() -> None:
@@ -75,7 +80,9 @@ def column_editor(study: Study) -> None:
         row_height=35,
         column_config={
             "column": st.column_config.TextColumn("Column"),
-            "kind": st.column_config.SelectboxColumn("Kind", options=get_args(Kind), required=True, help="Click twice to overrule."),
+            "kind": st.column_config.SelectboxColumn(
+                "Kind", options=get_args(Kind), required=True, help="Click twice to overrule."
+            ),
             "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
             "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
             "values": st.column_config.TextColumn("Values"),
@@ -91,7 +98,9 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
     def guess(value: Any, names: dict[str, str] | None = None) -> str:
         return "Guess" if value is None else f"Guess: {(names or {}).get(value, value)}"
 
-    def choice(label: str, field: str, options: list[str], names: dict[str, str] | None = None, free: bool = False) -> None:
+    def choice(
+        label: str, field: str, options: list[str], names: dict[str, str] | None = None, free: bool = False
+    ) -> None:
         value = getattr(asked, field)
         options = list(dict.fromkeys([*options, *([value] if value else [])]))
         st.selectbox(

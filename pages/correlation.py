@@ -50,7 +50,12 @@ def experiment(study: Study) -> None:
     hint = "uniform(0, k) on its codes" if column in related.categories else "in standard deviations"
     with slider:
         live_slider(
-            "Noise on the copy", NOISE_STOPS, noise, lambda k: st.session_state.update(twin_noise=k), key="noise", hint=hint
+            "Noise on the copy",
+            NOISE_STOPS,
+            noise,
+            lambda k: st.session_state.update(twin_noise=k),
+            key="noise",
+            hint=hint,
         )
     twin = waiting.need(twin_experiment, base.study, column, noise)
     draw(twin_bars(twin, noise, base.value.metric, base.footer), "twin")

@@ -42,7 +42,7 @@ with chart_place:
     most, switch = how_many("boxes", len(dataset(study).real_columns))
     order, span = model_panels.still_frame(study, shown.value, most)
     chart = train_test_boxes(shown.value, order, shown.footer, span)
-    draw(chart, "boxes", lambda: (switch and switch(), model_panels.sort_button()))
+    draw(chart, "boxes", switch, model_panels.sort_button)
 with scores_place:
     model_panels.scores(shown.value)
 with lead:

@@ -48,14 +48,20 @@ def odd_tables():
         "booleans": base[["strong", "medium", "y"]] > 0,
         "constant and empty": base.assign(flat=1, blank=np.nan),
         "extreme numbers": base.assign(
-            noise=np.where(base["noise"] > 1, np.inf, base["noise"]), strong=base["strong"] * 1e300, medium=base["medium"] * 1e-30
+            noise=np.where(base["noise"] > 1, np.inf, base["noise"]),
+            strong=base["strong"] * 1e300,
+            medium=base["medium"] * 1e-30,
         ),
         "gaps in the target": base.assign(y=base["y"].mask(base["noise"] > 1).mask(base["noise"] < -1.5, np.inf)),
         "a class with one row": as_classes(base).assign(y=lambda frame: frame["y"].mask(frame.index == 0, "odd")),
         "a price with few values": base.assign(y=pd.qcut(base["y"], 4, labels=False).map({0: 5, 1: 10, 2: 20, 3: 50})),
-        "thousands of levels": drivers_table(5000).assign(shop=random.integers(2000, size=5000)).astype({"shop": "category"}),
+        "thousands of levels": drivers_table(5000)
+        .assign(shop=random.integers(2000, size=5000))
+        .astype({"shop": "category"}),
         "more columns than rows": wide.assign(y=wide["x0"] + random.normal(size=25)),
         "ten rows": as_classes(base.head(10)),
         "dates": base.assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(base["y"].rank() * 30, unit="h")),
-        "nearly all gaps": base.assign(rare=base["noise"].where(base.index < 2), word=np.where(base.index < 2, "a", None)),
+        "nearly all gaps": base.assign(
+            rare=base["noise"].where(base.index < 2), word=np.where(base.index < 2, "a", None)
+        ),
     }

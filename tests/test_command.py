@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from planted import drivers_table, study_of
-from whatmatters.cli import main
 
 from analysis import InputError, analyze, read_table
 from analysis.reporting.saved import load_study, study_json
 from analysis.verdicts.tiers import verdicts
+from whatmatters.cli import main
 
 QUICK_FLAGS = ["--trees", "15", "--min-samples-leaf", "8"]
 VERSION_1 = Path(__file__).parent / "studies" / "version-1.json"
@@ -80,7 +80,11 @@ def test_bad_input_gets_one_message_and_status_2(run, data, arguments, message):
 
 
 def test_a_saved_study_repeats_itself_and_follows_next_months_file(run, data, tmp_path):
-    first = json.loads(run("report", data, "--target", "y", *QUICK_FLAGS, "--exclude", "colour", "--out", tmp_path / "out", "--json")[1])
+    first = json.loads(
+        run("report", data, "--target", "y", *QUICK_FLAGS, "--exclude", "colour", "--out", tmp_path / "out", "--json")[
+            1
+        ]
+    )
     assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".pptx", ".html", ".xlsx", ".py", ".json"}
     saved = tmp_path / "out" / "study.json"
     again = json.loads(run("report", data, "--study", saved, "--json")[1])
@@ -109,7 +113,9 @@ def test_the_version_1_study_opens_whole(run):
     assert (saved.reading.separator, saved.reading.missing) == (";", ("-999",))
     report = json.loads(run("report", VERSION_1.with_suffix(".csv"), "--study", VERSION_1, "--json")[1])
     assert report["since_saved"]["changes"] == []
-    assert [entry["columns"] for entry in report["ranking"][:2]] == [entry["columns"] for entry in document["ranking"][:2]]
+    assert [entry["columns"] for entry in report["ranking"][:2]] == [
+        entry["columns"] for entry in document["ranking"][:2]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,10 @@ def test_repeated_entities_call_for_a_group_split(spell, left_out):
 def test_a_measurement_with_popular_values_is_no_entity():
     frame, random = normal_columns(["x"], 1200)
     width = random.integers(20, 130, 1200)
-    assert not found(study_of(frame.assign(width=width, y=width / 30 + random.normal(size=130)[width] + frame["x"])), "repeated_entity")
+    assert not found(
+        study_of(frame.assign(width=width, y=width / 30 + random.normal(size=130)[width] + frame["x"])),
+        "repeated_entity",
+    )
 
 
 def test_drift_is_a_warning_with_dates_and_a_note_without():

@@ -43,7 +43,8 @@ def visit(app, page):
 def charts(app):
     assert not app.exception
     assert [error.value for error in app.error] == []
-    specs = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+    drawn = [each.proto for each in app.get("bidi_component") if each.proto.component_name == "chart"]
+    specs = [json.loads(json.loads(chart.json)["figure"]) for chart in drawn]
     # The dashboard skips Plotly's validation for speed, so it happens here.
     return [go.Figure(spec) for spec in specs]
 

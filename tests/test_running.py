@@ -127,7 +127,11 @@ def test_one_core_all_cores_and_a_cluster_give_the_same_results():
     def results(run):
         RESULTS.forget(study.table.fingerprint)
         columns = ("strong", "noise")
-        return verdicts(study, run), drop_column_importance(study, run, columns).to_dict(), dependence(study, run, columns).by.to_dict()
+        return (
+            verdicts(study, run),
+            drop_column_importance(study, run, columns).to_dict(),
+            dependence(study, run, columns).by.to_dict(),
+        )
 
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         remote = results(Run(cluster=cluster.scheduler_address))

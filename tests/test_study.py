@@ -159,7 +159,9 @@ def test_growing_in_batches_gives_scikit_learns_forest(classes):
     study = study_of(frame, trees=40, seed=3, balance_classes=classes)
     problem = main_problem(study)
     kind, options = (RandomForestClassifier, {"class_weight": "balanced"}) if classes else (RandomForestRegressor, {})
-    theirs = kind(40, min_samples_leaf=8, random_state=3, oob_score=True, **options).fit(problem.X_train, problem.y_train)
+    theirs = kind(40, min_samples_leaf=8, random_state=3, oob_score=True, **options).fit(
+        problem.X_train, problem.y_train
+    )
     ours = main_forest(study)
     np.testing.assert_allclose(problem.predict(ours, problem.X_test), problem.predict(theirs, problem.X_test))
     out_of_bag = theirs.oob_decision_function_ if classes else theirs.oob_prediction_

@@ -37,7 +37,9 @@ def test_planted_drivers_get_their_tiers(labels):
 def test_the_interval_is_nadeau_and_bengios():
     values = np.random.default_rng(0).normal(1, 0.2, 15)
     scale = stats.sem(values) * np.sqrt(1 + 15 * 0.5)
-    assert Refits(values, {}, 0.5).interval(values)[1:] == pytest.approx(stats.t.interval(0.95, 14, values.mean(), scale))
+    assert Refits(values, {}, 0.5).interval(values)[1:] == pytest.approx(
+        stats.t.interval(0.95, 14, values.mean(), scale)
+    )
 
 
 def test_a_driver_on_a_boundary_is_unstable():

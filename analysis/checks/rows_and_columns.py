@@ -25,7 +25,7 @@ def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
         if excluded.get(name) == why:
             by_reason[why].append(name)
     for why, names in by_reason.items():
-        message = f"{listing(names)} {verb(names, 'is', 'are')} left out, judged by {verb(names, 'its', 'their')} values: {why}."
+        message = f"{listing(names)} {verb(names, 'is', 'are')} left out, judged by the values: {why}."
         remedy = Remedy(f"Put {verb(names, 'it', 'them')} back", {"include": tuple(names)})
         title = f"Left out: {listing(names, 3)}"
         yield Finding("identifier", "note", title, message, tuple(names), {}, None if why == EMPTY else remedy)

@@ -48,23 +48,23 @@ def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     dated, share, name, rows, period = max(found, key=lambda item: item[:2])
     change = _describe_change(data.outcome, rows, period, target)
     if dated:
-        message = f"{change} by {name}. A random split lets the model see the future; test on the latest rows."
+        message = f"{change}, ordered by {name}. A random split lets the model see the future; test on the latest rows."
         remedy = Remedy(f"Split by {name}", {"time_by": name})
         yield Finding("drift", "warning", f"{target} changes over time", message, (name,), {"share": share}, remedy)
     else:
-        message = f"{change} down the file. That may only be sorting; if it is time, test on the last rows."
+        message = f"{change}, in file order. That may only be sorting; if it is time, test on the last rows."
         remedy = Remedy("Split by row order", {"time_by": ROW_ORDER})
         yield Finding("drift", "note", f"{target} changes down the file", message, (), {"share": share}, remedy)
 
 
 def _describe_change(outcome: Outcome, rows: np.ndarray, period: np.ndarray, target: str) -> str:
     means = pd.DataFrame(_target_columns(outcome, rows)).groupby(period).mean()
-    if not outcome.classes:
-        low, high = quantity(means[0].min() * outcome.unit), quantity(means[0].max() * outcome.unit)
-        return f"The mean of {target} moves between {low} and {high} from one fifth of the rows to another"
-    at = outcome.class_index(None) if len(outcome.classes) == 2 else (means.max() - means.min()).idxmax()
-    low, high = percent(means[at].min()), percent(means[at].max())
-    return f"The share with {target} = {outcome.classes[at]} moves between {low} and {high} from one fifth of the rows to another"
+    if outcome.classes:
+        at = outcome.class_index(None) if len(outcome.classes) == 2 else (means.max() - means.min()).idxmax()
+        what, low, high = f"share with {target} = {outcome.classes[at]}", *map(percent, means[at].agg(["min", "max"]))
+    else:
+        what, low, high = f"mean of {target}", *map(quantity, means[0].agg(["min", "max"]) * outcome.unit)
+    return f"The {what} ranges from {low} to {high} across fifths of the rows"
 
 
 def check_entities(study: Study, run: Run) -> Iterator[Finding]:

@@ -71,8 +71,8 @@ def association(study: Study, run: Run) -> Association:
 def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run) -> Association:
     is_category = np.array([feature.kind == "category" for feature in columns])
     category_at, number_at = np.flatnonzero(is_category), np.flatnonzero(~is_category)
-    numbers = pd.DataFrame({at: columns[at].numbers(rows) for at in number_at}, index=range(len(rows)))
-    codes = [np.unique(columns[at].pooled_codes(rows), return_inverse=True)[1] for at in category_at]
+    numbers = pd.DataFrame({at: columns[at].numbers(rows) for at in number_at.tolist()}, index=range(len(rows)))
+    codes = [np.unique(columns[at].pooled_codes(rows), return_inverse=True)[1] for at in category_at.tolist()]
     matrix = np.zeros((len(columns), len(columns)))
     run.step(0.0, "Correlating the numbers")
     if len(number_at):

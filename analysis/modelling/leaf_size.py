@@ -92,7 +92,7 @@ def _out_of_bag(problem: Problem, forest: Any) -> np.ndarray:
     X, classes = problem.X_train, problem.outcome.classes
     guess = problem.outcome.constant_guess(problem.split.train, len(X)).reshape(len(X), -1)
     total, votes = np.zeros_like(guess), np.zeros((len(X), 1))
-    outputs = forest.classes_ if classes else [0]
+    outputs = forest.classes_ if classes else np.zeros(1, int)
     for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
         unseen = np.flatnonzero(np.bincount(drawn, minlength=len(X)) == 0)
         total[np.ix_(unseen, outputs)] += tree.tree_.predict(X[unseen]).reshape(len(unseen), len(outputs))

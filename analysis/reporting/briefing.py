@@ -186,11 +186,11 @@ class Briefing:
     def stability_sentence(self) -> str | None:
         strong = self.verdicts.in_tier("high", "medium")
         if shaky := [shorten(self.name(verdict.name)) for verdict in strong if verdict.unstable]:
-            return f"{listing(shaky)} changed tier in more than a fifth of the refits, so {verb(shaky, 'its tier is', 'their tiers are')} unstable."
+            return f"Unstable: {listing(shaky)} changed tier in more than a fifth of the refits."
         if strong:
-            return (
-                f"Each High and Medium tier held in at least {percent(min(v.held for v in strong))} of {REFITS} refits."
-            )
+            held = min(verdict.held for verdict in strong)
+            share = "all" if held == 1 else f"at least {percent(held)} of"
+            return f"Each High and Medium tier held in {share} {REFITS} refits."
         return None
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..study.outcome import Outcome
-from ..text import quantity, shorten
+from ..text import count, quantity, shorten
 from ..verdicts.directions import Direction, Shape, shape_of
 
 # Of the outcome's standard deviation. A curve that spans less is called flat.
@@ -97,7 +97,7 @@ def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: s
     if driver != column:
         method += f", for the leading member of {shorten(driver)}"
     if direction.hidden_levels:
-        method += f"; {direction.hidden_levels:,} rarer {'level is' if direction.hidden_levels == 1 else 'levels are'} not shown"
+        method += f"; {count(direction.hidden_levels, 'rarer level')} not shown"
     return Curve(
         driver=driver,
         column=column,

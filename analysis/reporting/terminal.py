@@ -25,7 +25,13 @@ def inspection_text(description: dict[str, Any]) -> str:
         return "" if value is None else value if isinstance(value, str) else quantity(value)
 
     rows = [
-        [shorten(c["name"], 40), c["kind"], f"{c['missing']:,}", f"{c['distinct']:,}", *map(cell, (c["min"], c["max"], c["mean"]))]
+        [
+            shorten(c["name"], 40),
+            c["kind"],
+            f"{c['missing']:,}",
+            f"{c['distinct']:,}",
+            *map(cell, (c["min"], c["max"], c["mean"])),
+        ]
         for c in description["columns"]
     ]
     size = f"{description['name']}: {count(description['rows'], 'row')}, {count(len(rows), 'column')}"

@@ -35,7 +35,9 @@ def _sketch(values: pd.Series) -> tuple[list[int], str]:
     if kind in ("category", "text"):
         sizes = values.value_counts()
         sizes = sizes[sizes > 0]
-        return sizes.head(BARS).tolist(), ", ".join(shorten(level, 24) for level in sizes.index[:3]) + ", …" * (len(sizes) > 3)
+        return sizes.head(BARS).tolist(), ", ".join(shorten(level, 24) for level in sizes.index[:3]) + ", …" * (
+            len(sizes) > 3
+        )
     numbers = Feature.of(values).values.astype(float)
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):

@@ -110,7 +110,7 @@ def _trace(
         feature = replace(feature, values=stand_in[feature.values])
         if twin:
             grid = _neighbours_together(grid, feature, twin, train)
-        counts, hidden = sizes[grid], np.count_nonzero(sizes) - len(grid)
+        counts, hidden = sizes[grid], int(np.count_nonzero(sizes)) - len(grid)
         levels = tuple(feature.levels[at] if (stand_in == at).sum() == 1 else POOLED for at in grid)
         place = pd.Index(grid).get_indexer(feature.values[rows]).astype(float)
         place[place < 0] = np.nan

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-PATIENCE = 120_000
+PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -62,7 +62,7 @@ def settle(page, full=True):
                 && document.querySelector("h1, .st-key-leave")
                 && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
                 && !(full && document.querySelector('.st-key-dock [data-testid="stProgress"]'))
-                && [...document.querySelectorAll(".stPlotlyChart")].every((chart) => chart.querySelector(".main-svg"));
+                && [...document.querySelectorAll(".wm-chart")].every((chart) => chart.querySelector(".main-svg"));
             window.idleSince = idle ? (window.idleSince ?? Date.now()) : undefined;
             const done = idle && Date.now() - window.idleSince > 300;
             if (done) window.idleSince = undefined;

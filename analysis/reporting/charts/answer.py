@@ -145,8 +145,16 @@ def direction_chart(curve: Curve, footer: str) -> Chart:
             "line": {"color": BLUE, "width": 3},
         }
         data |= {"x": _places(curve, (curve.edges[1:] + curve.edges[:-1]) / 2)}
-        x_axis = value_axis(shorten(curve.column, 50), showgrid=False, zeroline=False, separatethousands=False,
-            exponentformat="SI", minexponent=6, tickangle=0, nticks=7)
+        x_axis = value_axis(
+            shorten(curve.column, 50),
+            showgrid=False,
+            zeroline=False,
+            separatethousands=False,
+            exponentformat="SI",
+            minexponent=6,
+            tickangle=0,
+            nticks=7,
+        )
         if not curve.is_date and len(curve.grid) <= 4:
             x_axis["tickvals"] = curve.grid.tolist()
     layout = {

@@ -98,7 +98,8 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
     key = "Dark: a family shuffled as one. Pale: its members, each alone."
     if len(rows) < len(importance):
         key += f" The strongest members of {shown} of {len(whole)} families."
+    left = label_margin([shorten(name, 28) for name in names]) + 6
     return framed(
         "families", wording.families_title(importance), f"{footer}. {key}", [trace], layout, importance,
-        plot_height=row_height(len(rows), 300, 17), left=label_margin([shorten(n, 28) for n in names]) + 6, width=NARROW,
+        plot_height=row_height(len(rows), 300, 17), left=left, width=NARROW,
     )  # fmt: skip

@@ -8,7 +8,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 import pandas as pd
-import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
 
 from ...text import shorten
 
@@ -50,9 +50,9 @@ class Chart:
     spec: Spec
     numbers: pd.DataFrame
 
-    def figure(self, dark: bool = False) -> go.Figure:
-        # Validation would cost more than the rest of a slider step. The tests validate each chart.
-        return go.Figure(_darkened(self.spec) if dark else self.spec, _validate=False)
+    def to_json(self, dark: bool = False) -> str:
+        # A plain dict, since Plotly's validation would double a slider step. The tests validate each chart.
+        return to_json_plotly(_darkened(self.spec) if dark else self.spec, engine="json")
 
     def enlarged(self, factor: float) -> "Chart":
         """Larger type and margins, for a room."""

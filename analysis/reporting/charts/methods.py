@@ -40,7 +40,8 @@ def method_bars(table: pd.DataFrame, metric: Metric, footer: str) -> Chart:
         PERMUTATION: f"{change} in {metric.label}, shuffled",
         DROP_COLUMN: f"{change} in {metric.label}, refitted",
     }
-    traces, layout = [], {"yaxis": name_axis(names), "annotations": []}
+    traces = []
+    layout: Spec = {"yaxis": name_axis(names), "annotations": []}
     for index, (method, axis_title) in enumerate(axis_titles.items()):
         suffix, start = str(index + 1) if index else "", index * 0.345
         rows = "training" if method == IMPURITY else "test"

@@ -1,0 +1,185 @@
+"""The dashboard's speed and memory, in Chromium at 1280×720.
+
+python benchmarks/dashboard.py DATA_FOLDER [--parts slider preview million memory verdicts]
+
+DATA_FOLDER holds titanic3.csv, telco_churn.csv and bank_full.csv.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.inspection import permutation_importance
+
+ROOT = Path(__file__).parents[1]
+sys.path[:0] = [str(ROOT), str(ROOT / "tests" / "browser")]
+
+from driving import choose, chromium, expect, go_to, new_visitor, plot, serving, settle, upload  # noqa: E402
+
+from analysis import analyze, read_table  # noqa: E402
+from analysis.importance.permutation import warm_up  # noqa: E402
+from analysis.modelling.fitted import main_problem  # noqa: E402
+from analysis.study.settings import Settings  # noqa: E402
+from analysis.study.study import Study  # noqa: E402
+from samples import titanic  # noqa: E402
+
+# Resolves once the frame that holds the new title has been painted.
+WATCH_STEP = """() => {
+    const title = () => document.querySelector(".st-key-chart-boxes .gtitle").textContent.split(",")[0];
+    const before = title();
+    window.step = new Promise((done) => document.addEventListener("keydown", ({ timeStamp }) => {
+        const look = () => title() === before ? requestAnimationFrame(look)
+            : setTimeout(() => done((performance.now() - timeStamp) / 1000));
+        look();
+    }, { once: true, capture: true }));
+}"""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def step(page: Any, key: str) -> float:
+    """From a key press to the redrawn box plots."""
+    page.get_by_role("slider").first.focus()
+    page.evaluate(WATCH_STEP)
+    page.keyboard.press(key)
+    return page.evaluate("window.step")
+
+
+def wait_for_all_stops(page: Any) -> None:
+    expect(plot(page, "scores")).not_to_contain_text("so far")
+    settle(page)
+
+
+def slider(browser: Any, folder: Path) -> None:
+    problem = main_problem(titanic())
+
+    def notebook(jobs: int | None) -> None:
+        forest = RandomForestClassifier(min_samples_leaf=20, random_state=42).fit(problem.X_train, problem.y_train)
+        for X, y in ((problem.X_train, problem.y_train), (problem.X_test, problem.y_test)):
+            permutation_importance(forest, X, y, n_repeats=20, random_state=42, n_jobs=jobs)
+
+    theirs = {jobs: median(seconds(lambda jobs=jobs: notebook(jobs)) for _ in range(3)) for jobs in (None, 2)}
+    print(f"notebook step: {theirs[None]:.2f} s by default, {theirs[2]:.2f} s on two cores")
+    with serving() as (address, _):
+        page = new_visitor(browser)
+        page.goto(f"{address}/model?sample=titanic")
+        wait_for_all_stops(page)
+        ready = []
+        for key in ["ArrowRight"] * 10 + ["ArrowLeft"] * 10:
+            ready.append(step(page, key))
+            time.sleep(0.5)
+        fresh = []
+        page.get_by_text("More settings").click()
+        for seed in range(8):
+            # A new seed empties the stops, and the far end is the last to be prefetched.
+            page.get_by_role("spinbutton", name="Seed").fill(str(seed))
+            page.keyboard.press("Enter")
+            expect(plot(page, "scores")).to_contain_text("so far")
+            page.get_by_role("slider").first.scroll_into_view_if_needed()
+            fresh.append(step(page, "Home" if seed % 2 else "End"))
+        page.close()
+    for label, steps in (("prefetched", ready), ("not yet computed", fresh)):
+        ours = median(steps)
+        print(f"slider step, {label}: {ours:.3f} s, {theirs[None] / ours:.1f}× ({theirs[2] / ours:.1f}× on two cores)")
+
+
+def preview(browser: Any, folder: Path) -> None:
+    with serving() as (address, _):
+        page = new_visitor(browser)
+        page.goto(address)
+        upload(page, folder / "bank_full.csv")
+        go_to(page, "Model", full=False)
+        expect(page.locator(".wm-slider button")).to_be_visible()
+        settle(page, full=False)
+        steps = [step(page, key) for key in ["Home", *["ArrowRight"] * 5, "End"]]
+        full = seconds(lambda: expect(plot(page, "boxes")).not_to_contain_text("PREVIEW"))
+        page.close()
+    print(f"bank_full, a new stop: preview in {median(steps):.2f} s (slowest {max(steps):.2f} s); full {full:.1f} s on")
+
+
+def million(browser: Any, folder: Path) -> None:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(1_000_000, 49)).round(4)).add_prefix("x")
+    signal = frame["x0"] + 0.5 * frame["x1"] * frame["x2"] + random.normal(size=len(frame))
+    for task, target in (("classes", signal > 0), ("a number", signal.round(4))):
+        with tempfile.TemporaryDirectory() as scratch, serving() as (address, server):
+            path = Path(scratch) / "million.csv"
+            frame.assign(target=target).to_csv(path, index=False)
+            page = new_visitor(browser)
+            page.goto(address)
+            started = time.perf_counter()
+            upload(page, path)
+            read = time.perf_counter()
+            go_to(page, "Model", full=False)
+            chart = time.perf_counter()
+            # A fixed leaf size starts the fit on all rows.
+            step(page, "ArrowRight")
+            time.sleep(60)
+            status = Path(f"/proc/{server.pid}/status").read_text()
+            peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
+            print(
+                f"1,000,000 × 50, {task}: uploaded and read in {read - started:.1f} s, first chart "
+                f"{chart - read:.1f} s later, peak {peak:.2f} GB a minute into the full fit"
+            )
+            page.close()
+
+
+def memory(browser: Any, folder: Path) -> None:
+    tables = [("titanic3.csv", "survived"), ("telco_churn.csv", "Churn"), ("bank_full.csv", "y")]
+    with serving() as (address, server):
+        page, sizes = new_visitor(browser), []
+        page.goto(address)
+        for lap in range(10):
+            name, target = tables[lap % 3]
+            go_to(page, "Data", full=False)
+            upload(page, folder / name)
+            choose(page, "Target", target)
+            go_to(page, "Model", full=False)
+            for key in ["Home", *["ArrowRight"] * 10, *["ArrowLeft"] * 9]:
+                page.get_by_role("slider").first.press(key)
+                settle(page, full=False)
+            sizes.append(psutil.Process(server.pid).memory_info().rss / 1e6)
+        page.close()
+    print("server MB after each 20 of 200 moves:", ", ".join(f"{size:.0f}" for size in sizes))
+
+
+def verdicts(browser: Any, folder: Path) -> None:
+    table = read_table(folder / "telco_churn.csv")
+    problem = main_problem(Study(table, Settings(target="Churn", probes=False)))
+    forest = RandomForestClassifier(min_samples_leaf=20, random_state=0).fit(problem.X_train, problem.y_train)
+
+    def one_call() -> None:
+        permutation_importance(forest, problem.X_test, problem.y_test, n_repeats=20, random_state=0, n_jobs=2)
+
+    warm_up()
+    theirs = median(seconds(one_call) for _ in range(3))
+    ours = median(seconds(lambda seed=seed: analyze(table, "Churn", seed=seed)) for seed in (1, 2, 3))
+    print(f"telco_churn: analyze {ours:.1f} s, one scikit-learn call {theirs:.1f} s: {ours / theirs:.2f} calls")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (slider, preview, million, memory, verdicts)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    options = parser.parse_args()
+    with chromium() as browser:
+        for name in options.parts:
+            parts[name](browser, options.folder)
+
+
+if __name__ == "__main__":
+    main()

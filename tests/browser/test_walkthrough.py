@@ -1,0 +1,216 @@
+"""The dashboard in Chromium, as an analyst uses it."""
+
+import json
+import struct
+
+import pandas as pd
+import pytest
+from driving import choose, click, clipped_text, expect, failures, go_to, plot, settle, upload
+from planted import as_classes, drivers_table, odd_tables
+from pptx import Presentation
+
+LATER_PAGES = ["Model", "Importance", "Correlation", "Groups", "Report"]
+
+
+@pytest.fixture
+def sales(tmp_path):
+    as_classes(drivers_table(300)).rename(columns={"y": "bought"}).iloc[:, ::-1].to_csv(
+        tmp_path / "sales.csv", index=False
+    )
+    return tmp_path / "sales.csv"
+
+
+def with_sales(visit, sales):
+    page = visit()
+    upload(page, sales)
+    choose(page, "Target", "bought")
+    return page
+
+
+def in_view(page):
+    return page.locator(".wm-study")
+
+
+def boxes(page):
+    return plot(page, "boxes").evaluate("chart => ({order: chart.layout.yaxis.categoryarray, x: chart.data[0].x})")
+
+
+def save(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path()
+
+
+def make_family(page, name, columns):
+    click(page, "New family")
+    page.get_by_role("textbox", name="Name").fill(name)
+    for column in columns:
+        choose(page, "Columns", column)
+    page.get_by_role("textbox", name="Name").focus()
+    click(page, "Create family")
+
+
+def test_from_upload_to_a_saved_chart(visit, sales):
+    page = with_sales(visit, sales)
+    go_to(page, "Model")
+    before = boxes(page)
+    page.get_by_role("slider").first.press("Home")
+    expect(plot(page, "boxes")).to_contain_text("At leaf 1,")
+    assert boxes(page)["order"] == before["order"]
+    assert boxes(page)["x"] != before["x"]
+    click(page, "Recommended")
+    assert boxes(page) == before
+
+    go_to(page, "Groups")
+    make_family(page, "The rest", ["medium", "noise"])
+    expect(plot(page, "families")).to_contain_text("The rest")
+
+    go_to(page, "Report")
+    expect(plot(page, "tiers")).to_contain_text("twin + strong")
+    tools = page.locator(".st-key-tools-tiers")
+    png = save(page, tools.get_by_role("button", name="PNG")).read_bytes()
+    assert struct.unpack(">I", png[16:20])[0] >= 2400
+    assert "most for bought" in save(page, tools.get_by_role("button", name="SVG")).read_text(encoding="utf-8")
+    numbers = pd.read_csv(save(page, tools.get_by_role("button", name="CSV")))
+    assert set(numbers["Driver"]) == {"twin + strong", "The rest", "colour"}
+    with save(page, page.get_by_role("button", name="PowerPoint")).open("rb") as deck:
+        assert "most for bought" in Presentation(deck).slides[0].shapes.title.text
+
+    click(page, "Present")
+    slide = page.locator(".st-key-slide-tiers").bounding_box()
+    assert slide["width"] / slide["height"] == pytest.approx(16 / 9, rel=0.02)
+    expect(page.get_by_test_id("stHeader")).to_be_hidden()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Present")).to_be_visible()
+
+
+def test_the_boxes_share_the_first_screen_and_follow_a_drag_without_blanking(visit):
+    page = visit("/model?sample=titanic")
+    settle(page)
+    slider, area = (
+        page.get_by_role("slider").first.bounding_box(),
+        plot(page, "boxes").locator(".nsewdrag").first.bounding_box(),
+    )
+    assert slider["y"] < area["y"]
+    assert min(720, area["y"] + area["height"]) - area["y"] >= 300
+    expect(page.locator(".wm-scores")).to_contain_text("0.814")
+
+    page.evaluate(
+        """() => {
+            window.seen = new Set();
+            (function look() {
+                const chart = document.querySelector(".st-key-chart-boxes");
+                const shapes = [...chart.querySelectorAll(".boxlayer path.box")];
+                const drawn = shapes.some((box) => box.checkVisibility({visibilityProperty: true}));
+                window.seen.add(drawn ? `drawn at ${chart.getBoundingClientRect().top}` : "blank");
+                requestAnimationFrame(look);
+            })();
+        }"""
+    )
+    middle = slider["y"] + slider["height"] / 2
+    page.mouse.move(slider["x"] + 10, middle)
+    page.mouse.down()
+    page.mouse.move(slider["x"] + 10 + (slider["width"] - 20) * 7 / 11, middle, steps=12)
+    # The button is still held down.
+    expect(plot(page, "boxes")).to_contain_text("At leaf 20, train and test importances agree")
+    page.mouse.up()
+    expect(page.locator(".wm-scores")).to_contain_text("0.832")
+    [state] = page.evaluate("[...window.seen]")
+    assert state.startswith("drawn")
+
+
+def test_a_reload_and_a_bad_upload_keep_the_work_and_forgetting_ends_it(visit, sales, tmp_path):
+    page = with_sales(visit, sales)
+    go_to(page, "Model")
+    page.get_by_role("slider").first.press("End")
+    expect(in_view(page)).to_contain_text("Leaf size 20")
+    go_to(page, "Groups")
+    make_family(page, "Mine", ["medium", "noise"])
+    page.reload()
+    expect(plot(page, "families")).to_contain_text("Mine")
+
+    go_to(page, "Data")
+    for name, content, cause in [("empty.csv", b"", "empty"), ("study.json", b'{"format', "damaged")]:
+        (tmp_path / name).write_bytes(content)
+        upload(page, tmp_path / name)
+        assert cause in failures(page)[0]
+        expect(in_view(page)).to_have_text("Table sales.csvTarget boughtLeaf size 20")
+
+    click(page, "Forget my data")
+    page.reload()
+    expect(page.locator(".st-key-welcome")).to_be_visible()
+
+
+def test_two_visitors_see_only_their_own_table(visit, sales):
+    first, second = with_sales(visit, sales), visit("/?sample=diabetes")
+    go_to(first, "Model")
+    with_the_link = visit(first.url, served_at="")
+    expect(with_the_link.get_by_text("No table is open yet")).to_be_visible()
+    for page, table in ((first, "sales.csv"), (second, "Diabetes")):
+        page.reload()
+        expect(in_view(page)).to_contain_text(table)
+
+
+def test_a_saved_study_opens_for_a_new_visitor_on_next_months_file(visit, sales, tmp_path):
+    page = with_sales(visit, sales)
+    go_to(page, "Report")
+    click(page, "Edit")
+    page.get_by_role("textbox", name="Title").fill("Why they buy")
+    page.keyboard.press("Enter")
+    expect(plot(page, "tiers")).to_contain_text("Why they buy")
+    page.keyboard.press("Escape")
+    click(page, "Export")
+    saved = save(page, page.get_by_role("button", name="Study")).read_bytes()
+    assert json.loads(saved)["settings"]["min_samples_leaf"] is None
+    (tmp_path / "study.json").write_bytes(saved)
+    pd.read_csv(sales).drop(columns="colour").to_csv(tmp_path / "later.csv", index=False)
+
+    later = visit()
+    upload(later, tmp_path / "study.json")
+    upload(later, tmp_path / "later.csv")
+    go_to(later, "Report")
+    expect(plot(later, "tiers")).to_contain_text("Why they buy")
+    expect(later.locator(".st-key-card-since")).to_contain_text("Columns that are gone: colour")
+
+
+def test_a_guess_about_the_file_can_be_overruled(visit, tmp_path):
+    drivers_table(60).to_csv(tmp_path / "table.csv", index=False)
+    page = visit()
+    upload(page, tmp_path / "table.csv")
+    click(page, "How it was read", role="tab")
+    page.get_by_role("spinbutton", name="Header row").fill("0")
+    click(page, "Read the file again")
+    expect(page.get_by_text("61 rows × 6 columns")).to_be_visible()
+
+
+def test_a_leak_is_removed_in_one_click_and_brought_back(visit):
+    page = visit("/?sample=titanic-raw")
+    click(page, "Leave out boat")
+    expect(page.get_by_text("boat may give the answer away")).to_have_count(0)
+    click(page, "Undo")
+    expect(page.get_by_text("boat may give the answer away")).to_be_visible()
+
+
+def test_a_large_table_gets_a_labelled_preview_and_can_be_stopped(visit, tmp_path):
+    drivers_table(300_000).round(3).to_parquet(tmp_path / "large.parquet")
+    page = visit()
+    upload(page, tmp_path / "large.parquet")
+    go_to(page, "Model", full=False)
+    expect(plot(page, "boxes")).to_contain_text("PREVIEW from")
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+
+
+def test_markup_and_long_names_stay_text_and_fit(visit, tmp_path):
+    frame = odd_tables()["markup names"]
+    frame.assign(**{"A very long column name " * 8: frame["y"] + frame["=1+1"] * 3}).to_csv(
+        tmp_path / "<i>.csv", index=False
+    )
+    page = visit(color_scheme="dark")
+    upload(page, tmp_path / "<i>.csv")
+    expect(in_view(page)).to_contain_text("<i>.csv")
+    for title in LATER_PAGES:
+        go_to(page, title)
+        expect(page.locator(".js-plotly-plot").first).to_contain_text("<b>x</b>")
+        assert clipped_text(page) == []
+        assert page.get_by_test_id("stMain").locator("img").count() == 0
