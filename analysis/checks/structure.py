@@ -14,7 +14,7 @@ from ..study.settings import ROW_ORDER
 from ..study.study import Study
 from ..tables import column_kind
 from ..text import count, percent, quantity
-from .finding import Finding, Remedy
+from .finding import Finding, Remedy, Severity
 
 CHANCE = 1e-4
 PERIODS = 5
@@ -98,7 +98,7 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
             "recognise them."
         )
         remedy = Remedy(f"Split by {name}", {"group_by": name})
-        severity = "warning" if strong or alike >= 3 * ALIKE else "note"
+        severity: Severity = "warning" if strong or alike >= 3 * ALIKE else "note"
         yield Finding("repeated_entity", severity, f"Rows repeat by {name}", message, (name,), {"alike": alike}, remedy)
 
 

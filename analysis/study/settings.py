@@ -63,7 +63,9 @@ class Settings:
         for name in values:
             if name not in known:
                 raise InputError(f'There is no setting "{name}". {nearest_name_hint(name, known)}')
-        return cls(**{"target": None, **values})
+        if "target" not in values:
+            raise InputError("Name the target: the column to explain.")
+        return cls(**values)
 
     def retargeted(self, target: str) -> "Settings":
         """Choices that were about the old target go; the rest stay."""
