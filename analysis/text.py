@@ -1,6 +1,7 @@
 """One way to write numbers, counts and lists, shared by every message and chart."""
 
 from collections.abc import Sequence
+from math import ceil, log10
 from unicodedata import east_asian_width
 
 
@@ -11,12 +12,15 @@ def number(value: float) -> str:
     return "0.000" if text == "-0.000" else text.replace("-", "−")
 
 
-def quantity(value: float) -> str:
-    """A value in a column's own units. Years get no thousands separator."""
+def quantity(value: float, span: float = 0.0) -> str:
+    """A value in a column's own units, with digits enough to tell apart values that lie within `span`."""
     size = abs(value)
-    if 100 <= size < 1e12:
-        return (f"{value:,.0f}" if size >= 10_000 else f"{value:.4g}").replace("-", "−")
-    return f"{value:.3g}".replace("-", "−")
+    digits = 4 if size >= 100 else 3
+    if 0 < span < size:
+        digits = min(12, max(digits, ceil(log10(size / span)) + 2))
+    # Years get no thousands separator.
+    text = f"{value:,.0f}" if 10_000 <= size < 1e12 and not 0 < span < 10 else f"{value:.{digits}g}"
+    return text.replace("-", "−")
 
 
 def percent(share: float) -> str:

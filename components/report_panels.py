@@ -75,7 +75,8 @@ def numbers(briefing: Briefing) -> None:
 def since_saved(briefing: Briefing) -> None:
     """What differs from the saved study that this work was opened from."""
     work = state.current_work()
-    if work.saved and work.saved_notes and not briefing.preview:
+    same_target = work.saved and work.saved.settings.target == briefing.study.settings.target
+    if work.saved and same_target and work.saved_notes and not briefing.preview:
         moves = work.saved.moves(briefing.verdicts)
         with st.container(key="card-since", gap="xsmall"):
             st.subheader("Since the saved study", anchor=False)

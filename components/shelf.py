@@ -11,6 +11,8 @@ from analysis.study.study import Study
 
 KEPT_HOURS = 8
 SHELF_BYTES = 4 * 2**30
+# Work used this recently stays, however full the shelf is.
+SAFE_SECONDS = 3600
 UNDO_STEPS = 30
 
 
@@ -33,6 +35,7 @@ class Desk:
     last_used: float = field(default_factory=time.monotonic)
 
     def move_to(self, work: Work, description: str) -> None:
+        tables = self.fingerprints()
         # A run of the same change, such as a slider drag, is one step.
         same_table = self.work is not None and self.work.study.table is work.study.table
         if self.work and not (same_table and self.history and self.history[-1][0] == description):
@@ -41,10 +44,26 @@ class Desk:
             # Tables are large, so only the one before can be returned to.
             self.history = self.history[-1:]
         self.work = work
+        self._release(tables)
 
     def undo(self) -> None:
         if self.history:
+            tables = self.fingerprints()
             self.work = self.history.pop()[1]
+            self._release(tables)
+
+    def clear(self) -> None:
+        tables = self.fingerprints()
+        self.work, self.history = None, []
+        self._release(tables)
+
+    def _release(self, tables: set[str]) -> None:
+        """Results hold values from their table, so they go when it does."""
+        for fingerprint in tables - self.fingerprints():
+            RESULTS.forget(fingerprint)
+
+    def fingerprints(self) -> set[str]:
+        return {work.study.table.fingerprint for work in self.works()}
 
     def works(self) -> list[Work]:
         return [work for _, work in self.history] + ([self.work] if self.work else [])
@@ -52,11 +71,6 @@ class Desk:
     def bytes(self) -> int:
         by_table = {id(work.study.table): work for work in self.works()}
         return sum(int(w.study.table.frame.memory_usage().sum()) + len(w.source or b"") for w in by_table.values())
-
-    def clear(self) -> None:
-        for work in self.works():
-            RESULTS.forget(work.study.table.fingerprint)
-        self.work, self.history = None, []
 
 
 class Shelf:
@@ -93,16 +107,14 @@ class Shelf:
 
     def expire(self, now: float | None = None) -> None:
         """Drop what is too old and then, while the shelf is too full, what was used longest ago."""
-        oldest_allowed = (now or time.monotonic()) - KEPT_HOURS * 3600
+        now = now or time.monotonic()
         with self._lock:
             total = 0
             for place, (visitor, desk) in enumerate(sorted(self._latest.items(), key=lambda item: -item[1].last_used)):
                 total += desk.bytes()
-                if desk.last_used < oldest_allowed:
+                crowded_out = place and total > self._most_bytes and now - desk.last_used > SAFE_SECONDS
+                if now - desk.last_used > KEPT_HOURS * 3600 or crowded_out:
                     self.forget(visitor)
-                elif place and total > self._most_bytes:
-                    # An open tab keeps its desk, and puts it back when it is next used.
-                    del self._latest[visitor]
 
 
 SHELF = Shelf()

@@ -42,6 +42,14 @@ def test_rare_levels_are_pooled_before_measuring():
     assert association(study_of(frame)).matrix.at["a", "ticket"] < 0.1
 
 
+def test_a_sparse_number_joins_no_category_by_chance():
+    frame, random = normal_columns(["sparse", "y"], 300)
+    frame = frame.assign(
+        sparse=frame["sparse"].where(frame.index < 20), region=random.choice(list("abcdefghijkl"), 300)
+    )
+    assert families_in_use(study_of(frame)) == ()
+
+
 def test_dependence_finds_a_sum_and_not_a_lopsided_flag():
     frame, random = normal_columns(["a", "b", "noise", "y"], 1200)
     frame = frame.assign(total=frame["a"] + frame["b"], flag=np.where(random.random(1200) < 0.05, "on", "off"))
@@ -97,6 +105,7 @@ def test_editing_families():
     study = editing.with_family(study, "Renamed", ["medium", "noise", "twin"], replacing="Mine")
     assert dict(families_in_use(study)) == {"Renamed": ("medium", "noise", "twin")}
     assert dict(families_in_use(study.changed(exclude=["noise"]))) == {"Renamed": ("medium", "twin")}
+    assert families_in_use(editing.merged(study, "twin", "colour"))[0].name == "Renamed"
     assert [family.name for family in editing.open_suggestions(study)] == ["strong + twin"]
     assert families_in_use(editing.without_family(study, "Renamed")) == ()
     with pytest.raises(InputError, match="at least two"):

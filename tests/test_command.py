@@ -66,6 +66,7 @@ def test_the_readable_report(run, data):
         (["report", "{data}", "--target", "y", "--seed", "x"], "--seed"),
         (["report", "{data}", "--study", "{data}"], "damaged"),
         (["report", "{data}", "--study", "absent.json"], "absent.json"),
+        (["report", str(VERSION_1.with_suffix(".csv")), "--study", str(VERSION_1), "--include", "colur"], "colour"),
         (["inspect", "absent.csv"], "absent.csv"),
         (["inspect", "{empty}"], "empty"),
         (["reprot"], "invalid choice"),

@@ -127,3 +127,50 @@ def test_accuracy_hides_a_rare_outcome():
 
 def test_overfitting_is_cured_by_the_recommended_leaf():
     assert cleared_by_remedy(titanic().changed(trees=30), "overfit", all_findings).severity == "warning"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_copy_of_a_long_tailed_target_is_a_leak(seed):
+    frame, random = normal_columns(["noise"], 400, seed)
+    y = random.lognormal(0, 1.5, 400)
+    assert found(study_of(frame.assign(euros=0.92 * y, y=y)), "leak")[0].columns == ("euros",)
+
+
+def test_a_relabelled_target_with_many_small_classes_is_a_leak():
+    frame, random = normal_columns(["noise"], 400)
+    y = random.permutation(400) % 40
+    study = study_of(frame.assign(code=[f"k{7 * label % 40}" for label in y], y=[f"c{label}" for label in y]))
+    assert found(study, "leak")[0].columns == found(study, "rare_levels")[0].columns == ("code",)
+
+
+def test_an_amount_that_is_zero_when_absent_can_leak():
+    frame = as_classes(drivers_table())
+    frame["refund"] = frame["noise"].abs().where((frame["y"] == "yes") & (frame["medium"] > 0.5), 0)
+    assert "refund is not 0" in cleared_by_remedy(study_of(frame), "leak").message
+
+
+def test_drivers_that_resemble_identifiers_are_kept_or_warned_of():
+    random = np.random.default_rng(0)
+    area = np.sort(random.choice(np.arange(500, 3500), 300, replace=False))
+    budget, account = random.integers(10**6, 9 * 10**6, (2, 300))
+    y = area / 1000 + budget / 2e6 + random.normal(size=300)
+    study = study_of(
+        pd.DataFrame({"area": area, "budget": budget, "account": account, "year": range(1700, 2000), "y": y})
+    )
+    assert dataset(study).real_columns == ("area", "budget")
+    assert {f.columns: f.severity for f in found(study, "identifier")} == {("year",): "warning", ("account",): "note"}
+
+
+def test_a_small_panel_calls_for_a_group_split():
+    random, who = np.random.default_rng(0), np.repeat(np.arange(40), 8)
+    y = random.normal(size=40)[who] + 0.3 * random.normal(size=320)
+    frame = pd.DataFrame({"patient": [f"p{index}" for index in who], "age": random.normal(50, 9, 40)[who], "y": y})
+    assert cleared_by_remedy(study_of(frame), "repeated_entity").severity == "warning"
+
+
+def test_survey_answers_that_match_and_dates_of_birth_are_no_warning():
+    frame, random = normal_columns(["mood"], 400)
+    answers = {name: (frame["mood"] + 0.7 * random.normal(size=400)).round().clip(-2, 2) for name in "abcdy"}
+    born = pd.Timestamp("1970-01-01") + pd.to_timedelta((frame["mood"] * 5000).round(), unit="D")
+    assert [f.severity for f in found(study_of(pd.DataFrame(answers)), "duplicate_rows")] == ["note"]
+    assert [f.severity for f in found(study_of(pd.DataFrame({**answers, "born": born})), "drift")] == ["note"]

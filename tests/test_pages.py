@@ -139,9 +139,21 @@ def test_the_shelf_keeps_browsers_apart_and_lets_work_expire():
     assert shelf.new_desk("one").work is desk.work is None
 
 
+def test_results_go_with_their_table():
+    desk, studies = Desk(), [study_of(drivers_table(50, seed)) for seed in (201, 202, 203)]
+    for study in studies:
+        dataset(study)
+        desk.move_to(Work(study), "opening")
+    assert [dataset.ready(study) is not None for study in studies] == [False, True, True]
+    desk.clear()
+    assert [dataset.ready(study) for study in studies] == [None] * 3
+
+
 def test_a_full_shelf_drops_the_work_used_longest_ago():
     shelf = Shelf(most_bytes=30_000)
     for visitor in ("old", "new"):
         shelf.keep(visitor, Desk(Work(study_of(drivers_table()))))
     shelf.expire()
+    assert shelf.new_desk("old").work
+    shelf.expire(time.monotonic() + 2 * 3600)
     assert [shelf.new_desk(visitor).work is None for visitor in ("old", "new")] == [True, False]

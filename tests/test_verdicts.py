@@ -13,6 +13,7 @@ from analysis.importance.assessment import assessment
 from analysis.importance.drop_column import drop_column_importance
 from analysis.reporting.briefing import Briefing
 from analysis.running.run import QUIET
+from analysis.study.splits import splitter
 from analysis.verdicts.comparison import compare, ratio_range
 from analysis.verdicts.directions import shape_of
 from analysis.verdicts.disagreement import disagreements, method_table
@@ -201,3 +202,47 @@ def test_random_small_tables_get_a_ranking_or_a_message(seed):
         assert any(cause in str(error) for cause in ("The target", "can be used", "A split by", "No column is left"))
     else:
         check_contract(frame, report)
+
+
+def test_refits_differ_even_when_time_is_two_years():
+    frame = drivers_table(300).assign(year=np.repeat([2023, 2024], [200, 100]))
+    study = study_of(frame, time_by="year", min_samples_leaf=None)
+    assert len({tuple(test) for _, test in splitter(study).resplits(np.arange(300), 15, 0)}) == 15
+    assert {name: tier for name, tier in tiers(verdicts(study)).items() if name != "medium"} == {
+        "strong + twin": "high", "noise": "none", "colour": "none",
+    }  # fmt: skip
+
+
+def test_a_trend_past_the_training_range_cannot_be_measured():
+    frame = drivers_table(300).assign(day=pd.date_range("2020-01-01", periods=300), users=np.arange(300) * 10.5)
+    briefing = Briefing.of(study_of(frame.assign(y=frame["y"] + frame["users"] / 1000), time_by="day"))
+    assert [verdict.name for verdict in briefing.verdicts.ranking if not verdict.measured] == ["users"]
+    assert "Cannot be measured on this split: users" in briefing.tier_key
+
+
+def test_a_member_is_pointed_to_its_family():
+    answer = compare(study_of(drivers_table(), families={"Pair": ["strong", "twin"]}), QUIET, "strong", "medium")
+    assert (answer.to_group, answer.detail.endswith("Compare Pair instead.")) == ((), True)
+
+
+def test_a_number_that_matters_through_its_gaps_says_so():
+    frame, random = normal_columns(["income"], 800)
+    gaps = random.random(800) < 0.4
+    frame = frame.assign(income=frame["income"].mask(gaps), y=random.random(800) < np.where(gaps, 0.8, 0.2))
+    [curve] = Briefing.of(study_of(frame)).curves
+    assert curve.levels == ("missing", "filled in")
+    assert list(curve.values) == pytest.approx([0.8, 0.2], abs=0.07)
+
+
+def test_the_extreme_levels_of_a_long_category_are_named():
+    states = np.repeat([f"s{index:02}" for index in range(14)], [60] * 12 + [25, 25])
+    y = np.random.default_rng(0).normal(size=len(states)) + 20 * (states == "s12") - 20 * (states == "s13")
+    [curve] = Briefing.of(study_of(pd.DataFrame({"state": states, "y": y}))).curves
+    assert (curve.levels[0], curve.levels[-1], len(curve.levels)) == ("s12", "s13", 10)
+
+
+def test_a_small_range_gets_enough_digits():
+    frame = drivers_table()[["strong", "y"]]
+    curve = Briefing.of(study_of(frame.assign(y=1.002 + frame["y"] / 2000))).curves[0]
+    assert "rises" in curve.sentence
+    assert float(curve.value(-1)) - float(curve.value(0)) == pytest.approx(np.ptp(curve.values), rel=0.1)

@@ -11,7 +11,7 @@ from ..verdicts.tiers import verdicts
 from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill
 from .leaks import check_leaks
-from .rows_and_columns import check_duplicates, check_identifiers, check_sample_size, check_target
+from .rows_and_columns import check_duplicates, check_identifiers, check_rare_levels, check_sample_size, check_target
 from .structure import check_drift, check_entities
 
 TABLE_CHECKS = (
@@ -22,6 +22,7 @@ TABLE_CHECKS = (
     check_sample_size,
     check_target,
     check_identifiers,
+    check_rare_levels,
 )
 
 

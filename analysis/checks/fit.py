@@ -20,7 +20,7 @@ def check_overfit(assessed: Assessment, recommended: int | None) -> Iterator[Fin
     if gap >= OVERFIT_GAP and assessed.train_skill >= OVERFIT_GAP:
         signs.append(
             f"the forest removes {percent(assessed.train_skill)} of a constant guess's error on training rows "
-            f"but {percent(max(assessed.test_skill, 0))} on test rows"
+            f"but {percent(assessed.test_skill) if assessed.test_skill > 0 else 'none'} on test rows"
         )
     if assessed.probe_share >= PROBE_SHARE and gap >= OVERFIT_GAP / 2:
         signs.append(f"a random probe has {percent(assessed.probe_share)} of the top column's importance in training")
@@ -33,7 +33,7 @@ def check_overfit(assessed: Assessment, recommended: int | None) -> Iterator[Fin
         message += " Raise the leaf size until train and test agree."
         remedy = Remedy("Use the recommended leaf size", {"min_samples_leaf": None})
     else:
-        message += " A larger leaf would cost skill, so trust only the held-out importances."
+        message += " That is already the recommended size or more, so trust only the held-out importances."
         severity = "note"
     evidence = {"train_skill": assessed.train_skill, "test_skill": assessed.test_skill}
     yield Finding("overfit", severity, "The forest memorises its training rows", message, (), evidence, remedy)

@@ -1,6 +1,7 @@
 """Columns that nearly give the target away."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from sklearn import config_context
@@ -41,6 +42,9 @@ def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
         skills[feature.name] = _skill_alone(feature, outcome, split)
 
     summed, sum_skill = ((), 0.0) if outcome.classes else _summing_columns(inputs, outcome, split)
+    if len(summed) == 1:
+        # A tree misses even an exact copy of a long-tailed target.
+        skills[summed[0]] = sum_skill
     if len(summed) > 1:
         message = f"A sum of {listing(summed, MOST_SUMMED)} gives {target} almost exactly (R² {sum_skill:.3f})."
         yield _leak(summed, message, skill=sum_skill)
@@ -65,10 +69,12 @@ def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
 
 def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:
     """Held-out skill of one small tree. It sees gaps too."""
-    problem = Problem.of([feature], outcome, split)
+    # Codes as plain numbers, since pooling would hide a relabelled target with many small classes.
+    problem = Problem.of([replace(feature, kind="number") if feature.levels else feature], outcome, split)
     kind = DecisionTreeClassifier if outcome.classes else DecisionTreeRegressor
     leaves = max(32, 2 * len(outcome.classes), min(2 * len(feature.levels), 400))
-    tree = kind(min_samples_leaf=min(5, max(1, len(split.train) // 20)), max_leaf_nodes=leaves, random_state=0)
+    leaf = min(5, max(1, len(split.train) // max(20, 4 * len(outcome.classes))))
+    tree = kind(min_samples_leaf=leaf, max_leaf_nodes=leaves, random_state=0)
     with config_context(skip_parameter_validation=True):
         return problem.test_skill(tree.fit(problem.X_train, problem.y_train))
 
@@ -76,7 +82,7 @@ def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:
 def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> tuple[tuple[str, ...], float]:
     """The fewest columns whose weighted sum gives the target on held-out rows."""
     numbers = [feature for feature in inputs if feature.kind == "number"]
-    if len(numbers) < 2:
+    if not numbers:
         return (), 0.0
     rows, n = np.concatenate(split), len(split.train)
     # In a total, a gap adds nothing.
@@ -117,9 +123,12 @@ def _fixed_by_presence(feature: Feature, outcome: Outcome, rows: np.ndarray) -> 
         gaps = (feature.values[rows] == len(feature.levels) - 1) & (feature.levels[-1] == GAP)
     else:
         gaps = np.isnan(feature.values[rows])
-    if not gaps.any():
-        return None
-    for state, marked in (("filled in", rows[~gaps]), ("empty", rows[gaps])):
+    states = {"filled in": ~gaps, "empty": gaps} if gaps.any() else {}
+    # An amount such as a refund is often 0 where it is absent.
+    if feature.kind == "number" and (zeros := feature.values[rows] == 0).mean() >= 0.5:
+        states |= {"not 0": ~zeros & ~gaps} if len(np.unique(feature.values[rows])) > 10 else {}
+    for state, chosen in states.items():
+        marked = rows[chosen]
         labels = outcome.values[marked]
         if len(marked) >= PRESENCE_ROWS and np.ptp(labels) == 0:
             by_chance = outcome.class_shares(rows)[labels[0]] ** len(marked)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..running.run import Run
-from ..study.dataset import dataset, row_hashes, unusable_columns
-from ..study.identifiers import EMPTY
+from ..study.dataset import column, compared_columns, dataset, features, row_hashes, unusable_columns
+from ..study.encoding import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
+from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target
 from ..study.outcome import MIN_CLASS_ROWS
 from ..study.splits import main_split
 from ..study.study import Study
 from ..text import count, listing, percent, verb
-from .finding import Finding, Remedy
+from .finding import Finding, Remedy, Severity
 
 FEW_ROWS, FEW_CLASS_ROWS = 100, 30
 DUPLICATE_SHARE = 0.02
@@ -22,13 +23,41 @@ DUPLICATE_SHARE = 0.02
 def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
     excluded, by_reason = dataset(study).excluded, defaultdict(list)
     for name, why in unusable_columns(study).items():
-        if excluded.get(name) == why:
+        if excluded.get(name) != why:
+            continue
+        values = column(study, name)
+        # Years and ages also count up, but not from 0 or 1.
+        if why == ROW_COUNTER and values.min() > 1 and tracks_target(values, column(study, study.settings.target)):
+            message = f"{name} counts up like a row counter, so it is left out. Yet the target moves with it."
+            remedy = Remedy("Put it back", {"include": (name,)})
+            yield Finding("identifier", "warning", f"{name} is left out, but may matter", message, (name,), {}, remedy)
+        else:
             by_reason[why].append(name)
     for why, names in by_reason.items():
         message = f"{listing(names)} {verb(names, 'is', 'are')} left out, judged by the values: {why}."
         remedy = Remedy(f"Put {verb(names, 'it', 'them')} back", {"include": tuple(names)})
-        title = f"Left out: {listing(names, 3)}"
+        title = f"{listing(names, 3)} {verb(names, 'is', 'are')} left out"
         yield Finding("identifier", "note", title, message, tuple(names), {}, None if why == EMPTY else remedy)
+
+
+def check_rare_levels(study: Study, run: Run) -> Iterator[Finding]:
+    train = main_split(study).train
+    names = [
+        feature.name
+        for feature in features(study, dataset(study).real_columns)
+        if feature.kind == "category" and _pooled_share(feature, train) > 0.5
+    ]
+    if names:
+        message = (
+            f"Most rows of {listing(names)} have a level with under {MIN_LEVEL_ROWS} training rows. Such levels are "
+            "pooled, so the model sees little of the column. Merge them into broader ones to measure it."
+        )
+        yield Finding("rare_levels", "note", f"Mostly rare levels in {listing(names, 3)}", message, tuple(names))
+
+
+def _pooled_share(feature: Feature, rows: np.ndarray) -> float:
+    sizes = np.bincount(feature.values[rows])
+    return sizes[sizes < MIN_LEVEL_ROWS].sum() / len(rows) if np.count_nonzero(sizes) > LONG_CATEGORY else 0.0
 
 
 def check_target(study: Study, run: Run) -> Iterator[Finding]:
@@ -53,9 +82,9 @@ def check_target(study: Study, run: Run) -> Iterator[Finding]:
         title = f"{count(len(rare), 'class', 'classes')} too small to split"
         yield Finding("rare_class", "note", title, message, (target,), {"rows": sum(rare.values())})
     if data.undated:
-        column = str(study.settings.time_by)
-        message = f"Set aside: {count(data.undated, 'row')} with no value of {column} to split by."
-        yield Finding("missing_time", "note", "Rows without a time", message, (column,), {"rows": data.undated})
+        name = str(study.settings.time_by)
+        message = f"Set aside: {count(data.undated, 'row')} with no value of {name} to split by."
+        yield Finding("missing_time", "note", "Rows without a time", message, (name,), {"rows": data.undated})
 
 
 def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:
@@ -83,14 +112,19 @@ def check_duplicates(study: Study, run: Run) -> Iterator[Finding]:
     split, hashes = main_split(study), row_hashes(study)
     seen = int(pd.Series(hashes[split.test]).isin(hashes[split.train]).sum())
     share = seen / len(split.test)
-    if share >= DUPLICATE_SHARE and seen >= 3 and share >= DUPLICATE_SHARE + 1.5 * _matches_by_chance(study):
+    if share < DUPLICATE_SHARE or seen < 3:
+        return
+    by_chance = _matches_by_chance(study)
+    if share >= DUPLICATE_SHARE + 1.5 * by_chance:
+        # Where rows can match by chance, related columns make them match far more often.
+        severity: Severity = "note" if by_chance >= DUPLICATE_SHARE / 2 else "warning"
         message = (
             f"{count(seen, 'test row')} ({percent(share)}) are identical to a training row. If they are "
             "copies, they flatter the score; if they are separate cases that look alike, keep them."
         )
         remedy = Remedy("Keep one of each", {"drop_duplicates": True})
         title = "Identical rows on both sides of the split"
-        yield Finding("duplicate_rows", "warning", title, message, (), {"rows": seen, "share": share}, remedy)
+        yield Finding("duplicate_rows", severity, title, message, (), {"rows": seen, "share": share}, remedy)
 
 
 def _matches_by_chance(study: Study) -> float:
@@ -98,7 +132,7 @@ def _matches_by_chance(study: Study) -> float:
     random, split = np.random.default_rng(study.settings.seed), main_split(study)
     rows = np.concatenate(split)
     hashes = np.zeros(len(rows), np.uint64)
-    for name in (*dataset(study).real_columns, study.settings.target):
+    for name in compared_columns(study):
         values = study.table.frame[name].iloc[random.permutation(rows)]
         hashes = hashes * np.uint64(1_000_003) + pd.util.hash_pandas_object(values, index=False).to_numpy()
     return float(pd.Series(hashes[len(split.train) :]).isin(hashes[: len(split.train)]).mean())

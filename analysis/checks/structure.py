@@ -21,7 +21,9 @@ PERIODS = 5
 DRIFT_SHARE = 0.03
 MIN_ENTITIES = 20
 MANY_ENTITIES = 50
-ALIKE = 0.1
+ALIKE, VERY_ALIKE = 0.1, 0.3
+# Dates that span more than this are more often births or foundings than the time of the row.
+LIFETIME_DAYS = 30 * 365
 MOST_ROWS = 100_000
 MOST_CANDIDATES = 60
 
@@ -48,9 +50,14 @@ def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     dated, share, name, rows, period = max(found, key=lambda item: item[:2])
     change = _describe_change(data.outcome, rows, period, target)
     if dated:
-        message = f"{change}, ordered by {name}. A random split lets the model see the future; test on the latest rows."
+        message = (
+            f"{change}, ordered by {name}. If that is when each row happened, a random split lets the model see "
+            "the future: test on the latest rows."
+        )
+        lifetime = np.ptp(Feature.of(column(study, name)).values[rows]) > LIFETIME_DAYS
+        severity: Severity = "note" if lifetime else "warning"
         remedy = Remedy(f"Split by {name}", {"time_by": name})
-        yield Finding("drift", "warning", f"{target} changes over time", message, (name,), {"share": share}, remedy)
+        yield Finding("drift", severity, f"{target} changes over time", message, (name,), {"share": share}, remedy)
     else:
         message = f"{change}, in file order. That may only be sorting; if it is time, test on the last rows."
         remedy = Remedy("Split by row order", {"time_by": ROW_ORDER})
@@ -86,7 +93,7 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
             continue
         fixed = sum(_fixed_within(other.values[kept], codes) for other in inputs if other.name != feature.name)
         entities = int(codes.max()) + 1
-        strong = fixed >= 2 or (fixed >= 1 and entities >= MANY_ENTITIES)
+        strong = fixed >= 2 or (fixed >= 1 and (entities >= MANY_ENTITIES or alike >= VERY_ALIKE))
         if (strong or entities >= MANY_ENTITIES) and (best is None or (strong, alike) > best[:2]):
             best = strong, alike, feature.name, entities, len(kept) / entities, fixed
     if best:
@@ -98,7 +105,7 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
             "recognise them."
         )
         remedy = Remedy(f"Split by {name}", {"group_by": name})
-        severity: Severity = "warning" if strong or alike >= 3 * ALIKE else "note"
+        severity: Severity = "warning" if strong or alike >= VERY_ALIKE else "note"
         yield Finding("repeated_entity", severity, f"Rows repeat by {name}", message, (name,), {"alike": alike}, remedy)
 
 

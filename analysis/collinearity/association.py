@@ -19,6 +19,7 @@ MOST_ROWS, FEWEST_ROWS = 50_000, 1000
 # Pairs × rows. The second bounds the pairs that have gaps, each of which is ranked afresh.
 PAIR_BUDGET, RERANK_BUDGET = 5e8, 4e7
 MIN_SHARED_ROWS = 10
+ROWS_PER_LEVEL = 6
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,9 @@ def _cramers_v(counts: sparse.csr_array, levels: np.ndarray, n: int) -> np.ndarr
 
 
 def _correlation_ratio(indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
-    between = ((indicator @ centred) ** 2 / np.maximum(indicator @ present, 1)).sum(axis=0)
+    sizes = indicator @ present
+    between = ((indicator @ centred) ** 2 / np.maximum(sizes, 1)).sum(axis=0)
     total = (centred**2).sum(axis=0)
-    enough = (total > 0) & (present.sum(axis=0) >= min(MIN_SHARED_ROWS, len(present)))
+    # With a row or two to a level, any number seems to follow the category.
+    enough = (total > 0) & (sizes.sum(axis=0) >= ROWS_PER_LEVEL * np.count_nonzero(sizes, axis=0))
     return np.sqrt(np.divide(between, total, out=np.zeros(len(total)), where=enough))

@@ -26,8 +26,11 @@ def without_family(study: Study, name: str) -> Study:
 
 def merged(study: Study, *columns: str) -> Study:
     """One family of these columns and of all their relatives."""
-    relatives = [c for family in families_in_use(study) if set(columns) & set(family.columns) for c in family.columns]
-    return with_family(study, "", list(dict.fromkeys([*relatives, *columns])))
+    joined = [family for family in families_in_use(study) if set(columns) & set(family.columns)]
+    members = list(dict.fromkeys([*(name for family in joined for name in family.columns), *columns]))
+    # A name that the user chose outlives the merge.
+    chosen = (name for name, own in joined if name != family_name(study, own, ()))
+    return with_family(study, next(chosen, ""), members)
 
 
 def open_suggestions(study: Study) -> list[Family]:

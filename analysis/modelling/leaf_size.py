@@ -41,7 +41,7 @@ def recommended_leaf(study: Study, run: Run) -> int:
     """The largest leaf whose score is within noise of the best. The test rows play no part."""
     rows = _search_rows(study)
     cutter, outcome = splitter(study), dataset(study).outcome
-    if cutter.independent_rows:
+    if cutter.independent_rows or not cutter.can_split(rows):
         splits = [Split(rows, rows[:0])]
     else:
         splits = cutter.resplits(rows, VALIDATION_SPLITS, study.settings.seed)

@@ -146,6 +146,8 @@ class Briefing:
         key = f"Lines: approximate 95% intervals over {REFITS} refits. Importance is not cause."
         if hidden := len(self.verdicts.ranking) - len(self.shown) - len(self.set_aside):
             key += f" {count(hidden, 'weaker driver')} not shown."
+        if unmeasured := [shorten(self.name(v.name), 24) for v in self.verdicts.ranking if not v.measured]:
+            key += f" Cannot be measured on this split: {listing(unmeasured, 3)}."
         if warnings := [finding.title for finding in self.warnings]:
             key += f" Caution: {'; '.join(shorten(title, 70) for title in warnings[:3])}"
             key += f"; and {len(warnings) - 3} more." if len(warnings) > 3 else "."
@@ -189,8 +191,8 @@ class Briefing:
             return f"Unstable: {listing(shaky)} changed tier in more than a fifth of the refits."
         if strong:
             held = min(verdict.held for verdict in strong)
-            share = "all" if held == 1 else f"at least {percent(held)} of"
-            return f"Each High and Medium tier held in {share} {REFITS} refits."
+            share = "every refit" if held == 1 else f"at least {percent(held)} of the refits"
+            return f"Each High and Medium tier held in {share}."
         return None
 
     @property
@@ -202,7 +204,7 @@ class Briefing:
         lines = [f"Left out: {listing(names, 6)} ({why})." for why, names in by_reason.items()]
         if unmeasured := [shorten(self.name(v.name)) for v in self.verdicts.ranking if not v.measured]:
             lines.append(
-                f"{listing(unmeasured)} cannot be measured on this split, for want of variety in held-out rows."
+                f"{listing(unmeasured)} cannot be measured on this split: constant or out of range when held out."
             )
         return lines
 

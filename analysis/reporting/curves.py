@@ -11,6 +11,7 @@ from ..verdicts.directions import Direction, Shape, shape_of
 
 # Of the outcome's standard deviation. A curve that spans less is called flat.
 NEGLIGIBLE = 0.02
+MOST_SHOWN_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,14 @@ class Curve:
     rows: np.ndarray
     shape: Shape
     method: str
+    all_levels_traced: bool = True
 
     def place(self, index: int) -> str:
         if self.levels:
             return shorten(self.levels[index], 24)
         value = self.grid[index]
         if not self.is_date:
-            return quantity(value)
+            return quantity(value, np.ptp(self.grid))
         return pd.Timestamp(value, unit="D").round("s").strftime("%Y-%m-%d" + " %H:%M" * bool(np.ptp(self.grid) < 10))
 
     def levels_like(self, index: int) -> str:
@@ -47,18 +49,22 @@ class Curve:
         return " or ".join(alike) if len(alike) <= 2 else f"{self.place(index)} or {len(alike) - 1} others"
 
     def value(self, index: int) -> str:
-        return f"{self.values[index]:.0%}" if self.is_chance else quantity(self.values[index])
+        value, span = self.values[index], np.ptp(self.values)
+        if not self.is_chance:
+            return quantity(value, span)
+        return f"{value:.{0 if span >= 0.05 else 1 if span >= 0.005 else 2}%}"
 
     @property
     def sentence(self) -> str:
         column, outcome = shorten(self.column, 28), self.outcome[0].lower() + self.outcome[1:]
         top, bottom = int(self.values.argmax()), int(self.values.argmin())
-        if self.shape == "flat" or self.value(top) == self.value(bottom):
+        if self.shape == "flat":
             return f"On average, {column} barely moves the {outcome}"
         if self.levels:
             return (
-                f"The {outcome} is highest where {column} is {self.levels_like(top)} ({self.value(top)}) "
-                f"and lowest for {self.levels_like(bottom)} ({self.value(bottom)})"
+                f"{'The' if self.all_levels_traced else 'Among the commonest levels, the'} {outcome} is highest "
+                f"where {column} is {self.levels_like(top)} ({self.value(top)}) "
+                f"and lowest where it is {self.levels_like(bottom)} ({self.value(bottom)})"
             )
         if self.shape in ("rising", "falling"):
             return (
@@ -92,10 +98,14 @@ def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: s
     levels, rows = direction.levels, direction.rows
     if levels:
         order = np.argsort(-values, kind="stable")
+        if len(order) > MOST_SHOWN_LEVELS:
+            order = np.concatenate([order[: MOST_SHOWN_LEVELS // 2], order[-MOST_SHOWN_LEVELS // 2 :]])
         levels, values, rows = tuple(levels[at] for at in order), values[order], rows[order]
     method = "Accumulated local effects" if direction.local else "Partial dependence"
     if driver != column:
         method += f", for the leading member of {shorten(driver)}"
+    if len(levels) < len(direction.levels):
+        method += f"; the highest and lowest of {len(direction.levels)} levels"
     if direction.hidden_levels:
         method += f"; {count(direction.hidden_levels, 'rarer level')} not shown"
     return Curve(
@@ -111,4 +121,5 @@ def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: s
         rows=rows,
         shape=shape,
         method=f"{method}.",
+        all_levels_traced=not direction.hidden_levels,
     )

@@ -58,7 +58,7 @@ class Report:
         return self.frame().drop(columns="columns").to_string(index=False)
 
 
-UNMEASURED = "Cannot be measured on this split: it does not vary in the held-out rows."
+UNMEASURED = "Cannot be measured on this split: in the held-out rows it is constant, or beyond the training range."
 
 
 def _entry(verdict: Verdict) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def model_lead(assessed: Assessment, recommended: int | None) -> str:
     if agreement >= AGREE:
         return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
     if recommended and assessed.leaf >= recommended:
-        return "Some gap remains, and a larger leaf would cost skill. The Report relies on held-out rows only."
+        return "Some gap remains even from the recommended leaf size up. The Report relies on held-out rows only."
     if assessed.probe_share >= 0.1:
         return "Even a random probe looks important in training: the forest is memorising. Raise the leaf size."
     return "The forest leans on patterns that do not carry over to test rows. Raise the leaf size until they match."
@@ -154,7 +154,7 @@ def pair_list(related: Association, most: int) -> pd.DataFrame:
 def association_lead(related: Association) -> str:
     strong = int((related.matrix.abs().to_numpy() >= RELATED).sum() - len(related.matrix)) // 2
     if not strong:
-        return f"No pair of columns is associated at {RELATED} or more, so each can be judged alone."
+        return f"No pair of columns is associated at {RELATED} or more, so none is a close stand-in for another."
     return (
         f"{count(strong, 'pair')} of columns {'is' if strong == 1 else 'are'} associated at {RELATED} or more. "
         "Such columns stand in for each other, so each looks weaker alone."

@@ -1,5 +1,6 @@
 """Which rows and columns of the table a study uses, and why the others are left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..running.run import Run
 from ..tables import column_kind, convert
 from ..text import count, listing
 from .encoding import Feature
-from .identifiers import EMPTY, ROW_COUNTER, why_unusable
+from .identifiers import EMPTY, ID_NUMBER, ROW_COUNTER, tracks_target, why_unusable
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
 from .settings import ROW_ORDER, ROWS_AND_ROLES, Settings
 from .study import Study, result
@@ -65,13 +66,18 @@ def _converted(study: Study, run: Run, name: str) -> pd.Series:
 @result("kinds")
 def unusable_columns(study: Study, run: Run) -> dict[str, str]:
     reasons = {name: why_unusable(column(study, name)) for name in study.table.frame}
-    return {name: reason for name, reason in reasons.items() if reason}
+    # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
+    return {
+        name: why
+        for name, why in reasons.items()
+        if why and not (why == ID_NUMBER and tracks_target(column(study, name), column(study, study.settings.target)))
+    }
 
 
 @result(*ROWS_AND_ROLES)
 def dataset(study: Study, run: Run) -> Dataset:
     settings, frame = study.settings, study.table.frame
-    _check_names(study)
+    _check_roles(study)
     outcome = read_outcome(column(study, settings.target), settings.task)
     excluded = _excluded(study)
     columns = [name for name in frame if name != settings.target and name not in excluded]
@@ -104,12 +110,16 @@ def features(study: Study, names: tuple[str, ...] | None = None) -> list[Feature
     ]
 
 
+def compared_columns(study: Study) -> list[str]:
+    """What makes two rows differ. A row counter does not; a customer's ID does."""
+    unusable = unusable_columns(study)
+    return [name for name in study.table.frame if name == study.settings.target or unusable.get(name) != ROW_COUNTER]
+
+
 @result("kinds")
 def row_hashes(study: Study, run: Run) -> np.ndarray:
-    """Equal for identical rows. A row counter does not make rows differ; a customer's ID does."""
-    counters = [name for name, why in unusable_columns(study).items() if why == ROW_COUNTER]
-    compared = study.table.frame.drop(columns=[name for name in counters if name != study.settings.target])
-    return pd.util.hash_pandas_object(compared, index=False).to_numpy()
+    """Equal for identical rows."""
+    return pd.util.hash_pandas_object(study.table.frame[compared_columns(study)], index=False).to_numpy()
 
 
 @result("seed")
@@ -123,9 +133,16 @@ def _probes(study: Study, run: Run) -> dict[str, Feature]:
     }
 
 
-def _check_names(study: Study) -> None:
-    settings, names = study.settings, study.table.frame.columns
-    named = {
+def check_names(study: Study, role: str, wanted: Iterable[str | None]) -> None:
+    names = study.table.frame.columns
+    for name in wanted:
+        if name is not None and name not in names:
+            raise InputError(f'There is no column "{name}" for {role}. {nearest_name_hint(name, names)}')
+
+
+def _check_roles(study: Study) -> None:
+    settings = study.settings
+    named: dict[str, Iterable[str | None]] = {
         "the target": [settings.target],
         "exclude": settings.exclude,
         "include": settings.include,
@@ -134,9 +151,7 @@ def _check_names(study: Study) -> None:
         "the split by time": [] if settings.time_by == ROW_ORDER else [settings.time_by],
     }
     for role, wanted in named.items():
-        for name in wanted:
-            if name is not None and name not in names:
-                raise InputError(f'There is no column "{name}" for {role}. {nearest_name_hint(name, names)}')
+        check_names(study, role, wanted)
     if settings.target in (settings.group_by, settings.time_by):
         raise InputError(f'"{settings.target}" is the target, so it cannot also split the rows.')
 

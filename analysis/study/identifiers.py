@@ -13,6 +13,7 @@ ID_NUMBER = "ID number"
 FREE_TEXT = "identifier or free text"
 
 GLANCE_ROWS = 1000
+MOST_COMPARED_ROWS = 20_000
 
 
 def why_unusable(column: pd.Series) -> str | None:
@@ -39,15 +40,25 @@ def _why_numbers_identify(values: np.ndarray) -> str | None:
     distinct = pd.unique(values)
     n, low, high = len(distinct), values.min(), values.max()
     steps = np.diff(distinct)
-    if n >= 5 and (steps == 1).all():
+    if (n >= 5 and (steps == 1).all()) or (n >= 30 and high - low < 1.1 * n):
         return ROW_COUNTER
-    # A measurement this dense would repeat often; a counter with rows removed or shuffled does not.
-    if n >= 30 and high - low < 3 * n and (n == len(values) or high - low < 1.1 * n):
-        return ROW_COUNTER
-    if n >= 30 and ((steps > 0).all() or (steps < 0).all()) and n == len(values) and _flat(distinct):
-        return ROW_COUNTER
-    long_and_even = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
-    return ID_NUMBER if n >= 50 and long_and_even and _flat(distinct) else None
+    # A measurement this dense would repeat often; a counter with rows removed does not.
+    dense = n == len(values) and high - low < 3 * n
+    ordered = n == len(values) and ((steps > 0).all() or (steps < 0).all())
+    long = n >= 50 and low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return ID_NUMBER if n >= 30 and (dense or ((ordered or long) and _flat(distinct))) else None
+
+
+def tracks_target(numbers: pd.Series, target: pd.Series) -> bool:
+    """Whether the target clearly rises or falls with these numbers."""
+    step = len(numbers) // MOST_COMPARED_ROWS + 1
+    ranks, target = numbers.iloc[::step].rank(), target.iloc[::step]
+    if column_kind(target) == "number":
+        signs = target.rank().to_frame()
+    else:
+        signs = pd.DataFrame({level: target == level for level in target.value_counts().index[:10]}, dtype=float)
+    strength = pd.concat([ranks, signs], axis=1).corr().iloc[0, 1:].abs().max()
+    return bool(strength >= max(0.15, 4 / np.sqrt(len(ranks))))
 
 
 def _flat(values: np.ndarray) -> bool:

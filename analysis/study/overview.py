@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, nearest_name_hint
+from ..errors import InputError
 from ..running.run import Run
 from ..tables import Table, column_kind
 from ..text import quantity, shorten
-from .dataset import PROBES, column, dataset, unusable_columns
+from .dataset import PROBES, check_names, column, dataset, unusable_columns
 from .encoding import Feature
 from .settings import ROW_ORDER, Settings
 from .splits import main_split
@@ -61,9 +61,7 @@ def validated(study: Study) -> Study:
 def _check_families(study: Study) -> None:
     names = study.table.frame.columns
     for family in study.settings.families or ():
-        for name in family.columns:
-            if name not in names:
-                raise InputError(f'There is no column "{name}" for a family. {nearest_name_hint(name, names)}')
+        check_names(study, "a family", family.columns)
         if family.name in names:
             raise InputError(f'"{family.name}" is the name of a column. Give the family a name of its own.')
 
@@ -98,6 +96,7 @@ def overruled(study: Study, changes: dict[str, Any]) -> Study:
     """Apply a remedy or flags. `exclude` and `include` add to those there, and a new split replaces the old."""
     changes = dict(changes)
     used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
+    check_names(study, "exclude or include", used)
     if "group_by" in changes or "time_by" in changes:
         changes = {"group_by": None, "time_by": None, **changes}
     if "task" in changes:

@@ -49,7 +49,18 @@ class Splitter:
         """`n` different splits: fresh draws, or rolling cut-offs in time."""
         shares = np.full(n, REFIT_SHARE) if self.times is None else np.linspace(FIRST_CUTOFF, LAST_CUTOFF, n)
         seeds = np.random.SeedSequence(seed).generate_state(n)
-        return [self.split(rows, 1 - share, int(seed)) for share, seed in zip(shares, seeds, strict=True)]
+        splits = [self.split(rows, 1 - share, int(seed)) for share, seed in zip(shares, seeds, strict=True)]
+        if self.times is None:
+            return splits
+        # Cut-offs alone share nearly all their rows, and all of them when time is as coarse as a year.
+        random = np.random.default_rng(seed)
+        return [
+            Split(_some(random, train, REFIT_SHARE), _some(random, test, 1 - REFIT_SHARE)) for train, test in splits
+        ]
+
+    def can_split(self, rows: np.ndarray) -> bool:
+        labels = self.times if self.groups is None else self.groups
+        return labels is None or bool(np.ptp(labels[rows]))
 
 
 @result(*SPLIT)
@@ -89,6 +100,10 @@ def _at_random(rows: np.ndarray, classes: np.ndarray | None, test_share: float, 
         if sizes.min() < 2 or min(held_out, len(rows) - held_out) < len(sizes):
             classes = None
     return Split(*train_test_split(rows, test_size=held_out, stratify=classes, random_state=seed))
+
+
+def _some(random: np.random.Generator, rows: np.ndarray, share: float) -> np.ndarray:
+    return np.sort(random.permutation(rows)[: max(2, round(share * len(rows)))])
 
 
 def _by_group(rows: np.ndarray, groups: np.ndarray, test_share: float, seed: int) -> Split:

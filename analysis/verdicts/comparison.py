@@ -60,6 +60,10 @@ def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
     for side in (a, b):
         neighbour, strength = association(study).strongest_outside(side.columns)
         if neighbour and strength >= RELATED:
+            home = next(verdict for verdict in judged.ranking if side.columns[0] in verdict.columns)
+            if neighbour in home.columns:
+                detail = f"No ratio: {side.name} shares importance with {neighbour}. Compare {home.name} instead."
+                return Comparison(winner, answer, detail)
             detail = (
                 f"No ratio: {side.name} is associated at {strength:.2f} with {neighbour}, so they share "
                 "importance. Group them, and compare the family."

@@ -19,7 +19,7 @@ from ..study.study import Study, result
 from .tiers import verdicts
 
 GRID_POINTS = 13
-MOST_LEVELS = 10
+MOST_LEVELS = 60
 MOST_MEMBERS = 3
 MOST_ROWS = 1500
 POOLED = "any rare level"
@@ -85,6 +85,7 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
         twin, strength = association(study).strongest_outside([feature.name])
         relative = features(study, (twin,))[0] if twin and strength >= RELATED else None
         found.append(_trace(driver, feature, relative, rows, problem.split.train, predict_at))
+        found += _gap_contrast(driver, feature, rows, problem.split.train, predict_at)
     if data.outcome.classes:
         for direction in found:
             direction.predictions.clip(0, 1, out=direction.predictions)
@@ -123,6 +124,22 @@ def _trace(
         everyone = np.tile(np.arange(len(rows)), len(grid))
         curve = predict_at(everyone, np.repeat(grid, len(rows))).reshape(len(grid), len(rows), -1).mean(axis=1)
     return Direction(driver, feature.name, feature.kind, grid, levels, curve, counts, edges, bool(twin), hidden)
+
+
+def _gap_contrast(
+    driver: str, feature: Feature, rows: np.ndarray, train: np.ndarray, predict_at: PredictAt
+) -> list[Direction]:
+    """A number can matter through its gaps alone, which its curve would not show."""
+    values = feature.numbers(train)
+    gaps = np.isnan(values)
+    sizes = np.array([gaps.sum(), (~gaps).sum()])
+    if sizes.min() < MIN_LEVEL_ROWS:
+        return []
+    everyone = np.arange(len(rows))
+    filled = np.random.default_rng(0).choice(values[~gaps], len(rows))
+    means = np.array([predict_at(everyone, each).mean(axis=0) for each in (np.full(len(rows), np.nan), filled)])
+    levels = ("missing", "filled in")
+    return [Direction(driver, feature.name, "category", np.arange(2), levels, means, sizes, np.empty(0), False)]
 
 
 def _number_grid(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

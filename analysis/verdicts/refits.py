@@ -15,18 +15,19 @@ from ..study.dataset import dataset, features
 from ..study.encoding import Feature
 from ..study.outcome import Outcome
 from ..study.settings import FOREST, Settings
-from ..study.splits import Split, splitter
+from ..study.splits import REFIT_SHARE, Split, splitter
 from ..study.study import Study, result
 
 REFITS = 15
 REFIT_SHUFFLES = 5
+TIME_OVERLAP = (1 - REFIT_SHARE) / REFIT_SHARE
 
 Columns = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Refits:
-    """One value per refit. An importance is NaN where the held-out rows did not vary in those columns."""
+    """One value per refit. An importance is NaN where shuffling those columns could change nothing."""
 
     skill: np.ndarray
     importance: dict[Columns, np.ndarray]
@@ -51,8 +52,11 @@ def refits(study: Study, run: Run, model: str, groups: tuple[Columns, ...]) -> R
     settings = replace(study.settings, shuffles=REFIT_SHUFFLES)
     task = partial(_refit, features(study), data.outcome, settings, data.skill_metric, model, groups)
     skills, importances = zip(*run.map(task, list(enumerate(splits)), "Refitting"), strict=True)
-    ratio = np.mean([len(test) / len(train) for train, test in splits])
-    return Refits(np.array(skills), dict(zip(groups, np.transpose(importances), strict=True)), float(ratio))
+    ratio = float(np.mean([len(test) / len(train) for train, test in splits]))
+    if study.settings.time_by is not None:
+        # These held-out rows all come from the latest stretch, so they overlap more than their number suggests.
+        ratio = max(ratio, TIME_OVERLAP)
+    return Refits(np.array(skills), dict(zip(groups, np.transpose(importances), strict=True)), ratio)
 
 
 def _refit(
@@ -70,11 +74,14 @@ def _refit(
     problem = Problem.of(inputs, outcome, split)
     model = fit_model(model_name, problem, settings, run.part(0, 0.8))
     drops = shuffle(model, problem, dict(zip(groups, groups, strict=True)), metric, settings, run.part(0.8, 1))
-    varies = {feature.name: _varies(feature, split.test) for feature in inputs}
-    measurable = [any(varies[name] for name in columns) for columns in groups]
+    varies = _varies(problem)
+    measurable = [varies[problem.encoder.slots_of(columns)].any() for columns in groups]
     return problem.test_skill(model), np.where(measurable, drops.mean(axis=1), np.nan)
 
 
-def _varies(feature: Feature, rows: np.ndarray) -> bool:
-    values = feature.values[rows]
-    return bool((values != values[0]).any() and not np.isnan(values).all())
+def _varies(problem: Problem) -> np.ndarray:
+    """By matrix column, whether held-out rows differ. To a tree, all values past the training range are one."""
+    train, test = problem.X_train, problem.X_test
+    seen = np.clip(test, np.fmin.reduce(train), np.fmax.reduce(train))
+    gaps = np.isnan(seen)
+    return (np.fmin.reduce(seen) < np.fmax.reduce(seen)) | (gaps.any(axis=0) & ~gaps.all(axis=0))

@@ -117,7 +117,7 @@ def _tier_label(label: str, row: float, colour: str) -> Spec:
 
 def direction_chart(curve: Curve, footer: str) -> Chart:
     """The prediction above, and how many rows lie where below."""
-    value_format = ".1~%" if curve.is_chance else ",.6~r" if np.abs(curve.values).max() < 1e9 else ".3~s"
+    value_format = ".2~%" if curve.is_chance else ",.6~r" if np.abs(curve.values).max() < 1e9 else ".3~s"
     line = {"type": "scatter", "y": curve.values.tolist(), "hoverinfo": "x+y", "cliponaxis": False}
     data = {
         "type": "bar",
