@@ -6,23 +6,21 @@ from pathlib import Path
 
 import streamlit as st
 
-from analysis.reporting.charts.look import Chart
+from analysis.reporting.charts.look import IN_THE_DARK, Chart
 from analysis.reporting.exports.numbers import csv_bytes
 
 TOP = 20
 CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 
 
-def is_dark() -> bool:
-    return st.context.theme.type == "dark"
-
-
 def plot(chart: Chart, key: str, *, slide: bool = False) -> None:
     """On a slide the chart fills the room that it is given."""
     data = {
-        "figure": chart.to_json(is_dark()),
+        "figure": chart.to_json(),
         "title": chart.title,
         "height": chart.spec["layout"]["height"],
+        "leastWidth": chart.least_width,
+        "inTheDark": IN_THE_DARK,
         "slide": slide,
     }
     st.components.v2.component("chart", js=CHART_SCRIPT, isolate_styles=False)(key=key, data=data)

@@ -18,8 +18,18 @@ def bound(
 ) -> None:
     """Draw `widget` at `value`. A change goes through `edit`, and springs back if the study refuses it."""
     key = options.pop("key", label)
-    if key not in st.session_state or st.session_state[key] != value:
+    if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
+    # A widget in a closed fold or popover starts from its default when it opens, and reports that as a change.
+    if widget == st.selectbox:
+        options["index"] = options["options"].index(value) if value in options["options"] else 0
+    elif widget == st.multiselect:
+        options["default"] = value
+    elif "value" in options:
+        # Only a widget whose default is None can be emptied, so its value is sent on each run instead.
+        st.session_state[key] = value
+    else:
+        options["value"] = value
 
     def apply() -> None:
         state.change(f"change of {label.lower()}", lambda study: edit(study, st.session_state[key]))

@@ -78,13 +78,15 @@ def _family_form(study: Study, family: Family | None) -> None:
     def save() -> None:
         _save(st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"], family.name if family else None)
 
-    with st.form(form, border=False, width=380):
-        st.text_input(
-            "Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns"
-        )
+    with st.form(form, border=False, width=440):
+        # The button is above the list of columns, which would cover it while open.
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+            st.text_input(
+                "Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns"
+            )
+            st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")
         options, members = dataset(study).real_columns, family.columns if family else ()
         st.multiselect("Columns", options, members, key=f"{form}-columns", select_all=False)
-        st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")
 
 
 def _save(name: str, columns: list[str], replacing: str | None = None) -> None:
@@ -96,7 +98,7 @@ def _dissolve(name: str) -> None:
 
 
 def merge(*columns: str) -> None:
-    state.change(f"grouping {listing(columns, 3)}", lambda study: editing.merged(study, *columns))
+    state.change(f"grouping {listing(columns, 3)}", lambda study: editing.merged(study, *columns), announce=True)
 
 
 def redundant_columns(study: Study, fitted: Study, footer: str) -> None:

@@ -100,7 +100,9 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
         st.session_state.refused_upload = None if again else upload
         return
     st.session_state.update(refused_upload=None, waiting_study=None)
-    state.open_work(work, f"opening {shorten(upload.name)}")
+    state.open_work(
+        work, f"opening {shorten(upload.name)}{' with the saved study' * bool(saved)}", announce=bool(saved)
+    )
 
 
 def _open_study(data: bytes) -> None:

@@ -1,14 +1,11 @@
 """What the user does with the report: word it, present it and save it."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from analysis.reporting.briefing import Briefing
-from analysis.reporting.charts.answer import direction_chart, tier_chart
-from analysis.reporting.charts.look import Chart
 from analysis.reporting.exports.files import EXPORTS, export
 from analysis.reporting.saved import study_json
 from analysis.study.dataset import dataset
@@ -16,11 +13,7 @@ from analysis.study.settings import WHOLE_RANGES
 from analysis.study.study import Study
 
 from . import state
-from .chart_frame import plot
 from .controls import bound, setting
-from .text import bullets
-
-SLIDE_DRIVERS = 8
 
 
 def toolbar(briefing: Briefing) -> None:
@@ -56,7 +49,10 @@ def _wording_controls(briefing: Briefing) -> None:
     left, right = st.columns(2)
     with left:
         low, high = WHOLE_RANGES["drivers"]
-        setting(st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high)
+        setting(
+            st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high,
+            help="Those with no evidence get no bar. They are named below the bars, strongest first.",
+        )  # fmt: skip
     if outcome.classes:
         with right:
             bound(
@@ -74,21 +70,3 @@ def _wording_controls(briefing: Briefing) -> None:
     with right:
         shown = dict(settings.display_names).get(name, "")
         bound(st.text_input, "Display name", shown, rename, key=f"display-{name}", max_chars=80)
-
-
-def presentation(briefing: Briefing) -> None:
-    """16:9 slides to scroll through. Escape leaves."""
-    st.button("Leave", key="leave", shortcut="Esc", on_click=lambda: st.session_state.update(presenting=False))
-    drivers = min(briefing.study.settings.drivers, SLIDE_DRIVERS)
-    briefing = replace(briefing, study=briefing.study.changed(drivers=drivers))
-    _chart_slide(tier_chart(briefing).enlarged(1.35), "tiers")
-    for index, curve in enumerate(briefing.curves):
-        _chart_slide(direction_chart(curve, briefing.footer).enlarged(1.7), str(index))
-    with st.container(key="slide-trust"):
-        st.header("How far to trust it", anchor=False)
-        bullets([*briefing.trust, *(f"Caution: {finding.title}." for finding in briefing.warnings[:4])])
-
-
-def _chart_slide(chart: Chart, key: str) -> None:
-    with st.container(key=f"slide-{key}"):
-        plot(chart, f"shown-{key}", slide=True)

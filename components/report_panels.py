@@ -1,7 +1,9 @@
 """The Report page's sections: directions, trust, comparing two, a second opinion and the numbers."""
 
+import pandas as pd
 import streamlit as st
 
+from analysis.collinearity.families import families_in_use
 from analysis.reporting import wording
 from analysis.reporting.briefing import TIER_RULE, Briefing
 from analysis.reporting.charts.answer import direction_chart
@@ -43,15 +45,30 @@ def compare_two(briefing: Briefing) -> None:
     first = left.selectbox("Is this one more important…", names, key="compare_first", **options)  # type: ignore[call-overload]
     second = right.selectbox("…than this one?", names, key="compare_second", **options)  # type: ignore[call-overload]
     if first is None or second is None or first == second:
-        st.caption("Choose two different drivers. A family's members are at the end of the list.")
+        same = first is not None and first == second
+        st.caption(
+            "Both sides are now one driver. Choose another, or press Undo if you have just grouped them."
+            if same
+            else "Choose two drivers. A family's members are at the end of the list."
+        )
         return
     comparison = waiting.need(compare, briefing.study, first, second)
     with st.container(key="card-comparison", gap="xsmall"):
         st.markdown(f"**{literal(comparison.answer)}**")
         say(comparison.detail)
         if comparison.to_group:
-            st.button("Group them", on_click=merge, args=comparison.to_group)
+            st.button("Group them", on_click=_group_and_compare, args=[briefing, comparison.to_group])
         aside(briefing.footer)
+
+
+def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
+    """The question stays, now about the family that took each side in."""
+    known = {verdict.name: verdict.columns for verdict in briefing.verdicts.ranking}
+    merge(*columns)
+    homes = {column: family.name for family in families_in_use(state.current_study()) for column in family.columns}
+    for side in ("compare_first", "compare_second"):
+        if chosen := known.get(st.session_state[side]):
+            st.session_state[side] = homes.get(chosen[0], st.session_state[side])
 
 
 def other_models(briefing: Briefing) -> None:
@@ -63,13 +80,19 @@ def other_models(briefing: Briefing) -> None:
 
 def numbers(briefing: Briefing) -> None:
     held = st.column_config.NumberColumn(format="percent", help="The share of refits that gave the same tier.")
-    config = {"Importance": NUMBER, "Low": NUMBER, "High": NUMBER, "Tier held": held}
-    st.dataframe(briefing.ranking_table().round({"Tier held": 2}), hide_index=True, column_config=config)
-    aside(f"{TIER_RULE} Low and High are the ends of the interval.")
+    config = {"Importance": NUMBER, "From": NUMBER, "To": NUMBER, "Tier held": held}
+    st.dataframe(_rounded(briefing.ranking_table()), hide_index=True, column_config=config)
+    aside(f"{TIER_RULE} From and To are the ends of the interval.")
     if briefing.verdicts.members:
         st.subheader("Family members, each alone", anchor=False)
         members = briefing.ranking_table(list(briefing.verdicts.members.values())).drop(columns="Columns")
-        st.dataframe(members.round({"Tier held": 2}), hide_index=True, column_config=config)
+        st.dataframe(_rounded(members), hide_index=True, column_config=config)
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    # Adding zero turns a rounded −0.000 into 0.000.
+    scores = {name: table[name].round(3) + 0.0 for name in ("Importance", "From", "To")}
+    return table.round({"Tier held": 2}).assign(**scores)
 
 
 def since_saved(briefing: Briefing) -> None:

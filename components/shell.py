@@ -15,7 +15,6 @@ from analysis.study.study import Study
 from analysis.text import count, shorten
 
 from . import opening, state, waiting
-from .chart_frame import is_dark
 from .findings import finding_rows
 from .shelf import SHELF
 from .text import literal
@@ -28,10 +27,9 @@ STYLE = (HERE / "style.css").read_text(encoding="utf-8")
 
 
 def run(page: StreamlitPage) -> None:
-    st.logo(str(ICON))
+    st.logo(str(HERE / "logo.svg"))
     with st.container(key="offstage"):
         st.html(f"<style>{STYLE}</style>")
-        st.html(f'<span class="wm-{"dark" if is_dark() else "light"}"></span>')
     if st.session_state.get("page") != page.title:
         st.session_state.update(page=page.title, stopped=False, announcement=None, problem=None, box_frame=None)
         st.session_state.presenting = False

@@ -27,8 +27,9 @@ def target_controls(study: Study) -> None:
     target, task, split = st.columns([4, 3, 4])
     with target:
         bound(
-            st.selectbox, "Target", settings.target, overview.with_target, options=names, help="The outcome to explain."
-        )
+            st.selectbox, "Target", settings.target, overview.with_target, options=names,
+            help="The outcome to explain. It starts as a guess.",
+        )  # fmt: skip
     with task:
         bound(
             st.selectbox, "Task", dataset(study).outcome.task, lambda study, new: study.changed(task=new, metric=None),
@@ -85,8 +86,8 @@ def column_editor(study: Study) -> None:
             ),
             "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
             "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
-            "values": st.column_config.TextColumn("Values"),
-            "role": st.column_config.TextColumn("Role"),
+            "values": st.column_config.TextColumn("Values", width=250),
+            "role": st.column_config.TextColumn("Role", width=290),
         },
     )
 

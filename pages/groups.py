@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analysis.collinearity.association import association
-from analysis.collinearity.families import families_in_use, linkage_of, suggested_families
+from analysis.collinearity.families import families_in_use, linkage_of, suggested_families, tree_columns
 from analysis.importance.assessment import assessment, family_importance
 from analysis.reporting import wording
 from analysis.reporting.charts.families import dendrogram, family_bars
@@ -38,9 +38,9 @@ with actions:
 left, right = st.columns(2)
 with left:
     most, switch = how_many("tree", len(related.matrix), most=MOST_IN_TREE)
-    names = related.most_related(most)
+    names = tree_columns(study, most)
     title, footer = wording.suggestion_title(suggested, threshold), wording.association_footer(study, related)
-    draw(dendrogram(linkage_of(study, names), names, threshold, title, footer), "tree", switch)
+    draw(dendrogram(linkage_of(study, names), names, len(related.matrix), threshold, title, footer), "tree", switch)
 family_editor.family_list(study)
 
 with right:

@@ -46,7 +46,7 @@ with chart_place:
 with scores_place:
     model_panels.scores(shown.value)
 with lead:
-    say(wording.model_lead(shown.value, recommended))
+    say(wording.model_lead(shown.value, recommended, by_time=study.settings.time_by is not None))
 with findings_place:
     show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
 with curves_place:

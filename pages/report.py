@@ -7,6 +7,7 @@ from analysis.reporting.charts.answer import tier_chart
 from components import report_actions, report_panels, shell, state, waiting
 from components.chart_frame import draw
 from components.findings import show_findings
+from components.presentation import present
 from components.text import say
 
 SECTIONS = {
@@ -26,7 +27,7 @@ def current_briefing() -> Briefing:
 
 
 if st.session_state.get("presenting") and state.desk().work:
-    report_actions.presentation(current_briefing())
+    present(current_briefing())
     raise state.Halt
 
 page = shell.heading("What matters?")

@@ -10,7 +10,7 @@ from analysis import InputError
 from analysis.collinearity import editing
 from analysis.collinearity.association import association
 from analysis.collinearity.dependence import dependence
-from analysis.collinearity.families import clustered_order, families_in_use, family_notes
+from analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
 from analysis.importance.assessment import family_importance
 from analysis.running.run import QUIET
 from analysis.study.splits import main_split
@@ -110,3 +110,36 @@ def test_editing_families():
     assert families_in_use(editing.without_family(study, "Renamed")) == ()
     with pytest.raises(InputError, match="at least two"):
         editing.with_family(study, "One", ["colour"])
+
+
+def related_block():
+    """`hub` is the closest to its relatives, and `cause_of_y` the closest to the target."""
+    frame, random = normal_columns(["hub", "other", "y"], 800)
+    for name in ("bystander_one", "bystander_two", "cause_of_y"):
+        frame[name] = frame["hub"] + 0.5 * random.normal(size=800)
+    return frame.assign(y=frame["cause_of_y"] + 0.2 * frame["y"])
+
+
+def test_a_long_family_is_named_after_the_member_closest_to_the_target():
+    assert [family.name for family in families_in_use(study_of(related_block()))] == ["cause_of_y family"]
+
+
+def test_a_default_name_follows_the_members():
+    study = editing.with_family(study_of(drivers_table()), "", ["medium", "noise", "twin"])
+    assert [family.name for family in families_in_use(study)] == ["medium + noise + twin"]
+    edited = editing.with_family(study, "medium + noise + twin", ["noise", "twin"], replacing="medium + noise + twin")
+    assert dict(families_in_use(edited)) == {"noise + twin": ("noise", "twin")}
+    robbed = editing.with_family(study, "Mine", ["strong", "twin"])
+    assert [family.name for family in families_in_use(robbed)] == ["Mine", "medium + noise"]
+    assert study.settings.limited_to({"medium", "twin", "y"}).families == (("medium + twin", ("medium", "twin")),)
+
+    without = study.changed(exclude=["noise"])
+    assert dict(families_in_use(without)) == {"medium + twin": ("medium", "twin")}
+    assert families_in_use(editing.without_family(without, "medium + twin")) == ()
+
+
+def test_the_dendrogram_takes_families_whole():
+    frame = related_block()
+    study = study_of(frame.assign(copy=frame["other"] * 2))
+    assert tree_columns(study, 5) == ["other", "copy"]
+    assert len(tree_columns(study, 6)) == 6

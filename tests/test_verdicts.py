@@ -218,6 +218,8 @@ def test_a_trend_past_the_training_range_cannot_be_measured():
     briefing = Briefing.of(study_of(frame.assign(y=frame["y"] + frame["users"] / 1000), time_by="day"))
     assert [verdict.name for verdict in briefing.verdicts.ranking if not verdict.measured] == ["users"]
     assert "Cannot be measured on this split: users" in briefing.tier_key
+    assert briefing.aside_lines[-1] == ("Not measured", "users")
+    assert any("cannot follow a trend" in sentence for sentence in briefing.trust)
 
 
 def test_a_member_is_pointed_to_its_family():

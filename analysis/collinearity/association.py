@@ -52,10 +52,15 @@ class Association:
         strength = np.where(inside, -1, np.abs(self.matrix.to_numpy()[inside]).max(axis=0))
         return self.matrix.index[strength.argmax()], float(strength.max())
 
-    def most_related(self, most: int | None) -> list[str]:
-        """The columns of the strongest pairs: the part of a wide table that is worth drawing."""
+    def by_strength(self) -> list[str]:
+        """The columns of the strongest pairs first."""
         strength = np.abs(self.matrix.to_numpy() - np.eye(len(self.matrix))).max(axis=1)
-        return list(self.matrix.index[np.sort(np.argsort(-strength, kind="stable")[:most])])
+        return list(self.matrix.index[np.argsort(-strength, kind="stable")])
+
+    def most_related(self, most: int | None) -> list[str]:
+        """The part of a wide table that is worth drawing, in the table's order."""
+        chosen = set(self.by_strength()[:most])
+        return [name for name in self.matrix.index if name in chosen]
 
 
 def association_rows(study: Study) -> np.ndarray:

@@ -5,23 +5,25 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..study.settings import Family
 from ..study.study import Study
-from .families import families_in_use, family_name, suggested_families
+from .families import families_in_use, family_name, has_default_name, narrowed, suggested_families
 
 
 def with_family(study: Study, name: str, columns: Sequence[str], replacing: str | None = None) -> Study:
     """Add or rewrite a family. Its columns leave the families that they were in."""
     if len(set(columns)) < 2:
         raise InputError("Choose at least two columns for a family.")
-    current = _stored(study)
-    remains = (Family(n, tuple(c for c in members if c not in columns)) for n, members in current if n != replacing)
-    others = [family for family in remains if len(family.columns) > 1]
+    current, old = _stored(study), _stored_as(study, replacing)
+    others = narrowed(study, [family for family in current if family != old], set(study.table.frame) - set(columns))
+    if old and name == replacing and has_default_name(old):
+        name = ""
     name = name.strip() or family_name(study, columns, [*study.table.frame, *dict(others)])
-    place = [family.name for family in current].index(replacing) if replacing in dict(current) else 0
+    place = current.index(old) if old else 0
     return study.changed(families=(*others[:place], Family(name, tuple(columns)), *others[place:]))
 
 
 def without_family(study: Study, name: str) -> Study:
-    return study.changed(families=tuple(family for family in _stored(study) if family.name != name))
+    gone = _stored_as(study, name)
+    return study.changed(families=tuple(family for family in _stored(study) if family != gone))
 
 
 def merged(study: Study, *columns: str) -> Study:
@@ -29,7 +31,7 @@ def merged(study: Study, *columns: str) -> Study:
     joined = [family for family in families_in_use(study) if set(columns) & set(family.columns)]
     members = list(dict.fromkeys([*(name for family in joined for name in family.columns), *columns]))
     # A name that the user chose outlives the merge.
-    chosen = (name for name, own in joined if name != family_name(study, own, ()))
+    chosen = (family.name for family in joined if not has_default_name(family))
     return with_family(study, next(chosen, ""), members)
 
 
@@ -42,3 +44,9 @@ def open_suggestions(study: Study) -> list[Family]:
 def _stored(study: Study) -> tuple[Family, ...]:
     """The first edit turns the suggestions into the user's own."""
     return families_in_use(study) if study.settings.families is None else study.settings.families
+
+
+def _stored_as(study: Study, name: str | None) -> Family | None:
+    """The stored family behind one in use, which goes by another name while some of its columns are left out."""
+    columns = set(dict(families_in_use(study)).get(name or "", ()))
+    return next((family for family in _stored(study) if columns.intersection(family.columns)), None)

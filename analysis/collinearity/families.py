@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,10 @@ from scipy.spatial.distance import squareform
 
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset, features
+from ..study.encoding import Feature
 from ..study.settings import FAMILIES, SPLIT, Family
 from ..study.study import Study, result
-from .association import Association, association, association_rows
+from .association import Association, associate, association, association_rows
 from .one_hot import one_hot_blocks, shared_prefix
 
 LONGEST_JOINED_NAME = 24
@@ -79,17 +80,29 @@ def suggested_families(study: Study, run: Run) -> tuple[Family, ...]:
     return tuple(families)
 
 
+def tree_columns(study: Study, most: int) -> list[str]:
+    """Up to `most` columns for the dendrogram. It takes families whole, so that none looks smaller than it is."""
+    related = association(study)
+    relatives = {column: family.columns for family in suggested_families(study) for column in family.columns}
+    chosen: set[str] = set()
+    for name in related.by_strength():
+        joined = chosen.union(relatives.get(name, [name]))
+        if len(joined) <= most:
+            chosen = joined
+        elif not chosen:
+            return related.most_related(most)
+    return [name for name in related.matrix.index if name in chosen]
+
+
 def families_in_use(study: Study, run: Run = QUIET) -> tuple[Family, ...]:
     """The user's families, less any columns now left out; or the suggested ones."""
     if study.settings.families is None:
         return suggested_families(study, run)
-    used = set(dataset(study).real_columns)
-    kept = (Family(name, tuple(c for c in columns if c in used)) for name, columns in study.settings.families)
-    return tuple(family for family in kept if len(family.columns) > 1)
+    return narrowed(study, study.settings.families, set(dataset(study).real_columns))
 
 
 def family_name(study: Study, columns: Sequence[str], taken: Collection[str]) -> str:
-    """Short families list their members. Long ones are called after the column that they turn on."""
+    """Short families list their members. Long ones take their source's name, or the member's closest to the target."""
     name = " + ".join(columns)
     if len(columns) > 2 and len(name) > LONGEST_JOINED_NAME:
         shared, prefix = _shared_level(study, columns), shared_prefix(columns)
@@ -98,11 +111,41 @@ def family_name(study: Study, columns: Sequence[str], taken: Collection[str]) ->
         elif prefix and _is_block(study, columns):
             head = prefix
         else:
-            head = association(study).matrix.loc[list(columns), list(columns)].abs().sum().round(6).idxmax()
+            head = _closest_to_target(study, QUIET, tuple(columns))
         name = head + FAMILY_SUFFIX
     while name in taken:
         name += FAMILY_SUFFIX
     return name
+
+
+@result(*SPLIT)
+def _closest_to_target(study: Study, run: Run, columns: tuple[str, ...]) -> str:
+    """A headline names the family, so its name should not credit a bystander."""
+    outcome = dataset(study).outcome
+    kind: Literal["category", "number"] = "category" if outcome.classes else "number"
+    target = Feature(study.settings.target, kind, outcome.values, outcome.classes)
+    strength = associate([target, *features(study, columns)], association_rows(study), run).matrix.iloc[0, 1:]
+    return str(strength.abs().round(6).idxmax())
+
+
+def has_default_name(family: Family) -> bool:
+    """Whether `family_name` could have made the name. Such a name follows the members when they change."""
+    heads = {*family.columns, shared_prefix(family.columns)}
+    return family.name in {" + ".join(family.columns), *(head + FAMILY_SUFFIX for head in heads)}
+
+
+def narrowed(study: Study, families: Sequence[Family], kept: Collection[str]) -> tuple[Family, ...]:
+    """The families with only the `kept` columns, where two or more remain."""
+    remains: list[Family] = []
+    for family in families:
+        name, columns = family.name, tuple(column for column in family.columns if column in kept)
+        if len(columns) < 2:
+            continue
+        if columns != family.columns and has_default_name(family):
+            others = {*dict(families), *dict(remains)} - {name}
+            name = family_name(study, columns, {*study.table.frame, *others})
+        remains.append(Family(name, columns))
+    return tuple(remains)
 
 
 @result(*FAMILIES)

@@ -32,6 +32,11 @@ TIER_RULE = (
     f"High is at least {percent(HIGH_SHARE)} of the strongest driver's importance, and Medium at least "
     f"{MEDIUM_SHARE:.0%}. No evidence means that the interval reaches zero."
 )
+UNMEASURED = "Not measured"
+BY_TIME = (
+    "The model is tested on the latest rows. A forest cannot follow a trend beyond what it has seen, so the tiers "
+    "leave out steady growth or decline."
+)
 HEATMAP_COLUMNS = 20
 
 
@@ -120,9 +125,13 @@ class Briefing:
         return self.verdicts.in_tier("none") if self.shown[0].tier != "none" else []
 
     @property
-    def aside_line(self) -> str:
-        names = [shorten(self.name(v.name), 22) + ("" if v.measured else " (not measurable)") for v in self.set_aside]
-        return _fitted_listing(names, 80)
+    def aside_lines(self) -> list[tuple[str, str]]:
+        """A label and a line of names for those with no evidence, and for those that the split cannot measure."""
+        lines = []
+        for label, measured in ((TIER_LABELS["none"], True), (UNMEASURED, False)):
+            if names := [shorten(self.name(v.name), 34) for v in self.set_aside if v.measured == measured]:
+                lines.append((label, _fitted_listing(names, 80)))
+        return lines
 
     def members_line(self, verdict: Verdict) -> str:
         """A family's members, strongest first, unless its name already lists them."""
@@ -144,6 +153,8 @@ class Briefing:
     def tier_key(self) -> str:
         """What the tier chart must say when it travels alone."""
         key = f"Lines: approximate 95% intervals over {REFITS} refits. Importance is not cause."
+        if any(verdict.unstable for verdict in self.shown):
+            key += " Unstable: the tier changed in over a fifth of the refits."
         if hidden := len(self.verdicts.ranking) - len(self.shown) - len(self.set_aside):
             key += f" {count(hidden, 'weaker driver')} not shown."
         if unmeasured := [shorten(self.name(v.name), 24) for v in self.verdicts.ranking if not v.measured]:
@@ -180,9 +191,8 @@ class Briefing:
         span = f"{percent(judged.skill_low)} to {percent(min(judged.skill_high, 1))}"
         if not judged.has_skill:
             return f"The model is not clearly better than a constant guess (skill {span}), so no tiers are given."
-        return (
-            f"On rows it has not seen, the model removes {percent(judged.skill)} of a constant guess's error ({span})."
-        )
+        gain = percent(judged.skill)
+        return f"On rows it has not seen, the model has {gain} less squared error than a constant guess ({span})."
 
     @property
     def stability_sentence(self) -> str | None:
@@ -213,25 +223,26 @@ class Briefing:
         """How far to trust the answer, apart from the findings."""
         stability = [self.stability_sentence] if self.stability_sentence else []
         no_evidence = [NO_EVIDENCE] if self.verdicts.in_tier("none") else []
-        return [self.skill_sentence, *stability, *self.left_out, NOT_CAUSE, *no_evidence]
+        by_time = [BY_TIME] if self.study.settings.time_by else []
+        return [self.skill_sentence, *by_time, *stability, *self.left_out, NOT_CAUSE, *no_evidence]
 
     def ranking_table(self, judged: Sequence[Verdict] = ()) -> pd.DataFrame:
         rows = [
             (
                 self.name(v.name),
-                TIER_LABELS[v.tier] if v.measured else "Cannot be measured",
+                TIER_LABELS[v.tier] if v.measured else UNMEASURED,
                 *((v.importance, v.low, v.high, v.held) if v.measured else (None,) * 4),
                 ", ".join(v.columns),
             )
             for v in judged or self.verdicts.ranking
         ]
-        table = pd.DataFrame(rows, columns=["Driver", "Tier", "Importance", "Low", "High", "Tier held", "Columns"])
-        return table.astype(dict.fromkeys(["Importance", "Low", "High", "Tier held"], float))
+        table = pd.DataFrame(rows, columns=["Driver", "Tier", "Importance", "From", "To", "Tier held", "Columns"])
+        return table.astype(dict.fromkeys(["Importance", "From", "To", "Tier held"], float))
 
     def opinion_table(self, opinions: dict[str, Verdicts]) -> pd.DataFrame:
         """Each model's skill, then its tier for each driver."""
         names = [verdict.name for verdict in self.verdicts.ranking]
-        table = {"Driver": ["(skill)", *map(self.name, names)]}
+        table = {"Driver": ["The model's skill", *map(self.name, names)]}
         for model, judged in opinions.items():
             tiers = {verdict.name: TIER_LABELS[verdict.tier] for verdict in judged.ranking}
             table[model] = [number(judged.skill), *(tiers[name] for name in names)]

@@ -57,6 +57,8 @@ class Curve:
     @property
     def sentence(self) -> str:
         column, outcome = shorten(self.column, 28), self.outcome[0].lower() + self.outcome[1:]
+        # A model's curve must not be read as the rate among those rows.
+        outcome = f"predicted {outcome}" if self.is_chance else outcome
         top, bottom = int(self.values.argmax()), int(self.values.argmin())
         if self.shape == "flat":
             return f"On average, {column} barely moves the {outcome}"
@@ -101,7 +103,7 @@ def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: s
         if len(order) > MOST_SHOWN_LEVELS:
             order = np.concatenate([order[: MOST_SHOWN_LEVELS // 2], order[-MOST_SHOWN_LEVELS // 2 :]])
         levels, values, rows = tuple(levels[at] for at in order), values[order], rows[order]
-    method = "Accumulated local effects" if direction.local else "Partial dependence"
+    method = f"Other things equal ({'accumulated local effects' if direction.local else 'partial dependence'})"
     if driver != column:
         method += f", for the leading member of {shorten(driver)}"
     if len(levels) < len(direction.levels):

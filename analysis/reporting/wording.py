@@ -37,9 +37,13 @@ def footer(study: Study, *, leaf: int | None = None, preview: bool = False) -> s
     return " · ".join(parts)
 
 
+def leafless_footer(study: Study) -> str:
+    """For a chart in which the study's forest plays no part."""
+    return footer(study.changed(min_samples_leaf=None))
+
+
 def association_footer(study: Study, related: Association) -> str:
-    """No leaf size: the forest plays no part."""
-    return f"{footer(study.changed(min_samples_leaf=None))} · measured on {count(related.rows, 'training row')}"
+    return f"{leafless_footer(study)} · measured on {count(related.rows, 'training row')}"
 
 
 def importance_axis(metric: Metric) -> str:
@@ -62,7 +66,7 @@ def agreement_title(assessed: Assessment) -> str:
     return f"{start}train and test importances {state} ({percent(agreement)} overlap)"
 
 
-def model_lead(assessed: Assessment, recommended: int | None) -> str:
+def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) -> str:
     agreement = assessed.agreement
     if agreement is None:
         return "Shuffling changes nothing here. Try a smaller leaf, or another metric."
@@ -70,6 +74,8 @@ def model_lead(assessed: Assessment, recommended: int | None) -> str:
         return "The forest does no better than a constant guess on test rows, so these importances mean little."
     if agreement >= AGREE:
         return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
+    if by_time and assessed.probe_share < 0.1:
+        return "The test rows are the latest ones, so change over time shows as a gap that no leaf size may close."
     if recommended and assessed.leaf >= recommended:
         return "Some gap remains even from the recommended leaf size up. The Report relies on held-out rows only."
     if assessed.probe_share >= 0.1:

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError
 from ..running.run import Run
 from ..tables import Table, column_kind
-from ..text import quantity, shorten
+from ..text import count, quantity, shorten
 from .dataset import PROBES, check_names, column, dataset, unusable_columns
 from .encoding import Feature
 from .settings import ROW_ORDER, Settings
@@ -77,7 +77,9 @@ def first_study(table: Table) -> Study:
             return validated(Study(table, Settings(target=name)))
         except InputError as error:
             errors.append(error)
-    raise errors[0]
+    size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
+    sheet = f' on the sheet "{table.used.sheet}"' if table.sheets else ""
+    raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
 
 
 def carried_over(study: Study, table: Table) -> Study:

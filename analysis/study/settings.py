@@ -82,7 +82,10 @@ class Settings:
 
     def limited_to(self, names: set[str]) -> "Settings":
         """Without the choices about columns that are not among `names`."""
-        remains = (Family(name, tuple(c for c in columns if c in names)) for name, columns in self.families or ())
+        remains = []
+        for name, columns in self.families or ():
+            kept = tuple(column for column in columns if column in names)
+            remains.append(Family(" + ".join(kept) if name == " + ".join(columns) else name, kept))
         return replace(
             self,
             kinds=tuple(pair for pair in self.kinds if pair[0] in names),

@@ -22,7 +22,7 @@ GRID_POINTS = 13
 MOST_LEVELS = 60
 MOST_MEMBERS = 3
 MOST_ROWS = 1500
-POOLED = "any rare level"
+POOLED = "a rare level"
 # A turn smaller than this share of the curve's range is a wiggle.
 TURN = 0.2
 

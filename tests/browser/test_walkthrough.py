@@ -46,7 +46,6 @@ def make_family(page, name, columns):
     page.get_by_role("textbox", name="Name").fill(name)
     for column in columns:
         choose(page, "Columns", column)
-    page.get_by_role("textbox", name="Name").focus()
     click(page, "Create family")
 
 
@@ -80,6 +79,10 @@ def test_from_upload_to_a_saved_chart(visit, sales):
     slide = page.locator(".st-key-slide-tiers").bounding_box()
     assert slide["width"] / slide["height"] == pytest.approx(16 / 9, rel=0.02)
     expect(page.get_by_test_id("stHeader")).to_be_hidden()
+    expect(page.locator(".wm-slide-number")).to_contain_text("1 / ")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".wm-slide-number")).to_contain_text("2 / ")
+    expect(page.locator(".st-key-slide-0")).to_be_in_viewport(ratio=0.95)
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Present")).to_be_visible()
 

@@ -33,11 +33,11 @@ from .look import (
     value_axis,
 )  # fmt: skip
 
-TIER_COLUMN = 104
+TIER_COLUMN = 112
 
 
 def tier_chart(briefing: Briefing) -> Chart:
-    shown, aside = briefing.shown, briefing.set_aside
+    shown, aside = briefing.shown, briefing.aside_lines
     keys = [f"{index}. {briefing.name(verdict.name)}" for index, verdict in enumerate(shown)]
     names = [shorten(briefing.name(verdict.name), 34) for verdict in shown]
     members = [briefing.members_line(verdict) for verdict in shown]
@@ -68,10 +68,9 @@ def tier_chart(briefing: Briefing) -> Chart:
         notes.append(_tier_label(TIER_LABELS[tier], (start + end - 1) / 2, INK if tier != "none" else MUTED))
         start = end
     slots = len(shown)
-    if aside:
-        line = shorten(briefing.aside_line, 84)
+    for label, line in aside:
         notes.append(note(plain(line), 0, slots, yref="y", xanchor="left", xshift=6))
-        notes.append(_tier_label(TIER_LABELS["none"], slots, MUTED))
+        notes.append(_tier_label(label, slots, MUTED))
         slots += 1
     ends = padded(
         min(v.low for v in shown),

@@ -30,7 +30,10 @@ from .look import (
 MOST_MEMBERS = 8
 
 
-def dendrogram(linkage: np.ndarray, names: Sequence[str], threshold: float, title: str, footer: str) -> Chart:
+def dendrogram(
+    linkage: np.ndarray, names: Sequence[str], total: int, threshold: float, title: str, footer: str
+) -> Chart:
+    """`names` are the ones drawn, of `total` columns."""
     lone_leaf: dict[str, list] = {"leaves": [0], "icoord": [], "dcoord": []}
     tree = hierarchy.dendrogram(linkage, no_plot=True) if len(linkage) else lone_leaf
     order = [names[leaf] for leaf in tree["leaves"]]
@@ -62,8 +65,11 @@ def dendrogram(linkage: np.ndarray, names: Sequence[str], threshold: float, titl
         members.append(members[int(first)] + members[int(second)])
     joined_names = [", ".join(group) for group in members[len(names) :]]
     numbers = pd.DataFrame({"columns": joined_names, "weakest association": 1 - linkage[:, 2]})
+    key = "Branches left of the dashed line are suggested families."
+    if len(names) < total:
+        key += f" Shows {len(names)} of {total:,} columns, the most related first."
     return framed(
-        "dendrogram", title, f"{footer}. Branches left of the dashed line are suggested families.", traces, layout,
+        "dendrogram", title, f"{footer}. {key}", traces, layout,
         numbers, plot_height=row_height(len(order), 300, 17), left=label_margin(order), width=NARROW,
     )  # fmt: skip
 
@@ -95,7 +101,7 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
         "xaxis": value_axis(wording.importance_axis(metric), range=padded(min(values), max(values), 0.2)),
         "yaxis": name_axis(names, ticktext=ticks, tickfont={"size": 13}),
     }
-    key = "Dark: a family shuffled as one. Pale: its members, each alone."
+    key = "Bold: a family shuffled as one. Under it: its members, each alone."
     if len(rows) < len(importance):
         key += f" The strongest members of {shown} of {len(whole)} families."
     left = label_margin([shorten(name, 28) for name in names]) + 6

@@ -39,20 +39,22 @@ LABEL_SIZE = 14
 EDGE = 18
 # Characters on a line of the title, for a chart of full and of half width.
 WIDE, NARROW = 84, 58
+TITLE_LETTER = 9.8
 
 
 @dataclass(frozen=True)
 class Chart:
-    """`name` is a file stem, and `numbers` is what the chart draws."""
+    """`name` is a file stem, and `numbers` is what the chart draws. Below `least_width` pixels, text would collide."""
 
     name: str
     title: str
     spec: Spec
     numbers: pd.DataFrame
+    least_width: int
 
-    def to_json(self, dark: bool = False) -> str:
+    def to_json(self) -> str:
         # A plain dict, since Plotly's validation would double a slider step. The tests validate each chart.
-        return to_json_plotly(_darkened(self.spec) if dark else self.spec, engine="json")
+        return to_json_plotly(self.spec, engine="json")
 
     def enlarged(self, factor: float) -> "Chart":
         """Larger type and margins, for a room."""
@@ -179,7 +181,7 @@ def framed(
         **layout,
         "annotations": [*layout.get("annotations", ()), footnote],
     }
-    return Chart(name, title, {"data": traces, "layout": frame}, numbers)
+    return Chart(name, title, {"data": traces, "layout": frame}, numbers, round(width * TITLE_LETTER))
 
 
 def bars(names: Sequence[str], values: Sequence[float], colours: Any, hover: Sequence[str], **more: Any) -> Spec:
@@ -206,14 +208,6 @@ def padded(low: float, high: float, room: float = 0.05) -> list[float]:
 
 def row_height(rows: int, room: float = 330, least: float = 22, most: float = 44) -> float:
     return rows * min(most, max(least, room / max(rows, 1)))
-
-
-def _darkened(value: Any, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {inner: _darkened(item, inner) for inner, item in value.items()}
-    if isinstance(value, list):
-        return [_darkened(item, key) for item in value]
-    return IN_THE_DARK.get(value, value) if "color" in key and isinstance(value, str) else value
 
 
 def _scaled(value: Any, factor: float, key: str = "") -> Any:

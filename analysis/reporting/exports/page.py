@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from dataclasses import replace
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
@@ -64,7 +65,7 @@ def _retitled(chart: look.Chart, title: str) -> look.Chart:
     """The headline already stands above the chart."""
     layout = chart.spec["layout"]
     layout = {**layout, "title": {**layout["title"], "text": look.plain(title)}}
-    return look.Chart(chart.name, title, {**chart.spec, "layout": layout}, chart.numbers)
+    return replace(chart, title=title, spec={**chart.spec, "layout": layout})
 
 
 def _figure(chart: look.Chart, width: int) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def show(report):
     sample = f", sampled from {report['sampled_from']:,}" if report["sampled_from"] else ""
     say(f"Drivers of {report['target']} ({report['rows']:,} rows{sample}; metric {report['metric']})")
     say()
-    say(f"{'Tier':<12}{'Importance':>11}{'Low':>9}{'High':>9}  Driver")
+    say(f"{'Tier':<12}{'Importance':>11}{'From':>9}{'To':>9}  Driver")
     for entry in report["ranking"]:
         tier = "No evidence" if entry["tier"] == "none" else entry["tier"].capitalize()
         numbers = f"{entry['importance']:>11.3f}{entry['low']:>9.3f}{entry['high']:>9.3f}"

@@ -18,7 +18,7 @@ from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
 
 MOST_IN_ANSWER, MOST_ON_SLIDE = 5, 15
 TIER_WIDTH, WIDEST_NAMES, DIRECTION = 100, 210, 350
-HEADING, AXIS = 20, 40
+HEADING, AXIS, ASIDE = 20, 40, 28
 
 
 def add_answer(deck: Deck, briefing: Briefing) -> None:
@@ -44,7 +44,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     scale = Scale(min(ends), max(ends) or 0.01, max(ends) - min(ends) or 0.01)
     _, plot = _add_chart(slide, briefing, top, rows, beside.left - 20, scale, 17, intervals=not strong)
     _add_heading(slide, plot, "How much it matters" if strong else "Importance, with its interval")
-    _add_heading(slide, beside, "Which way it pushes" if briefing.curves else "")
+    _add_heading(slide, beside, "Which way it pushes, other things equal" if briefing.curves else "")
     for index, verdict in enumerate(top):
         paragraphs = directions[index] if directions else _direction(briefing, verdict, 12)
         add_text(slide, beside._replace(top=start + index * row), paragraphs, MSO_ANCHOR.MIDDLE)
@@ -127,9 +127,9 @@ def _add_tier_page(slide: Slide, briefing: Briefing, part: Sequence[Verdict], sc
         50,
     )
     key_height = height_of(key, key_size, BODY.width)
-    aside = briefing.aside_line if last else ""
+    aside = briefing.aside_lines if last else []
     start = BODY.top + HEADING - 8
-    row = min(60, (BODY.bottom - key_height - 6 - 34 * bool(aside) - AXIS - start) / len(part))
+    row = min(60, (BODY.bottom - key_height - 6 - (ASIDE + 2) * len(aside) - AXIS - start) / len(part))
     rows, size = Box(BODY.left, start, BODY.width, row * len(part)), 15 if row >= 28 else 12
     _add_bands(slide, part, rows, size)
     members = [briefing.members_line(verdict) for verdict in part]
@@ -148,11 +148,11 @@ def _add_tier_page(slide: Slide, briefing: Briefing, part: Sequence[Verdict], sc
         add_fitted(slide, box, figure, [12])
         if line:
             add_fitted(slide, box._replace(left=box.right, width=members_width - 6), line, (11, 10, 9), MUTED)
-    if aside:
-        box = Box(BODY.left + 12, rows.bottom + AXIS + 2, TIER_WIDTH, 30)
-        add_fitted(slide, box, TIER_LABELS["none"], (size, 13, 12), MUTED, bold=True)
+    for index, (heading, line) in enumerate(aside):
+        box = Box(BODY.left + 12, rows.bottom + AXIS + 2 + index * ASIDE, TIER_WIDTH + 12, ASIDE)
+        add_fitted(slide, box, heading, (size, 13, 12), MUTED, bold=True)
         add_fitted(
-            slide, box._replace(left=box.right + 12, width=BODY.right - box.right - 12), aside, (13, 12, 11), MUTED
+            slide, box._replace(left=box.right + 12, width=BODY.right - box.right - 12), line, (13, 12, 11), MUTED
         )
     box = BODY._replace(top=BODY.bottom - key_height, height=key_height)
     add_text(slide, box, [Paragraph(key, key_size, MUTED)], MSO_ANCHOR.BOTTOM)

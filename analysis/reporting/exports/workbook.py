@@ -32,7 +32,7 @@ def workbook_bytes(briefing: Briefing) -> bytes:
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         ranking = briefing.ranking_table()
-        scores = dict.fromkeys(["Importance", "Low", "High"], SCORE)
+        scores = dict.fromkeys(["Importance", "From", "To"], SCORE)
         _sheet(book, "Summary", ["Item", "Statement"], _summary(briefing), {"Statement": SCORE})
         _sheet(book, "Ranking", list(ranking), ranking.itertuples(index=False), {**scores, "Tier held": SHARE})
         _families(book, briefing)
@@ -55,7 +55,7 @@ def _summary(briefing: Briefing) -> list[Row]:
         *(("Warning", f"{finding.title}. {finding.message}") for finding in briefing.warnings),
         *(("Direction", f"{curve.sentence}.") for curve in briefing.curves),
         *(("Trust", sentence) for sentence in briefing.trust),
-        ("Ranking", f"{briefing.importance_axis}. Low and High bound an approximate 95% interval."),
+        ("Ranking", f"{briefing.importance_axis}. From and To bound an approximate 95% interval."),
         ("Tiers", f"{TIER_RULE} Tier held is the share of refits that gave the same tier."),
         ("Correlations", _correlation_key(briefing)),
         ("Skill", judged.skill),

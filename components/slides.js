@@ -1,0 +1,21 @@
+// Moves between slides by keyboard or clicker, and says which one is showing.
+const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
+
+export default function ({ parentElement, data: total }) {
+  const main = document.querySelector('[data-testid="stMain"]');
+  const label = parentElement.querySelector(".wm-slide-number");
+  const current = () => Math.round((main.scrollTop / main.scrollHeight) * total);
+  const count = () => (label.textContent = `${current() + 1} / ${total}`);
+  const move = (event) => {
+    if (!STEPS[event.key] || (event.key === " " && event.target.closest("button"))) return;
+    event.preventDefault();
+    main.querySelectorAll('[class*="st-key-slide-"]')[current() + STEPS[event.key]]?.scrollIntoView({ block: "center" });
+  };
+  count();
+  main.addEventListener("scroll", count);
+  document.addEventListener("keydown", move);
+  return () => {
+    main.removeEventListener("scroll", count);
+    document.removeEventListener("keydown", move);
+  };
+}

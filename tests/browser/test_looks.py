@@ -1,0 +1,64 @@
+"""Themes, narrow windows, and controls that open late."""
+
+from driving import click, clipped_text, expect, go_to, plot, settle
+
+WHITE, NIGHT = "#ffffff", "#161c26"
+
+
+def paper(page, key):
+    return plot(page, key).evaluate("chart => chart.layout.paper_bgcolor")
+
+
+def test_opening_a_popover_or_a_fold_changes_no_setting(visit):
+    page = visit("/report?sample=titanic")
+    settle(page)
+    before = plot(page, "tiers").text_content()
+    for tab in ("Compare two", "All the numbers"):
+        click(page, tab, role="tab")
+    click(page, "Edit")
+    expect(page.get_by_role("spinbutton", name="Drivers to show")).to_have_value("12")
+    page.keyboard.press("Escape")
+    click(page, "Which way", role="tab")
+    assert plot(page, "tiers").text_content() == before
+
+    go_to(page, "Model")
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(plot(page, "boxes")).to_contain_text("At leaf 2,")
+    page.get_by_text("More settings").click()
+    for name, value in {"Seed": "42", "Trees": "100", "Shuffles": "20", "Most rows to use": ""}.items():
+        expect(page.get_by_role("spinbutton", name=name)).to_have_value(value)
+    rows = page.get_by_role("spinbutton", name="Most rows to use")
+    for typed, footer in (("500", "a sample of 500 of 1,309 rows"), ("", "· 1,309 rows")):
+        rows.fill(typed)
+        rows.press("Enter")
+        expect(plot(page, "boxes")).to_contain_text(footer)
+
+
+def test_charts_follow_the_theme_at_once_and_are_saved_light(visit):
+    page = visit("/correlation?sample=titanic")
+    settle(page)
+    assert paper(page, "heatmap") == WHITE
+    page.get_by_test_id("stMainMenu").click()
+    page.get_by_role("menuitemradio", name="Dark").click()
+    expect(page.get_by_test_id("stHeader")).to_have_css("background-color", "rgb(22, 28, 38)")
+    page.keyboard.press("Escape")
+    settle(page)
+    assert paper(page, "heatmap") == NIGHT
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").click()
+    assert "rgb(22, 28, 38)" not in download.value.path().read_text(encoding="utf-8")
+
+
+def test_a_narrow_window_shows_each_chart_whole(visit):
+    page = visit("/model?sample=titanic", viewport={"width": 700, "height": 800})
+    for path in ("importance", "report"):
+        settle(page)
+        for chart in page.locator(".js-plotly-plot").all():
+            box = chart.bounding_box()
+            assert box["x"] + box["width"] <= 700
+        assert clipped_text(page) == []
+        page.goto(f"{page.url.rpartition('/')[0]}/{path}")
+    click(page, "Present")
+    slide = page.locator(".st-key-slide-tiers .js-plotly-plot").bounding_box()
+    assert 650 <= slide["width"] <= 700
+    assert clipped_text(page) == []
