@@ -1,6 +1,7 @@
 """Every page, on samples and on odd tables, without a browser."""
 
 import json
+import sys
 import time
 
 import plotly.graph_objects as go
@@ -16,7 +17,9 @@ from components.shell import PAGES
 
 
 @pytest.fixture
-def open_app(tmp_path):
+def open_app(tmp_path, monkeypatch):
+    # AppTest leaves its script as __main__, which any process spawned later would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     # Beside pages/, AppTest would skip the navigation.
     (tmp_path / "entry.py").write_text("from app import main\nmain()\n")
     apps = []

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..study.encoding import Encoder, Feature
 from ..study.outcome import Outcome
 from ..study.settings import Settings
 from ..study.splits import Split
+from .sibling_trees import SiblingTrees
 
 BATCH_SECONDS = 0.25
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.
@@ -82,16 +84,24 @@ def grow_forest(problem: Problem, settings: Settings, run: Run, *, extra_trees: 
         warm_start=True,
         n_jobs=cores,
     )
-    grown, batch = 0, cores * max(1, min(16, 400_000 // X.size))
+    run.step(0.0, f"Growing trees: 0 of {settings.trees}")
+    started, grown = time.perf_counter(), min(cores, settings.trees)
+    _refit_to(forest, X, y, grown)
+    # What class weights do to the bootstrap differs between releases of scikit-learn, so that is left to it.
+    extend_to = partial(_refit_to, forest, X, y) if forest.class_weight else SiblingTrees(forest, X, y).extend_to
     while grown < settings.trees:
         run.step(grown / settings.trees, f"Growing trees: {grown} of {settings.trees}")
-        started = time.perf_counter()
-        grown = forest.n_estimators = min(settings.trees, grown + batch)
-        with config_context(skip_parameter_validation=True):
-            forest.fit(X, y)
-        batch = cores * max(1, int(batch * BATCH_SECONDS / (time.perf_counter() - started + 1e-3) / cores))
+        rounds = int(BATCH_SECONDS * grown / (time.perf_counter() - started + 1e-3) / cores)
+        grown = min(settings.trees, grown + cores * max(1, rounds))
+        extend_to(grown)
     # Threads would add the trees up in any order, and the last digit would vary.
     return forest.set_params(n_jobs=None, warm_start=False)
+
+
+def _refit_to(forest: Any, X: np.ndarray, y: np.ndarray, total: int) -> None:
+    forest.n_estimators = total
+    with config_context(skip_parameter_validation=True):
+        forest.fit(X, y)
 
 
 def _balanced_weights(y: np.ndarray) -> dict[int, float]:
