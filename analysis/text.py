@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from math import ceil, log10
 from unicodedata import east_asian_width
 
+# These get no thousands separator.
+YEARS = (1800, 2100)
+
 
 def number(value: float) -> str:
     """A score or an importance: three decimals, fewer as it grows."""
@@ -18,8 +21,8 @@ def quantity(value: float, span: float = 0.0) -> str:
     digits = 4 if size >= 100 else 3
     if 0 < span < size:
         digits = min(12, max(digits, ceil(log10(size / span)) + 2))
-    # Years get no thousands separator.
-    text = f"{value:,.0f}" if 10_000 <= size < 1e12 and not 0 < span < 10 else f"{value:.{digits}g}"
+    separated = 1000 <= size < 1e12 and not YEARS[0] <= value <= YEARS[1] and not 0 < span < 10
+    text = f"{value:,.0f}" if separated else f"{value:.{digits}g}"
     return text.replace("-", "−")
 
 

@@ -90,7 +90,8 @@ def show_messages() -> None:
         if problem := st.session_state.get("problem"):
             st.error(literal(problem), icon=":material/error:")
         elif done := st.session_state.get("announcement"):
-            st.markdown(f":green[:material/check_circle:] Done: {literal(done)}. Undo is at the top.")
+            way_back = " Undo is at the top." if state.desk().history else ""
+            st.markdown(f":green[:material/check_circle:] Done: {literal(done)}.{way_back}")
 
 
 def _undo_button() -> None:

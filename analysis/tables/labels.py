@@ -17,6 +17,7 @@ def read_labels(name: str, cells: Cells, notes: Notes) -> pd.Series:
     if _is_identifier(cells) or _is_free_text(cells):
         return cells.as_text()
     cells = _one_spelling_of_yes_and_no(name, cells, notes)
+    cells = _one_spelling_of_words(name, cells, notes)
     _remark_on_lookalikes(name, cells, notes)
     return cells.as_category()
 
@@ -49,15 +50,44 @@ def _one_spelling_of_yes_and_no(name: str, cells: Cells, notes: Notes) -> Cells:
     return merged
 
 
+def _one_spelling_of_words(name: str, cells: Cells, notes: Notes) -> Cells:
+    """Male, male and MALE are one level. In codes, such as a and A or AaBb and aabb, case can carry meaning."""
+    groups = _lookalike_groups(cells)
+    alike = np.bincount(groups)[groups] > 1
+    words = np.flatnonzero(alike & matches(cells.texts, r"\p{L}{3}"))
+    if not len(words):
+        return cells
+    texts = cells.texts.to_pylist()
+    # A word has at most one spelling of its own, such as PayPal.
+    irregular = [groups[position] for position in words if not _has_ordinary_case(texts[position])]
+    if len(set(irregular)) < len(irregular):
+        return cells
+    commonest: dict[int, str] = {}
+    for position in sorted(words, key=lambda position: (-cells.counts[position], texts[position])):
+        texts[position] = commonest.setdefault(groups[position], texts[position])
+    template = (
+        "Merged levels of {columns} that differ only in letter case, letter width or a final period ({examples})."
+    )
+    notes.about(name, template, examples=cells.examples(groups == groups[words[0]]))
+    return cells.respelled(pa.array(texts, pa.large_string()))
+
+
+def _has_ordinary_case(text: str) -> bool:
+    return text in (text.lower(), text.upper(), text.title(), text.capitalize())
+
+
 def _remark_on_lookalikes(name: str, cells: Cells, notes: Notes) -> None:
-    """They are not merged, because codes such as "a" and "A" can mean different things."""
-    folded = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(cells.texts, "NFKC")), ".")
-    groups = folded.dictionary_encode().indices.to_numpy()
+    groups = _lookalike_groups(cells)
     sizes = np.bincount(groups)
     if sizes.max() > 1:
         notes.about(
             name,
-            "Some levels of {columns} differ only in letter case, letter width or a final period "
+            "Some codes in {columns} differ only in letter case, letter width or a final period "
             "({examples}). They were kept apart: if they mean the same, correct the file.",
             examples=cells.examples(groups == sizes.argmax()),
         )
+
+
+def _lookalike_groups(cells: Cells) -> np.ndarray:
+    folded = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(cells.texts, "NFKC")), ".")
+    return folded.dictionary_encode().indices.to_numpy()

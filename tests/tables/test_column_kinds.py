@@ -99,10 +99,26 @@ def test_one_spelling_of_yes_and_no():
     assert read(["TRUE", "true", "False"])[0].tolist() == ["True", "True", "False"]
 
 
-def test_other_levels_that_differ_in_case_stay_apart_with_a_note():
-    column, notes = read(["a", "A", "b"])
-    assert column.nunique() == 3
-    assert "letter case" in notes
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Male", "male", "MALE"],
+        ["PayPal", "paypal", "Paypal"],
+        ["New York", "New york", "ＮＥＷ ＹＯＲＫ"],
+        ["Été", "été."],
+    ],
+)
+def test_a_word_typed_in_several_ways_is_one_level(spellings):
+    column, notes = read([*spellings[::-1], spellings[0], "other"])
+    assert column.tolist() == [spellings[0]] * (len(spellings) + 1) + ["other"]
+    assert "Merged levels" in notes
+
+
+@pytest.mark.parametrize("codes", [["a", "A", "b"], ["AA", "Aa", "aa"], ["AABB", "AaBb", "aaBB", "aabb"]])
+def test_codes_that_differ_in_case_stay_apart_with_a_note(codes):
+    column, notes = read(codes)
+    assert column.tolist() == codes
+    assert "kept apart" in notes
 
 
 def test_missing_markers_replace_the_defaults():
