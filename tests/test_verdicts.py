@@ -157,7 +157,7 @@ def test_directions_and_their_sentences():
 def test_a_correlated_driver_gets_local_effects_for_the_class_of_interest():
     study = study_of(as_classes(drivers_table()))
     yes, no = (Briefing.of(study.changed(class_of_interest=name)).curves[0] for name in (None, "no"))
-    assert "Accumulated local effects" in yes.method
+    assert "accumulated local effects" in yes.method
     assert (yes.outcome, yes.shape, no.shape) == ("Chance of y = yes", "rising", "falling")
     np.testing.assert_allclose(yes.values + no.values, 1)
 
