@@ -272,6 +272,11 @@ class Briefing:
             ("Data fingerprint", self.study.table.fingerprint[:16]),
         ]
 
+    def settings_text(self) -> list[tuple[str, str]]:
+        return [
+            (name, f"{value:,}" if name.startswith("Rows") else str(value)) for name, value in self.settings_table()
+        ]
+
 
 def _fitted_listing(names: list[str], room: int) -> str:
     """As many names as fit."""

@@ -86,7 +86,7 @@ def test_every_slide_has_a_real_title_and_the_footer(case):
 def test_caveats_findings_and_settings_are_carried(case):
     briefing, texts = case(), {text for texts in deck(case).texts for text in texts}
     findings = [finding.message for finding in briefing.evidence.findings]
-    settings = [str(cell) for row in briefing.settings_table() for cell in row]
+    settings = [cell for row in briefing.settings_text() for cell in row]
     assert {*map(one_line, [*briefing.trust, *findings, *settings])} <= texts
 
 

@@ -6,7 +6,9 @@ from html.parser import HTMLParser
 
 import pytest
 from export_briefings import ALL, JAPANESE, TAG, TITLE, odd
+from planted import drivers_table, study_of
 
+from analysis.reporting.briefing import Briefing
 from analysis.reporting.exports.characters import printable
 from analysis.reporting.exports.files import export
 
@@ -49,7 +51,7 @@ def page(case):
 def test_caveats_findings_and_settings_read_without_scripts(case):
     briefing, prose = case(), page(case).prose
     findings = [finding.message for finding in briefing.evidence.findings]
-    settings = [str(cell) for row in briefing.settings_table() for cell in row]
+    settings = [cell for row in briefing.settings_text() for cell in row]
     for text in (briefing.headline, briefing.footer, *briefing.trust, *findings, *settings):
         assert printable(text) in prose
 
@@ -79,3 +81,8 @@ def test_names_stay_text():
     assert TAG in page(odd).texts("th")
     assert JAPANESE in page(odd).prose
     assert not page(odd).texts("i")
+
+
+def test_row_counts_have_separators_and_the_seed_has_none():
+    shown = dict(Briefing.of(study_of(drivers_table(1200), seed=2024)).settings_text())
+    assert (shown["Rows used"], shown["Seed"]) == ("1,200", "2024")

@@ -130,7 +130,7 @@ def _shade(association: float) -> str:
 
 def add_settings(deck: Deck, briefing: Briefing) -> None:
     slide = deck.slide("Appendix: the settings behind these results")
-    settings = briefing.settings_table()
+    settings = briefing.settings_text()
     half = ceil(len(settings) / 2)
     row, widths = min(48, (KEY.top - BODY.top) / half), (190, 234)
     for side, part in enumerate((settings[:half], settings[half:])):
@@ -138,7 +138,7 @@ def add_settings(deck: Deck, briefing: Briefing) -> None:
         table = add_table(slide, "Settings", left, BODY.top, widths, [row] * len(part))
         table.first_row = False
         for index, (name, value) in enumerate(part):
-            for column, (text, colour) in enumerate(((name, MUTED), (str(value), INK))):
+            for column, (text, colour) in enumerate(((name, MUTED), (value, INK))):
                 text, size = fitted(text, (14, 12, 10), widths[column] - 20, row)
                 fill_cell(
                     table.cell(index, column), Paragraph(text, size, colour), PAPER if index % 2 else BAND, margin=10

@@ -126,7 +126,7 @@ See <a href="#findings">the findings</a>.</p>
 <h3>Settings</h3>
 <table id="settings">
 <tbody>
-{% for name, value in briefing.settings_table() %}
+{% for name, value in briefing.settings_text() %}
 <tr><th scope="row">{{ name }}</th><td>{{ value }}</td></tr>
 {% endfor %}
 </tbody>
