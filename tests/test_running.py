@@ -2,12 +2,14 @@
 
 import threading
 import time
+import warnings
 
 import numpy as np
 import pytest
 from planted import drivers_table, study_of
+from sklearn.linear_model import LinearRegression
 
-from analysis import InputError
+from analysis import InputError, permutation_importance
 from analysis.collinearity.dependence import dependence
 from analysis.importance.drop_column import drop_column_importance
 from analysis.running.cache import RESULTS, ResultCache
@@ -142,3 +144,22 @@ def test_one_core_all_cores_and_a_cluster_give_the_same_results():
 def test_a_cluster_address_that_cannot_be_parsed_gets_a_message():
     with pytest.raises(InputError, match="could not be used"):
         Run(cluster="nonsense://").map(max, [1], "")
+
+
+class ClearsWarningFilters(LinearRegression):
+    """Does every time what scikit-learn's forests and pipelines do when two threads meet."""
+
+    def predict(self, X):
+        warnings.resetwarnings()
+        return super().predict(X)
+
+
+def test_threads_leave_the_callers_warning_filters_alone():
+    X = np.random.default_rng(0).normal(size=(30, 3))
+    model = ClearsWarningFilters().fit(X, X[:, 0])
+    warnings.filterwarnings("error", "the caller's own")
+    before = list(warnings.filters)
+    Run(jobs=2).map(lambda rows, _: model.predict(rows), [X, X], "Predicting")
+    assert warnings.filters == before
+    permutation_importance(model, X, X[:, 0], n_jobs=2)
+    assert warnings.filters == before

@@ -1,5 +1,6 @@
 """Permutation importance: how far a model's score falls when a column, or a group of them, is shuffled."""
 
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -91,7 +92,8 @@ def permutation_importance(
         outcome = encode_outcome(model, outcome, metric)
     elif not isinstance(scoring, str):
         n_threads = 1  # The caller's own scoring code need not be thread-safe.
-    with Workers(n_threads, progress) as workers:
+    # Models that predict in two threads at once can lose the caller's warning filters between them.
+    with warnings.catch_warnings(), Workers(n_threads, progress) as workers:
         if metric and forest.suits_kernel(model):
             baseline, scores = forest.forest_scores(model, table, outcome, metric, columns, n_repeats, seed, workers)
         else:

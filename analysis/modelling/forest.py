@@ -1,6 +1,7 @@
 """Grow a forest in batches, so that it reports progress and can be cancelled."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -54,13 +55,20 @@ class Problem:
     def predict(self, model: Any, X: np.ndarray) -> np.ndarray:
         """Numbers, or a probability for every class, also one that the training rows lack."""
         if not self.outcome.classes:
-            return model.predict(X)
+            return _answers(model, "predict", X)
         probabilities = np.zeros((len(X), len(self.outcome.classes)))
-        probabilities[:, model.classes_] = model.predict_proba(X)
+        probabilities[:, model.classes_] = _answers(model, "predict_proba", X)
         return probabilities
 
     def test_skill(self, model: Any) -> float:
         return self.outcome.skill(self.split.test, self.predict(model, self.X_test), self.split.train)
+
+
+def _answers(model: Any, method: str, X: np.ndarray) -> Any:
+    if not hasattr(model, "estimators_"):
+        return getattr(model, method)(X)
+    # The forest's own loop rewrites the process's warning filters for each tree, which other threads then see.
+    return sum(getattr(tree, method)(X, check_input=False) for tree in model.estimators_) / len(model.estimators_)
 
 
 def max_features(settings: Settings, outcome: Outcome) -> str | float:
@@ -100,7 +108,7 @@ def grow_forest(problem: Problem, settings: Settings, run: Run, *, extra_trees: 
 
 def _refit_to(forest: Any, X: np.ndarray, y: np.ndarray, total: int) -> None:
     forest.n_estimators = total
-    with config_context(skip_parameter_validation=True):
+    with config_context(skip_parameter_validation=True), warnings.catch_warnings():
         forest.fit(X, y)
 
 

@@ -1,5 +1,6 @@
 """Progress, cancelling and parallel refits for one computation."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -48,8 +49,10 @@ class Run:
             advance(index, 1.0)
             return output
 
-        # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
-        return Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
+        # scikit-learn swaps the warning filters as it works, and two threads can lose the caller's between them.
+        with warnings.catch_warnings():
+            # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
+            return Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
 
 
 QUIET = Run()

@@ -38,4 +38,5 @@ def test_a_grown_forest_equals_one_call_of_fit(seed):
             np.testing.assert_array_equal(getattr(our_tree.tree_, name)[nodes], getattr(their_tree.tree_, name)[nodes])
     np.testing.assert_array_equal(ours.estimators_samples_, theirs.estimators_samples_)
     np.testing.assert_array_equal(ours.feature_importances_, theirs.feature_importances_)
-    np.testing.assert_array_equal(problem.predict(ours, problem.X_test), problem.predict(theirs, problem.X_test))
+    expected = theirs.predict_proba(problem.X_test) if classes else theirs.predict(problem.X_test)
+    np.testing.assert_array_equal(problem.predict(ours, problem.X_test), expected)
