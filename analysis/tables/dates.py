@@ -80,7 +80,7 @@ def parse_dates(texts: pa.Array, order: DateOrder) -> np.ndarray:
         return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         texts = pc.utf8_lower(texts)
-    dates = np.full(len(texts), np.datetime64("NaT"), UNIT)
+    dates = np.full(len(texts), "NaT", UNIT)
     for form in (_ORDERED_FORMS[order], *_PLAIN_FORMS):
         chosen = np.isnat(dates) & matches(texts, form)
         if chosen.any():
