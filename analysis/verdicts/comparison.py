@@ -18,10 +18,8 @@ from .tiers import Verdict, refits_of, verdicts
 
 @dataclass(frozen=True)
 class Ratio:
-    """How many times `stronger` is as important as `weaker`."""
+    """The stronger driver's importance over the weaker's."""
 
-    stronger: str
-    weaker: str
     value: float
     low: float
     high: float
@@ -86,7 +84,7 @@ def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, plain: Compariso
             detail = "No ratio: with another max_features, one of the two is not clear of zero."
             return Comparison(plain.winner, plain.answer, detail)
         ranges.append(ratio_range(fits, _values(fits, a), _values(fits, b)))
-    ratio = Ratio(a.name, b.name, a.importance / b.importance, np.min(ranges), np.max(ranges))
+    ratio = Ratio(a.importance / b.importance, np.min(ranges), np.max(ranges))
     detail = (
         f"{a.name} is about {ratio.value:.1f} times as important, and anything from {ratio.low:.1f} to "
         f"{ratio.high:.1f} times fits the data. The range covers max_features of both sqrt and 1.0."
