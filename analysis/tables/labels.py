@@ -1,5 +1,8 @@
 """Columns of words: categories, or identifiers and free text."""
 
+from collections.abc import Hashable, Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -17,8 +20,10 @@ def read_labels(name: str, cells: Cells, notes: Notes) -> pd.Series:
     if _is_identifier(cells) or _is_free_text(cells):
         return cells.as_text()
     cells = _one_spelling_of_yes_and_no(name, cells, notes)
-    cells = _one_spelling_of_words(name, cells, notes)
-    _remark_on_lookalikes(name, cells, notes)
+    groups = _lookalike_groups(cells)
+    if np.bincount(groups).max() > 1:
+        cells = _one_spelling_of_words(name, cells, groups, notes)
+        _remark_on_lookalikes(name, cells, notes)
     return cells.as_category()
 
 
@@ -39,36 +44,36 @@ def _one_spelling_of_yes_and_no(name: str, cells: Cells, notes: Notes) -> Cells:
     answers = np.flatnonzero(matches(cells.texts, r"(?i)^(yes|no|true|false)$"))
     if not len(answers):
         return cells
-    texts = cells.texts.to_pylist()
-    # Formats spell stored booleans differently, so those get a fixed spelling. Others keep their commonest.
-    spellings = {"true": "True", "false": "False"}
-    for position in sorted(answers, key=lambda position: (-cells.counts[position], texts[position])):
-        texts[position] = spellings.setdefault(texts[position].lower(), texts[position])
-    merged = cells.respelled(pa.array(texts, pa.large_string()))
+    groups = {position: cells.texts[position].as_py().lower() for position in answers}
+    # Formats spell stored booleans differently, so those get a fixed spelling.
+    merged = _in_commonest_spelling(cells, groups, {"true": "True", "false": "False"})
     if len(merged.texts) < len(cells.texts):
         notes.about(name, "Merged spellings of yes, no, true or false that differ in case, in {columns}.")
     return merged
 
 
-def _one_spelling_of_words(name: str, cells: Cells, notes: Notes) -> Cells:
+def _one_spelling_of_words(name: str, cells: Cells, groups: np.ndarray, notes: Notes) -> Cells:
     """Male, male and MALE are one level. In codes, such as a and A or AaBb and aabb, case can carry meaning."""
-    groups = _lookalike_groups(cells)
     alike = np.bincount(groups)[groups] > 1
     words = np.flatnonzero(alike & matches(cells.texts, r"\p{L}{3}"))
     if not len(words):
         return cells
-    texts = cells.texts.to_pylist()
     # A word has at most one spelling of its own, such as PayPal.
-    irregular = [groups[position] for position in words if not _has_ordinary_case(texts[position])]
+    irregular = [groups[position] for position in words if not _has_ordinary_case(cells.texts[position].as_py())]
     if len(set(irregular)) < len(irregular):
         return cells
-    commonest: dict[int, str] = {}
-    for position in sorted(words, key=lambda position: (-cells.counts[position], texts[position])):
-        texts[position] = commonest.setdefault(groups[position], texts[position])
     template = (
         "Merged levels of {columns} that differ only in letter case, letter width or a final period ({examples})."
     )
     notes.about(name, template, examples=cells.examples(groups == groups[words[0]]))
+    return _in_commonest_spelling(cells, {position: groups[position] for position in words}, {})
+
+
+def _in_commonest_spelling(cells: Cells, groups: Mapping[Any, Hashable], fixed: Mapping[Hashable, str]) -> Cells:
+    """`groups` gives the group of each position to respell, and `fixed` the spelling of some groups."""
+    texts, spellings = cells.texts.to_pylist(), dict(fixed)
+    for position in sorted(groups, key=lambda position: (-cells.counts[position], texts[position])):
+        texts[position] = spellings.setdefault(groups[position], texts[position])
     return cells.respelled(pa.array(texts, pa.large_string()))
 
 
