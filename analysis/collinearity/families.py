@@ -13,7 +13,7 @@ from scipy.spatial.distance import squareform
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset, features
 from ..study.encoding import Feature
-from ..study.settings import FAMILIES, SPLIT, Family
+from ..study.settings import FAMILIES, SPLIT, Family, joined_name
 from ..study.study import Study, result
 from .association import Association, associate, association, association_rows
 from .one_hot import one_hot_blocks, shared_prefix
@@ -103,7 +103,7 @@ def families_in_use(study: Study, run: Run = QUIET) -> tuple[Family, ...]:
 
 def family_name(study: Study, columns: Sequence[str], taken: Collection[str]) -> str:
     """Short families list their members. Long ones take their source's name, or the member's closest to the target."""
-    name = " + ".join(columns)
+    name = joined_name(columns)
     if len(columns) > 2 and len(name) > LONGEST_JOINED_NAME:
         shared, prefix = _shared_level(study, columns), shared_prefix(columns)
         if shared and shared.parent:
@@ -131,7 +131,7 @@ def _closest_to_target(study: Study, run: Run, columns: tuple[str, ...]) -> str:
 def has_default_name(family: Family) -> bool:
     """Whether `family_name` could have made the name. Such a name follows the members when they change."""
     heads = {*family.columns, shared_prefix(family.columns)}
-    return family.name in {" + ".join(family.columns), *(head + FAMILY_SUFFIX for head in heads)}
+    return family.name in {joined_name(family.columns), *(head + FAMILY_SUFFIX for head in heads)}
 
 
 def narrowed(study: Study, families: Sequence[Family], kept: Collection[str]) -> tuple[Family, ...]:

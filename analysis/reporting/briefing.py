@@ -16,7 +16,7 @@ from ..modelling.forest import max_features
 from ..modelling.leaf_size import settled
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
-from ..study.settings import FAMILIES, SCORING
+from ..study.settings import FAMILIES, SCORING, joined_name
 from ..study.splits import describe_split
 from ..study.study import Study, result
 from ..text import count, listing, number, percent, shorten, verb
@@ -90,8 +90,8 @@ class Briefing:
         if name in shown:
             return shown[name]
         for family in (note.family for note in self.evidence.families):
-            if name == family.name == " + ".join(family.columns):
-                return " + ".join(shown.get(column, column) for column in family.columns)
+            if name == family.name == joined_name(family.columns):
+                return joined_name(shown.get(column, column) for column in family.columns)
             if name == family.name and (head := name.removesuffix(FAMILY_SUFFIX)) in shown:
                 return shown[head] + FAMILY_SUFFIX
         return name
@@ -136,7 +136,7 @@ class Briefing:
     def members_line(self, verdict: Verdict) -> str:
         """A family's members, strongest first, unless its name already lists them."""
         names = [self.name(column) for column in verdict.columns]
-        if len(names) == 1 or shorten(self.name(verdict.name), 34) == " + ".join(names):
+        if len(names) == 1 or shorten(self.name(verdict.name), 34) == joined_name(names):
             return ""
         members = self.verdicts.strongest_members(verdict)
         return _fitted_listing([shorten(self.name(column), 20) for column in members], 44)

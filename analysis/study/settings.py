@@ -20,6 +20,11 @@ class Family(NamedTuple):
     columns: tuple[str, ...]
 
 
+def joined_name(columns: Iterable[str]) -> str:
+    """The name of a family that lists its members."""
+    return " + ".join(columns)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """None means "choose for me". docs/api.md describes each field."""
@@ -85,7 +90,7 @@ class Settings:
         remains = []
         for name, columns in self.families or ():
             kept = tuple(column for column in columns if column in names)
-            remains.append(Family(" + ".join(kept) if name == " + ".join(columns) else name, kept))
+            remains.append(Family(joined_name(kept) if name == joined_name(columns) else name, kept))
         return replace(
             self,
             kinds=tuple(pair for pair in self.kinds if pair[0] in names),
