@@ -24,6 +24,7 @@ from ..study.settings import Settings
 from ..study.splits import Split
 from .sibling_trees import SiblingTrees
 
+FORESTS = (RandomForestClassifier, RandomForestRegressor, ExtraTreesClassifier, ExtraTreesRegressor)
 BATCH_SECONDS = 0.25
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.
 THREADED_CELLS = 20_000
@@ -65,7 +66,7 @@ class Problem:
 
 
 def _answers(model: Any, method: str, X: np.ndarray) -> Any:
-    if not hasattr(model, "estimators_"):
+    if not isinstance(model, FORESTS):
         return getattr(model, method)(X)
     # The forest's own loop rewrites the process's warning filters for each tree, which other threads then see.
     return sum(getattr(tree, method)(X, check_input=False) for tree in model.estimators_) / len(model.estimators_)
