@@ -25,9 +25,6 @@ def bound(
         options["index"] = options["options"].index(value) if value in options["options"] else 0
     elif widget == st.multiselect:
         options["default"] = value
-    elif "value" in options:
-        # Only a widget whose default is None can be emptied, so its value is sent on each run instead.
-        st.session_state[key] = value
     else:
         options["value"] = value
 

@@ -21,6 +21,7 @@ from .chart_frame import draw
 from .controls import bound, setting
 
 CURVE_COLUMNS = 12
+SAMPLE_SIZES = [digit * 10**power for power in range(2, 7) for digit in (1, 2, 5)]
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -96,7 +97,7 @@ def settings_fold(study: Study) -> None:
             setting(st.number_input, "Test share", "test_share", min_value=0.05, max_value=0.5, step=0.05)
             _whole_number("Seed", "seed", 1)
         with fourth:
-            _whole_number("Most rows to use", "max_rows", 10_000, placeholder="All", value=None)
+            _sample_size(study)
             setting(st.toggle, "Random probes", "probes", help="Two columns of noise, to show what nothing looks like.")
             if data.outcome.classes:
                 setting(
@@ -106,9 +107,19 @@ def settings_fold(study: Study) -> None:
         _cluster_box()
 
 
-def _whole_number(label: str, name: str, step: int, **options: object) -> None:
+def _whole_number(label: str, name: str, step: int) -> None:
     low, high = WHOLE_RANGES[name]
-    setting(st.number_input, label, name, min_value=low, max_value=high, step=step, **options)
+    setting(st.number_input, label, name, min_value=low, max_value=high, step=step)
+
+
+def _sample_size(study: Study) -> None:
+    """A menu, as a number box that can be emptied needs its value sent on each run, which overwrites typing."""
+    chosen = study.settings.max_rows or 0
+    sizes = {0, chosen, *(size for size in SAMPLE_SIZES if size < len(study.table.frame))}
+    bound(
+        st.selectbox, "Most rows to use", chosen, lambda study, size: study.changed(max_rows=size or None),
+        options=sorted(sizes), format_func=lambda size: f"{size:,}" if size else "All",
+    )  # fmt: skip
 
 
 def _cluster_box() -> None:

@@ -101,6 +101,16 @@ def test_choices_survive_a_change_of_page_and_can_be_undone(open_app):
     assert app.selectbox(key="Metric").value == "r2"
 
 
+def test_the_menu_of_samples_fits_the_table_and_keeps_a_saved_size(open_app):
+    app = open_app(study_of(drivers_table().head(300), max_rows=123), "Model")
+    menu = app.selectbox(key="Most rows to use")
+    assert (menu.options, menu.value) == (["All", "100", "123", "200"], 123)
+    menu.set_value(0).run()
+    assert app.session_state["desk"].work.study.settings.max_rows is None
+    app.button(key="undo").click().run()
+    assert app.selectbox(key="Most rows to use").value == 123
+
+
 def test_a_target_that_cannot_be_used_springs_back(open_app):
     study = study_of(drivers_table().assign(flat=1))
     app = open_app(study)

@@ -1,6 +1,6 @@
 """Themes, narrow windows, and controls that open late."""
 
-from driving import click, clipped_text, expect, go_to, plot, settle
+from driving import choose, click, clipped_text, expect, go_to, plot, settle
 
 WHITE, NIGHT = "#ffffff", "#161c26"
 
@@ -25,12 +25,16 @@ def test_opening_a_popover_or_a_fold_changes_no_setting(visit):
     page.get_by_role("slider").first.press("ArrowRight")
     expect(plot(page, "boxes")).to_contain_text("At leaf 2,")
     page.get_by_text("More settings").click()
-    for name, value in {"Seed": "42", "Trees": "100", "Shuffles": "20", "Most rows to use": ""}.items():
+    for name, value in {"Seed": "42", "Trees": "100", "Shuffles": "20"}.items():
         expect(page.get_by_role("spinbutton", name=name)).to_have_value(value)
-    rows = page.get_by_role("spinbutton", name="Most rows to use")
-    for typed, footer in (("500", "a sample of 500 of 1,309 rows"), ("", "· 1,309 rows")):
-        rows.fill(typed)
-        rows.press("Enter")
+    rows = page.get_by_role("combobox", name="Most rows to use")
+    expect(rows).to_have_value("All")
+    for size, footer in (("500", "a sample of 500 of 1,309 rows"), ("All", "· 1,309 rows")):
+        choose(page, "Most rows to use", size)
+        go_to(page, "Importance", full=False)
+        go_to(page, "Model", full=False)
+        page.get_by_text("More settings").click()
+        expect(rows).to_have_value(size)
         expect(plot(page, "boxes")).to_contain_text(footer)
 
 
