@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
 from analysis.study.study import Study
 
 from . import state
+from .watches import watch
 
 SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8")
 
@@ -17,21 +19,30 @@ def bound(
     widget: Callable[..., Any], label: str, value: Any, edit: Callable[[Study, Any], Study], /, **options: Any
 ) -> None:
     """Draw `widget` at `value`. A change goes through `edit`, and springs back if the study refuses it."""
-    key = options.pop("key", label)
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
     # A widget in a closed fold or popover starts from its default when it opens, and reports that as a change.
     if widget == st.selectbox:
         options["index"] = options["options"].index(value) if value in options["options"] else 0
+        value = options["options"][options["index"]]
     elif widget == st.multiselect:
         options["default"] = value
     else:
         options["value"] = value
+    key = _key_showing(options.pop("key", label), value)
 
     def apply() -> None:
         state.change(f"change of {label.lower()}", lambda study: edit(study, st.session_state[key]))
 
-    widget(label, key=key, on_change=apply, **options)
+    watched = watch(key, value, lambda: st.session_state[key], apply)
+    watched.seen = widget(label, key=key, on_change=watched.callback, **options)
+
+
+def _key_showing(name: str, value: Any) -> str:
+    """A widget that holds another value is replaced. Were it set, a late report of the old one would look typed."""
+    keys = st.session_state.setdefault("widget_keys", {})
+    held = st.session_state.get(keys.get(name, name), value)
+    if not (set(held) == set(value) if isinstance(value, list) else held == value):
+        keys[name] = f"{name}-{uuid4().hex}"
+    return keys.get(name, name)
 
 
 def setting(widget: Callable[..., Any], label: str, name: str, shown: Any = None, **options: Any) -> None:
@@ -68,4 +79,4 @@ def live_slider(
         "stamp": last_move().get("stamp"),
     }
     slider = st.components.v2.component("live_slider", js=SLIDER_SCRIPT, isolate_styles=False)
-    slider(key=key, data=data, on_move_change=moved)
+    slider(key=key, data=data, on_move_change=watch(key, last_move(), last_move, moved).callback)

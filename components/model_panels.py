@@ -113,7 +113,7 @@ def _whole_number(label: str, name: str, step: int) -> None:
 
 
 def _sample_size(study: Study) -> None:
-    """A menu, as a number box that can be emptied needs its value sent on each run, which overwrites typing."""
+    """A menu, as a number box can be emptied only if it has no default, and `bound` needs one."""
     chosen = study.settings.max_rows or 0
     sizes = {0, chosen, *(size for size in SAMPLE_SIZES if size < len(study.table.frame))}
     bound(

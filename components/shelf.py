@@ -46,8 +46,9 @@ class Desk:
         self.work = work
         self._release(tables)
 
-    def undo(self) -> None:
-        if self.history:
+    def undo(self, step: tuple[str, Work]) -> None:
+        """Only while `step` is the last: the progress poll can bring a click a second time."""
+        if self.history and self.history[-1] is step:
             tables = self.fingerprints()
             self.work = self.history.pop()[1]
             self._release(tables)

@@ -14,7 +14,7 @@ from analysis.running.jobs import explain
 from analysis.study.study import Study
 from analysis.text import count, shorten
 
-from . import opening, state, waiting
+from . import opening, state, waiting, watches
 from .findings import finding_rows
 from .shelf import SHELF
 from .text import literal
@@ -33,6 +33,7 @@ def run(page: StreamlitPage) -> None:
     if st.session_state.get("page") != page.title:
         st.session_state.update(page=page.title, stopped=False, announcement=None, problem=None, box_frame=None)
         st.session_state.presenting = False
+    watches.catch_up()
     opening.open_linked_sample()
     SHELF.keep(state.visitor(), state.desk())
     waiting.begin()
@@ -102,6 +103,7 @@ def _undo_button() -> None:
         type="tertiary",
         key="undo",
         on_click=state.undo,
+        args=history[-1:],
         disabled=not history,
         help=literal(f"Undo: {history[-1][0]}") if history else None,
     )

@@ -67,8 +67,8 @@ def refuse(message: str) -> None:
     st.session_state.problem = message
 
 
-def undo() -> None:
-    desk().undo()
+def undo(step: tuple[str, Work]) -> None:
+    desk().undo(step)
     st.session_state.update(stopped=False, problem=None, announcement=None)
 
 

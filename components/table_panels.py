@@ -15,6 +15,7 @@ from . import state
 from .controls import bound
 from .opening import Upload, open_upload
 from .shelf import KEPT_HOURS
+from .watches import watch
 
 TASKS = {"classification": "Classes", "regression": "A number"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -64,9 +65,11 @@ def column_editor(study: Study) -> None:
     ]
     key = f"kinds-{study.table.fingerprint[:8]}-{st.session_state.get('kind_edits', 0)}"
 
+    def edits() -> dict[int, dict[str, Any]]:
+        return st.session_state[key]["edited_rows"]
+
     def apply() -> None:
-        edits = st.session_state[key]["edited_rows"]
-        kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits.items()}
+        kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits().items()}
         state.change(f"change of kind for {', '.join(kinds)}", lambda study: overview.with_columns(study, {}, kinds))
         # A new key drops the edit from the widget, which then shows only what the study holds.
         st.session_state.kind_edits = st.session_state.get("kind_edits", 0) + 1
@@ -74,7 +77,7 @@ def column_editor(study: Study) -> None:
     st.data_editor(
         table.assign(role=roles),
         key=key,
-        on_change=apply,
+        on_change=watch(key, {}, edits, apply).callback,
         hide_index=True,
         disabled=["column", "gaps", "distribution", "values", "role"],
         height=min(len(table), 14) * 35 + 38,

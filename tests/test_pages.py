@@ -35,6 +35,10 @@ def open_app(tmp_path, monkeypatch):
         app.session_state["worker"].follow([])
 
 
+def menu(app, label):
+    return next(box for box in app.selectbox if box.label == label)
+
+
 def visit(app, page):
     app.switch_page(str(PAGES[page])).run()
     while app.session_state["plan"].awaited and not app.session_state["worker"].failures:
@@ -95,28 +99,71 @@ def test_a_wide_table_shows_its_top_20_and_offers_the_rest(open_app):
 
 def test_choices_survive_a_change_of_page_and_can_be_undone(open_app):
     app = open_app(study_of(drivers_table()), "Model")
-    app.selectbox(key="Metric").set_value("mae").run()
+    menu(app, "Metric").set_value("mae").run()
     assert "Rise in MAE" in charts(visit(visit(app, "Groups"), "Model"))[0].layout.xaxis.title.text
     app.button(key="undo").click().run()
-    assert app.selectbox(key="Metric").value == "r2"
+    assert menu(app, "Metric").value == "r2"
 
 
 def test_the_menu_of_samples_fits_the_table_and_keeps_a_saved_size(open_app):
     app = open_app(study_of(drivers_table().head(300), max_rows=123), "Model")
-    menu = app.selectbox(key="Most rows to use")
-    assert (menu.options, menu.value) == (["All", "100", "123", "200"], 123)
-    menu.set_value(0).run()
+    sizes = menu(app, "Most rows to use")
+    assert (sizes.options, sizes.value) == (["All", "100", "123", "200"], 123)
+    sizes.set_value(0).run()
     assert app.session_state["desk"].work.study.settings.max_rows is None
     app.button(key="undo").click().run()
-    assert app.selectbox(key="Most rows to use").value == 123
+    assert menu(app, "Most rows to use").value == 123
+
+
+@pytest.mark.parametrize(
+    ("key", "entered", "name", "expected"),
+    [
+        ("Seed", 7, "seed", 7),
+        ("Metric", "mae", "metric", "mae"),
+        ("Random probes", False, "probes", False),
+        ("leaf", {"move": {"value": 3, "stamp": 0.5}}, "min_samples_leaf", 3),
+    ],
+)
+def test_a_change_whose_callback_was_cut_short_is_applied_once(open_app, key, entered, name, expected):
+    app = open_app(study_of(drivers_table()), "Model")
+    desk = app.session_state["desk"]
+    before = desk.work.study
+    # The state that a stopped callback leaves: Streamlit has the new value, and no longer sees it as a change.
+    app.session_state[key] = entered
+    app.run()
+    assert desk.work.study == before.changed(**{name: expected}) != before
+    app.button(key="undo").click().run()
+    app.run()
+    assert desk.work.study == before
+
+
+def test_a_late_report_of_a_replaced_value_does_not_reverse_an_undo(open_app):
+    app = open_app(study_of(drivers_table()), "Model")
+    menu(app, "Metric").set_value("mae").run()
+    # What a poll sent before the redraw holds.
+    late = app._tree.get_widget_states()
+    app.button(key="undo").click().run()
+    app._run(late)
+    assert (study_in(app).settings.metric, menu(app, "Metric").value) == (None, "r2")
+
+
+def test_a_click_on_undo_that_arrives_twice_undoes_one_step():
+    study = study_of(drivers_table())
+    desk = Desk(Work(study))
+    desk.move_to(Work(study.changed(seed=5)), "change of seed")
+    desk.move_to(Work(study.changed(seed=5, trees=9)), "change of trees")
+    step = desk.history[-1]
+    desk.undo(step)
+    desk.undo(step)
+    assert desk.work.study == study.changed(seed=5)
 
 
 def test_a_target_that_cannot_be_used_springs_back(open_app):
     study = study_of(drivers_table().assign(flat=1))
     app = open_app(study)
-    app.selectbox(key="Target").set_value("flat").run()
+    menu(app, "Target").set_value("flat").run()
     assert "same value in every row" in app.error[0].value
-    assert (app.selectbox(key="Target").value, study_in(app)) == ("y", study)
+    assert (menu(app, "Target").value, study_in(app)) == ("y", study)
 
 
 def test_a_failed_fit_leaves_the_study_and_can_be_retried(open_app, monkeypatch):
