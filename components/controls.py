@@ -36,13 +36,25 @@ def bound(
     watched.seen = widget(label, key=key, on_change=watched.callback, **options)
 
 
+def key_of(name: str) -> str:
+    return st.session_state.get("widget_keys", {}).get(name, name)
+
+
+def set_widget(name: str, value: Any) -> None:
+    """Give a new value to the widget that is drawn with `key_of(name)`."""
+    st.session_state[_new_key(name)] = value
+
+
+def _new_key(name: str) -> str:
+    """Replace a widget. Were it set in place, a late report of its old value would look typed."""
+    st.session_state.setdefault("widget_keys", {})[name] = f"{name}-{uuid4().hex}"
+    return key_of(name)
+
+
 def _key_showing(name: str, value: Any) -> str:
-    """A widget that holds another value is replaced. Were it set, a late report of the old one would look typed."""
-    keys = st.session_state.setdefault("widget_keys", {})
-    held = st.session_state.get(keys.get(name, name), value)
-    if not (set(held) == set(value) if isinstance(value, list) else held == value):
-        keys[name] = f"{name}-{uuid4().hex}"
-    return keys.get(name, name)
+    held = st.session_state.get(key_of(name), value)
+    same = set(held) == set(value) if isinstance(value, list) else held == value
+    return key_of(name) if same else _new_key(name)
 
 
 def setting(widget: Callable[..., Any], label: str, name: str, shown: Any = None, **options: Any) -> None:

@@ -13,6 +13,7 @@ from analysis.study.study import Study
 from analysis.text import listing, shorten
 
 from . import state, waiting
+from .controls import key_of, set_widget
 from .text import aside, literal, say
 
 FAMILIES_A_PAGE = 12
@@ -108,7 +109,7 @@ def redundant_columns(study: Study, fitted: Study, footer: str) -> None:
         chosen = st.multiselect(
             "Refit without these, and see what the score loses",
             dataset(study).real_columns,
-            key="redundant",
+            key=key_of("redundant"),
             select_all=False,
             persist_state="session",
         )
@@ -119,10 +120,10 @@ def redundant_columns(study: Study, fitted: Study, footer: str) -> None:
         aside(footer)
         with st.container(horizontal=True):
             st.button("Keep them out", type="primary", on_click=_drop, args=[chosen])
-            st.button("Put them back", on_click=lambda: st.session_state.update(redundant=[]))
+            st.button("Put them back", on_click=set_widget, args=["redundant", []])
 
 
 def _drop(columns: list[str]) -> None:
     description = f"Leave out {listing(columns)}"
     if state.change(description, lambda study: with_columns(study, dict.fromkeys(columns, False)), announce=True):
-        st.session_state.redundant = []
+        set_widget("redundant", [])

@@ -12,6 +12,7 @@ from analysis.verdicts.second_opinion import second_opinion
 
 from . import state, waiting
 from .chart_frame import draw
+from .controls import key_of, set_widget
 from .family_editor import merge
 from .findings import finding_rows
 from .text import aside, bullets, literal, say
@@ -42,8 +43,8 @@ def compare_two(briefing: Briefing) -> None:
         return
     left, right = st.columns(2)
     options = {"index": None, "format_func": briefing.name, "persist_state": "session"}
-    first = left.selectbox("Is this one more important…", names, key="compare_first", **options)  # type: ignore[call-overload]
-    second = right.selectbox("…than this one?", names, key="compare_second", **options)  # type: ignore[call-overload]
+    first = left.selectbox("Is this one more important…", names, key=key_of("compare_first"), **options)  # type: ignore[call-overload]
+    second = right.selectbox("…than this one?", names, key=key_of("compare_second"), **options)  # type: ignore[call-overload]
     if first is None or second is None or first == second:
         same = first is not None and first == second
         st.caption(
@@ -67,8 +68,9 @@ def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
     merge(*columns)
     homes = {column: family.name for family in families_in_use(state.current_study()) for column in family.columns}
     for side in ("compare_first", "compare_second"):
-        if chosen := known.get(st.session_state[side]):
-            st.session_state[side] = homes.get(chosen[0], st.session_state[side])
+        name = st.session_state[key_of(side)]
+        if name in known:
+            set_widget(side, homes.get(known[name][0], name))
 
 
 def other_models(briefing: Briefing) -> None:

@@ -56,6 +56,12 @@ def charts(app):
     return [go.Figure(spec) for spec in specs]
 
 
+def poll_from(app):
+    """What a progress poll would send now. Unlike AppTest, a browser says nothing of unclicked buttons."""
+    report = app._tree.get_widget_states()
+    return type(report)(widgets=[widget for widget in report.widgets if not widget.HasField("trigger_value")])
+
+
 def study_in(app):
     return app.session_state["desk"].work.study
 
@@ -140,8 +146,7 @@ def test_a_change_whose_callback_was_cut_short_is_applied_once(open_app, key, en
 def test_a_late_report_of_a_replaced_value_does_not_reverse_an_undo(open_app):
     app = open_app(study_of(drivers_table()), "Model")
     menu(app, "Metric").set_value("mae").run()
-    # What a poll sent before the redraw holds.
-    late = app._tree.get_widget_states()
+    late = poll_from(app)
     app.button(key="undo").click().run()
     app._run(late)
     assert (study_in(app).settings.metric, menu(app, "Metric").value) == (None, "r2")
@@ -186,6 +191,32 @@ def test_redundant_columns_can_be_dropped_and_brought_back(open_app):
     next(button for button in app.button if button.label == "Keep them out").click().run()
     assert dataset(study_in(app)).excluded == {"twin": "by choice"}
     assert dataset(study_in(app.button(key="undo").click().run())).excluded == {}
+
+
+def test_a_late_report_does_not_bring_back_columns_that_were_put_back(open_app):
+    app = open_app(study_of(drivers_table()), "Groups")
+    app.multiselect(key="redundant").set_value(["twin"]).run()
+    late = poll_from(app)
+    next(button for button in app.button if button.label == "Put them back").click().run()
+    app._run(late)
+    assert next(box for box in app.multiselect if box.label.startswith("Refit without")).value == []
+
+
+def test_a_comparison_follows_its_driver_into_a_family_despite_a_late_report(open_app):
+    app = open_app(study_of(drivers_table(), families=()), "Report")
+    app.session_state["section"] = "Compare two"
+    app.run().selectbox(key="compare_first").set_value("strong")
+    app.session_state["section"] = "Compare two"
+    app.selectbox(key="compare_second").set_value("medium").run()
+    late = poll_from(app)
+    app.session_state["section"] = "Compare two"
+    next(button for button in app.button if button.label == "Group them").click().run()
+    app.session_state["section"] = "Compare two"
+    app._run(late)
+    [family] = study_in(app).settings.families
+    assert set(family.columns) == {"strong", "twin"}
+    assert menu(app, "Is this one more important…").value == family.name
+    assert menu(app, "…than this one?").value == "medium"
 
 
 def test_the_shelf_keeps_browsers_apart_and_lets_work_expire():
