@@ -16,6 +16,15 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
+# Streamlit's page looks idle between a click and the server's first word.
+NOTE_UNANSWERED = """
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.unanswered = true;
+        this.addEventListener("message", () => (window.unanswered = false), { once: true });
+        send.call(this, message);
+    };
+"""
 
 
 @contextmanager
@@ -51,6 +60,7 @@ def chromium():
 def new_visitor(browser, **options):
     page = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}).new_page()
     page.set_default_timeout(PATIENCE)
+    page.add_init_script(NOTE_UNANSWERED)
     return page
 
 
@@ -59,13 +69,15 @@ def settle(page, full=True):
     page.wait_for_function(
         """(full) => {
             const idle = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === "notRunning"
+                && !window.unanswered
                 && document.querySelector("h1, .st-key-leave")
                 && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
                 && !(full && document.querySelector('.st-key-dock [data-testid="stProgress"]'))
                 && [...document.querySelectorAll(".wm-chart")].every((chart) => chart.querySelector(".main-svg"));
-            window.idleSince = idle ? (window.idleSince ?? Date.now()) : undefined;
-            const done = idle && Date.now() - window.idleSince > 300;
-            if (done) window.idleSince = undefined;
+            // Looks are counted, not timed: a stalled browser has not been seen idle.
+            window.idleLooks = idle ? (window.idleLooks ?? 0) + 1 : 0;
+            const done = window.idleLooks > 8;
+            if (done) window.idleLooks = 0;
             return done;
         }""",
         arg=full,
