@@ -139,7 +139,7 @@ def test_ties_that_only_rounding_settles():
 
 def test_a_tie_between_two_classes_is_settled_by_both_sums():
     X, y = np.arange(4.0)[:, None], np.array([0, 1, 1, 1])
-    model = ensemble.RandomForestClassifier(1, min_samples_leaf=4, bootstrap=False).fit(X, y)
+    model = ensemble.RandomForestClassifier(1, min_samples_leaf=4, bootstrap=False, random_state=0).fit(X, y)
     model.estimators_[0].tree_.value[:] = [np.nextafter(0.5, 0), 0.5]
     assert permutation_importance(model, X, y).baseline == model.score(X, y) == 0.75
 
@@ -195,7 +195,7 @@ def test_trees_without_a_split():
     some = ensemble.RandomForestClassifier(10, random_state=0).fit(X, y)
     assert {tree.tree_.node_count for tree in some.estimators_} == {1, 3}
     assert_equals_scikit_learn(some, X, y, ["neg_log_loss"], n_repeats=3, random_state=0)
-    none = ensemble.RandomForestClassifier(3, min_samples_leaf=500).fit(X, y)
+    none = ensemble.RandomForestClassifier(3, min_samples_leaf=500, random_state=0).fit(X, y)
     assert not permutation_importance(none, X, y, scoring="log_loss").importances.any()
 
 

@@ -124,7 +124,7 @@ def test_warm_up_compiles_all_that_a_call_needs_and_is_safe_beside_one():
         warming = pool.submit(warm_up)
         permutation_importance(FOREST, X, Y, n_repeats=1)
         warming.result()
-    permutation_importance(RandomForestRegressor(1, max_depth=2).fit(X, Y), X[:1], Y[:1], n_repeats=1)
+    permutation_importance(RandomForestRegressor(1, max_depth=2, random_state=0).fit(X, Y), X[:1], Y[:1], n_repeats=1)
     assert len(walk.walk.signatures) == 1
 
 
