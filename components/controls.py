@@ -42,10 +42,10 @@ def key_of(name: str) -> str:
 
 def set_widget(name: str, value: Any) -> None:
     """Give a new value to the widget that is drawn with `key_of(name)`."""
-    st.session_state[_new_key(name)] = value
+    st.session_state[renew_key(name)] = value
 
 
-def _new_key(name: str) -> str:
+def renew_key(name: str) -> str:
     """Replace a widget. Were it set in place, a late report of its old value would look typed."""
     st.session_state.setdefault("widget_keys", {})[name] = f"{name}-{uuid4().hex}"
     return key_of(name)
@@ -54,7 +54,7 @@ def _new_key(name: str) -> str:
 def _key_showing(name: str, value: Any) -> str:
     held = st.session_state.get(key_of(name), value)
     same = set(held) == set(value) if isinstance(value, list) else held == value
-    return key_of(name) if same else _new_key(name)
+    return key_of(name) if same else renew_key(name)
 
 
 def setting(widget: Callable[..., Any], label: str, name: str, shown: Any = None, **options: Any) -> None:

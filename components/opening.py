@@ -14,6 +14,7 @@ from analysis.text import shorten
 from samples import SAMPLES
 
 from . import state
+from .controls import key_of, renew_key
 from .shelf import Work
 from .text import literal
 
@@ -62,10 +63,8 @@ def sample_buttons() -> None:
 
 
 def uploader(label: str) -> None:
-    # A new key empties the uploader, ready for the next file.
-    round_number = st.session_state.setdefault("uploads", 0)
     formats = "CSV, TSV, Excel, ODS or Parquet, also zipped; or a study.json that you saved."
-    file = st.file_uploader(label, key=f"upload-{round_number}", help=formats)
+    file = st.file_uploader(label, key=key_of("upload"), help=formats)
     if waiting_study := st.session_state.get("waiting_study"):
         st.info(literal(f"The study is ready. Now upload its table ({waiting_study.table_name}) or a newer one."))
         st.button("Do not use the study", on_click=st.session_state.pop, args=["waiting_study", None])
@@ -76,7 +75,8 @@ def uploader(label: str) -> None:
             _open_study(file.getvalue())
         else:
             open_upload(Upload(file.name, file.getvalue(), waiting_study.reading if waiting_study else ReadOptions()))
-    st.session_state.uploads = round_number + 1
+    # A new key empties the uploader, ready for the next file.
+    renew_key("upload")
     # Streamlit would hold the bytes until the tab closes, even after "Forget".
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

@@ -12,7 +12,7 @@ from analysis.tables import Kind, ReadOptions
 from analysis.tables.options import MARK_NAMES
 
 from . import state
-from .controls import bound
+from .controls import bound, key_of, renew_key
 from .opening import Upload, open_upload
 from .shelf import KEPT_HOURS
 from .watches import watch
@@ -63,7 +63,8 @@ def column_editor(study: Study) -> None:
         "target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used"
         for name in table["column"]
     ]
-    key = f"kinds-{study.table.fingerprint[:8]}-{st.session_state.get('kind_edits', 0)}"
+    editor = f"kinds-{study.table.fingerprint[:8]}"
+    key = key_of(editor)
 
     def edits() -> dict[int, dict[str, Any]]:
         return st.session_state[key]["edited_rows"]
@@ -72,7 +73,7 @@ def column_editor(study: Study) -> None:
         kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits().items()}
         state.change(f"change of kind for {', '.join(kinds)}", lambda study: overview.with_columns(study, {}, kinds))
         # A new key drops the edit from the widget, which then shows only what the study holds.
-        st.session_state.kind_edits = st.session_state.get("kind_edits", 0) + 1
+        renew_key(editor)
 
     st.data_editor(
         table.assign(role=roles),

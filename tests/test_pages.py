@@ -116,7 +116,7 @@ def test_the_menu_of_samples_fits_the_table_and_keeps_a_saved_size(open_app):
     sizes = menu(app, "Most rows to use")
     assert (sizes.options, sizes.value) == (["All", "100", "123", "200"], 123)
     sizes.set_value(0).run()
-    assert app.session_state["desk"].work.study.settings.max_rows is None
+    assert study_in(app).settings.max_rows is None
     app.button(key="undo").click().run()
     assert menu(app, "Most rows to use").value == 123
 
