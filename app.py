@@ -1,10 +1,21 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
+
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components import shell
-from components.server import ROUTES, VisitorCookie, lifespan
+# A checkout need not be installed, nor be in a folder of the package's name.
+if "whatmatters" not in sys.modules:
+    package = ModuleSpec("whatmatters", None)
+    package.submodule_search_locations = [str(Path(__file__).resolve().parent)]
+    sys.modules["whatmatters"] = module_from_spec(package)
+
+from whatmatters.components import shell
+from whatmatters.components.server import ROUTES, VisitorCookie, lifespan
 
 
 def main() -> None:

@@ -113,7 +113,7 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.reporting.saved import load_study_file
     from .analysis.reporting.terminal import report_text
     from .analysis.running.run import Run
-    from .analysis.study.overview import overruled
+    from .analysis.study.editing import overruled
     from .analysis.study.settings import Settings
     from .analysis.study.study import Study
     from .analysis.tables import ReadOptions

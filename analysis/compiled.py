@@ -3,18 +3,32 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from llvmlite import ir
+from numba import extending, njit, types
+
+# Callers do not pass the first parameter, `typing`, which Numba's annotations fail to say.
+intrinsic: Any = extending.intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
     """Compile on first call, release the GIL while running, and keep the machine code on disk."""
-    # This package is imported as `analysis` and as `whatmatters.analysis`. A cache entry loads only under
-    # the module name that wrote it, and its file is named after __qualname__: give each name its own.
+    # A cache entry loads only under the module name that wrote it, and its file is named after __qualname__.
+    # So a script that imports the checkout's folder as `analysis` must not overwrite the package's entries.
     function.__qualname__ = f"{function.__module__}.{function.__qualname__}"
     try:
         return cast(Function, njit(nogil=True, cache=True)(function))
     except RuntimeError:
         # No folder is writable, as in a read-only container: compile in each process instead.
         return cast(Function, njit(nogil=True)(function))
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set. There must be one."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), emit

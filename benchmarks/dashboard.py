@@ -21,16 +21,16 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.inspection import permutation_importance
 
 ROOT = Path(__file__).parents[1]
-sys.path[:0] = [str(ROOT), str(ROOT / "tests" / "browser")]
+sys.path[:0] = [str(ROOT / "tests" / "browser")]
 
 from driving import choose, chromium, expect, go_to, new_visitor, plot, serving, settle, upload  # noqa: E402
 
-from analysis import analyze, read_table  # noqa: E402
-from analysis.importance.permutation import warm_up  # noqa: E402
-from analysis.modelling.fitted import main_problem  # noqa: E402
-from analysis.study.settings import Settings  # noqa: E402
-from analysis.study.study import Study  # noqa: E402
-from samples import titanic  # noqa: E402
+from whatmatters.analysis import analyze, read_table  # noqa: E402
+from whatmatters.analysis.importance.permutation import warm_up  # noqa: E402
+from whatmatters.analysis.modelling.fitted import main_problem  # noqa: E402
+from whatmatters.analysis.study.settings import Settings  # noqa: E402
+from whatmatters.analysis.study.study import Study  # noqa: E402
+from whatmatters.samples import titanic  # noqa: E402
 
 # Resolves once the frame that holds the new title has been painted.
 WATCH_STEP = """() => {

@@ -8,7 +8,6 @@ Needs the `benchmark` extra, and scikit-learn 1.8 or later for its Brier skill s
 """
 
 import argparse
-import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -25,9 +24,7 @@ from sklearn import inspection, metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from analysis.importance.permutation import permutation_importance, warm_up
+from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
 
 CORES = 2
 REPEATS = 20

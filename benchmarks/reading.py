@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from analysis.tables import read_table
+from whatmatters.analysis.tables import read_table
 
 
 def numeric_table(rows: int) -> pa.Table:

@@ -14,7 +14,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from whatmatters.analysis.importance.assessment import assessment
-from whatmatters.analysis.modelling.leaf_size import settled
+from whatmatters.analysis.modelling.leaf_size import with_leaf_size
 from whatmatters.analysis.running.run import Run
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
@@ -96,7 +96,7 @@ def judge_one(design: Callable[[Random], Planted], seed: int) -> pd.DataFrame:
     """One row for each planted column, with what each method made of it."""
     frame, split = design(np.random.default_rng([seed, 1]))
     run = Run(jobs=1)
-    study = settled(Study(table_from_frame(frame), Settings(target="y", seed=seed, **split)), run)
+    study = with_leaf_size(Study(table_from_frame(frame), Settings(target="y", seed=seed, **split)), run)
     tier = {column: verdict.tier for verdict in verdicts(study, run).ranking for column in verdict.columns}
     assessed = assessment(study, run)
     return pd.DataFrame(

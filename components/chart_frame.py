@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from analysis.reporting.charts.look import IN_THE_DARK, Chart
-from analysis.reporting.exports.numbers import csv_bytes
+from whatmatters.analysis.reporting.charts.look import IN_THE_DARK, Chart
+from whatmatters.analysis.reporting.exports.numbers import csv_bytes
 
 TOP = 20
 CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")

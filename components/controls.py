@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from analysis.study.study import Study
+from whatmatters.analysis.study.study import Study
 
 from . import state
 from .watches import watch

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from analysis.collinearity import editing
-from analysis.collinearity.families import FamilyNote, families_in_use, family_notes
-from analysis.importance.drop_column import score_change
-from analysis.reporting import wording
-from analysis.study.dataset import dataset
-from analysis.study.overview import with_columns
-from analysis.study.settings import RELATED, Family
-from analysis.study.study import Study
-from analysis.text import listing, shorten
+from whatmatters.analysis.collinearity import editing
+from whatmatters.analysis.collinearity.families import FamilyNote, families_in_use, family_notes
+from whatmatters.analysis.importance.drop_column import score_change
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.editing import with_columns
+from whatmatters.analysis.study.settings import RELATED, Family
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import listing, shorten
 
 from . import state, waiting
 from .controls import key_of, set_widget

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from analysis.checks.finding import Finding, Remedy
-from analysis.study.overview import overruled
-from analysis.text import count, shorten
+from whatmatters.analysis.checks.finding import Finding, Remedy
+from whatmatters.analysis.study.editing import overruled
+from whatmatters.analysis.text import count, shorten
 
 from . import state
 from .text import literal

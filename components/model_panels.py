@@ -5,16 +5,16 @@ import os
 
 import streamlit as st
 
-from analysis.importance.assessment import Assessment, assessment, strongest
-from analysis.metrics import METRICS
-from analysis.modelling.effort import preview_of, worth_prefetching
-from analysis.modelling.forest import max_features
-from analysis.reporting import wording
-from analysis.reporting.charts.model import box_range, importance_curve, score_curve
-from analysis.study.dataset import dataset
-from analysis.study.settings import WHOLE_RANGES
-from analysis.study.study import Study
-from analysis.text import number
+from whatmatters.analysis.importance.assessment import Assessment, assessment, strongest
+from whatmatters.analysis.metrics import METRICS
+from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
+from whatmatters.analysis.modelling.forest import max_features
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.charts.model import box_range, importance_curve, score_curve
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.settings import WHOLE_RANGES
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import number
 
 from . import waiting
 from .chart_frame import draw

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from analysis.errors import InputError
-from analysis.reporting.saved import SavedStudy, load_study
-from analysis.running.jobs import explain
-from analysis.study.overview import carried_over, first_study, validated
-from analysis.tables import ReadOptions, Table, read_table
-from analysis.text import shorten
-from samples import SAMPLES
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.reporting.saved import SavedStudy, load_study
+from whatmatters.analysis.running.jobs import explain
+from whatmatters.analysis.study.starting import carried_over, first_study, validated
+from whatmatters.analysis.tables import ReadOptions, Table, read_table
+from whatmatters.analysis.text import shorten
+from whatmatters.samples import SAMPLES
 
 from . import state
 from .controls import key_of, renew_key

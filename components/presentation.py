@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from analysis.reporting.briefing import Briefing
-from analysis.reporting.charts.answer import direction_chart, tier_chart
-from analysis.reporting.charts.look import Chart
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.charts.answer import direction_chart, tier_chart
+from whatmatters.analysis.reporting.charts.look import Chart
 
 from .chart_frame import plot
 from .text import bullets

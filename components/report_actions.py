@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.reporting.briefing import Briefing
-from analysis.reporting.exports.files import EXPORTS, export
-from analysis.reporting.saved import study_json
-from analysis.study.dataset import dataset
-from analysis.study.settings import WHOLE_RANGES
-from analysis.study.study import Study
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.exports.files import EXPORTS, export
+from whatmatters.analysis.reporting.saved import study_json
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.settings import WHOLE_RANGES
+from whatmatters.analysis.study.study import Study
 
 from . import state
 from .controls import bound, setting

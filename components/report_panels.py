@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from analysis.collinearity.families import families_in_use
-from analysis.reporting import wording
-from analysis.reporting.briefing import TIER_RULE, Briefing
-from analysis.reporting.charts.answer import direction_chart
-from analysis.verdicts.comparison import compare
-from analysis.verdicts.second_opinion import second_opinion
+from whatmatters.analysis.collinearity.families import families_in_use
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.briefing import TIER_RULE, Briefing
+from whatmatters.analysis.reporting.charts.answer import direction_chart
+from whatmatters.analysis.verdicts.comparison import compare
+from whatmatters.analysis.verdicts.second_opinion import second_opinion
 
 from . import state, waiting
 from .chart_frame import draw

@@ -16,7 +16,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from analysis.importance.permutation import warm_up
+from whatmatters.analysis.importance.permutation import warm_up
 
 from .shelf import SHELF
 

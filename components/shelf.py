@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from threading import RLock
 from weakref import WeakSet
 
-from analysis.reporting.saved import SavedStudy
-from analysis.running.cache import RESULTS
-from analysis.study.study import Study
+from whatmatters.analysis.reporting.saved import SavedStudy
+from whatmatters.analysis.running.cache import RESULTS
+from whatmatters.analysis.study.study import Study
 
 KEPT_HOURS = 8
 SHELF_BYTES = 4 * 2**30

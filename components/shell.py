@@ -8,11 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from analysis.checks.findings import table_findings
-from analysis.modelling.leaf_size import recommended_leaf
-from analysis.running.jobs import explain
-from analysis.study.study import Study
-from analysis.text import count, shorten
+from whatmatters.analysis.checks.findings import table_findings
+from whatmatters.analysis.modelling.leaf_size import recommended_leaf
+from whatmatters.analysis.running.jobs import explain
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import count, shorten
 
 from . import opening, state, waiting, watches
 from .findings import finding_rows

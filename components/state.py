@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.errors import InputError
-from analysis.study.overview import validated
-from analysis.study.study import Study
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.study.starting import validated
+from whatmatters.analysis.study.study import Study
 
 from .server import COOKIE, TOKEN
 from .shelf import SHELF, Desk, Work

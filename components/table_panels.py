@@ -4,12 +4,12 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from analysis.errors import InputError
-from analysis.study import overview
-from analysis.study.dataset import dataset
-from analysis.study.study import Study
-from analysis.tables import Kind, ReadOptions
-from analysis.tables.options import MARK_NAMES
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.study import editing, overview
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import Kind, ReadOptions
+from whatmatters.analysis.tables.options import MARK_NAMES
 
 from . import state
 from .controls import bound, key_of, renew_key
@@ -28,7 +28,7 @@ def target_controls(study: Study) -> None:
     target, task, split = st.columns([4, 3, 4])
     with target:
         bound(
-            st.selectbox, "Target", settings.target, overview.with_target, options=names,
+            st.selectbox, "Target", settings.target, editing.with_target, options=names,
             help="The outcome to explain. It starts as a guess.",
         )  # fmt: skip
     with task:
@@ -50,7 +50,7 @@ def target_controls(study: Study) -> None:
             "rows on one side.",
         )  # fmt: skip
     bound(
-        st.multiselect, "Left out", overview.left_out(study), overview.with_left_out,
+        st.multiselect, "Left out", editing.left_out(study), editing.with_left_out,
         options=[name for name in others if name not in (settings.group_by, settings.time_by)],
         placeholder="Choose columns to leave out", select_all=False,
     )  # fmt: skip
@@ -71,7 +71,7 @@ def column_editor(study: Study) -> None:
 
     def apply() -> None:
         kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits().items()}
-        state.change(f"change of kind for {', '.join(kinds)}", lambda study: overview.with_columns(study, {}, kinds))
+        state.change(f"change of kind for {', '.join(kinds)}", lambda study: editing.with_columns(study, {}, kinds))
         # A new key drops the edit from the widget, which then shows only what the study holds.
         renew_key(editor)
 

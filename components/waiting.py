@@ -11,12 +11,12 @@ from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from analysis.modelling.effort import preview_of
-from analysis.modelling.leaf_size import recommended_leaf
-from analysis.reporting import wording
-from analysis.reporting.briefing import evidence
-from analysis.running.jobs import Job, Worker
-from analysis.study.study import Result, Study
+from whatmatters.analysis.modelling.cost import preview_of
+from whatmatters.analysis.modelling.leaf_size import recommended_leaf
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.briefing import evidence
+from whatmatters.analysis.running.jobs import Job, Worker
+from whatmatters.analysis.study.study import Result, Study
 
 from . import state
 from .text import literal
@@ -89,7 +89,7 @@ def need(result: Result[Value], study: Study, *args: Hashable) -> Value:
     return value
 
 
-def soon(result: Result[Value], study: Study, *args: Hashable, label: str) -> Value | None:
+def in_background(result: Result[Value], study: Study, *args: Hashable, label: str) -> Value | None:
     """The result if it is ready. Otherwise the page goes on without it, and is redrawn when it arrives."""
     value = result.ready(study, *args)
     if value is None:
@@ -124,7 +124,7 @@ def with_leaf(study: Study) -> Study | None:
         return study
     if preview_of(study) is None:
         return study.changed(min_samples_leaf=need(recommended_leaf, study))
-    leaf = soon(recommended_leaf, study, label="Preview shown")
+    leaf = in_background(recommended_leaf, study, label="Preview shown")
     return study.changed(min_samples_leaf=leaf) if leaf else None
 
 
@@ -134,7 +134,7 @@ def quickest(result: Result[Value], study: Study, *args: Hashable) -> Shown[Valu
     if full and (first_preview is None or result.ready(full, *args) is not None):
         return Shown(need(result, full, *args), full, False)
     if full:
-        soon(result, full, *args, label="Preview shown; using all rows")
+        in_background(result, full, *args, label="Preview shown; using all rows")
     assert first_preview
     # A preview from before the leaf size was known will do until the full result comes.
     preview = first_preview if result.ready(first_preview, *args) is not None else preview_of(full or study)

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from analysis.collinearity.association import association
-from analysis.collinearity.dependence import dependence
-from analysis.collinearity.families import clustered_order
-from analysis.importance.assessment import assessment
-from analysis.importance.twin import NOISE_STOPS, twin_experiment
-from analysis.reporting import wording
-from analysis.reporting.charts.collinearity import association_heatmap, dependence_heatmap, twin_bars
-from analysis.study.dataset import PROBES
-from analysis.study.study import Study
-from components import shell, waiting
-from components.chart_frame import TOP, draw, how_many
-from components.controls import live_slider
-from components.text import say
+from whatmatters.analysis.collinearity.association import association
+from whatmatters.analysis.collinearity.dependence import dependence
+from whatmatters.analysis.collinearity.families import clustered_order
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
+from whatmatters.analysis.study.dataset import PROBES
+from whatmatters.analysis.study.study import Study
+from whatmatters.components import shell, waiting
+from whatmatters.components.chart_frame import TOP, draw, how_many
+from whatmatters.components.controls import live_slider
+from whatmatters.components.text import say
 
 MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
 
@@ -45,21 +45,21 @@ def experiment(study: Study) -> None:
     base = waiting.quickest(assessment, study)
     names = [name for name in base.value.order if name not in PROBES]
     choice, slider = st.columns([1, 2], gap="medium", vertical_alignment="center")
-    column = choice.selectbox("Column to copy", names, key="twin_column", persist_state="session")
-    noise = st.session_state.get("twin_noise", 0)
+    column = choice.selectbox("Column to copy", names, key="copy_column", persist_state="session")
+    noise = st.session_state.get("copy_noise", 0)
     hint = "uniform(0, k) on its codes" if column in related.categories else "in standard deviations"
     with slider:
         live_slider(
             "Noise on the copy",
             NOISE_STOPS,
             noise,
-            lambda k: st.session_state.update(twin_noise=k),
+            lambda k: st.session_state.update(copy_noise=k),
             key="noise",
             hint=hint,
         )
-    twin = waiting.need(twin_experiment, base.study, column, noise)
-    draw(twin_bars(twin, noise, base.value.metric, base.footer), "twin")
-    waiting.prefetch(twin_experiment.job(base.study, column, stop) for stop in NOISE_STOPS)
+    copied = waiting.need(copy_experiment, base.study, column, noise)
+    draw(copy_bars(copied, noise, base.value.metric, base.footer), "copy")
+    waiting.prefetch(copy_experiment.job(base.study, column, stop) for stop in NOISE_STOPS)
 
 
 study, lead, _ = shell.heading("Which columns stand in for each other?")

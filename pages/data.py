@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from analysis.checks.findings import table_findings
-from analysis.modelling.effort import preview_of
-from analysis.reporting import wording
-from analysis.tables import ReadOptions
-from analysis.text import count
-from components import opening, shell, state, table_panels, waiting
-from components.findings import show_findings
-from components.text import aside, bullets, say
+from whatmatters.analysis.checks.findings import table_findings
+from whatmatters.analysis.modelling.cost import preview_of
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.tables import ReadOptions
+from whatmatters.analysis.text import count
+from whatmatters.components import opening, shell, state, table_panels, waiting
+from whatmatters.components.findings import show_findings
+from whatmatters.components.text import aside, bullets, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 
@@ -67,7 +67,7 @@ table_panels.keeping_note()
 
 with findings_place:
     if preview_of(study):
-        show_findings(waiting.soon(table_findings, study, label="Checking the table") or (), "table")
+        show_findings(waiting.in_background(table_findings, study, label="Checking the table") or (), "table")
     else:
         show_findings(waiting.need(table_findings, study), "table")
 waiting.prefetch_report(study)

@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from analysis.collinearity.association import association
-from analysis.importance.assessment import assessment, strongest
-from analysis.importance.drop_column import drop_column_importance
-from analysis.reporting import wording
-from analysis.reporting.charts.methods import method_bars, rank_moves
-from analysis.study.dataset import dataset
-from analysis.verdicts.disagreement import disagreements, method_table
-from components import shell, waiting
-from components.chart_frame import draw, how_many
-from components.text import aside, literal, say
+from whatmatters.analysis.collinearity.association import association
+from whatmatters.analysis.importance.assessment import assessment, strongest
+from whatmatters.analysis.importance.drop_column import drop_column_importance
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.charts.methods import method_bars, rank_moves
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
+from whatmatters.components import shell, waiting
+from whatmatters.components.chart_frame import draw, how_many
+from whatmatters.components.text import aside, literal, say
 
 study, lead, _ = shell.heading("Do three ways of measuring agree?")
 shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = strongest(shown.value.order, most)
-dropped = waiting.soon(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
+dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
 table = method_table(shown.value, columns, dropped)
 
 with lead:

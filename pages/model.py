@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from analysis.checks.findings import fit_findings
-from analysis.importance.assessment import assessment
-from analysis.modelling.effort import PROVISIONAL_LEAF
-from analysis.modelling.leaf_size import leaf_stops, recommended_leaf
-from analysis.reporting import wording
-from analysis.reporting.charts.model import train_test_boxes
-from analysis.study.dataset import dataset
-from components import model_panels, shell, state, waiting
-from components.chart_frame import draw, how_many
-from components.controls import live_slider
-from components.findings import show_findings
-from components.text import say
+from whatmatters.analysis.checks.findings import fit_findings
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
+from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.charts.model import train_test_boxes
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.components import model_panels, shell, state, waiting
+from whatmatters.components.chart_frame import draw, how_many
+from whatmatters.components.controls import live_slider
+from whatmatters.components.findings import show_findings
+from whatmatters.components.text import say
 
 study, lead, _ = shell.heading("Can this model's importances be trusted?")
 slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment="center")

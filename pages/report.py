@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from analysis.reporting.briefing import Briefing, evidence
-from analysis.reporting.charts.answer import tier_chart
-from components import report_actions, report_panels, shell, state, waiting
-from components.chart_frame import draw
-from components.findings import show_findings
-from components.presentation import present
-from components.text import say
+from whatmatters.analysis.reporting.briefing import Briefing, evidence
+from whatmatters.analysis.reporting.charts.answer import tier_chart
+from whatmatters.components import report_actions, report_panels, shell, state, waiting
+from whatmatters.components.chart_frame import draw
+from whatmatters.components.findings import show_findings
+from whatmatters.components.presentation import present
+from whatmatters.components.text import say
 
 SECTIONS = {
     "Which way": report_panels.directions,

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
-from analysis.study.settings import Settings
-from analysis.study.study import Study
-from analysis.tables import read_table, table_from_frame
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import read_table, table_from_frame
 
 TITANIC = Path(__file__).with_name("titanic.csv")
 

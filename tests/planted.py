@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.study.settings import Settings
-from analysis.study.study import Study
-from analysis.tables import table_from_frame
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import table_from_frame
 
 QUICK = {"trees": 15, "min_samples_leaf": 8, "shuffles": 4}
 

@@ -1,12 +1,14 @@
 """Imports go one way, from file to report, and the public names stay few."""
 
 import ast
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-import analysis
+from whatmatters import analysis
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -31,7 +33,7 @@ def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
     imported = [name for path in files for name in imports_of(path)]
     assert files
     assert {name[1] for name in imported if name[0] == "analysis"} <= set(LAYERS[: LAYERS.index(layer) + 1])
-    assert not {name[0] for name in imported} & {"streamlit", "components", "pages", "samples"}
+    assert not {name[0] for name in imported} & {"streamlit", "whatmatters"}
 
 
 def test_every_part_of_analysis_has_its_layer():
@@ -40,7 +42,7 @@ def test_every_part_of_analysis_has_its_layer():
 
 def test_pages_do_not_calculate():
     imported = {name[0] for path in (ROOT / "pages").glob("*.py") for name in imports_of(path)}
-    assert imported == {"streamlit", "analysis", "components"}
+    assert imported == {"streamlit", "whatmatters"}
 
 
 def test_the_public_names():
@@ -51,3 +53,11 @@ def test_every_folder_of_source_is_packaged():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     sources = [path for top in ("analysis", "components", "pages", "samples") for path in (ROOT / top).rglob("*.py")]
     assert {".".join(["whatmatters", *path.relative_to(ROOT).parts[:-1]]) for path in sources} == set(listed[1:])
+
+
+@pytest.mark.parametrize("start", ["import runpy; runpy.run_path('app.py')", "import whatmatters.app"])
+def test_a_process_knows_the_package_by_one_name(start):
+    script = f"{start}; import sys, whatmatters.samples, whatmatters.cli; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert "whatmatters.analysis.errors" in modules
+    assert not {"analysis", "components", "samples"} & {*modules}

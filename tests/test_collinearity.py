@@ -6,14 +6,14 @@ import pytest
 from planted import drivers_table, normal_columns, study_of
 from scipy import stats
 
-from analysis import InputError
-from analysis.collinearity import editing
-from analysis.collinearity.association import association
-from analysis.collinearity.dependence import dependence
-from analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
-from analysis.importance.assessment import family_importance
-from analysis.running.run import QUIET
-from analysis.study.splits import main_split
+from whatmatters.analysis import InputError
+from whatmatters.analysis.collinearity import editing
+from whatmatters.analysis.collinearity.association import association
+from whatmatters.analysis.collinearity.dependence import dependence
+from whatmatters.analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
+from whatmatters.analysis.importance.assessment import family_importance
+from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.splits import main_split
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from planted import drivers_table, study_of
 
-from analysis import InputError, analyze, read_table
-from analysis.reporting.saved import load_study, study_json
-from analysis.verdicts.tiers import verdicts
+from whatmatters.analysis import InputError, analyze, read_table
+from whatmatters.analysis.reporting.saved import load_study, study_json
+from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.cli import main
 
 QUICK_FLAGS = ["--trees", "15", "--min-samples-leaf", "8"]

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from planted import as_classes, drivers_table, normal_columns, study_of
 
-from analysis.checks.findings import all_findings, table_findings
-from analysis.study.dataset import dataset
-from analysis.study.overview import overruled
-from samples import breast_cancer, diabetes, titanic, titanic_raw
+from whatmatters.analysis.checks.findings import all_findings, table_findings
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.editing import overruled
+from whatmatters.samples import breast_cancer, diabetes, titanic, titanic_raw
 
 
 def found(study, code, among=table_findings):

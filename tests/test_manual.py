@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis.study.settings import Settings
+from whatmatters.analysis.study.settings import Settings
 from whatmatters.cli import main, parser
 
 ROOT = Path(__file__).parents[1]

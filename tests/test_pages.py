@@ -9,11 +9,11 @@ import pytest
 from planted import drivers_table, odd_tables, study_of
 from streamlit.testing.v1 import AppTest
 
-from analysis import analyze
-from analysis.modelling import forest
-from analysis.study.dataset import dataset
-from components.shelf import KEPT_HOURS, Desk, Shelf, Work
-from components.shell import PAGES
+from whatmatters.analysis import analyze
+from whatmatters.analysis.modelling import forest
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.components.shelf import KEPT_HOURS, Desk, Shelf, Work
+from whatmatters.components.shell import PAGES
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def open_app(tmp_path, monkeypatch):
     # AppTest leaves its script as __main__, which any process spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     # Beside pages/, AppTest would skip the navigation.
-    (tmp_path / "entry.py").write_text("from app import main\nmain()\n")
+    (tmp_path / "entry.py").write_text("from whatmatters.app import main\nmain()\n")
     apps = []
 
     def open_app(study, page="Data"):

@@ -9,13 +9,13 @@ import pytest
 from planted import drivers_table, study_of
 from sklearn.linear_model import LinearRegression
 
-from analysis import InputError, permutation_importance
-from analysis.collinearity.dependence import dependence
-from analysis.importance.drop_column import drop_column_importance
-from analysis.running.cache import RESULTS, ResultCache
-from analysis.running.jobs import Job, Worker
-from analysis.running.run import Cancelled, Run
-from analysis.verdicts.tiers import verdicts
+from whatmatters.analysis import InputError, permutation_importance
+from whatmatters.analysis.collinearity.dependence import dependence
+from whatmatters.analysis.importance.drop_column import drop_column_importance
+from whatmatters.analysis.running.cache import RESULTS, ResultCache
+from whatmatters.analysis.running.jobs import Job, Worker
+from whatmatters.analysis.running.run import Cancelled, Run
+from whatmatters.analysis.verdicts.tiers import verdicts
 
 
 def eventually(condition):

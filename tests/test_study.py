@@ -6,20 +6,20 @@ import pytest
 from planted import as_classes, drivers_table, normal_columns, study_of
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from analysis import InputError, analyze
-from analysis.importance.assessment import assessment
-from analysis.modelling import effort
-from analysis.modelling.fitted import main_forest, main_problem
-from analysis.modelling.leaf_size import _out_of_bag, leaf_stops, recommended_leaf
-from analysis.reporting import wording
-from analysis.running.cache import RESULTS
-from analysis.study import identifiers, overview
-from analysis.study.dataset import dataset, features
-from analysis.study.encoding import Encoder
-from analysis.study.outcome import guess_task
-from analysis.study.settings import Settings
-from analysis.study.splits import main_split, splitter
-from analysis.tables import table_from_frame
+from whatmatters.analysis import InputError, analyze
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.modelling import cost
+from whatmatters.analysis.modelling.fitted import main_forest, main_problem
+from whatmatters.analysis.modelling.leaf_size import _out_of_bag, leaf_stops, recommended_leaf
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.running.cache import RESULTS
+from whatmatters.analysis.study import editing, identifiers
+from whatmatters.analysis.study.dataset import dataset, features
+from whatmatters.analysis.study.encoding import Encoder
+from whatmatters.analysis.study.outcome import guess_task
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.splits import main_split, splitter
+from whatmatters.analysis.tables import table_from_frame
 
 
 @pytest.mark.parametrize(
@@ -91,11 +91,11 @@ def test_identifiers_are_judged_by_values_not_names():
 
 def test_a_left_out_column_can_be_put_back_and_a_kind_overruled():
     study = study_of(drivers_table(100).assign(row=range(100), code=[1, 2, 10, 20] * 25))
-    assert overview.left_out(study) == ["row"]
-    swapped = overview.with_left_out(study, ["noise"])
+    assert editing.left_out(study) == ["row"]
+    swapped = editing.with_left_out(study, ["noise"])
     assert (swapped.settings.exclude, swapped.settings.include) == (("noise",), ("row",))
-    assert overview.with_left_out(swapped, ["row"]) == study
-    [code] = features(overview.with_columns(study, {}, {"code": "category"}), ("code",))
+    assert editing.with_left_out(swapped, ["row"]) == study
+    [code] = features(editing.with_columns(study, {}, {"code": "category"}), ("code",))
     assert code.levels == ("1", "2", "10", "20")
 
 
@@ -197,9 +197,9 @@ def test_a_preview_is_a_labelled_sample_that_keeps_every_class():
     frame = as_classes(drivers_table(60_000))
     frame.loc[:3, "y"] = "rare"
     study = study_of(frame, trees=100)
-    preview = effort.preview_of(study)
+    preview = cost.preview_of(study)
     data = dataset(preview)
     assert len(data.rows) < 10_000
     assert set(data.outcome.values[data.rows]) == {0, 1, 2}
     assert f"PREVIEW from {len(data.rows):,} of 60,000 rows" in wording.footer(preview, preview=True)
-    assert effort.preview_of(study_of(drivers_table(), trees=100)) is None
+    assert cost.preview_of(study_of(drivers_table(), trees=100)) is None

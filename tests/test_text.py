@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis.text import quantity
+from whatmatters.analysis.text import quantity
 
 
 @pytest.mark.parametrize(

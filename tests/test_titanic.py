@@ -5,17 +5,17 @@ import pytest
 import rfpimp
 from sklearn.ensemble import RandomForestClassifier
 
-from analysis.collinearity.association import association
-from analysis.importance.assessment import assessment
-from analysis.importance.drop_column import drop_column_importance, score_change
-from analysis.importance.twin import twin_experiment
-from analysis.modelling.fitted import main_problem
-from analysis.reporting import wording
-from analysis.running.run import QUIET
-from analysis.study.dataset import dataset
-from analysis.verdicts.disagreement import below_probe, disagreements, method_table
-from analysis.verdicts.tiers import verdicts
-from samples import titanic
+from whatmatters.analysis.collinearity.association import association
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.importance.drop_column import drop_column_importance, score_change
+from whatmatters.analysis.importance.noisy_copy import copy_experiment
+from whatmatters.analysis.modelling.fitted import main_problem
+from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.verdicts.disagreement import below_probe, disagreements, method_table
+from whatmatters.analysis.verdicts.tiers import verdicts
+from whatmatters.samples import titanic
 
 
 def published(value):
@@ -44,7 +44,7 @@ def test_leaf_20_agrees():
 
 def test_a_copy_of_sex_splits_its_importance():
     study = titanic().changed(min_samples_leaf=20)
-    exact, noisy, drowned = (twin_experiment(study, QUIET, "sex", noise) for noise in (0, 1, 3))
+    exact, noisy, drowned = (copy_experiment(study, QUIET, "sex", noise) for noise in (0, 1, 3))
     assert [exact.train_score, exact.test_score] == published([0.794, 0.802])
     assert [exact.original, exact.copy] == published([0.026, 0.048])
     assert noisy.copy > noisy.original

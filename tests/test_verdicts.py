@@ -8,18 +8,18 @@ import pytest
 from planted import QUICK, as_classes, drivers_table, normal_columns, odd_tables, study_of
 from scipy import stats
 
-from analysis import InputError, analyze
-from analysis.importance.assessment import assessment
-from analysis.importance.drop_column import drop_column_importance
-from analysis.reporting.briefing import Briefing
-from analysis.running.run import QUIET
-from analysis.study.splits import splitter
-from analysis.verdicts.comparison import compare, ratio_range
-from analysis.verdicts.directions import shape_of
-from analysis.verdicts.disagreement import disagreements, method_table
-from analysis.verdicts.refits import Refits
-from analysis.verdicts.second_opinion import second_opinion
-from analysis.verdicts.tiers import judge, verdicts
+from whatmatters.analysis import InputError, analyze
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.importance.drop_column import drop_column_importance
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.splits import splitter
+from whatmatters.analysis.verdicts.comparison import compare, ratio_range
+from whatmatters.analysis.verdicts.directions import shape_of
+from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
+from whatmatters.analysis.verdicts.refits import Refits
+from whatmatters.analysis.verdicts.second_opinion import second_opinion
+from whatmatters.analysis.verdicts.tiers import judge, verdicts
 
 
 def tiers(judged):

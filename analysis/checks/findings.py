@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..importance.assessment import Assessment, assessment
-from ..modelling.leaf_size import recommended_leaf, settled
+from ..modelling.leaf_size import recommended_leaf, with_leaf_size
 from ..running.run import Run
 from ..study.settings import FAMILIES, SCORING, SPLIT
 from ..study.study import Study, result
@@ -48,7 +48,7 @@ def fit_findings(study: Study, assessed: Assessment, recommended: int | None) ->
 def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))
-    assessed = assessment(settled(study, run), run.part(0.85, 0.95))
+    assessed = assessment(with_leaf_size(study, run), run.part(0.85, 0.95))
     overfit = list(check_overfit(assessed, None))
     if overfit:
         overfit = list(check_overfit(assessed, recommended_leaf(study, run.part(0.95, 1))))

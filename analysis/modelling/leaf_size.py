@@ -10,14 +10,14 @@ from ..study.dataset import dataset, features
 from ..study.settings import FOREST_SHAPE
 from ..study.splits import Split, main_split, splitter
 from ..study.study import Study, result
-from .effort import effort_per_row
+from .cost import cost_per_row
 from .forest import Problem, grow_forest
 
 STOPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500)
 FEWEST_LEAVES = 9
 # More leaves than this in each of 100 trees take gigabytes.
 MOST_LEAVES = 100_000
-SEARCH_EFFORT = 80_000
+SEARCH_COST = 80_000
 VALIDATION_SPLITS = 3
 NOISE_ERRORS = 2.0
 MOST_SKILL_LOST = 0.025
@@ -29,7 +29,7 @@ def leaf_stops(study: Study) -> tuple[int, ...]:
     return tuple(stop for stop in STOPS if n / MOST_LEAVES <= stop <= max(2, n / FEWEST_LEAVES))
 
 
-def settled(study: Study, run: Run) -> Study:
+def with_leaf_size(study: Study, run: Run) -> Study:
     """The study with a definite leaf size: the user's, or else the recommended one."""
     if study.settings.min_samples_leaf is not None:
         return study
@@ -64,7 +64,7 @@ def recommended_leaf(study: Study, run: Run) -> int:
 
 def _search_rows(study: Study) -> np.ndarray:
     train = main_split(study).train
-    most = max(1000, int(SEARCH_EFFORT / effort_per_row(study)))
+    most = max(1000, int(SEARCH_COST / cost_per_row(study)))
     return train if len(train) <= most else np.random.default_rng(study.settings.seed).permutation(train)[:most]
 
 

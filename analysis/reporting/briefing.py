@@ -13,7 +13,7 @@ from ..collinearity.association import Association, association
 from ..collinearity.families import FAMILY_SUFFIX, FamilyNote, clustered_order, family_notes
 from ..importance.assessment import Assessment, assessment
 from ..modelling.forest import max_features
-from ..modelling.leaf_size import settled
+from ..modelling.leaf_size import with_leaf_size
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
 from ..study.settings import FAMILIES, SCORING, joined_name
@@ -58,7 +58,7 @@ def evidence(study: Study, run: Run) -> Evidence:
         verdicts(study, run),
         findings,
         directions(study, run.part(0.92, 1)),
-        assessment(settled(study, run), run),
+        assessment(with_leaf_size(study, run), run),
         family_notes(study, run),
         tuple(clustered_order(study, association(study, run).most_related(HEATMAP_COLUMNS))),
     )

@@ -10,8 +10,8 @@ from ..checks.findings import all_findings
 from ..collinearity.families import family_notes
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
-from ..study.overview import validated
 from ..study.settings import Settings
+from ..study.starting import validated
 from ..study.study import Study
 from ..tables import Table, table_from_frame
 from ..verdicts.tiers import Verdict, Verdicts, verdicts

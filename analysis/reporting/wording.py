@@ -8,7 +8,7 @@ from ..collinearity.association import Association
 from ..collinearity.dependence import Dependence
 from ..importance.assessment import AGREE, PARTLY_AGREE, Assessment
 from ..importance.drop_column import ScoreChange
-from ..importance.twin import Twin
+from ..importance.noisy_copy import NoisyCopy
 from ..metrics import Metric
 from ..study.dataset import dataset
 from ..study.settings import RELATED, Family
@@ -175,11 +175,11 @@ def dependence_title(found: Dependence) -> str:
     return f"{shorten(name, 24)} is the most predictable ({skill:.2f}), chiefly from {helper}"
 
 
-def twin_title(twin: Twin) -> str:
-    name = shorten(twin.column, 24)
-    if twin.before < 0.0005:
+def copy_title(copied: NoisyCopy) -> str:
+    name = shorten(copied.column, 24)
+    if copied.before < 0.0005:
         return f"{name} has no importance to share with a copy"
-    return f"Beside its copy, {name} shows {percent(max(twin.original, 0) / twin.before)} of the importance it had"
+    return f"Beside its copy, {name} shows {percent(max(copied.original, 0) / copied.before)} of the importance it had"
 
 
 def suggestion_title(families: Sequence[Family], threshold: float) -> str:

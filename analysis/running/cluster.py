@@ -22,16 +22,8 @@ def map_on_cluster(
     except ImportError:
         raise InputError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
 
-    # Nested, so that it travels by value and can prepare the worker before the task is loaded.
+    # Nested, so that it travels by value, and a worker that lacks this package says so.
     def work_on(item: Any, packed: bytes) -> Any:
-        import importlib.util
-        import sys
-
-        # The dashboard knows this package as `analysis`; a worker has it inside `whatmatters`.
-        installed = importlib.util.find_spec("whatmatters")
-        for folder in (installed and installed.submodule_search_locations) or ():
-            if folder not in sys.path:
-                sys.path.append(folder)
         loaded_task, run = pickle.loads(packed)
         return loaded_task(item, run)
 

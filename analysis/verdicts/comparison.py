@@ -6,7 +6,7 @@ import numpy as np
 
 from ..collinearity.association import association
 from ..modelling.forest import max_features
-from ..modelling.leaf_size import settled
+from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.settings import FAMILIES, FOREST, RELATED
@@ -39,7 +39,7 @@ class Comparison:
 @result(*FOREST, *FAMILIES)
 def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
     """Each name is a row of the ranking or a family's member."""
-    study = settled(study, run.part(0, 0.1))
+    study = with_leaf_size(study, run.part(0, 0.1))
     judged = verdicts(study, run.part(0.1, 0.2))
     known = {**judged.members, **{verdict.name: verdict for verdict in judged.ranking}}
     a, b = sorted((known[first], known[second]), key=lambda verdict: -verdict.importance)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..collinearity.association import association
 from ..modelling.fitted import main_forest, main_problem
-from ..modelling.leaf_size import settled
+from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.encoding import MIN_LEVEL_ROWS, Feature, level_map
@@ -68,7 +68,7 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
     ]
     if not strong:
         return ()
-    study = settled(study, run)
+    study = with_leaf_size(study, run)
     forest, problem, data = main_forest(study, run.part(0.1, 0.6)), main_problem(study), dataset(study)
     rows = np.random.default_rng(study.settings.seed).permutation(problem.split.train)[:MOST_ROWS]
     encoded = problem.encoder.matrix(rows)

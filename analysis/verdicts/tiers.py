@@ -7,7 +7,7 @@ import numpy as np
 
 from ..collinearity.families import families_in_use
 from ..modelling.alternatives import RANDOM_FOREST
-from ..modelling.leaf_size import settled
+from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.settings import FAMILIES, FOREST, Family
@@ -83,7 +83,7 @@ def refits_of(study: Study, run: Run, model: str = RANDOM_FOREST) -> Refits:
 @result(*FOREST, *FAMILIES)
 def verdicts(study: Study, run: Run) -> Verdicts:
     start = 0.0 if study.settings.min_samples_leaf else 0.25
-    study = settled(study, run.part(0, start))
+    study = with_leaf_size(study, run.part(0, start))
     families_in_use(study, run.part(start, start + 0.02))
     return judge(study, refits_of(study, run.part(start + 0.02, 1)))
 

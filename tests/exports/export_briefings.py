@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from analysis import read_table
-from analysis.checks.finding import Finding
-from analysis.reporting.briefing import Briefing
-from analysis.study.settings import Settings
-from analysis.study.study import Study
-from analysis.tables import table_from_frame
+from whatmatters.analysis import read_table
+from whatmatters.analysis.checks.finding import Finding
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import table_from_frame
 
 FORMULA, TAG, QUOTES, JAPANESE = "=1+1", "</script><script>", 'a"""\'\\n$x', "年齢"
 LEVELS = ("=2+2", "<r>a&b</r>", "{=3+3}", "mailto:a")

@@ -10,11 +10,11 @@ import pytest
 from export_briefings import ALL, FORMULA, LEVELS, TAG, crowded, no_skill, odd, one_date
 from lxml import etree
 
-from analysis.reporting.briefing import NOT_CAUSE
-from analysis.reporting.exports.characters import one_line
-from analysis.reporting.exports.files import export
-from analysis.reporting.exports.fitting import fitted, height_of, label, width_of
-from analysis.reporting.exports.native_charts import round_scale
+from whatmatters.analysis.reporting.briefing import NOT_CAUSE
+from whatmatters.analysis.reporting.exports.characters import one_line
+from whatmatters.analysis.reporting.exports.files import export
+from whatmatters.analysis.reporting.exports.fitting import fitted, height_of, label, width_of
+from whatmatters.analysis.reporting.exports.native_charts import round_scale
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 PREFIXES = {

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 from export_briefings import FILE_NAME, no_skill, odd
 
-from analysis.errors import InputError
-from analysis.reporting.exports.files import EXPORTS, export, write_all
-from analysis.reporting.exports.numbers import csv_bytes
-from analysis.reporting.saved import load_study
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.reporting.exports.files import EXPORTS, export, write_all
+from whatmatters.analysis.reporting.exports.numbers import csv_bytes
+from whatmatters.analysis.reporting.saved import load_study
 
 NAMES = ["report.pptx", "report.html", "report.xlsx", "reproduce.py", "study.json"]
 
@@ -72,7 +72,7 @@ def test_the_study_opens_again():
 
 
 def test_the_heavy_libraries_load_late():
-    code = "import sys, analysis.reporting.exports.files; print({'pptx', 'xlsxwriter', 'jinja2'} & set(sys.modules))"
+    code = "import sys, whatmatters.analysis.reporting.exports.files; print({'pptx', 'xlsxwriter', 'jinja2'} & set(sys.modules))"
     found = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert found.stdout.strip() == "set()"
 

@@ -8,9 +8,9 @@ import pytest
 from export_briefings import ALL, JAPANESE, TAG, TITLE, odd
 from planted import drivers_table, study_of
 
-from analysis.reporting.briefing import Briefing
-from analysis.reporting.exports.characters import printable
-from analysis.reporting.exports.files import export
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.exports.characters import printable
+from whatmatters.analysis.reporting.exports.files import export
 
 
 class Page(HTMLParser):

@@ -5,8 +5,8 @@ import sys
 import pytest
 from export_briefings import TITLE, odd, odd_file
 
-import analysis
-from analysis.reporting.exports.files import export
+from whatmatters import analysis
+from whatmatters.analysis.reporting.exports.files import export
 
 
 @pytest.fixture

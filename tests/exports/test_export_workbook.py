@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 from export_briefings import ALL, FORMULA, JAPANESE, LEVELS, QUOTES, TAG, odd, one_date
 
-from analysis.reporting.exports.characters import printable
-from analysis.reporting.exports.files import export
+from whatmatters.analysis.reporting.exports.characters import printable
+from whatmatters.analysis.reporting.exports.files import export
 
 
 @cache

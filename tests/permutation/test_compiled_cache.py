@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from analysis import compiled
+from whatmatters.analysis import compiled
 
 SAMPLE = """
 from .compiled import compiled

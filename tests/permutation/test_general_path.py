@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
-from analysis.importance.permutation import permutation_importance
-from analysis.importance.shuffling import general
+from whatmatters.analysis.importance.permutation import permutation_importance
+from whatmatters.analysis.importance.shuffling import general
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(80, 3))

@@ -5,9 +5,9 @@ import pytest
 from planted import as_classes, drivers_table, study_of
 from sklearn import ensemble
 
-from analysis.modelling.fitted import main_problem
-from analysis.modelling.forest import grow_forest
-from analysis.running.run import Run
+from whatmatters.analysis.modelling.fitted import main_problem
+from whatmatters.analysis.modelling.forest import grow_forest
+from whatmatters.analysis.running.run import Run
 
 NODE_ARRAYS = ("children_left", "children_right", "feature", "threshold", "missing_go_to_left", "value", "impurity")
 

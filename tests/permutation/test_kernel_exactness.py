@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn import ensemble, inspection
 
-from analysis.importance.permutation import permutation_importance
-from analysis.importance.shuffling import forest, general, sweep
-from analysis.importance.shuffling.trees import copy_trees
-from analysis.metrics import METRICS
+from whatmatters.analysis.importance.permutation import permutation_importance
+from whatmatters.analysis.importance.shuffling import forest, general, sweep
+from whatmatters.analysis.importance.shuffling.trees import copy_trees
+from whatmatters.analysis.metrics import METRICS
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:The number of unique classes"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from analysis.metrics import METRICS
+from whatmatters.analysis.metrics import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

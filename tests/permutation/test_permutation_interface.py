@@ -13,9 +13,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from analysis.errors import InputError
-from analysis.importance.permutation import permutation_importance, warm_up
-from analysis.importance.shuffling import forest, walk, workers
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
+from whatmatters.analysis.importance.shuffling import forest, walk, workers
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(3000, 3)).astype(np.float32)

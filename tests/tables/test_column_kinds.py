@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.errors import InputError
-from analysis.tables import column_kind, convert, read_table
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.tables import column_kind, convert, read_table
 
 
 def read(values, separator="\t", **options):

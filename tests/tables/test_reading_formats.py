@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 import xlwt
 
-from analysis.errors import InputError
-from analysis.tables import read_table, table_from_frame, workbook
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.tables import read_table, table_from_frame, workbook
 
 
 def random_table(seed):

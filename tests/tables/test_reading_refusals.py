@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from analysis.errors import InputError
-from analysis.tables import ReadOptions, limits, read_table, reading, table_from_frame
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.tables import ReadOptions, limits, read_table, reading, table_from_frame
 
 TABLE = pd.DataFrame(np.arange(400).reshape(100, 4) % 7, columns=list("abcd"))
 CSV = TABLE.to_csv(index=False).encode()

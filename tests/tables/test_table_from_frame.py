@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from analysis.errors import InputError
-from analysis.tables import column_kind, convert, describe, read_table, table_from_frame
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.tables import column_kind, convert, describe, read_table, table_from_frame
 
 DAY = pd.Timestamp("2024-01-31")
 COLUMNS = {

@@ -18,11 +18,11 @@ from sklearn.tree import (
 
 from ...errors import InputError
 from ...metrics import Metric, RowMeanMetric
+from ...modelling.trees import copy_trees
 from .arguments import Table
 from .lanes import MAX_LANES
 from .orders import even_slices, order_batches
 from .sweep import Sweep
-from .trees import copy_trees
 from .walk import MAX_GROUPS, MAX_LEAVES
 from .workers import Workers
 

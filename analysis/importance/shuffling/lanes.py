@@ -7,10 +7,9 @@ Numba's cache does not see edits here: touch walk.py after one.
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 
-# Callers do not pass the first parameter, `typing`, which Numba's annotations fail to say.
-intrinsic: Any = extending.intrinsic
+from ...compiled import intrinsic
 
 MAX_LANES = 24
 LANE_STEP = 4
@@ -66,13 +65,3 @@ def add_to_lanes(typing: Any, sums: Any, start: Any, n_lanes: Any, mask: Any, va
         return context.get_dummy_value()
 
     return types.none(sums, types.int64, types.int64, types.int64, types.float64), emit
-
-
-@intrinsic
-def lowest_bit(typing: Any, bits: Any) -> Any:
-    """The position of the lowest bit that is set. There must be one."""
-
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        return builder.cttz(arguments[0], ir.IntType(1)(1))
-
-    return types.int64(types.int64), emit

@@ -4,9 +4,9 @@ from math import prod
 
 import numpy as np
 
+from ...modelling.trees import Trees
 from .lanes import LANE_STEP, MAX_LANES
 from .orders import even_slices
-from .trees import Trees
 from .walk import MAX_ROWS, Block, Scratch, walk
 
 # Large blocks reuse more of each tree while it is in cache. Two things limit them: the bytes of their sums

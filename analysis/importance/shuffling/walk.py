@@ -11,9 +11,9 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 
-from ...compiled import compiled
-from .lanes import MAX_LANES, add_to_lanes, lanes_at_most, lowest_bit
-from .trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
+from ...compiled import compiled, lowest_bit
+from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
+from .lanes import MAX_LANES, add_to_lanes, lanes_at_most
 
 # A walker is one int64. From the lowest bit: a mask of repeats, the group, the row, and the node.
 # A leaf's number is negative, so a walker that has arrived is too.

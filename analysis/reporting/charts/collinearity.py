@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...collinearity.association import Association
 from ...collinearity.dependence import Dependence
-from ...importance.twin import Twin
+from ...importance.noisy_copy import NoisyCopy
 from ...metrics import Metric
 from ...text import number, percent, shorten
 from .. import wording
@@ -152,24 +152,24 @@ def _grid(rows: list[str], row_labels: list[str], columns: list[str], column_lab
     return {"xaxis": x_axis, "yaxis": y_axis}, sizes
 
 
-def twin_bars(twin: Twin, noise: float, metric: Metric, footer: str) -> Chart:
-    name = shorten(twin.column, 18)
+def copy_bars(copied: NoisyCopy, noise: float, metric: Metric, footer: str) -> Chart:
+    name = shorten(copied.column, 18)
     values = {
-        f"{name}, no copy": twin.before,
-        f"{name}, with copy": twin.original,
-        "The copy": twin.copy,
-        "Both, shuffled as one": twin.together,
+        f"{name}, no copy": copied.before,
+        f"{name}, with copy": copied.original,
+        "The copy": copied.copy,
+        "Both, shuffled as one": copied.together,
     }
     names, sizes = list(values), list(values.values())
     trace = bars(
         names, sizes, [PALE_BLUE, BLUE, ORANGE, MID_BLUE], [f"{n}: {number(v)}" for n, v in values.items()],
         text=[number(value) if value >= 0 else "" for value in sizes], textposition="outside",
     )  # fmt: skip
-    ends = padded(min(sizes), max(1.2 * twin.before, *sizes), 0.1)
+    ends = padded(min(sizes), max(1.2 * copied.before, *sizes), 0.1)
     layout = {"xaxis": value_axis(wording.importance_axis(metric), range=ends), "yaxis": name_axis(names)}
     numbers = pd.DataFrame({"what": names, "importance": sizes})
-    key = f"Noise {noise:g}; Spearman of the copy with the original {twin.correlation:.2f}."
+    key = f"Noise {noise:g}; Spearman of the copy with the original {copied.correlation:.2f}."
     return framed(
-        "copy-experiment", wording.twin_title(twin), f"{footer}. {key}", [trace], layout, numbers,
+        "copy-experiment", wording.copy_title(copied), f"{footer}. {key}", [trace], layout, numbers,
         plot_height=200, left=label_margin(names),
     )  # fmt: skip

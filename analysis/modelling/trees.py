@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...compiled import compiled
+from ..compiled import compiled
 
 # The fields of a split, 16 bytes against scikit-learn's 64. TEST is the column, plus the number of columns
 # if NaN goes left. A child is the number of a split in its tree, or ~number for a leaf.

@@ -18,7 +18,7 @@ NOISE_STOPS = (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3)
 
 
 @dataclass(frozen=True)
-class Twin:
+class NoisyCopy:
     """Mean test importances: of the column before copying, then of each and of both shuffled as one."""
 
     column: str
@@ -32,7 +32,7 @@ class Twin:
 
 
 @result(*SCORING)
-def twin_experiment(study: Study, run: Run, column: str, noise: float) -> Twin:
+def copy_experiment(study: Study, run: Run, column: str, noise: float) -> NoisyCopy:
     """Noise is uniform(0, noise) on a category's codes, and normal with `noise` deviations on a number."""
     data, settings, split = dataset(study), study.settings, main_split(study)
     before = assessment(study, run.part(0, 0.4)).test.loc[column].mean()
@@ -52,7 +52,7 @@ def twin_experiment(study: Study, run: Run, column: str, noise: float) -> Twin:
     groups = {"original": [column], "copy": [copy], "together": [column, copy]}
     means = shuffle(forest, problem, groups, metric, settings, run.part(0.9, 1, "Shuffling")).mean(axis=1)
     pair = pd.DataFrame({"values": values[split.train], "noisy": noisy[split.train]})
-    return Twin(
+    return NoisyCopy(
         column,
         before,
         original=means[0],

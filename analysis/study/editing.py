@@ -1,0 +1,48 @@
+"""The user's changes to the target and the columns. Each returns a new study."""
+
+from typing import Any
+
+from ..tables import column_kind
+from .dataset import check_names, dataset, unusable_columns
+from .study import Study
+
+
+def with_target(study: Study, target: str) -> Study:
+    return Study(study.table, study.settings.retargeted(target))
+
+
+def overruled(study: Study, changes: dict[str, Any]) -> Study:
+    """Apply a remedy or flags. `exclude` and `include` add to those there, and a new split replaces the old."""
+    changes = dict(changes)
+    used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
+    check_names(study, "exclude or include", used)
+    if "group_by" in changes or "time_by" in changes:
+        changes = {"group_by": None, "time_by": None, **changes}
+    if "task" in changes:
+        changes = {"metric": None, **changes}
+    return with_columns(study, used).changed(**changes)
+
+
+def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | None = None) -> Study:
+    """Put columns in or leave them out, and overrule their kinds."""
+    frame, settings = study.table.frame, study.settings
+    chosen = {**dict(settings.kinds), **(kinds or {})}
+    overruled = {name: kind for name, kind in chosen.items() if kind != column_kind(frame[name])}
+    study = study.changed(kinds=overruled)
+    if settings.target in (kinds or {}):
+        study = study.changed(task=None, metric=None)
+    unusable = unusable_columns(study)
+    exclude = {*settings.exclude} - {*used} | {n for n, use in used.items() if not use and n not in unusable}
+    include = {*settings.include} - {*used} | {n for n, use in used.items() if use and n in unusable}
+    return study.changed(exclude=exclude, include=include)
+
+
+def left_out(study: Study) -> list[str]:
+    """The columns that the user could put back."""
+    splitting = (study.settings.group_by, study.settings.time_by)
+    return [name for name in dataset(study).excluded if name not in splitting]
+
+
+def with_left_out(study: Study, names: list[str]) -> Study:
+    before = set(left_out(study))
+    return with_columns(study, {name: name in before for name in before ^ set(names)})

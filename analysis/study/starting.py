@@ -1,0 +1,51 @@
+"""The study that a table first opens as, and the check that a study can be used."""
+
+from ..errors import InputError
+from ..tables import Table
+from ..text import count
+from .dataset import PROBES, check_names, dataset, unusable_columns
+from .settings import Settings
+from .splits import main_split
+from .study import Study
+
+TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+
+
+def validated(study: Study) -> Study:
+    """The study, once it is known that it can be split and scored. Raises InputError otherwise."""
+    dataset(study).metric(study.settings)
+    main_split(study)
+    _check_families(study)
+    return study
+
+
+def _check_families(study: Study) -> None:
+    names = study.table.frame.columns
+    for family in study.settings.families or ():
+        check_names(study, "a family", family.columns)
+        if family.name in names:
+            raise InputError(f'"{family.name}" is the name of a column. Give the family a name of its own.')
+
+
+def first_study(table: Table) -> Study:
+    """A study on the likeliest target: a column named like one, else the last that will do."""
+    names = [name for name in reversed(table.frame.columns) if name not in PROBES] or list(table.frame)
+    unusable = unusable_columns(Study(table, Settings(target=names[0])))
+    names.sort(key=lambda name: (name in unusable, name.casefold() not in TARGET_WORDS))
+    errors = []
+    for name in names[:20]:
+        try:
+            return validated(Study(table, Settings(target=name)))
+        except InputError as error:
+            errors.append(error)
+    size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
+    sheet = f' on the sheet "{table.used.sheet}"' if table.sheets else ""
+    raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
+
+
+def carried_over(study: Study, table: Table) -> Study:
+    """The choices that still fit, on the same file read in another way."""
+    try:
+        return validated(Study(table, study.settings.limited_to(set(table.frame))))
+    except InputError:
+        return first_study(table)
