@@ -2,12 +2,20 @@
 
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import InputError
 
 CONNECT_SECONDS = 5
+POLL_SECONDS = 0.1
+UNREACHABLE = "The cluster at {address} could not be used ({error}). Check the address, or clear it."
+NO_WORKERS = "The cluster at {address} has no workers. Start one, or clear the address."
+BROKEN_OFF = (
+    "The cluster at {address} lost a worker or its connection before the work was done. "
+    "Check the workers' memory and try again, or clear the address."
+)
 
 
 def map_on_cluster(
@@ -15,33 +23,52 @@ def map_on_cluster(
     task: Callable[..., Any],
     items: Sequence[Any],
     worker_run: object,
-    advance: Callable[[int, float], None],
-) -> list[Any]:
+    finished: Callable[[int, Any], None],
+    checkpoint: Callable[[], None],
+) -> None:
+    """Hand each item's output to `finished` as it arrives. An error in `task` is raised here as it was there."""
     try:
         from distributed import Client
     except ImportError:
         raise InputError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
 
     # Nested, so that it travels by value, and a worker that lacks this package says so.
-    def work_on(item: Any, packed: bytes) -> Any:
-        loaded_task, run = pickle.loads(packed)
-        return loaded_task(item, run)
+    def work_on(item: Any, packed: bytes) -> tuple[Any, Exception | None]:
+        try:
+            loaded_task, run = pickle.loads(packed)
+            return loaded_task(item, run), None
+        except Exception as error:
+            return None, error
 
-    try:
-        with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+    packed = pickle.dumps((task, worker_run))
+    with _failing_as(UNREACHABLE, address):
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    with client:
+        with _failing_as(NO_WORKERS, address):
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            [packed] = client.scatter([pickle.dumps((task, worker_run))], hash=False)
-            futures = [client.submit(work_on, item, packed, pure=False) for item in items]
-            while not all(future.done() for future in futures):
-                for index, future in enumerate(futures):
-                    advance(index, float(future.done()))
-                time.sleep(0.1)
-            return client.gather(futures)
-    except InputError:
-        raise
-    except ModuleNotFoundError as error:
-        raise InputError(f"Install What Matters on the cluster's workers: they lack {error.name}.") from None
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The cluster at {address} could not be used ({error}). Check the address, or clear it."
-        ) from None
+        with _failing_as(BROKEN_OFF, address):
+            # On every worker, so that the others can go on when one dies.
+            [shared] = client.scatter([packed], hash=False, broadcast=True, timeout=CONNECT_SECONDS)
+            pending = {index: client.submit(work_on, item, shared, pure=False) for index, item in enumerate(items)}
+        while pending:
+            checkpoint()
+            index = next((index for index, future in pending.items() if future.done()), None)
+            if index is None:
+                time.sleep(POLL_SECONDS)
+                continue
+            with _failing_as(BROKEN_OFF, address):
+                output, error = pending.pop(index).result()
+            if isinstance(error, ModuleNotFoundError):
+                raise InputError(f"Install What Matters on the cluster's workers: they lack {error.name}.")
+            if error:
+                raise error
+            finished(index, output)
+
+
+@contextmanager
+def _failing_as(message: str, address: str) -> Iterator[None]:
+    """Dask has many errors for one cause, so the stage at which it fails says more than the error's type."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(message.format(address=address, error=error)) from error

@@ -37,12 +37,22 @@ class Run:
         """Run `task` on each item, on all cores or on the cluster."""
         shares = [0.0] * len(items)
 
-        def advance(index: int, share: float) -> None:
-            shares[index] = share
+        def report() -> None:
             self.step(sum(shares) / len(items), f"{label}: {shares.count(1.0)} of {len(items)} done")
 
+        def advance(index: int, share: float) -> None:
+            shares[index] = share
+            report()
+
         if self.cluster:
-            return map_on_cluster(self.cluster, task, items, Run(jobs=1), advance)
+            outputs: dict[int, Output] = {}
+
+            def finished(index: int, output: Output) -> None:
+                outputs[index] = output
+                advance(index, 1.0)
+
+            map_on_cluster(self.cluster, task, items, Run(jobs=1), finished, report)
+            return [outputs[index] for index in range(len(items))]
 
         def work_on(index: int) -> Output:
             output = task(items[index], Run(lambda done, _: advance(index, min(done, 0.99)), jobs=1))
