@@ -10,7 +10,9 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from ..errors import InputError
+from ..modelling.trees import ensemble_of
 from .shuffling import arguments, forest, general
+from .shuffling.orders import Shuffles
 from .shuffling.scoring import encode_outcome, find_metric
 from .shuffling.workers import Workers
 
@@ -86,7 +88,7 @@ def permutation_importance(
     if progress is not None and not callable(progress):
         raise InputError("progress must be None or a callable that takes the fraction done.")
     metric = find_metric(model, outcome, scoring)
-    seed = arguments.draw_seed(random_state)
+    shuffles = Shuffles(columns, n_repeats, np.random.RandomState(arguments.draw_seed(random_state)))
 
     if metric:
         outcome = encode_outcome(model, outcome, metric)
@@ -94,14 +96,22 @@ def permutation_importance(
         n_threads = 1  # The caller's own scoring code need not be thread-safe.
     # Models that predict in two threads at once can lose the caller's warning filters between them.
     with warnings.catch_warnings(), Workers(n_threads, progress) as workers:
-        if metric and forest.suits_kernel(model):
-            baseline, scores = forest.forest_scores(model, table, outcome, metric, columns, n_repeats, seed, workers)
+        if metric and (ensemble := ensemble_of(model, checkpoint=workers.advance)):
+            values = _as_the_forest_reads(model, table)
+            baseline, scores = forest.forest_scores(ensemble, values, outcome, None, metric, shuffles, workers)
         else:
             scorer = general.stack_scorer(model, outcome if metric else y, metric, scoring)
-            baseline, scores = general.general_scores(scorer, table, columns, n_repeats, seed, workers)
+            baseline, scores = general.general_scores(scorer, table, shuffles, workers)
     if progress:
         progress(1.0)
     return PermutationImportance(names, baseline - scores, baseline)
+
+
+def _as_the_forest_reads(model: Any, table: arguments.Table) -> np.ndarray:
+    try:
+        return model._validate_X_predict(table)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a table that the model can predict from. {error}") from error
 
 
 def warm_up() -> None:

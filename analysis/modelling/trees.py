@@ -1,9 +1,13 @@
-"""Copy a fitted forest into the compact arrays that the kernel walks."""
+"""Models made of trees, in the compact arrays that the kernels walk."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
 from ..compiled import compiled
 
@@ -11,6 +15,19 @@ from ..compiled import compiled
 # if NaN goes left. A child is the number of a split in its tree, or ~number for a leaf.
 FIELDS = 4
 LEFT, RIGHT, TEST, THRESHOLD = range(FIELDS)
+MAX_LEAVES = 1 << 25  # In one tree: the shuffling kernel packs a node's number beside other fields.
+
+ROWS_AT_ONCE = 1024
+
+TREE_OF_FOREST = {
+    RandomForestClassifier: DecisionTreeClassifier,
+    RandomForestRegressor: DecisionTreeRegressor,
+    ExtraTreesClassifier: ExtraTreeClassifier,
+    ExtraTreesRegressor: ExtraTreeRegressor,
+}
+
+# From float32 rows × columns to a number for each row, or to rows × classes probabilities.
+Model = Callable[[np.ndarray], np.ndarray]
 
 
 class Trees(NamedTuple):
@@ -24,6 +41,102 @@ class Trees(NamedTuple):
     @property
     def n_trees(self) -> int:
         return len(self.starts) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled_trees, (self.splits, self.leaves, self.starts)
+
+
+def _unpickled_trees(*arrays: np.ndarray) -> Trees:
+    splits, leaves, starts = (np.require(array, requirements="W") for array in arrays)
+    return Trees(splits, splits.view(np.float32), leaves, starts)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A `Model` that is the mean of its trees. Leaves with one output hold a number, and otherwise classes."""
+
+    trees: Trees
+    n_columns: int
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return _squeezed(self._sums(X, np.empty((0, 0), dtype=bool)) / self.trees.n_trees)
+
+    def out_of_bag(self, X: np.ndarray, in_bag: np.ndarray) -> np.ndarray:
+        """The mean of the trees that did not see each row, or NaN. `in_bag` is trees × rows."""
+        if in_bag.shape != (self.trees.n_trees, len(X)):
+            raise ValueError(f"in_bag must be trees × rows, not {in_bag.shape}.")
+        n_unseen = self.trees.n_trees - np.count_nonzero(in_bag, axis=0)
+        sums = self._sums(X, np.require(in_bag, bool, ["C", "W"]))
+        return _squeezed(sums / np.where(n_unseen, n_unseen, np.nan)[:, np.newaxis])
+
+    def readable(self, X: np.ndarray) -> np.ndarray:
+        """`X` in the one form that the kernels are compiled for. They do not check their bounds."""
+        if X.shape[1:] != (self.n_columns,):
+            raise ValueError(f"X must be rows × {self.n_columns} columns, not {X.shape}.")
+        return np.require(X, np.float32, ["C", "W"])
+
+    def _sums(self, X: np.ndarray, skipped: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(X), self.trees.leaves.shape[1]))
+        _add_trees(self.trees, self.readable(X), skipped, np.empty((2, ROWS_AT_ONCE), dtype=np.int64), sums)
+        return sums
+
+
+def _squeezed(outputs: np.ndarray) -> np.ndarray:
+    return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+
+
+@compiled
+def _add_trees(trees: Trees, X: np.ndarray, skipped: np.ndarray, lists: np.ndarray, sums: np.ndarray) -> None:
+    """Rows descend a level at a time, in a list, because a branch on a tree's test is mispredicted half the time."""
+    splits, thresholds, leaves, starts = trees
+    n_rows, n_columns = X.shape
+    walking, arrived = lists[0], lists[1]  # The node in the high half of each entry, and the row in the low.
+    for first in range(0, n_rows, ROWS_AT_ONCE):
+        for tree in range(len(starts) - 1):
+            start = starts[tree]
+            n_walking = n_arrived = 0
+            for row in range(first, min(first + ROWS_AT_ONCE, n_rows)):
+                walking[uintp(n_walking)] = arrived[uintp(n_walking)] = (~0 << 32) * (starts[tree + 1] == start) | row
+                n_walking += len(skipped) == 0 or not skipped[tree, row]
+            if starts[tree + 1] == start:
+                n_walking, n_arrived = 0, n_walking
+            while n_walking:
+                count, n_walking = n_walking, 0
+                for position in range(count):
+                    at, row = FIELDS * (start + (walking[position] >> 32)), walking[position] & 0xFFFFFFFF
+                    test, threshold = splits[uintp(at + TEST)], thresholds[uintp(at + THRESHOLD)]
+                    gaps_go_right = test < n_columns
+                    value = X[uintp(row), uintp(test if gaps_go_right else test - n_columns)]
+                    side = (value > threshold) | (gaps_go_right & (value != value))
+                    entry = (np.int64(splits[uintp(at + side)]) << 32) | row
+                    walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = entry
+                    n_walking += entry >= 0
+                    n_arrived += entry < 0
+            for position in range(n_arrived):
+                leaf, row = start + tree + ~(arrived[position] >> 32), arrived[position] & 0xFFFFFFFF
+                for output in range(leaves.shape[1]):
+                    sums[uintp(row), output] += leaves[uintp(leaf), output]
+
+
+def ensemble_of(
+    model: Any, n_classes: int | None = None, checkpoint: Callable[[], None] = lambda: None
+) -> Ensemble | None:
+    """A fitted scikit-learn model as an `Ensemble` that predicts the same, or None if it cannot be one.
+
+    With `n_classes` the model's classes are codes, and those that it never saw get probability zero.
+    """
+    # Exact types only, because a subclass may predict in some other way.
+    tree_type = TREE_OF_FOREST.get(type(model))
+    if tree_type is None or model.n_outputs_ > 1:
+        return None
+    if not all(type(tree) is tree_type and tree.tree_.node_count < 2 * MAX_LEAVES for tree in model.estimators_):
+        return None
+    trees = copy_trees(model, checkpoint)
+    if n_classes and n_classes != len(model.classes_):
+        leaves = np.zeros((len(trees.leaves), n_classes))
+        leaves[:, model.classes_.astype(np.intp)] = trees.leaves
+        trees = trees._replace(leaves=leaves)
+    return Ensemble(trees, model.n_features_in_)
 
 
 def copy_trees(forest: Any, checkpoint: Callable[[], None]) -> Trees:

@@ -6,8 +6,8 @@ from sklearn import ensemble, inspection
 
 from whatmatters.analysis.importance.permutation import permutation_importance
 from whatmatters.analysis.importance.shuffling import forest, general, sweep
-from whatmatters.analysis.importance.shuffling.trees import copy_trees
 from whatmatters.analysis.metrics import METRICS
+from whatmatters.analysis.modelling.trees import copy_trees
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:The number of unique classes"),
@@ -103,7 +103,7 @@ def test_predictions_equal_the_forests_to_the_bit(seed):
             copies[-1][:, columns] = X[order][:, columns]
     X, rows = np.ascontiguousarray(X), slice(0, min(len(X), 256))
 
-    outputs = sweep.Sweep(copy_trees(model, lambda: None), X, groups, orders).predict(rows, 0)
+    outputs = sweep.Sweep(copy_trees(model, lambda: None), X, X, groups, orders).predict(rows, 0)
 
     expected = predict(model, np.concatenate(copies)).reshape(len(copies), len(X), -1)
     np.testing.assert_array_equal(outputs.transpose(1, 2, 0), expected[:, rows])

@@ -17,14 +17,16 @@ def one_hot(y):
 
 
 REFERENCES = {
-    "brier_skill": lambda y, p: metrics.r2_score(one_hot(y), p, multioutput="variance_weighted"),
-    "accuracy": lambda y, p: metrics.accuracy_score(y, p.argmax(axis=1)),
-    "balanced_accuracy": lambda y, p: metrics.balanced_accuracy_score(y, p.argmax(axis=1)),
-    "roc_auc": lambda y, p: metrics.roc_auc_score(one_hot(y), p),
-    "log_loss": lambda y, p: -metrics.log_loss(y, p),
-    "r2": metrics.r2_score,
-    "mae": lambda y, p: -metrics.mean_absolute_error(y, p),
-    "rmse": lambda y, p: -metrics.root_mean_squared_error(y, p),
+    "brier_skill": lambda y, p, w=None: metrics.r2_score(
+        one_hot(y), p, sample_weight=w, multioutput="variance_weighted"
+    ),
+    "accuracy": lambda y, p, w=None: metrics.accuracy_score(y, p.argmax(axis=1), sample_weight=w),
+    "balanced_accuracy": lambda y, p, w=None: metrics.balanced_accuracy_score(y, p.argmax(axis=1), sample_weight=w),
+    "roc_auc": lambda y, p, w=None: metrics.roc_auc_score(one_hot(y), p, sample_weight=w),
+    "log_loss": lambda y, p, w=None: -metrics.log_loss(y, p, sample_weight=w),
+    "r2": lambda y, p, w=None: metrics.r2_score(y, p, sample_weight=w),
+    "mae": lambda y, p, w=None: -metrics.mean_absolute_error(y, p, sample_weight=w),
+    "rmse": lambda y, p, w=None: -metrics.root_mean_squared_error(y, p, sample_weight=w),
 }
 
 
@@ -65,3 +67,27 @@ def test_with_nothing_to_explain_scores_are_neutral():
     assert METRICS["r2"].score([5], [5]) == 1
     assert METRICS["brier_skill"].score([1, 1], [[0.2, 0.8]] * 2) == 0
     assert METRICS["roc_auc"].score([1, 1], [[0.2, 0.8], [0.6, 0.4]]) == 0.5
+
+
+@pytest.mark.parametrize("key", METRICS)
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_weights(key, n_classes):
+    rng = np.random.default_rng(0)
+    y, weights = rng.integers(n_classes, size=200), rng.exponential(50, 200) * (rng.random(200) < 0.8)
+    predictions = rng.multinomial(4, np.full(n_classes, 1 / n_classes), size=200) / 4
+    predictions = predictions[:, 0] if key in FOR_NUMBERS else predictions
+    expected = REFERENCES[key](y, predictions, weights)
+    assert METRICS[key].score(y, predictions, weights) == pytest.approx(expected, abs=1e-12)
+    is_loss = key in ("log_loss", "mae", "rmse")
+    assert METRICS[key].as_reported(y, predictions, weights) == pytest.approx(-expected if is_loss else expected)
+
+
+@pytest.mark.parametrize("key", METRICS)
+@pytest.mark.parametrize("kept", [[0], [0, 2], [1, 2]])
+def test_a_row_without_weight_might_as_well_be_absent(key, kept):
+    rng = np.random.default_rng(0)
+    y, predictions = np.arange(30) % 3, rng.dirichlet(np.ones(3), size=30)
+    predictions, weights = predictions[:, 0] if key in FOR_NUMBERS else predictions, np.isin(y, kept)
+    assert METRICS[key].score(y, predictions, weights) == pytest.approx(
+        METRICS[key].score(y[weights], predictions[weights])
+    )

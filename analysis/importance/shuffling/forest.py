@@ -1,37 +1,14 @@
 """Score a random forest or extra trees on shuffled columns, through the kernel in walk.py."""
 
-from typing import Any
-
 import numpy as np
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
-from sklearn.tree import (
-    DecisionTreeClassifier,
-    DecisionTreeRegressor,
-    ExtraTreeClassifier,
-    ExtraTreeRegressor,
-)
 
-from ...errors import InputError
-from ...metrics import Metric, RowMeanMetric
-from ...modelling.trees import copy_trees
-from .arguments import Table
+from ...metrics import Metric, RowMeanMetric, Weights
+from ...modelling.trees import Ensemble
 from .lanes import MAX_LANES
-from .orders import even_slices, order_batches
+from .orders import Shuffles, even_slices
 from .sweep import Sweep
-from .walk import MAX_GROUPS, MAX_LEAVES
+from .walk import MAX_GROUPS
 from .workers import Workers
-
-TREE_OF_FOREST = {
-    RandomForestClassifier: DecisionTreeClassifier,
-    RandomForestRegressor: DecisionTreeRegressor,
-    ExtraTreesClassifier: ExtraTreeClassifier,
-    ExtraTreesRegressor: ExtraTreeRegressor,
-}
 
 # ROC AUC needs every row's prediction at once: how many to hold, and how many to sort in one task.
 HELD_PREDICTIONS = 40_000_000
@@ -40,52 +17,35 @@ SORTED_PREDICTIONS = 250_000
 NEAR_TIE = 1e-9
 
 
-def suits_kernel(model: Any) -> bool:
-    """Exact types only, because a subclass may predict in some other way."""
-    tree_type = TREE_OF_FOREST.get(type(model))
-    return (
-        tree_type is not None
-        and model.n_outputs_ == 1
-        and all(type(tree) is tree_type and tree.tree_.node_count < 2 * MAX_LEAVES for tree in model.estimators_)
-    )
-
-
 def forest_scores(
-    model: Any,
-    table: Table,
+    ensemble: Ensemble,
+    X: np.ndarray,
     y: np.ndarray,
+    weights: Weights,
     metric: Metric,
-    groups: list[list[int]],
-    n_repeats: int,
-    seed: int,
+    shuffles: Shuffles,
     workers: Workers,
 ) -> tuple[float, np.ndarray]:
     """The unshuffled score, and groups × repeats shuffled scores."""
-    values = _as_the_forest_reads(model, table)
-    trees = copy_trees(model, workers.advance)
-    scorer = _SweepScorer(y, metric, trees.leaves.shape[1], workers)
+    values, trees, groups = ensemble.readable(X), ensemble.trees, shuffles.groups
+    donors = ensemble.readable(shuffles.donors(values))
+    scorer = _SweepScorer(y, weights, metric, trees.leaves.shape[1], workers)
     at_once = scorer.shuffles_at_once
-    scores = np.empty((len(groups), n_repeats))
-    for repeats, orders in order_batches(len(y), seed, n_repeats, min(MAX_LANES, at_once), workers.advance):
+    baseline, scores = np.nan, np.empty((len(groups), shuffles.n_repeats))
+    for repeats, orders in shuffles.batches(len(y), min(MAX_LANES, at_once), workers.advance):
         for part in even_slices(len(groups), min(MAX_GROUPS, at_once // len(orders))):
-            sweep = Sweep(trees, values, groups[part], orders)
+            sweep = Sweep(trees, values, donors, groups[part], orders)
             swept = scorer.score(sweep, share=sweep.n_shuffles / scores.size)
             scores[part, repeats] = swept[1:].reshape(-1, len(orders))
-    return float(swept[0]), scores
-
-
-def _as_the_forest_reads(model: Any, table: Table) -> np.ndarray:
-    try:
-        return np.ascontiguousarray(model._validate_X_predict(table))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a table that the model can predict from. {error}") from error
+            baseline = float(swept[0])
+    return baseline, scores
 
 
 class _SweepScorer:
     """Reduces a sweep's predictions to scores, holding as few of them as the metric allows."""
 
-    def __init__(self, y: np.ndarray, metric: Metric, n_outputs: int, workers: Workers) -> None:
-        self._y, self._metric, self._workers = y, metric, workers
+    def __init__(self, y: np.ndarray, weights: Weights, metric: Metric, n_outputs: int, workers: Workers) -> None:
+        self._y, self._weights, self._metric, self._workers = y, weights, metric, workers
         # Of two classes only the second is summed, and the first is one minus it.
         self._first_output = int(n_outputs == 2 and y.max() < 2)
         self._n_summed = n_outputs - self._first_output
@@ -104,7 +64,7 @@ class _SweepScorer:
 
     def _by_blocks(self, metric: RowMeanMetric, sweep: Sweep, share: float) -> np.ndarray:
         y = self._y
-        weights = metric.row_weights(y) if metric.row_weights else None
+        weights = metric.term_weights(y, self._weights)
 
         def total(rows: slice) -> np.ndarray:
             predictions = self._for_metric(sweep.predict(rows, self._first_output))
@@ -118,7 +78,7 @@ class _SweepScorer:
 
         # The blocks, and the order in which they are added, are the same for any number of threads.
         totals = self._workers.map(total, sweep.blocks(self._n_summed))
-        return metric.from_mean(y, sum(totals, start=np.zeros(1)) / len(y))
+        return metric.from_mean(y, sum(totals, start=np.zeros(1)) / len(y), self._weights)
 
     def _all_rows_at_once(self, sweep: Sweep, share: float) -> np.ndarray:
         y, workers = self._y, self._workers
@@ -134,7 +94,7 @@ class _SweepScorer:
 
         def score(shuffles: slice) -> np.ndarray:
             workers.advance(0.1 * share * (shuffles.stop - shuffles.start) / outputs.shape[1])
-            return self._metric.score_many(y, self._for_metric(outputs[:, shuffles]))
+            return self._metric.score_many(y, self._for_metric(outputs[:, shuffles]), self._weights)
 
         list(workers.map(predict, sweep.blocks(self._n_summed)))
         parts = even_slices(outputs.shape[1], SORTED_PREDICTIONS // outputs[:, 0].size)

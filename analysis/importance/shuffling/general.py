@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import get_scorer
 
 from ...errors import InputError
-from ...metrics import Metric, RowMeanMetric
+from ...metrics import Metric, RowMeanMetric, Weights
 from .arguments import Table
-from .orders import even_slices, order_batches
+from .orders import Shuffles, even_slices
 from .scoring import class_codes
 from .workers import Workers
 
@@ -21,7 +21,7 @@ STACK_ROWS = 20_000
 STACK_CELLS = 4_000_000
 ORDER_CELLS = 8_000_000
 
-# Column positions, and the row that each row takes their values from.
+# Column positions, and the donor that each row takes their values from.
 Shuffle = tuple[list[int], np.ndarray]
 
 
@@ -30,6 +30,7 @@ class Stack:
     """Shuffled copies of a table, one below the other, built only as far as they are needed."""
 
     table: Table
+    donors: Table
     shuffles: Sequence[Shuffle]
     checkpoint: Callable[[], None]
 
@@ -37,20 +38,24 @@ class Stack:
         """These rows of every copy."""
         own = np.arange(len(self.table))[rows]
         every_copy = np.tile(own, len(self.shuffles))
+        stacked = self.table.take(every_copy, axis=0)
+        if isinstance(stacked, np.ndarray):
+            for part, (columns, order) in zip(np.split(stacked, len(self.shuffles)), self.shuffles, strict=True):
+                part[:, columns] = self.donors[order[rows, np.newaxis], columns]
+            return stacked
+        # A DataFrame is its own donor.
         sources: dict[int, np.ndarray] = {}
         for copy, (columns, order) in enumerate(self.shuffles):
             for column in columns:
                 if column not in sources:
                     sources[column] = every_copy.copy()
                 sources[column][copy * len(own) : (copy + 1) * len(own)] = order[rows]
-        stacked = self.table.take(every_copy, axis=0)
         for column, source in sources.items():
-            if isinstance(stacked, pd.DataFrame) and isinstance(self.table, pd.DataFrame):
-                # As a Series, so that pandas does not infer another dtype.
-                stacked.isetitem(column, self.table.iloc[:, column].take(source).set_axis(stacked.index))
-            else:
-                stacked[:, column] = self.table[source, column]
-        if isinstance(stacked, pd.DataFrame) and len(self.shuffles) > 1:
+            # As a Series, so that pandas does not infer another dtype.
+            stacked.isetitem(
+                column, cast(pd.DataFrame, self.table).iloc[:, column].take(source).set_axis(stacked.index)
+            )
+        if len(self.shuffles) > 1:
             return stacked.reset_index(drop=True)  # Steps that join on the index need it unique.
         return stacked
 
@@ -67,22 +72,20 @@ class Stack:
 def general_scores(
     score_stack: Callable[[Stack], Any],
     table: Table,
-    groups: list[list[int]],
-    n_repeats: int,
-    seed: int,
+    plan: Shuffles,
     workers: Workers,
 ) -> tuple[float, np.ndarray]:
     """The unshuffled score, and groups × repeats shuffled scores."""
-    n_rows = len(table)
+    n_rows, groups, n_repeats = len(table), plan.groups, plan.n_repeats
 
     def score(shuffles: Sequence[Shuffle]) -> Any:
-        scores = score_stack(Stack(table, shuffles, workers.advance))
+        scores = score_stack(Stack(table, plan.donors(table), shuffles, workers.advance))
         workers.advance(len(shuffles) / (len(groups) * n_repeats + 1))
         return scores
 
     baseline = float(score([([], np.arange(n_rows))])[0])
     scores = np.empty((len(groups), n_repeats))
-    for repeats, orders in order_batches(n_rows, seed, n_repeats, ORDER_CELLS // n_rows, workers.advance):
+    for repeats, orders in plan.batches(n_rows, ORDER_CELLS // n_rows, workers.advance):
         shuffles = [(columns, order) for columns in groups for order in orders]
         stacks = (shuffles[part] for part in even_slices(len(shuffles), _rows_per_call(table) // n_rows))
         scores[:, repeats] = np.concatenate(list(workers.map(score, stacks))).reshape(len(groups), -1)
@@ -96,7 +99,7 @@ def _rows_per_call(table: Table) -> int:
 def stack_scorer(model: Any, y: Any, metric: Metric | None, scoring: Any) -> Callable[[Stack], Any]:
     """A function that gives one score for each copy in a stack."""
     if metric:
-        return _metric_scorer(y, metric, _prediction_method(model, metric, scoring))
+        return metric_scorer(y, None, metric, _prediction_method(model, metric, scoring))
     if isinstance(scoring, str):
         return _named_scorer(model, y, scoring)
     return _callable_scorer(model, y, scoring or (lambda model, table, y: model.score(table, y)))
@@ -116,12 +119,14 @@ def _prediction_method(model: Any, metric: Metric, scoring: Any) -> Callable[[Ta
     return model.predict_proba
 
 
-def _metric_scorer(y: np.ndarray, metric: Metric, method: Callable[[Table], Any]) -> Callable[[Stack], Any]:
+def metric_scorer(
+    y: np.ndarray, weights: Weights, metric: Metric, method: Callable[[Any], Any]
+) -> Callable[[Stack], Any]:
     def score_stack(stack: Stack) -> np.ndarray:
         predictions = stack.predict(method)
         if np.isnan(predictions).any():
             raise InputError("model must predict a number for every row, but it gave NaN.")
-        return metric.score_many(y, predictions)
+        return metric.score_many(y, predictions, weights)
 
     return score_stack
 
@@ -146,7 +151,7 @@ def _callable_scorer(model: Any, y: Any, scorer: Callable[..., Any]) -> Callable
 
     def score_one(stack: Stack, shuffle: Shuffle) -> float:
         stack.checkpoint()
-        score = scorer(model, Stack(stack.table, [shuffle], stack.checkpoint).rows(slice(None)), y)
+        score = scorer(model, Stack(stack.table, stack.donors, [shuffle], stack.checkpoint).rows(slice(None)), y)
         try:
             return float(score)
         except (TypeError, ValueError):

@@ -18,8 +18,10 @@ BLOCK_WALKS = 25_000
 class Sweep:
     """One pass over the rows, for up to MAX_GROUPS groups and MAX_LANES repeats."""
 
-    def __init__(self, trees: Trees, values: np.ndarray, groups: list[list[int]], orders: np.ndarray) -> None:
-        self._trees, self._values, self._orders = trees, values, orders
+    def __init__(
+        self, trees: Trees, values: np.ndarray, donors: np.ndarray, groups: list[list[int]], orders: np.ndarray
+    ) -> None:
+        self._trees, self._values, self._donors, self._orders = trees, values, donors, orders
         self._n_groups, self._n_repeats = len(groups), len(orders)
         self.n_shuffles = len(groups) * len(orders)
         bits = [0] * values.shape[1]
@@ -62,9 +64,9 @@ class Sweep:
         sources = self._orders[:, rows].T.ravel()
         # Fetched a source row at a time, which misses the cache least, then laid out a column at a time.
         if len(self._columns) == n_columns:
-            fetched = self._values.take(sources, axis=0)
+            fetched = self._donors.take(sources, axis=0)
         else:
-            fetched = self._values.take(sources[:, np.newaxis].astype(np.intp) * n_columns + self._columns)
+            fetched = self._donors.take(sources[:, np.newaxis].astype(np.intp) * n_columns + self._columns)
         shuffled = np.ascontiguousarray(fetched.T)
         # NaN fails `<=` and goes right. Splits that send it left read a copy in which it is −inf.
         with_gaps = np.flatnonzero(np.isnan(shuffled).any(axis=1))

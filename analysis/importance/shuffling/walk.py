@@ -15,14 +15,14 @@ from ...compiled import compiled, lowest_bit
 from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
 from .lanes import MAX_LANES, add_to_lanes, lanes_at_most
 
-# A walker is one int64. From the lowest bit: a mask of repeats, the group, the row, and the node.
+# A walker is one int64. From the lowest bit: a mask of repeats, the group, the row, and the node,
+# which has room for MAX_LEAVES.
 # A leaf's number is negative, so a walker that has arrived is too.
 GROUP_SHIFT = MAX_LANES
 ROW_SHIFT = GROUP_SHIFT + 6
 NODE_SHIFT = ROW_SHIFT + 8
 MAX_GROUPS = 1 << (ROW_SHIFT - GROUP_SHIFT)
 MAX_ROWS = 1 << (NODE_SHIFT - ROW_SHIFT)
-MAX_LEAVES = 1 << (63 - NODE_SHIFT)
 REPEAT_BITS = (1 << GROUP_SHIFT) - 1
 ALL_BUT_NODE = (1 << NODE_SHIFT) - 1
 

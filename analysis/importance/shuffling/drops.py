@@ -1,0 +1,43 @@
+"""Permutation importance for the analysis's own models, whose arguments need no checking."""
+
+import numpy as np
+
+from ...metrics import Metric, Weights
+from ...modelling.trees import Ensemble, Model
+from ...running.run import Run
+from . import forest, general
+from .arguments import count_threads, draw_seed
+from .orders import Shuffles
+from .workers import Workers
+
+
+def score_drops(
+    model: Model,
+    X: np.ndarray,
+    y: np.ndarray,
+    metric: Metric,
+    groups: list[list[int]],
+    *,
+    repeats: int,
+    seed: int,
+    run: Run,
+    weights: Weights = None,
+    replacements: np.ndarray | None = None,
+) -> np.ndarray:
+    """Groups × repeats: the fall in the score when a group's columns are shuffled, as in `permutation_importance`.
+
+    Weights stay with their rows. Given `replacements` (repeats × rows × columns), a group's columns take
+    `replacements[repeat, row]` instead of another row's values.
+    """
+    if not groups:
+        return np.empty((0, repeats))
+    y = np.asarray(y, dtype=np.intp if metric.task == "classification" else np.float64)
+    shuffles = Shuffles(groups, repeats, np.random.RandomState(draw_seed(seed)), replacements)
+    with Workers(count_threads(run.jobs), run.step) as workers:
+        if isinstance(model, Ensemble):
+            baseline, scores = forest.forest_scores(model, X, y, weights, metric, shuffles, workers)
+        else:
+            baseline, scores = general.general_scores(
+                general.metric_scorer(y, weights, metric, model), X, shuffles, workers
+            )
+    return baseline - scores
