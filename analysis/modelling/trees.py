@@ -58,6 +58,14 @@ class Ensemble:
     trees: Trees
     n_columns: int
 
+    @property
+    def is_additive(self) -> bool:
+        return True
+
+    @property
+    def divisor(self) -> int:
+        return self.trees.n_trees
+
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return _squeezed(self._sums(X, np.empty((0, 0), dtype=bool)) / self.trees.n_trees)
 
@@ -79,6 +87,11 @@ class Ensemble:
         sums = np.zeros((len(X), self.trees.leaves.shape[1]))
         _add_trees(self.trees, self.readable(X), skipped, np.empty((2, ROWS_AT_ONCE), dtype=np.int64), sums)
         return sums
+
+
+def with_gaps_lowest(X: np.ndarray) -> np.ndarray:
+    """[row, TEST]. NaN fails `<=` and goes right, so the splits that send it left read a copy in which it is −inf."""
+    return np.concatenate([X, np.fmax(X, -np.inf)], axis=1)
 
 
 def _squeezed(outputs: np.ndarray) -> np.ndarray:

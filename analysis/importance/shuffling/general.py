@@ -62,7 +62,7 @@ class Stack:
     def predict(self, method: Callable[[Table], Any]) -> np.ndarray:
         """Copies × rows × whatever the method gives for a row."""
         blocks = []
-        for rows in even_slices(len(self.table), _rows_per_call(self.table) // len(self.shuffles)):
+        for rows in even_slices(len(self.table), rows_per_call(self.table) // len(self.shuffles)):
             self.checkpoint()
             block = np.asarray(method(self.rows(rows)))
             blocks.append(block.reshape(len(self.shuffles), -1, *block.shape[1:]))
@@ -87,12 +87,12 @@ def general_scores(
     scores = np.empty((len(groups), n_repeats))
     for repeats, orders in plan.batches(n_rows, ORDER_CELLS // n_rows, workers.advance):
         shuffles = [(columns, order) for columns in groups for order in orders]
-        stacks = (shuffles[part] for part in even_slices(len(shuffles), _rows_per_call(table) // n_rows))
+        stacks = (shuffles[part] for part in even_slices(len(shuffles), rows_per_call(table) // n_rows))
         scores[:, repeats] = np.concatenate(list(workers.map(score, stacks))).reshape(len(groups), -1)
     return baseline, scores
 
 
-def _rows_per_call(table: Table) -> int:
+def rows_per_call(table: Table) -> int:
     return min(STACK_ROWS, STACK_CELLS // table.shape[1])
 
 

@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from ...modelling.trees import Trees
+from ...modelling.trees import Trees, with_gaps_lowest
 from .lanes import LANE_STEP, MAX_LANES
 from .orders import even_slices
 from .walk import MAX_ROWS, Block, Scratch, walk
@@ -74,7 +74,7 @@ class Sweep:
         slot_of[n_columns + self._columns[with_gaps]] = len(shuffled) + np.arange(len(with_gaps))
         overrun = np.zeros(MAX_LANES, dtype=np.float32)  # A vector load may read past the last repeat.
         return Block(
-            own=np.concatenate([own, np.fmax(own, -np.inf)], axis=1),
+            own=with_gaps_lowest(own),
             shuffled=np.concatenate([shuffled, np.fmax(shuffled[with_gaps], -np.inf), overrun], axis=None),
             shuffled_at=slot_of * sources.size,
             groups_of=self._groups_of,
