@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api import types
 
+EXACT_INTEGERS = 2**53  # float64 holds every whole number below this
 MISSING = (
     *(
         "?",
@@ -112,3 +114,31 @@ class Cells:
             order = order[np.argsort(self.texts.cast(pa.float64()).to_numpy()[order], kind="stable")]
         levels = pd.Index(pd.array(self.texts.take(order), dtype="str"))
         return pd.Series(pd.Categorical.from_codes(self.spread(np.argsort(order), -1), levels))
+
+
+def spelled(number: float) -> str:
+    """The shortest text of a number: 1 rather than 1.0."""
+    return str(int(number)) if number % 1 == 0 and abs(number) < EXACT_INTEGERS else repr(number)
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return spelled(float(value))
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return text.encode(errors="replace").decode()  # lone surrogates are not text
+
+
+def cells_of(column: pd.Series) -> Cells:
+    """Any column as texts."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return Cells.of(pa.array(column, pa.large_string()))
+    if column.dtype == object:
+        # Cell by cell, since lists cannot be hashed and True would be taken for 1.
+        gaps = column.isna().to_numpy()
+        return Cells.of(pa.array([text_of(value) for value in column], pa.large_string(), mask=gaps))
+    codes, values = pd.factorize(column)
+    if types.is_datetime64_any_dtype(values.dtype):
+        values = values.astype("str")  # leaves out the time when all are at midnight
+    texts = pa.array([text_of(value) for value in values], pa.large_string())
+    # Encoding again merges values that are spelled alike, such as 1 and "1".
+    return Cells.of(texts.dictionary_encode().take(pa.array(codes, mask=codes < 0)))

@@ -12,11 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import dates
-from .cells import MISSING, NO_VALUE, Cells, matches
-from .labels import read_labels
+from .cells import EXACT_INTEGERS, MISSING, NO_VALUE, Cells, matches
 from .notes import Notes
-from .numerals import EXACT_INTEGERS, LEADING_ZERO, OTHER_MARK, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
+from .numerals import LEADING_ZERO, OTHER_MARK, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
 from .options import MARK_NAMES, DateOrder, ReadOptions
+from .progress import Progress
+from .scales import in_order
+from .ticks import fill_tick_blocks
+from .words import read_words
 
 # Texts still to be understood, numbers still to be checked for gap markers, or a finished column.
 RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
@@ -36,6 +39,9 @@ class ColumnReader:
     decimal: DecimalGuess = field(default_factory=lambda: DecimalGuess(".", False, {}))
     day_first_locale: bool = False
     date_order_used: DateOrder | None = None
+    progress: Progress = field(default_factory=Progress)
+    labels: dict[str, str] = field(default_factory=dict)
+    tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -63,7 +69,12 @@ class ColumnReader:
                 columns[name] = column = self._without_markers(name, column)
                 if dates.mostly_dates(column.texts):
                     orders[name] = dates.possible_orders(column.texts)
-        finished = {name: self._column(name, columns.pop(name), orders) for name in list(columns)}
+        finished: dict[str, pd.Series] = {}
+        for name in list(columns):
+            self.progress.reach(0.8 + 0.2 * len(finished) / (len(finished) + len(columns)))
+            finished[name] = self._column(name, columns.pop(name), orders)
+        self.tick_blocks = fill_tick_blocks(finished, self.labels, self.notes)
+        finished = {name: in_order(name, column, self.notes) for name, column in finished.items()}
         return pd.DataFrame(finished, copy=False)
 
     def _column(self, name: str, column: RawColumn, orders: Mapping[str, list[DateOrder]]) -> pd.Series:
@@ -76,7 +87,7 @@ class ColumnReader:
         found = self._dates(name, column, orders) if name in orders else None
         if found is None:
             found = self._numbers(name, column)
-        return read_labels(name, column, self.notes) if found is None else found
+        return read_words(name, column, self.notes) if found is None else found
 
     def _without_markers(self, name: str, cells: Cells) -> Cells:
         marked = pc.is_in(cells.texts, pa.array(self.markers, cells.texts.type)).to_numpy(zero_copy_only=False)

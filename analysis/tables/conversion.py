@@ -9,14 +9,18 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from . import dates
-from .cells import Cells, matches
-from .frames import cells_of
+from .cells import Cells, cells_of, matches
 from .kinds import Kind, column_kind
 from .numerals import Numerals, narrowed
+from .options import ReadOptions
 
 
-def convert(series: pd.Series, kind: Kind) -> pd.Series:
-    """The column as another kind. Values that do not convert become gaps; if none does, that is an error."""
+def convert(series: pd.Series, kind: Kind, options: ReadOptions | None = None) -> pd.Series:
+    """The column as another kind. Values that do not convert become gaps; if none does, that is an error.
+
+    Pass the table's `used` as `options`. Its date order and decimal mark hold unless the values rule them out.
+    """
+    options = options or ReadOptions()
     if kind not in get_args(Kind):
         raise InputError(f'The kind of a column must be "number", "category", "date" or "text", not {kind!r}.')
     current = column_kind(series)
@@ -27,11 +31,11 @@ def convert(series: pd.Series, kind: Kind) -> pd.Series:
     elif kind == "text":
         result = cells_of(series).as_text()
     elif kind == "date":
-        result = dates.dates_from_numbers(series) if current == "number" else _dates(cells_of(series))
+        result = dates.dates_from_numbers(series) if current == "number" else _dates(cells_of(series), options)
     elif current == "date":
         result = pd.Series(narrowed(((series - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()))
     else:
-        result = _numbers(cells_of(series))
+        result = _numbers(cells_of(series), options)
     if result.isna().all() and series.notna().any():
         raise InputError(
             f'No value of "{series.name}" can be read as a {kind} '
@@ -40,18 +44,18 @@ def convert(series: pd.Series, kind: Kind) -> pd.Series:
     return result.set_axis(series.index).rename(series.name)
 
 
-def _numbers(cells: Cells) -> pd.Series:
+def _numbers(cells: Cells, options: ReadOptions) -> pd.Series:
     if matches(cells.texts, r"(?i)^(yes|no|true|false)$").all():
         values = matches(cells.texts, r"(?i)^(yes|true)$").astype(np.float64)
     else:
         numerals = Numerals.of(cells.texts)
-        values = numerals.values(numerals.proven_mark() or ".")
+        values = numerals.values(numerals.proven_mark() or options.decimal or ".")
     return pd.Series(narrowed(cells.spread(values, np.nan)))
 
 
-def _dates(cells: Cells) -> pd.Series:
+def _dates(cells: Cells, options: ReadOptions) -> pd.Series:
     if cells.filled and matches(cells.texts, r"^\d+$").all():
         numbers = pc.cast(cells.texts, pa.float64()).to_numpy()
         return dates.dates_from_numbers(pd.Series(cells.spread(numbers, np.nan)))
-    orders = dates.possible_orders(cells.texts)
+    orders = dates.possible_orders(cells.texts, options.date_order)
     return pd.Series(cells.spread(dates.parse_dates(cells.texts, orders[-1] if orders else "ymd"), "NaT"))

@@ -62,7 +62,7 @@ def needs_order(texts: pa.Array) -> np.ndarray:
     return matches(texts, "(?i)" + _ORDERED_FORMS["dmy"])
 
 
-def possible_orders(texts: pa.Array) -> list[DateOrder]:
+def possible_orders(texts: pa.Array, preferred: DateOrder | None = None) -> list[DateOrder]:
     """The orders that make real dates of the most texts; none if the order plays no part."""
     texts = pc.utf8_lower(texts.filter(needs_order(texts)))
     if not len(texts):
@@ -70,6 +70,8 @@ def possible_orders(texts: pa.Array) -> list[DateOrder]:
     days = pc.unique(pc.replace_substring_regex(texts, r"(t|,? |:)\d\d?:.*", ""))
     valid = {order: (~np.isnat(_parse(days, form))).sum() for order, form in _ORDERED_FORMS.items()}
     best = [order for order, count in valid.items() if count == max(valid.values())]
+    if preferred in best:
+        return [preferred]
     # Two-digit years seldom come first, so that order must fit better than the others.
     return [order for order in best if order != "ymd"] or best
 

@@ -1,5 +1,6 @@
 """DataFrames, whose columns arrive with types."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -9,11 +10,10 @@ from pandas.api import types
 
 from ..errors import InputError
 from . import dates, limits
-from .cells import Cells
+from .cells import cells_of, text_of
 from .columns import ColumnReader, RawColumn
 from .names import tidy_names
 from .notes import quoted
-from .numerals import spelled
 from .table import Table
 
 
@@ -21,8 +21,26 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     """Bring a DataFrame to the tidy form that `read_table` gives. The argument is not changed."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
-    check_has_table(*frame.shape)
     reader = ColumnReader()
+    tidy = _tidied(frame, reader)
+    return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks)
+
+
+def refreshed(table: Table) -> Table:
+    """A tidy snapshot of what `table.frame` holds now. A table that was not changed keeps its fingerprint."""
+    labels = {name: label for name, label in table.labels.items() if name in table.frame}
+    reader = ColumnReader(table.requested, labels=labels)
+    frame = _tidied(table.frame, reader)
+    known = {
+        question: kept
+        for question, block in table.tick_blocks.items()
+        if len(kept := tuple(name for name in block if name in frame and frame[name].nunique() <= 2)) > 1
+    }
+    return replace(table, frame=frame, labels=labels, tick_blocks=known | reader.tick_blocks)
+
+
+def _tidied(frame: pd.DataFrame, reader: ColumnReader) -> pd.DataFrame:
+    check_has_table(*frame.shape)
     if index := [str(level) for level in frame.index.names if level is not None]:
         reader.notes.add(f"Left out the index ({quoted(index)}). To use it as a column, call reset_index().")
     names = tidy_names([_name_of(label) for label in frame.columns], reader.notes)
@@ -33,7 +51,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
         label: originals[label] if column.dtype == originals[label].dtype and column.dtype.kind in "if" else column
         for label, column in zip(names, (column for _, column in tidy.items()), strict=True)
     }
-    return Table(pd.DataFrame(columns, copy=False), reader.notes.sentences(), name)
+    return pd.DataFrame(columns, copy=False)
 
 
 def check_has_table(rows: int, columns: int) -> None:
@@ -45,30 +63,7 @@ def check_has_table(rows: int, columns: int) -> None:
 def _name_of(label: object) -> str:
     if isinstance(label, tuple):
         return " ".join(filter(None, map(_name_of, label)))
-    return "" if types.is_scalar(label) and pd.isna(label) else _text_of(label)
-
-
-def _text_of(value: object) -> str:
-    if isinstance(value, float | np.floating):
-        return spelled(float(value))
-    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return text.encode(errors="replace").decode()  # lone surrogates are not text
-
-
-def cells_of(column: pd.Series) -> Cells:
-    """Any column as texts."""
-    if isinstance(column.dtype, pd.StringDtype):
-        return Cells.of(pa.array(column, pa.large_string()))
-    if column.dtype == object:
-        # Cell by cell, since lists cannot be hashed and True would be taken for 1.
-        gaps = column.isna().to_numpy()
-        return Cells.of(pa.array([_text_of(value) for value in column], pa.large_string(), mask=gaps))
-    codes, values = pd.factorize(column)
-    if types.is_datetime64_any_dtype(values.dtype):
-        values = values.astype("str")  # leaves out the time when all are at midnight
-    texts = pa.array([_text_of(value) for value in values], pa.large_string())
-    # Encoding again merges values that are spelled alike, such as 1 and "1".
-    return Cells.of(texts.dictionary_encode().take(pa.array(codes, mask=codes < 0)))
+    return "" if types.is_scalar(label) and pd.isna(label) else text_of(label)
 
 
 def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
@@ -83,7 +78,7 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     dtype = column.dtype
 
     if isinstance(dtype, pd.CategoricalDtype):
-        return cells_of(column).as_category()
+        return _category(column)
     if types.is_datetime64_any_dtype(dtype):
         if column.dt.tz is not None:
             reader.remark_on_time_zone(name)
@@ -96,6 +91,15 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     if types.is_integer_dtype(dtype) or types.is_float_dtype(dtype) or _holds_only_fractions(column):
         return column.to_numpy(np.float64, na_value=np.nan)
     return cells_of(column)
+
+
+def _category(column: pd.Series) -> pd.Series:
+    levels = cells_of(column).as_category()
+    if not column.cat.ordered:
+        return levels
+    # Levels are respelled as texts, so each takes its place from the rows that hold it.
+    places = pd.Series(column.cat.codes.to_numpy()).groupby(levels, observed=True).min()
+    return levels.cat.reorder_categories(places.sort_values().index.astype("str"), ordered=True)
 
 
 def _holds_only_fractions(column: pd.Series) -> bool:

@@ -107,6 +107,7 @@ class _Collector:
         long_rows: list[str] = []
         rows = 0
         for index, part in enumerate(_in_order(self._part, range(len(grid.blocks)))):
+            self.reader.progress.reach(0.1 + 0.6 * index / len(grid.blocks))
             end = rows + len(part.columns[0])
             if index == 0:  # refuse at once what is plainly too large
                 used = sum(not isinstance(c, np.ndarray) or not np.isnan(c).all() for c in part.columns)

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import matches
+from .cells import EXACT_INTEGERS, matches
 
 OTHER_MARK = {".": ",", ",": "."}
 LEADING_ZERO = r"^0\d+$"
-EXACT_INTEGERS = 2**53  # float64 holds every whole number below this
+MULTIPLIERS = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "k": 1e3, "mn": 1e6, "m": 1e6, "bn": 1e9, "b": 1e9}
 
 _CURRENCY = r"(?:US|[ACRS]|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|zł|Kč"
 SIGNS = rf"{_CURRENCY}|%"
@@ -139,8 +139,3 @@ def narrowed(values: np.ndarray) -> np.ndarray:
     if values.dtype == np.int64 or has_fraction(values[:16]) or has_fraction(values):
         return values
     return values.astype(np.int64) if (np.abs(values) < EXACT_INTEGERS).all() else values
-
-
-def spelled(number: float) -> str:
-    """The shortest text of a number: 1 rather than 1.0."""
-    return str(int(number)) if number % 1 == 0 and abs(number) < EXACT_INTEGERS else repr(number)

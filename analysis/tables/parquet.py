@@ -42,6 +42,7 @@ def _columns(data: bytes, reader: ColumnReader) -> dict[str, RawColumn]:
         namesakes = file.read([field.name])
         column = namesakes.column(namesakes.schema.get_all_field_indices(field.name)[seen[field.name]])
         seen[field.name] += 1
+        reader.progress.reach(0.1 + 0.7 * len(columns) / len(fields))
         if field.type in (pa.string(), pa.large_string()):
             columns[name] = Cells.of(column)
         else:

@@ -1,7 +1,8 @@
 """The one way in for the page, the command and the API."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fsdecode
 from pathlib import Path, PureWindowsPath
 from typing import cast
@@ -28,26 +29,34 @@ def read_table(
     encoding: str | None = None,
     date_order: DateOrder | None = None,
     missing: Sequence[str] | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Table:
     """Read delimited text, a workbook or Parquet, plain or compressed, from a local path or from bytes.
 
     The content decides the format. Each option left as None is guessed, and the result's notes say how.
     The result unpacks as `frame, notes`. Raises InputError, with what to change, if the file cannot be used.
+    `progress` is called on this thread, several times a second, with the fraction done. It may raise to stop the read.
     """
     markers = cast("tuple[str, ...] | None", missing)  # ReadOptions makes a tuple of it
     options = ReadOptions(sheet, header_row, separator, decimal, encoding, date_order, markers)
+    if not isinstance(source, bytes | bytearray | memoryview | str | PathLike):
+        raise InputError(f"The source must be a path or the bytes of a file, not {type(source).__name__}.")
+    reader = ColumnReader(options)
+    work = partial(_read_within_memory, source, name, reader)
+    return work() if progress is None else reader.progress.watch(work, progress)
+
+
+def _read_within_memory(source: str | PathLike[str] | bytes, name: str | None, reader: ColumnReader) -> Table:
     try:
-        if isinstance(source, bytes | bytearray | memoryview):
-            return _read(bytes(source), name or "table", options)
         if isinstance(source, str | PathLike):
-            return _read(load(Path(fsdecode(source))), name or fsdecode(source), options)
+            return _read(load(Path(fsdecode(source))), name or fsdecode(source), reader)
+        return _read(bytes(source), name or "table", reader)
     except MemoryError:
         raise limits.out_of_memory() from None
-    raise InputError(f"The source must be a path or the bytes of a file, not {type(source).__name__}.")
 
 
-def _read(data: bytes, name: str, options: ReadOptions) -> Table:
-    reader = ColumnReader(options)
+def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
+    options = reader.options
     data, file_format = unpack(data, reader.notes)
     sheets: tuple[str, ...] = ()
     if file_format == "workbook":
@@ -57,9 +66,10 @@ def _read(data: bytes, name: str, options: ReadOptions) -> Table:
         frame, used = read_parquet(data, reader), ReadOptions(decimal=options.decimal)
     else:
         frame, used = read_delimited(data, reader)
-    used = replace(used, date_order=reader.date_order_used, missing=reader.markers)
+    used = replace(used, date_order=options.date_order or reader.date_order_used, missing=reader.markers)
     for option in ("sheet", "header_row", "separator", "encoding"):
         if getattr(options, option) is not None and getattr(used, option) is None:
             reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
     # A Windows path splits at either kind of slash.
-    return Table(frame, reader.notes.sentences(), PureWindowsPath(name).name or name, options, used, sheets)
+    name = PureWindowsPath(name).name or name
+    return Table(frame, reader.notes.sentences(), name, options, used, sheets, reader.labels, reader.tick_blocks)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from .kinds import column_kind
 from .options import ReadOptions
+from .scales import MOST_STEPS, implied_scale, scale_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class Table:
     requested: ReadOptions = field(default_factory=ReadOptions)
     used: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
+    labels: dict[str, str] = field(default_factory=dict)  # for a column's name, the wording to show for it
+    tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for a question, its tick columns
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.notes))
@@ -55,7 +58,10 @@ def _canonical_parts(column: pd.Series) -> list[Any]:
         return [np.ascontiguousarray(column.to_numpy("datetime64[us]").view("i8"), "<i8")]
     codes, labels = pd.factorize(column)
     texts = pa.array(labels.astype("str")).to_pylist()
-    return [codes.astype("<i4"), json.dumps(texts).encode()]
+    # An order counts only where it says more than the values do.
+    scale = scale_of(column)
+    order = [scale] if scale and scale != implied_scale(texts) else []
+    return [codes.astype("<i4"), json.dumps(texts + order).encode()]
 
 
 def describe(table: Table) -> dict[str, Any]:
@@ -67,15 +73,22 @@ def describe(table: Table) -> dict[str, Any]:
         "notes": list(table.notes),
         "read_as": read_as,
         "sheets": list(table.sheets),
-        "columns": [_describe_column(str(name), column) for name, column in table.frame.items()],
+        "columns": [
+            _describe_column(str(name), table.labels.get(str(name)), column) for name, column in table.frame.items()
+        ],
     }
 
 
-def _describe_column(name: str, column: pd.Series) -> dict[str, Any]:
+def _describe_column(name: str, label: str | None, column: pd.Series) -> dict[str, Any]:
     kind = column_kind(column)
+    scale = scale_of(column)
+    listed = isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) <= MOST_STEPS
     summary: dict[str, Any] = {
         "name": name,
+        "label": label,
         "kind": kind,
+        "ordered": scale is not None,
+        "levels": list(scale) if scale else list(map(str, column.cat.categories)) if listed else None,
         "missing": int(column.isna().sum()),
         "distinct": None,
         "min": None,

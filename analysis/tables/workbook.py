@@ -12,12 +12,12 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from ..errors import InputError, nearest_name_hint
 from . import limits
+from .cells import spelled
 from .columns import ColumnReader
 from .extent import check_extent
 from .grid import Block, Grid, block_from_rows, read_grid
 from .layout import HEAD_ROWS, find_layout
 from .notes import quoted
-from .numerals import spelled
 from .options import ReadOptions
 
 _BLOCK_CELLS = 500_000

@@ -103,7 +103,10 @@ def test_describe_is_strict_json():
     table = read_table(b"x,big,day,kind,none\n1,1e308,2024-01-31,a,\ninf,1e308,,a,\n3,1e308,2024-02-01,b,\n")
     summary = json.loads(json.dumps(describe(table), allow_nan=False))
     x, big, day, kind, none = summary["columns"]
-    assert x == {"name": "x", "kind": "number", "missing": 0, "distinct": 3, "min": 1, "max": 3, "mean": 2}
+    assert (
+        x.items() >= {"name": "x", "kind": "number", "missing": 0, "distinct": 3, "min": 1, "max": 3, "mean": 2}.items()
+    )
+    assert (x["label"], x["ordered"], x["levels"], kind["levels"]) == (None, False, None, ["a", "b"])
     assert (big["mean"], day["min"], day["max"], day["missing"]) == (1e308, "2024-01-31", "2024-02-01", 1)
     assert (kind["distinct"], none["missing"], none["mean"]) == (2, 3, None)
     assert (summary["rows"], summary["read_as"]["separator"], summary["read_as"]["sheet"]) == (3, ",", None)

@@ -16,7 +16,7 @@ _IDENTIFIER_SHARE = 0.9  # distinct values per filled row
 _SENTENCE_WORDS = 5
 
 
-def read_labels(name: str, cells: Cells, notes: Notes) -> pd.Series:
+def read_words(name: str, cells: Cells, notes: Notes) -> pd.Series:
     if _is_identifier(cells) or _is_free_text(cells):
         return cells.as_text()
     cells = _one_spelling_of_yes_and_no(name, cells, notes)

@@ -1,0 +1,40 @@
+"""Showing how far a read has got, and stopping it."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+class _Stopped(BaseException):
+    """Ends a read that nobody waits for."""
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._done = 0.0
+        self._stopped = False
+
+    def reach(self, done: float) -> None:
+        """Called between the steps of a read, with the fraction done."""
+        if self._stopped:
+            raise _Stopped
+        self._done = max(self._done, done)
+
+    def watch(self, work: Callable[[], Result], report: Callable[[float], object]) -> Result:
+        """Work on another thread, so that reports go on during a long call into a library. `report` may raise."""
+        report(0.0)
+        pool = ThreadPoolExecutor(1)
+        try:
+            future = pool.submit(work)
+            while wait([future], _SECONDS_BETWEEN_REPORTS).not_done:
+                report(self._done)
+        finally:
+            self._stopped = True
+            pool.shutdown(wait=False)
+        result = future.result()
+        report(1.0)
+        return result

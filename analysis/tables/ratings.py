@@ -1,0 +1,176 @@
+"""Levels that are ordered by their words: "Very poor" to "Excellent", "Never" to "Always", Monday to Sunday."""
+
+import re
+from collections.abc import Sequence
+
+# Each ladder rises. A rung is a pattern for its spellings.
+_LADDERS = (
+    (
+        *("never|none of the time|not at all", "almost never|hardly ever|very (rarely|seldom|infrequently)"),
+        *("rarely|seldom|infrequently|not (very )?often|a little of the time", "once in a while", "occasionally"),
+        *("sometimes|some of the time", "(about )?half (of )?the time", "(fairly|quite|somewhat) often|regularly"),
+        *("often|frequently", "very (often|frequently)", "usually|mostly|most of the time", "(almost|nearly) always"),
+        "always|all (of )?the time|every time|constantly",
+    ),
+    (
+        *("never", "rarely|less often|less than (once a year|yearly)", "yearly|annually|once a year"),
+        *("(a few|several) times a year", "quarterly|every few months", "less than (once a month|monthly)"),
+        *("monthly|(about )?once a month|every month", "once or twice a month|twice a month"),
+        *("(a few|several|2-3) times a month|fortnightly|every (two|2|few) weeks", "less than (once a week|weekly)"),
+        *("weekly|(about )?once a week|every week", "once or twice a week|twice a week", "2-3 times a week"),
+        *("(a few|several) times a week|more than once a week", "4-6 times a week|most days|almost (daily|every day)"),
+        *("daily|(about )?once a day|every ?day", "(a few|several|many|multiple) times a day|more than once a day"),
+    ),
+    (
+        *(
+            "terrible|awful|extremely (poor|bad)",
+            "very (poor|bad)",
+            "poor|bad",
+            "below average|(fairly|somewhat) (poor|bad)",
+        ),
+        *("fair", "average|ok|okay|neutral|acceptable|adequate|satisfactory|so-so|neither .*"),
+        *("above average|(fairly|somewhat) good", "good", "very good", "great", "excellent|extremely good"),
+        "outstanding|exceptional|superb|perfect",
+    ),
+    (
+        *("none( at all)?|not at all|nothing( at all)?", "very little|hardly( at all)?|not (very )?much"),
+        *("(only |just )?a little( bit)?|little|slightly|a few", "some|somewhat|to some extent"),
+        *("moderately|a (moderate|fair) amount", "quite( a (bit|lot))?|fairly|mostly", "a lot|much|many|very"),
+        *("very much|a great deal|to a great extent|most", "extremely|completely|all"),
+    ),
+    (
+        *("none|zero", "very low|lowest|minimal", "low|mild|minor|slight", "(medium|mid)[- ]low|lower[- ]middle"),
+        *("medium|med|mid|middle|moderate|normal|average", "(medium|mid)[- ]high|upper[- ]middle", "high|major"),
+        *("very high|highest|severe", "critical|extreme|urgent|very severe"),
+    ),
+    (
+        "xxs",
+        "xs|extra small|very small|tiny",
+        "s|small",
+        "m|medium|med",
+        "l|large|big",
+        "xl|extra large|very large|huge",
+        "xxl",
+    ),
+    (
+        *("definitely (not|no|(would|will) not)", "no", "probably (not|no|(would|will) not)"),
+        *("maybe|possibly|might or might not|neutral", "probably( yes| would| will)?", "yes"),
+        "definitely( yes| would| will)?",
+    ),
+    ("beginner|novice|basic", "intermediate", "advanced", "expert"),
+    ("detractors?", "passives?", "promoters?"),
+    (
+        *("no formal education|none", "(primary|elementary)( school| education)?", "(less than|some) high school"),
+        *("(high school|secondary)( school| education| graduate| diploma| degree)?", "some college"),
+        *("associate('?s)?( degree)?", "bachelor('?s)?( degree)?|tertiary|college( degree| graduate)?"),
+        *("master('?s)?( degree)?|(post)?graduate degree", "doctorate|doctoral degree|ph\\.?d"),
+    ),
+    ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(r|rs|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?"),
+    (
+        *("jan(uary)?", "feb(ruary)?", "mar(ch)?", "apr(il)?", "may", "june?", "july?", "aug(ust)?"),
+        *("sep(t|tember)?", "oct(ober)?", "nov(ember)?", "dec(ember)?"),
+    ),
+)
+
+# How far each modifier takes a word from the middle. Below zero it turns the word round.
+_STRENGTHS = {
+    "not at all": -3,
+    "not": -2,
+    "not (very|so|too|that|really|particularly)": -1,
+    "slightly|a little|a bit|mildly|marginally": 1,
+    "somewhat|partly|partially|tend to|rather|kind of": 2,
+    "moderately|fairly|reasonably": 3,
+    "quite|mostly|pretty|mainly|generally": 4,
+    "very|strongly|much|highly|far|really|a lot|very much|significantly|greatly": 6,
+    "extremely|completely|totally|entirely|absolutely|definitely|fully|very strongly": 7,
+}
+_UNMODIFIED = 5
+_MIDDLE = (
+    r"neither\b.*|neutral|undecided|indifferent|mixed|moderate|average|ok(ay)?|(about |stayed )?the same|no change"
+    "|(just |about )right|as expected|meets expectations"
+)
+_OPPOSITES = {
+    "agree": "disagree",
+    "satisfied": "dissatisfied|unsatisfied",
+    "likely": "unlikely",
+    "important": "unimportant",
+    "happy": "unhappy|sad",
+    "good": "bad|poor",
+    "well": "badly|poorly",
+    "easy": "difficult|hard",
+    "better": "worse",
+    "more": "less|fewer",
+    "high": "low",
+    "higher": "lower",
+    "positive": "negative",
+    "support": "oppose",
+    "favou?r": "oppose",
+    "approve": "disapprove",
+    "like": "dislike",
+    "true": "false",
+    "fast": "slow",
+    "strong": "weak",
+    "increased?": "decreased?",
+    "useful": "useless",
+    "above expectations|exceeds expectations": "below expectations",
+}
+
+
+def rating_ranks(levels: Sequence[str]) -> list[float] | None:
+    """Ranks, if the levels are the steps of one scale. They are in lower case."""
+    if set(levels) in ({"no", "yes"}, {"false", "true"}) or (len(levels) < 3 and min(map(len, levels)) < 3):
+        return None
+    for ranks in (*(_on_ladder(levels, ladder) for ladder in _LADDERS), _by_strength(levels)):
+        if ranks and len(set(ranks)) == len(levels):
+            return ranks
+    return None
+
+
+def is_rating(level: str) -> bool:
+    """Whether a level, on its own, sounds like a step of a scale."""
+    known = (*(rung for ladder in _LADDERS[:5] for rung in ladder), _MIDDLE, *_OPPOSITES, *_OPPOSITES.values())
+    return _modified(level)[0] != _UNMODIFIED or any(re.fullmatch(pattern, level) for pattern in known)
+
+
+def _on_ladder(levels: Sequence[str], ladder: Sequence[str]) -> list[float] | None:
+    ranks = []
+    for level in levels:
+        level = re.sub(r" (per|each) ", " a ", level)
+        rank = next((float(rank) for rank, rung in enumerate(ladder) if re.fullmatch(rung, level)), None)
+        if rank is None:
+            return None
+        ranks.append(rank)
+    return ranks
+
+
+def _modified(level: str) -> tuple[int, str]:
+    """The strength of a level, and the word that it modifies, which may be left unsaid."""
+    level = re.sub(r"^not (.+) at all$", r"not at all \1", re.sub(r"^i ", "", level))
+    found = [
+        (strength, match["word"] or "")
+        for modifier, strength in _STRENGTHS.items()
+        for form in (rf"(?:{modifier})(?: (?P<word>.+))?", rf"(?P<word>.+) (?:{modifier})")
+        if (match := re.fullmatch(form, level))
+    ]
+    return min(found, key=lambda pair: len(pair[1]), default=(_UNMODIFIED, level))
+
+
+def _by_strength(levels: Sequence[str]) -> list[float] | None:
+    """Any one word and its opposite, with modifiers: "Very helpful", "Somewhat unhelpful"."""
+    steps = [(0, "") if re.fullmatch(_MIDDLE, level) else _modified(level) for level in levels]
+    words = sorted({word for _, word in steps} - {""}, key=len)
+    graded = len(levels) > 2 and any(strength not in (_UNMODIFIED, -2) for strength, _ in steps)
+    low = None
+    for up, down in _OPPOSITES.items():
+        if words and all(re.fullmatch(f"{up}|{down}", word) for word in words):
+            low = down
+    if (
+        low is None
+        and graded
+        and len(words) == 2
+        and re.fullmatch(f"(un|dis|in|im|ir|non)-?{re.escape(words[0])}", words[1])
+    ):
+        low = re.escape(words[1])
+    if low is None and not (graded and len(words) == 1):
+        return None
+    return [float(-strength if low and re.fullmatch(low, word) else strength) for strength, word in steps]
