@@ -6,7 +6,6 @@ from importlib.util import module_from_spec
 from pathlib import Path
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 # A checkout need not be installed, nor be in a folder of the package's name.
 if "whatmatters" not in sys.modules:
@@ -15,7 +14,7 @@ if "whatmatters" not in sys.modules:
     sys.modules["whatmatters"] = module_from_spec(package)
 
 from whatmatters.components import shell
-from whatmatters.components.server import ROUTES, VisitorCookie, lifespan
+from whatmatters.components.server import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:
@@ -24,6 +23,4 @@ def main() -> None:
     shell.run(st.navigation(pages, position="top"))
 
 
-app = st.App(
-    main, lifespan=lifespan, routes=ROUTES, middleware=[Middleware(VisitorCookie)], on_script_error=shell.show_failure
-)
+app = st.App(main, lifespan=lifespan, routes=ROUTES, middleware=MIDDLEWARE, on_script_error=shell.show_failure)

@@ -10,7 +10,7 @@ import streamlit as st
 from whatmatters.analysis.study.study import Study
 
 from . import state
-from .watches import watch
+from .callbacks import on_change
 
 SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8")
 
@@ -18,7 +18,7 @@ SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8"
 def bound(
     widget: Callable[..., Any], label: str, value: Any, edit: Callable[[Study, Any], Study], /, **options: Any
 ) -> None:
-    """Draw `widget` at `value`. A change goes through `edit`, and springs back if the study refuses it."""
+    """Draw `widget` at `value`. A change goes through `edit`, and springs back, with the reason, if refused."""
     # A widget in a closed fold or popover starts from its default when it opens, and reports that as a change.
     if widget == st.selectbox:
         options["index"] = options["options"].index(value) if value in options["options"] else 0
@@ -27,13 +27,15 @@ def bound(
         options["default"] = value
     else:
         options["value"] = value
-    key = _key_showing(options.pop("key", label), value)
+    name = options.pop("key", label)
+    key = _key_showing(name, value)
 
     def apply() -> None:
-        state.change(f"change of {label.lower()}", lambda study: edit(study, st.session_state[key]))
+        state.change(f"change of {label.lower()}", lambda study: edit(study, st.session_state[key]), at=name)
 
-    watched = watch(key, value, lambda: st.session_state[key], apply)
-    watched.seen = widget(label, key=key, on_change=watched.callback, **options)
+    callback = on_change(key, value, lambda: st.session_state[key], apply)
+    callback.seen = widget(label, key=key, on_change=callback, **options)
+    state.show_problem(name)
 
 
 def key_of(name: str) -> str:
@@ -80,7 +82,8 @@ def live_slider(
 
     def moved() -> None:
         if (chosen := last_move().get("value")) in stops:
-            on_move(chosen)
+            with state.gesture(last_move().get("gesture")):
+                on_move(chosen)
 
     data = {
         "label": label,
@@ -91,4 +94,4 @@ def live_slider(
         "stamp": last_move().get("stamp"),
     }
     slider = st.components.v2.component("live_slider", js=SLIDER_SCRIPT, isolate_styles=False)
-    slider(key=key, data=data, on_move_change=watch(key, last_move(), last_move, moved).callback)
+    slider(key=key, data=data, on_move_change=on_change(key, last_move(), last_move, moved))

@@ -1,5 +1,8 @@
 """Accept, create, rename, edit, merge and dissolve families; or drop redundant columns instead."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from whatmatters.analysis.collinearity import editing
@@ -77,9 +80,11 @@ def _family_form(study: Study, family: Family | None) -> None:
     form = f"family-{family}-{hash(study.settings.families)}"
 
     def save() -> None:
-        _save(st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"], family.name if family else None)
+        name, columns = st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"]
+        _save(name, columns, family.name if family else None, form)
 
     with st.form(form, border=False, width=440):
+        state.show_problem(form)
         # The button is above the list of columns, which would cover it while open.
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
             st.text_input(
@@ -90,8 +95,16 @@ def _family_form(study: Study, family: Family | None) -> None:
         st.multiselect("Columns", options, members, key=f"{form}-columns", select_all=False)
 
 
-def _save(name: str, columns: list[str], replacing: str | None = None) -> None:
-    state.change(f"family of {listing(columns, 3)}", lambda study: editing.with_family(study, name, columns, replacing))
+def _save(name: str, columns: list[str], replacing: str | None = None, form: str | None = None) -> None:
+    description = f"family of {listing(columns, 3)}"
+    _regroup(description, lambda study: editing.with_family(study, name, columns, replacing), replacing, at=form)
+
+
+def _regroup(description: str, edit: Callable[[Study], Study], edited: str | None = None, **options: Any) -> None:
+    work = state.workspace().work
+    if work and state.change(description, edit, **options):
+        for sentence in editing.side_effects(work.study, state.current_study(), edited):
+            state.tell(sentence)
 
 
 def _dissolve(name: str) -> None:
@@ -99,11 +112,11 @@ def _dissolve(name: str) -> None:
 
 
 def merge(*columns: str) -> None:
-    state.change(f"grouping {listing(columns, 3)}", lambda study: editing.merged(study, *columns), announce=True)
+    _regroup(f"grouping {listing(columns, 3)}", lambda study: editing.merged(study, *columns), announce=True)
 
 
-def redundant_columns(study: Study, fitted: Study, footer: str) -> None:
-    """`fitted` is the study that the page's charts are of, which may be a preview."""
+def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
+    """`shown` is what the page's charts are of, which may be a preview."""
     with st.container(key="card-redundant", gap="xsmall"):
         st.subheader("Or drop redundant columns", anchor=False)
         chosen = st.multiselect(
@@ -115,15 +128,23 @@ def redundant_columns(study: Study, fitted: Study, footer: str) -> None:
         )
         if not chosen:
             return
-        change = waiting.need(score_change, fitted, tuple(chosen))
+        change = waiting.need(score_change, shown.study, tuple(chosen))
         say(wording.score_change_sentence(change, chosen, dataset(study).metric(study.settings)))
-        aside(footer)
+        aside(shown.footer)
+        state.show_problem("redundant")
+        leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf
         with st.container(horizontal=True):
-            st.button("Keep them out", type="primary", on_click=_drop, args=[chosen])
+            st.button("Keep them out", type="primary", on_click=_drop, args=[chosen, leaf])
             st.button("Put them back", on_click=set_widget, args=["redundant", []])
 
 
-def _drop(columns: list[str]) -> None:
-    description = f"Leave out {listing(columns)}"
-    if state.change(description, lambda study: with_columns(study, dict.fromkeys(columns, False)), announce=True):
+def _drop(columns: list[str], leaf: int | None) -> None:
+    """The score was promised for this leaf size, and a new recommendation would give another."""
+
+    def without_them(study: Study) -> Study:
+        return with_columns(study, dict.fromkeys(columns, False)).changed(min_samples_leaf=leaf)
+
+    if state.change(f"Leave out {listing(columns)}", without_them, announce=True, at="redundant"):
+        if leaf:
+            state.tell(f"The leaf size stays at {leaf}.")
         set_widget("redundant", [])

@@ -1,12 +1,14 @@
 """Opening a file, a saved study or a sample. A failure leaves the current study as it was."""
 
+import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.reporting.saved import SavedStudy, load_study
+from whatmatters.analysis.reporting.saved import FORMAT, MOST_BYTES, SavedStudy, load_study
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.starting import carried_over, first_study, validated
 from whatmatters.analysis.tables import ReadOptions, Table, read_table
@@ -15,15 +17,24 @@ from whatmatters.samples import SAMPLES
 
 from . import state
 from .controls import key_of, renew_key
-from .shelf import Work
 from .text import literal
+from .workspace import Work
+
+UPLOADER, READING_FORM = "upload", "reading"
+FORMATS = (
+    "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped; "
+    "or a study.json that you saved."
+)
+STUDY_MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 
 
 @dataclass(frozen=True)
 class Upload:
+    """Without `options` it is read as the waiting study says, or else by guessing."""
+
     name: str
     data: bytes
-    options: ReadOptions
+    options: ReadOptions | None = None
 
 
 def open_sample(key: str) -> None:
@@ -32,14 +43,17 @@ def open_sample(key: str) -> None:
 
 
 def open_linked_sample() -> None:
-    """The link is used up, so that a reload brings back the user's work and not a fresh sample."""
+    """The link is used up, so that neither a reload nor Back puts a fresh sample in place of the user's work."""
     if (key := st.query_params.get("sample")) is None:
         return
     del st.query_params["sample"]
-    if key in SAMPLES:
-        open_sample(key)
-    else:
+    if key not in SAMPLES:
         state.refuse(f'There is no sample "{shorten(key)}". Choose from: {", ".join(SAMPLES)}.')
+        return
+    replaced = state.workspace().work
+    open_sample(key)
+    if replaced and replaced != state.current_work():
+        state.tell(f"The link opened {SAMPLES[key].label}, in place of your work on {replaced.study.table.name}.")
 
 
 def sample_cards() -> None:
@@ -56,76 +70,144 @@ def sample_cards() -> None:
 
 
 def sample_buttons() -> None:
-    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="samples"):
+    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-samples"):
         st.caption("Samples:", width="content")
         for key, sample in SAMPLES.items():
             st.button(sample.label, on_click=open_sample, args=[key], type="tertiary")
 
 
-def uploader(label: str) -> None:
-    formats = "CSV, TSV, Excel, ODS or Parquet, also zipped; or a study.json that you saved."
-    file = st.file_uploader(label, key=key_of("upload"), help=formats)
-    if waiting_study := st.session_state.get("waiting_study"):
-        st.info(literal(f"The study is ready. Now upload its table ({waiting_study.table_name}) or a newer one."))
-        st.button("Do not use the study", on_click=st.session_state.pop, args=["waiting_study", None])
-    if file is None:
+def earlier_buttons() -> None:
+    """The tables that were open before, each as it was left."""
+    if not (earlier := state.workspace().earlier):
         return
-    with st.spinner(literal(f"Reading {shorten(file.name)} ({file.size / 1e6:,.1f} MB)"), show_time=True):
-        if file.name.lower().endswith(".json"):
-            _open_study(file.getvalue())
-        else:
-            open_upload(Upload(file.name, file.getvalue(), waiting_study.reading if waiting_study else ReadOptions()))
-    # A new key empties the uploader, ready for the next file.
-    renew_key("upload")
-    # Streamlit would hold the bytes until the tab closes, even after "Forget".
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-earlier"):
+        st.caption("Back to:", width="content")
+        for work in reversed(earlier):
+            table = work.study.table
+            name = shorten(table.name, 28) + (f", {shorten(table.used.sheet or '', 14)}" if table.sheets[1:] else "")
+            st.button(literal(name), f"earlier-{work.fingerprint}", on_click=_return_to, args=[work], type="tertiary")
+
+
+def _return_to(work: Work) -> None:
+    if work is not state.workspace().work:
+        state.open_work(work, f"return to {shorten(work.study.table.name)}")
+
+
+def uploader(label: str) -> None:
+    file = st.file_uploader(label, key=key_of(UPLOADER), help=FORMATS)
+    if file is None:
+        state.show_problem(UPLOADER)
+        _waiting_study_note()
+        return
+    data = file.getvalue()
+    if _is_study(file.name, data):
+        _open_study(data)
+    else:
+        open_upload(Upload(file.name, data))
+    _empty_uploader()
     st.rerun()
 
 
 def open_upload(upload: Upload, *, again: bool = False) -> None:
     """`again` is the open file read in another way, which keeps the choices that still fit."""
-    saved = st.session_state.get("waiting_study")
     try:
-        table = _read(upload)
-        if saved:
-            work = _with_saved(saved, table, upload.data)
-        elif again:
-            work = replace(state.current_work(), study=carried_over(state.current_study(), table))
+        if again:
+            _open_again(upload)
         else:
-            work = Work(first_study(table), upload.data)
+            _open_new(upload)
     except Exception as error:
-        kept = " Your current study is unchanged." if state.desk().work else ""
-        state.refuse(f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}")
+        kept = " Your current study is unchanged." if state.workspace().work else ""
+        message = f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}"
+        state.refuse(message, READING_FORM if again else UPLOADER)
         st.session_state.refused_upload = None if again else upload
+    else:
+        st.session_state.refused_upload = None
+
+
+def _is_study(name: str, data: bytes) -> bool:
+    """One that has lost its mark is known by its name, so that the message is about the study."""
+    return name == "study.json" or (name.lower().endswith(".json") and bool(STUDY_MARK.search(data, 0, MOST_BYTES)))
+
+
+def _empty_uploader() -> None:
+    file = st.session_state.get(key_of(UPLOADER))
+    renew_key(UPLOADER)
+    # Streamlit would hold the bytes until the tab closes, even after "Forget".
+    if file and (context := get_script_run_ctx()):
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def _waiting_study_note() -> None:
+    space = state.workspace()
+    if (saved := space.waiting_study) is None:
         return
-    st.session_state.update(refused_upload=None, waiting_study=None)
-    state.open_work(
-        work, f"opening {shorten(upload.name)}{' with the saved study' * bool(saved)}", announce=bool(saved)
-    )
+    if space.work and space.work.saved is saved:
+        st.info("The study will also apply to the next table that you upload.")
+    else:
+        st.info(literal(f"The study is ready. Now upload its table ({saved.table_name}) or a newer one."))
+    st.button("Set the study aside", on_click=setattr, args=[space, "waiting_study", None])
+
+
+def _open_new(upload: Upload) -> None:
+    """A table that the waiting study does not fit opens without it."""
+    space, description = state.workspace(), f"opening {shorten(upload.name)}"
+    table, misfit = None, None
+    if saved := space.waiting_study:
+        try:
+            table = _read(upload, saved.reading)
+            state.open_work(
+                _with_saved(saved, table, upload.data), f"{description} with the saved study", announce=True
+            )
+            space.waiting_study = None
+            return
+        except InputError as error:
+            misfit = error
+    if table is None or table.requested != (upload.options or ReadOptions()):
+        table = _read(upload)
+    state.open_work(Work(first_study(table), upload.data), description)
+    if misfit:
+        state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
+
+
+def _open_again(upload: Upload) -> None:
+    work, table, saved = state.current_work(), _read(upload), state.workspace().waiting_study
+    description = f"reading {shorten(upload.name)} again"
+    if saved and saved is not work.saved:
+        with suppress(InputError):
+            state.open_work(_with_saved(saved, table, upload.data), f"{description}, with the study", announce=True)
+            return
+    wanted = work.before_rereading or work.study
+    study = carried_over(wanted, table)
+    fits = study.settings == wanted.settings
+    state.open_work(replace(work, study=study, before_rereading=None if fits else wanted), description)
+    if not fits:
+        state.tell(f"The target is {study.settings.target}. Choices that do not fit this reading are set aside.")
 
 
 def _open_study(data: bytes) -> None:
+    """It applies to the open table, and waits for the next: that may be the one that it was meant for."""
+    space = state.workspace()
     try:
-        saved = load_study(data)
+        space.waiting_study = saved = load_study(data)
     except InputError as error:
-        state.refuse(str(error))
+        state.refuse(str(error), UPLOADER)
         return
-    st.session_state.update(waiting_study=saved, problem=None)
-    if (work := state.desk().work) is None:
+    state.clear_messages()
+    if (work := space.work) is None:
         return
     try:
         table = work.study.table
         if work.source is not None and saved.reading != table.requested:
             table = _read(Upload(table.name, work.source, saved.reading))
         state.open_work(_with_saved(saved, table, work.source), "opening the saved study", announce=True)
-        st.session_state.waiting_study = None
     except InputError as error:
-        state.refuse(f"The study does not fit the open table. {error}")
+        state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
 
 
-def _read(upload: Upload) -> Table:
-    return read_table(upload.data, name=upload.name, **asdict(upload.options))
+def _read(upload: Upload, otherwise: ReadOptions | None = None) -> Table:
+    options = upload.options or otherwise or ReadOptions()
+    with st.spinner(literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)"), show_time=True):
+        return read_table(upload.data, name=upload.name, **asdict(options))
 
 
 def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:

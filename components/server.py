@@ -1,51 +1,27 @@
-"""What the server does outside any page: name each browser, serve Plotly, warm up, and let kept work expire."""
+"""What the server does outside any page: keep data in, serve Plotly, warm up, and let kept work expire."""
 
 import asyncio
 import gc
-import re
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.resources import files
 from threading import Thread
 
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection, Request
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util
 
 from whatmatters.analysis.importance.permutation import warm_up
 
-from .shelf import SHELF
+from .middleware import ServedHostsOnly, VisitorCookie
+from .work_store import STORE
 
-COOKIE = "whatmatters_visitor"
-TOKEN = re.compile(r"[0-9a-f]{64}")
-
-
-class VisitorCookie:
-    """Gives each browser a secret of its own. It is never in an address, and scripts cannot read it."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or TOKEN.fullmatch(HTTPConnection(scope).cookies.get(COOKIE, "")):
-            await self.app(scope, receive, send)
-            return
-
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if headers.get("content-type", "").startswith("text/html"):
-                    secure = "; Secure" if scope["scheme"] == "https" else ""
-                    cookie = f"{COOKIE}={secrets.token_hex(32)}; Path=/; HttpOnly; SameSite=Lax{secure}"
-                    headers.append("set-cookie", cookie)
-                    headers["cache-control"] = "no-store"
-            await send(message)
-
-        await self.app(scope, receive, send_with_cookie)
+MIDDLEWARE = [Middleware(ServedHostsOnly), Middleware(VisitorCookie)]
+SWEEP_SECONDS = 60
 
 
 def _plotly_script(_: Request) -> Response:
@@ -58,10 +34,18 @@ ROUTES = [Route("/{base:path}plotly.min.js", _plotly_script)]
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    _keep_data_in()
     Thread(target=_warm_up, daemon=True, name="whatmatters-warm-up").start()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
+
+
+def _keep_data_in() -> None:
+    # Zero is no limit. Otherwise an upload of over 1 MB goes through a temporary file.
+    MultiPartParser.spool_max_size = 0
+    # Streamlit asks an outside host for this machine's address before it refuses a page from another site.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def _warm_up() -> None:
@@ -69,11 +53,11 @@ def _warm_up() -> None:
     import_module("rfpimp")
     # The libraries' objects last for good; scanning them would stall a slider step now and then.
     gc.collect()
-    if SHELF.empty:
+    if STORE.empty:
         gc.freeze()
 
 
 async def _sweep() -> None:
     while True:
-        await asyncio.sleep(60)
-        SHELF.expire()
+        await asyncio.sleep(SWEEP_SECONDS)
+        STORE.expire()

@@ -1,6 +1,7 @@
 """What surrounds every page: the style, the heading, the study in view, and failures."""
 
 import html
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count, shorten
 
-from . import opening, state, waiting, watches
+from . import browser_tab, callbacks, opening, state, waiting
 from .findings import finding_rows
-from .shelf import SHELF
 from .text import literal
+from .work_store import STORE
+from .workspace import Step
 
 HERE = Path(__file__).parent
 ICON = HERE / "icon.svg"
@@ -30,12 +32,15 @@ def run(page: StreamlitPage) -> None:
     st.logo(str(HERE / "logo.svg"))
     with st.container(key="offstage"):
         st.html(f"<style>{STYLE}</style>")
+        if not browser_tab.attach_workspace():
+            return
+        last_place = st.container()
     if st.session_state.get("page") != page.title:
         st.session_state.update(page=page.title, stopped=False, announcement=None, problem=None, box_frame=None)
         st.session_state.presenting = False
-    watches.catch_up()
+    callbacks.run_missed()
     opening.open_linked_sample()
-    SHELF.keep(state.visitor(), state.desk())
+    shown = state.workspace().work
     waiting.begin()
     in_view = st.container(key="in-view").empty()
     _show_study(in_view)
@@ -49,6 +54,11 @@ def run(page: StreamlitPage) -> None:
     # Again, since the page may have found the recommended leaf size.
     _show_study(in_view)
     waiting.finish()
+    with last_place:
+        browser_tab.answer_typing()
+    if shown:
+        # Another tab may have had the table forgotten while this page was being drawn.
+        STORE.release([shown.fingerprint])
 
 
 def show_failure(error: Exception) -> bool:
@@ -65,8 +75,9 @@ class Page(NamedTuple):
 
 
 def heading(question: str) -> Page:
-    if state.desk().work is None:
+    if state.workspace().work is None:
         st.title(question, anchor=False)
+        show_messages()
         st.write("No table is open yet. Upload one on the Data page, or try a sample.")
         st.page_link(PAGES["Data"], label="Go to Data", icon=":material/upload:")
         opening.sample_cards()
@@ -75,7 +86,8 @@ def heading(question: str) -> Page:
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.title(question, anchor=False, width="stretch")
-            _undo_button()
+            _step_button("Undo", state.workspace().undo_steps, state.undo)
+            _step_button("Redo", state.workspace().redo_steps, state.redo)
             actions = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
             if st.session_state.page != STEPS[-1]:
                 with actions:
@@ -86,26 +98,31 @@ def heading(question: str) -> Page:
 
 
 def show_messages() -> None:
+    """What has no control of its own to stand beside. It stays in view as the page scrolls."""
+    space, said = state.workspace(), st.session_state.get("announcement")
     # Always there, so that a message does not move what follows to a new place in the tree.
-    with st.container(key="messages"):
-        if problem := st.session_state.get("problem"):
-            st.error(literal(problem), icon=":material/error:")
-        elif done := st.session_state.get("announcement"):
-            way_back = " Undo is at the top." if state.desk().history else ""
-            st.markdown(f":green[:material/check_circle:] Done: {literal(done)}.{way_back}")
+    with st.container(key="messages", horizontal=True, vertical_alignment="center", wrap=False):
+        state.show_problem(None)
+        if space.work is None:
+            if farewell := st.session_state.get("farewell"):
+                st.info(farewell)
+        elif said:
+            st.markdown(f":green[:material/check_circle:] {literal(said)}", width="stretch")
+            if space.undo_steps:
+                st.button("Undo this", on_click=state.undo, args=space.undo_steps[-1:], type="tertiary")
+            st.button("Close", on_click=state.clear_messages, type="tertiary", key="close-message")
 
 
-def _undo_button() -> None:
-    history = state.desk().history
+def _step_button(label: str, steps: list[Step], take: Callable[[Step], None]) -> None:
     st.button(
-        "Undo",
-        icon=":material/undo:",
+        label,
+        icon=f":material/{label.lower()}:",
         type="tertiary",
-        key="undo",
-        on_click=state.undo,
-        args=history[-1:],
-        disabled=not history,
-        help=literal(f"Undo: {history[-1][0]}") if history else None,
+        key=label.lower(),
+        on_click=take,
+        args=steps[-1:],
+        disabled=not steps,
+        help=literal(f"{label}: {steps[-1].description}") if steps else None,
     )
 
 
@@ -125,7 +142,7 @@ def _warnings_and_next(study: Study) -> None:
 
 
 def _show_study(place: DeltaGenerator) -> None:
-    if (work := state.desk().work) is None:
+    if (work := state.workspace().work) is None:
         return
     study = work.study
     leaf = study.settings.min_samples_leaf or recommended_leaf.ready(study)

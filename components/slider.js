@@ -25,17 +25,19 @@ export default function ({ parentElement, data, setStateValue }) {
     root.querySelector("output").textContent = data.stops[index];
     [...scale.children].forEach((mark, at) => mark.classList.toggle("current", at === index));
   };
-  const choose = (index) => {
+  // The moves of one drag share a gesture, so that Undo takes them back together.
+  const choose = (index, gesture = Math.random()) => {
     show(index);
     root.stamp = Math.random();
-    setStateValue("move", { value: data.stops[index], stamp: root.stamp });
+    setStateValue("move", { value: data.stops[index], stamp: root.stamp, gesture });
   };
 
   root.querySelector(".wm-slider-label").textContent = data.label;
   root.querySelector(".wm-slider-hint").textContent = data.hint;
   input.setAttribute("aria-label", `${data.label} ${data.hint}`.trim());
   input.max = data.stops.length - 1;
-  input.oninput = () => choose(Number(input.value));
+  input.oninput = () => choose(Number(input.value), (root.gesture ??= Math.random()));
+  input.onchange = input.onpointerdown = () => void (root.gesture = null);
   button.hidden = data.recommended === null;
   button.textContent = `★ Recommended: ${data.recommended}`;
   button.onclick = () => choose(data.stops.indexOf(data.recommended));

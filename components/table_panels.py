@@ -11,11 +11,11 @@ from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Kind, ReadOptions
 from whatmatters.analysis.tables.options import MARK_NAMES
 
-from . import state
+from . import browser_tab, state
+from .callbacks import on_change
 from .controls import bound, key_of, renew_key
-from .opening import Upload, open_upload
-from .shelf import KEPT_HOURS
-from .watches import watch
+from .opening import READING_FORM, UPLOADER, Upload, open_upload
+from .work_store import KEPT_HOURS
 
 TASKS = {"classification": "Classes", "regression": "A number"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -78,7 +78,7 @@ def column_editor(study: Study) -> None:
     st.data_editor(
         table.assign(role=roles),
         key=key,
-        on_change=watch(key, {}, edits, apply).callback,
+        on_change=on_change(key, {}, edits, apply),
         hide_index=True,
         disabled=["column", "gaps", "distribution", "values", "role"],
         height=min(len(table), 14) * 35 + 38,
@@ -98,7 +98,8 @@ def column_editor(study: Study) -> None:
 
 def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, again: bool) -> None:
     """Each guess, to overrule. An empty box stays a guess."""
-    asked, form = upload.options, f"reading-{again}-{hash((upload.name, upload.options))}"
+    asked = upload.options or ReadOptions()
+    form = f"reading-{again}-{hash((upload.name, asked))}"
 
     def guess(value: Any, names: dict[str, str] | None = None) -> str:
         return "Guess" if value is None else f"Guess: {(names or {}).get(value, value)}"
@@ -128,15 +129,16 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
             choice("Date order", "date_order", list(DATE_ORDERS), DATE_ORDERS)
         markers = [marker for marker in asked.missing or used.missing or () if marker]
         missing = st.multiselect("Missing markers", markers, markers, accept_new_options=True, select_all=False)
+        if again:
+            state.show_problem(READING_FORM)
         submitted = st.form_submit_button("Read the file again")
     if submitted:
         values = {field: st.session_state.get(f"{form}-{field}") for field in vars(asked)}
         values["missing"] = asked.missing if missing == markers else missing
         try:
-            with st.spinner("Reading the file", show_time=True):
-                open_upload(Upload(upload.name, upload.data, ReadOptions(**values)), again=again)
+            open_upload(Upload(upload.name, upload.data, ReadOptions(**values)), again=again)
         except InputError as error:
-            state.refuse(str(error))
+            state.refuse(str(error), READING_FORM if again else UPLOADER)
         st.rerun()
 
 
@@ -145,5 +147,8 @@ def keeping_note() -> None:
         f"Your table and choices stay in this server's memory, for this browser only, until {KEPT_HOURS} hours after "
         "you last use them or the server stops. Nothing is written to disk."
     )
-    if state.desk().work:
-        st.button("Forget my data now", icon=":material/delete:", type="tertiary", on_click=state.forget)
+    space = state.workspace()
+    if space.work or space.waiting_study or st.session_state.get("refused_upload"):
+        with st.popover("Forget my data", icon=":material/delete:", type="tertiary"):
+            st.write("This removes your tables and choices from every tab of this browser. There is no Undo.")
+            st.button("Yes, forget it all", type="primary", on_click=browser_tab.forget)

@@ -22,13 +22,13 @@ def offer_to_read_again() -> None:
 
 # A place of its own, so that the welcome goes at once when a table opens.
 welcome = st.empty()
-if state.desk().work is None:
+if state.workspace().work is None:
     with welcome.container(key="welcome"):
         st.title("What Matters", anchor=False)
         st.write("Find which columns of a table really drive an outcome, and leave with a slide that you can defend.")
         shell.show_messages()
-        offer_to_read_again()
         opening.uploader("Upload a table, or a saved study")
+        offer_to_read_again()
         st.write("Or open a sample")
         opening.sample_cards()
         table_panels.keeping_note()
@@ -42,11 +42,12 @@ main, side = st.columns([2, 1], gap="medium")
 
 with side, st.container(key="card-open"):
     opening.uploader("Upload another table, or a saved study")
+    offer_to_read_again()
     opening.sample_buttons()
+    opening.earlier_buttons()
 
 with main:
     with st.container():
-        offer_to_read_again()
         if work.saved_notes:
             bullets(list(work.saved_notes))
     table_panels.target_controls(study)

@@ -51,4 +51,4 @@ with right:
     else:
         shown = waiting.quickest(assessment, study)
         st.info("Once there is a family, its importance shows here beside that of its members.")
-family_editor.redundant_columns(study, shown.study, shown.footer)
+family_editor.redundant_columns(study, shown)

@@ -12,8 +12,8 @@ from streamlit.testing.v1 import AppTest
 from whatmatters.analysis import analyze
 from whatmatters.analysis.modelling import forest
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.components.shelf import KEPT_HOURS, Desk, Shelf, Work
 from whatmatters.components.shell import PAGES
+from whatmatters.components.workspace import Work, Workspace
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def open_app(tmp_path, monkeypatch):
 
     def open_app(study, page="Data"):
         app = AppTest.from_file(str(tmp_path / "entry.py"), default_timeout=120)
-        app.session_state["desk"] = Desk(Work(study) if study else None)
+        app.session_state["workspace"] = Workspace(Work(study) if study else None)
         apps.append(app)
         return visit(app.run(), page)
 
@@ -63,7 +63,7 @@ def poll_from(app):
 
 
 def study_in(app):
-    return app.session_state["desk"].work.study
+    return app.session_state["workspace"].work.study
 
 
 @pytest.mark.parametrize("name", odd_tables())
@@ -132,15 +132,15 @@ def test_the_menu_of_samples_fits_the_table_and_keeps_a_saved_size(open_app):
 )
 def test_a_change_whose_callback_was_cut_short_is_applied_once(open_app, key, entered, name, expected):
     app = open_app(study_of(drivers_table()), "Model")
-    desk = app.session_state["desk"]
-    before = desk.work.study
+    space = app.session_state["workspace"]
+    before = space.work.study
     # The state that a stopped callback leaves: Streamlit has the new value, and no longer sees it as a change.
     app.session_state[key] = entered
     app.run()
-    assert desk.work.study == before.changed(**{name: expected}) != before
+    assert space.work.study == before.changed(**{name: expected}) != before
     app.button(key="undo").click().run()
     app.run()
-    assert desk.work.study == before
+    assert space.work.study == before
 
 
 def test_a_late_report_of_a_replaced_value_does_not_reverse_an_undo(open_app):
@@ -150,17 +150,6 @@ def test_a_late_report_of_a_replaced_value_does_not_reverse_an_undo(open_app):
     app.button(key="undo").click().run()
     app._run(late)
     assert (study_in(app).settings.metric, menu(app, "Metric").value) == (None, "r2")
-
-
-def test_a_click_on_undo_that_arrives_twice_undoes_one_step():
-    study = study_of(drivers_table())
-    desk = Desk(Work(study))
-    desk.move_to(Work(study.changed(seed=5)), "change of seed")
-    desk.move_to(Work(study.changed(seed=5, trees=9)), "change of trees")
-    step = desk.history[-1]
-    desk.undo(step)
-    desk.undo(step)
-    assert desk.work.study == study.changed(seed=5)
 
 
 def test_a_target_that_cannot_be_used_springs_back(open_app):
@@ -217,34 +206,3 @@ def test_a_comparison_follows_its_driver_into_a_family_despite_a_late_report(ope
     assert set(family.columns) == {"strong", "twin"}
     assert menu(app, "Is this one more important…").value == family.name
     assert menu(app, "…than this one?").value == "medium"
-
-
-def test_the_shelf_keeps_browsers_apart_and_lets_work_expire():
-    shelf, work = Shelf(), Work(study_of(drivers_table()))
-    desk = Desk(work)
-    shelf.keep("one", desk)
-    assert [shelf.new_desk(visitor).work for visitor in ("one", "two", None)] == [work, None, None]
-    shelf.expire(desk.last_used + KEPT_HOURS * 3600 - 1)
-    assert shelf.new_desk("one").work is work
-    shelf.expire(desk.last_used + KEPT_HOURS * 3600 + 1)
-    assert shelf.new_desk("one").work is desk.work is None
-
-
-def test_results_go_with_their_table():
-    desk, studies = Desk(), [study_of(drivers_table(50, seed)) for seed in (201, 202, 203)]
-    for study in studies:
-        dataset(study)
-        desk.move_to(Work(study), "opening")
-    assert [dataset.ready(study) is not None for study in studies] == [False, True, True]
-    desk.clear()
-    assert [dataset.ready(study) for study in studies] == [None] * 3
-
-
-def test_a_full_shelf_drops_the_work_used_longest_ago():
-    shelf = Shelf(most_bytes=30_000)
-    for visitor in ("old", "new"):
-        shelf.keep(visitor, Desk(Work(study_of(drivers_table()))))
-    shelf.expire()
-    assert shelf.new_desk("old").work
-    shelf.expire(time.monotonic() + 2 * 3600)
-    assert [shelf.new_desk(visitor).work is None for visitor in ("old", "new")] == [True, False]

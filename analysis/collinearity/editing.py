@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..study.dataset import PROBES
 from ..study.settings import Family
 from ..study.study import Study
+from ..text import listing
 from .families import families_in_use, family_name, has_default_name, narrowed, suggested_families
 
 
@@ -16,6 +18,8 @@ def with_family(study: Study, name: str, columns: Sequence[str], replacing: str 
     others = narrowed(study, [family for family in current if family != old], set(study.table.frame) - set(columns))
     if old and name == replacing and has_default_name(old):
         name = ""
+    if name.strip() and name != replacing:
+        _check_name(study, name.strip(), others)
     name = name.strip() or family_name(study, columns, [*study.table.frame, *dict(others)])
     place = current.index(old) if old else 0
     return study.changed(families=(*others[:place], Family(name, tuple(columns)), *others[place:]))
@@ -35,10 +39,32 @@ def merged(study: Study, *columns: str) -> Study:
     return with_family(study, next(chosen, ""), members)
 
 
+def side_effects(before: Study, after: Study, edited: str | None = None) -> list[str]:
+    """What a change did to the families that the user had named, other than the `edited` one."""
+    now, skipped, sentences = dict(_stored(after)), _stored_as(before, edited), []
+    for family in before.settings.families or ():
+        if family == skipped or has_default_name(family):
+            continue
+        if family.name not in now:
+            sentences.append(f'The family "{family.name}" is gone, as its columns were needed.')
+        elif lost := [column for column in family.columns if column not in now[family.name]]:
+            sentences.append(f'The family "{family.name}" lost {listing(lost)}.')
+    return sentences
+
+
 def open_suggestions(study: Study) -> list[Family]:
     """Suggested families that no family in use already covers."""
     in_use = [set(family.columns) for family in families_in_use(study)]
     return [family for family in suggested_families(study) if not any(set(family.columns) <= c for c in in_use)]
+
+
+def _check_name(study: Study, name: str, others: Sequence[Family]) -> None:
+    """On a chart, names that differ only in case or spacing look like one thing."""
+    shown = [shown for column, shown in study.settings.display_names if column in study.table.frame]
+    taken = {"a column": [*study.table.frame, *shown], "a random probe": PROBES, "another family": dict(others)}
+    for owner, names in taken.items():
+        if alike := [other for other in names if other.casefold().split() == name.casefold().split()]:
+            raise InputError(f'"{alike[0]}" is the name of {owner}. Give the family a name of its own.')
 
 
 def _stored(study: Study) -> tuple[Family, ...]:

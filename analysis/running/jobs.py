@@ -47,7 +47,9 @@ class Worker:
     def __init__(self, visitor_present: Callable[[], bool] = lambda: True) -> None:
         self.cluster: str | None = None
         self.failures: dict[Key, str] = {}
-        self._visitor_present = visitor_present
+        self.visitor_present = visitor_present
+        self.after_job: Callable[[Job], None] = lambda job: None
+        self._why_closed: str | None = None
         self._plan: list[Job] = []
         self._current: _Attempt | None = None
         with self._lock:
@@ -62,7 +64,14 @@ class Worker:
         with self._lock:
             Worker._last_request = time.monotonic()
             self._plan = list(plan)
+            if self._why_closed:
+                self.failures.update({job.key: self._why_closed for job in plan})
             self._start_next()
+
+    def close(self, why: str) -> None:
+        """Cancel all work. Any that is asked for later fails with `why`."""
+        self._why_closed = why
+        self.follow([])
 
     def working_on(self, job: Job) -> bool:
         attempt = self._current
@@ -86,7 +95,7 @@ class Worker:
     def _work(self, attempt: _Attempt) -> None:
         def listen(fraction: float, label: str) -> None:
             attempt.fraction, attempt.label = min(max(fraction, attempt.fraction), 1.0), label
-            while self._current is attempt and self._visitor_present():
+            while self._current is attempt and self.visitor_present():
                 if attempt.job.waited_for or not self._others_come_first():
                     return
                 time.sleep(0.03)
@@ -101,10 +110,11 @@ class Worker:
             pass
         except Exception as error:
             self.failures[attempt.job.key] = explain(error)
+        self.after_job(attempt.job)
         with self._lock:
             if self._current is attempt:
                 self._current = None
-                self._plan = self._plan[1:] if self._visitor_present() else []
+                self._plan = self._plan[1:] if self.visitor_present() else []
                 self._start_next()
 
     def _others_come_first(self) -> bool:

@@ -1,5 +1,8 @@
 """The study that a table first opens as, and the check that a study can be used."""
 
+from contextlib import suppress
+from dataclasses import fields
+
 from ..errors import InputError
 from ..tables import Table
 from ..text import count
@@ -20,7 +23,7 @@ def validated(study: Study) -> Study:
 
 
 def _check_families(study: Study) -> None:
-    names = study.table.frame.columns
+    names = {*study.table.frame, *dataset(study).columns}
     for family in study.settings.families or ():
         check_names(study, "a family", family.columns)
         if family.name in names:
@@ -44,8 +47,25 @@ def first_study(table: Table) -> Study:
 
 
 def carried_over(study: Study, table: Table) -> Study:
-    """The choices that still fit, on the same file read in another way."""
-    try:
-        return validated(Study(table, study.settings.limited_to(set(table.frame))))
-    except InputError:
-        return first_study(table)
+    """Each choice that still fits, on the same file read in another way."""
+    carried = _with_same_target(study, table)
+    wanted, target = study.settings.limited_to(set(table.frame)), carried.settings.target
+    if target != wanted.target:
+        wanted = wanted.retargeted(target)
+    with suppress(InputError):
+        return validated(Study(table, wanted))
+    for field in fields(wanted):
+        with suppress(InputError):
+            carried = validated(carried.changed(**{field.name: getattr(wanted, field.name)}))
+    return carried
+
+
+def _with_same_target(study: Study, table: Table) -> Study:
+    """By its name or, since another header row renames the columns, by its place."""
+    before, after, names = list(study.table.frame), list(table.frame), [study.settings.target]
+    if len(before) == len(after) and study.table.used.sheet == table.used.sheet:
+        names.append(after[before.index(study.settings.target)])
+    for name in names:
+        with suppress(InputError):
+            return validated(Study(table, Settings(target=name)))
+    return first_study(table)

@@ -140,6 +140,7 @@ def test_a_reload_and_a_bad_upload_keep_the_work_and_forgetting_ends_it(visit, s
         expect(in_view(page)).to_have_text("Table sales.csvTarget boughtLeaf size 20")
 
     click(page, "Forget my data")
+    click(page, "Yes, forget it all")
     page.reload()
     expect(page.locator(".st-key-welcome")).to_be_visible()
 

@@ -12,7 +12,7 @@ import streamlit as st
 
 
 @dataclass
-class Watch:
+class ChangeCallback:
     """`seen` is the last value that was drawn or reacted to."""
 
     key: str
@@ -20,22 +20,22 @@ class Watch:
     read: Callable[[], Any]
     react: Callable[[], None]
 
-    def callback(self) -> None:
+    def __call__(self) -> None:
         if self.key in st.session_state and self.read() != self.seen:
             self.react()
             self.seen = self.read()
 
 
-def watch(key: str, seen: Any, read: Callable[[], Any], react: Callable[[], None]) -> Watch:
-    watches = st.session_state.setdefault("watches", {})
-    watches[key] = Watch(key, seen, read, react)
-    return watches[key]
+def on_change(key: str, seen: Any, read: Callable[[], Any], react: Callable[[], None]) -> ChangeCallback:
+    callbacks = st.session_state.setdefault("callbacks", {})
+    callbacks[key] = ChangeCallback(key, seen, read, react)
+    return callbacks[key]
 
 
-def catch_up() -> None:
+def run_missed() -> None:
     """React to each change that no callback saw through. It runs before the page reads the study."""
-    watches: dict[str, Watch] = st.session_state.get("watches", {})
-    for key, watched in list(watches.items()):
-        watched.callback()
+    callbacks: dict[str, ChangeCallback] = st.session_state.get("callbacks", {})
+    for key, callback in list(callbacks.items()):
+        callback()
         if key not in st.session_state:
-            watches.pop(key, None)
+            callbacks.pop(key, None)
