@@ -1,9 +1,9 @@
 """Time permutation importance beside its peers, and as tables grow.
 
-    python benchmarks/permutation.py DATA_FOLDER [--parts peers growth] [--tables ...] [--metrics ...]
+    python benchmarks/permutation.py DATA_FOLDER [--parts peers boosted growth] [--tables ...] [--metrics ...]
 
-The folder holds titanic3.csv, telco_churn.csv and bank_full.csv. Every row is 100 trees, leaf size 20 and
-20 shuffles of the test quarter, on two cores, with compiled code and worker processes already started.
+The folder holds titanic3.csv, telco_churn.csv and bank_full.csv. Every row is 100 trees (or rounds of boosting),
+leaf size 20 and 20 shuffles of the test quarter, on two cores, with compiled code and worker processes already started.
 Needs the `benchmark` extra, and scikit-learn 1.8 or later for its Brier skill scorer.
 """
 
@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn import inspection, metrics
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
@@ -29,7 +29,9 @@ from whatmatters.analysis.importance.permutation import permutation_importance, 
 CORES = 2
 REPEATS = 20
 PEER_TARGET = 15
+BOOSTED_TARGET = 20
 GROWTH_LIMIT = 15
+PARTS = ["peers", "boosted", "growth"]
 
 # The outcome, the identifiers and leaks to leave out, and the speed-up to reach over scikit-learn.
 TABLES = {
@@ -47,26 +49,30 @@ SCORERS: dict[str, tuple[str, Callable[..., float]]] = {
 
 @dataclass(frozen=True)
 class Case:
-    model: RandomForestClassifier
+    model: Any
     X: np.ndarray
     y: np.ndarray
 
     @classmethod
-    def fit(cls, X: np.ndarray, y: np.ndarray) -> "Case":
+    def fit(cls, X: np.ndarray, y: np.ndarray, model: Any = None) -> "Case":
         train_X, test_X, train_y, test_y = train_test_split(X.astype(np.float32), y, random_state=0)
+        if model is not None:
+            return cls(model.fit(train_X, train_y), test_X, test_y)
         model = RandomForestClassifier(100, min_samples_leaf=20, random_state=0, n_jobs=CORES)
         # Peers spread whole shuffles over the cores, which serves them better than threads in each predict.
         return cls(model.fit(train_X, train_y).set_params(n_jobs=1), test_X, test_y)
 
 
-def real_case(folder: Path, name: str) -> Case:
+def real_table(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray, list[bool]]:
+    """The columns, the outcome, and which columns are categories that a histogram model can take as such."""
     outcome, left_out, _ = TABLES[name]
     frame = pd.read_csv(folder / f"{name}.csv", na_values=[" "]).drop(columns=left_out).dropna(subset=outcome)
     y = pd.factorize(frame.pop(outcome), sort=True)[0]
     columns = [column if column.dtype.kind in "if" else pd.factorize(column)[0] for _, column in frame.items()]
     X = np.column_stack(columns)
     # hidimstat refuses NaN, and every side must get the same table.
-    return Case.fit(np.where(np.isnan(X), np.nanmedian(X, axis=0), X), y)
+    X = np.where(np.isnan(X), np.nanmedian(X, axis=0), X)
+    return X, y, [column.dtype.kind not in "if" and column.nunique() < 255 for _, column in frame.items()]
 
 
 def generated_case(n_rows: int, n_columns: int) -> Case:
@@ -151,7 +157,7 @@ def compare_with_peers(folder: Path, tables: list[str], metric_keys: list[str], 
         PEERS[peer](tiny, "accuracy")
     print_header("table", "metric", "ours", "peer", "its time", "speed-up", "target", "largest difference")
     for name in tables:
-        case = real_case(folder, name)
+        case = Case.fit(*real_table(folder, name)[:2])
         for metric in metric_keys:
             for peer in peers:
                 # Ours is timed again beside each peer, in case the machine's load drifts.
@@ -168,6 +174,35 @@ def compare_with_peers(folder: Path, tables: list[str], metric_keys: list[str], 
                     f"{speed_up:.0f}×",
                     f"{target}×" + ("" if speed_up >= target else ", missed"),
                     "other shuffles" if theirs is None else f"{np.abs(importances - theirs).max():.0e}",
+                )
+
+
+def compare_boosted(folder: Path, tables: list[str], metric_keys: list[str]) -> None:
+    with_scikit_learn(Case.fit(np.eye(8), np.arange(8) % 2, GradientBoostingClassifier(n_estimators=1)), "accuracy")
+    print_header("table", "model", "metric", "ours", "scikit-learn", "speed-up", "target", "largest difference")
+    histograms = partial(HistGradientBoostingClassifier, early_stopping=False, random_state=0)
+    for name in tables:
+        X, y, is_category = real_table(folder, name)
+        models = {
+            "HistGradientBoosting": histograms(),
+            "the same, with categories": histograms(categorical_features=is_category),
+            "GradientBoosting": GradientBoostingClassifier(min_samples_leaf=20, random_state=0),
+        }
+        for label, model in models.items():
+            case = Case.fit(X, y, model)
+            for metric in metric_keys:
+                our_seconds, importances = timed(partial(ours, case, metric))
+                seconds, theirs = timed(partial(with_scikit_learn, case, metric))
+                speed_up = seconds / our_seconds
+                print_row(
+                    name,
+                    label,
+                    metric,
+                    f"{our_seconds:.3f} s",
+                    f"{seconds:.2f} s",
+                    f"{speed_up:.0f}×",
+                    f"{BOOSTED_TARGET}×" + ("" if speed_up >= BOOSTED_TARGET else ", missed"),
+                    f"{np.abs(importances - theirs).max():.0e}",
                 )
 
 
@@ -199,18 +234,20 @@ def measure_growth(metric_keys: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="DATA_FOLDER")
-    parser.add_argument("--parts", nargs="+", choices=["peers", "growth"], default=["peers", "growth"])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--metrics", nargs="+", choices=SCORERS, default=["brier_skill", "roc_auc"])
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     options = parser.parse_args()
     missing = [f"{name}.csv" for name in options.tables if not (options.folder / f"{name}.csv").is_file()]
-    if missing and "peers" in options.parts:
+    if missing and options.parts != ["growth"]:
         parser.error(f"{options.folder} has no {', '.join(missing)}")
     warnings.simplefilter("ignore", RuntimeWarning)  # hidimstat's t-test, on columns of no importance.
     warm_up()
     if "peers" in options.parts:
         compare_with_peers(options.folder, options.tables, options.metrics, options.peers)
+    if "boosted" in options.parts:
+        compare_boosted(options.folder, options.tables, options.metrics)
     if "growth" in options.parts:
         measure_growth(options.metrics)
 

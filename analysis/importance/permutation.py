@@ -3,18 +3,25 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils import _safe_indexing
+from sklearn.utils.random import sample_without_replacement
 
 from ..errors import InputError
-from ..modelling.trees import ensemble_of
-from .shuffling import arguments, forest, general
+from .shuffling import arguments, general, kernel
 from .shuffling.orders import Shuffles
-from .shuffling.scoring import encode_outcome, find_metric
+from .shuffling.scorers import CallableScorer
+from .shuffling.scoring import find_scorers, method_of
 from .shuffling.workers import Workers
+
+OneScorer = str | Callable[..., float] | None
+SeveralScorers = list[str] | tuple[str, ...] | Mapping[str, OneScorer] | Callable[..., dict[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,35 +53,52 @@ class PermutationImportance:
         )
 
 
+@overload
 def permutation_importance(
+    model: Any, X: Any, y: Any, *, scoring: OneScorer = None, **options: Any
+) -> PermutationImportance: ...
+@overload
+def permutation_importance(
+    model: Any, X: Any, y: Any, *, scoring: SeveralScorers, **options: Any
+) -> dict[str, PermutationImportance]: ...
+def permutation_importance(  # type: ignore[misc]  # The overloads leave out what does not change the result's type.
     model: Any,
     X: Any,
     y: Any,
     *,
-    scoring: str | Callable[..., float] | None = None,
+    scoring: OneScorer | SeveralScorers = None,
     n_repeats: int = 20,
     random_state: int | np.random.RandomState | None = 0,
     groups: Mapping[Any, Iterable[Hashable]] | None = None,
     n_jobs: int | None = -1,
     progress: Callable[[float], object] | None = None,
-) -> PermutationImportance:
+    sample_weight: ArrayLike | None = None,
+    max_samples: int | float = 1.0,
+) -> PermutationImportance | dict[str, PermutationImportance]:
     """Shuffle each column of `X` in turn, and measure the fall in the model's score.
 
     Without `groups` the numbers are those of `sklearn.inspection.permutation_importance`, to rounding.
-    Random forests and extra trees take a compiled kernel that gives the same numbers much sooner.
+    Forests and boosted trees take a compiled kernel that gives the same numbers much sooner.
 
     Args:
         model: A fitted scikit-learn estimator or pipeline.
         X: An array or DataFrame. It is not changed.
         y: The outcome of each row.
         scoring: None for the model's own score, a key of `METRICS`, a scikit-learn scorer name, or a
-            callable `(model, X, y) -> float`, which is called on this thread only.
+            callable `(model, X, y) -> float`, which is called on this thread only. For several scores of the
+            same shuffles: a list or tuple of names, `{name: scorer}`, or a callable that returns a dict.
         n_repeats: Shuffles of each column.
         random_state: The seed of the shuffles.
         groups: `{name: columns}`, by name for a DataFrame and by position for an array. A group's columns
             are shuffled with the same row order. Groups may overlap. The result has one row for each.
         n_jobs: Threads: −1 for every core, 1 for the caller's only. The result does not depend on it.
         progress: Called on this thread with the fraction done. It may raise to cancel.
+        sample_weight: Each row's weight in the score. Weights stay with their rows.
+        max_samples: The number of rows, or as a float their share, to draw once and shuffle. As in
+            scikit-learn, the unshuffled score is still that of all rows.
+
+    Returns:
+        The importances, or with several scores a dict of them by name.
 
     Raises:
         InputError: An argument cannot be used.
@@ -87,31 +111,41 @@ def permutation_importance(
     n_threads = arguments.count_threads(n_jobs)
     if progress is not None and not callable(progress):
         raise InputError("progress must be None or a callable that takes the fraction done.")
-    metric = find_metric(model, outcome, scoring)
-    shuffles = Shuffles(columns, n_repeats, np.random.RandomState(arguments.draw_seed(random_state)))
+    weights = arguments.check_weights(sample_weight, len(table))
+    n_samples = arguments.count_samples(max_samples, len(table))
+    scorers: Any = find_scorers(model, scoring, y, outcome, weights)
+    generator = np.random.RandomState(arguments.draw_seed(random_state))
 
-    if metric:
-        outcome = encode_outcome(model, outcome, metric)
-    elif not isinstance(scoring, str):
+    has_callable = any(isinstance(scorer, CallableScorer) for scorer in scorers.values())
+    if has_callable:
         n_threads = 1  # The caller's own scoring code need not be thread-safe.
     # Models that predict in two threads at once can lose the caller's warning filters between them.
     with warnings.catch_warnings(), Workers(n_threads, progress) as workers:
-        if metric and (ensemble := ensemble_of(model, checkpoint=workers.advance)):
-            values = _as_the_forest_reads(model, table)
-            baseline, scores = forest.forest_scores(ensemble, values, outcome, None, metric, shuffles, workers)
+        score: Callable[..., dict[Any, tuple[float, np.ndarray]]]
+        if not has_callable and (read := kernel.for_kernel(model, table, workers.advance)):
+            ensemble, table = read
+            score = partial(kernel.kernel_scores, ensemble, classes=getattr(model, "classes_", None))
         else:
-            scorer = general.stack_scorer(model, outcome if metric else y, metric, scoring)
-            baseline, scores = general.general_scores(scorer, table, shuffles, workers)
+            score = partial(general.general_scores, partial(method_of, model))
+        of_all_rows = None
+        if n_samples < len(table):
+            with workers.uncounted():
+                of_all_rows = score(table, scorers, Shuffles([[]], 1, np.random.RandomState(0)), workers)
+            rows = sample_without_replacement(len(table), n_samples, random_state=generator)
+            table, weights = table.take(rows, axis=0), arguments.check_weights(_take(weights, rows), n_samples)
+            scorers = find_scorers(model, scoring, _take(y, rows), outcome[rows] if outcome.ndim else outcome, weights)
+        scores = score(table, scorers, Shuffles(columns, n_repeats, generator), workers)
     if progress:
         progress(1.0)
-    return PermutationImportance(names, baseline - scores, baseline)
+    results = {
+        name: PermutationImportance(names, baseline - scores[name][1], baseline)
+        for name, (baseline, _) in (of_all_rows or scores).items()
+    }
+    return results.get(None) or results
 
 
-def _as_the_forest_reads(model: Any, table: arguments.Table) -> np.ndarray:
-    try:
-        return model._validate_X_predict(table)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a table that the model can predict from. {error}") from error
+def _take(values: Any, rows: np.ndarray) -> Any:
+    return None if values is None else _safe_indexing(values, rows)
 
 
 def warm_up() -> None:

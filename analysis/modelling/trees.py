@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
 from ..compiled import compiled
+from .boosted_trees import Boosting, Nodes, boosted_nodes, boosting_of, has_categories
 
 # The fields of a split, 16 bytes against scikit-learn's 64. TEST is the column, plus the number of columns
 # if NaN goes left. A child is the number of a split in its tree, or ~number for a leaf.
@@ -53,26 +55,45 @@ def _unpickled_trees(*arrays: np.ndarray) -> Trees:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """A `Model` that is the mean of its trees. Leaves with one output hold a number, and otherwise classes."""
+    """A `Model` that is the mean of its trees, or with `boosting` their sum.
+
+    A forest's leaves hold a number, or a probability for each class. Boosted leaves hold one score.
+    """
 
     trees: Trees
     n_columns: int
+    boosting: Boosting | None = None
 
     @property
-    def is_additive(self) -> bool:
-        return True
+    def start(self) -> np.ndarray:
+        return self.boosting.start if self.boosting else np.zeros(self.trees.leaves.shape[1])
+
+    @property
+    def n_scores(self) -> int:
+        return len(self.start)
 
     @property
     def divisor(self) -> int:
-        return self.trees.n_trees
+        return 1 if self.boosting else self.trees.n_trees
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether the scores are themselves the predictions."""
+        return not (self.boosting and self.boosting.link)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return _squeezed(self._sums(X, np.empty((0, 0), dtype=bool)) / self.trees.n_trees)
+        return _squeezed(self.linked(self._sums(X, np.empty((0, 0), dtype=bool)) / self.divisor))
+
+    def linked(self, scores: np.ndarray) -> np.ndarray:
+        """From … × scores to … × outputs."""
+        if not (self.boosting and self.boosting.link):
+            return scores
+        return self.boosting.link(scores.reshape(-1, self.n_scores)).reshape(*scores.shape[:-1], -1)
 
     def out_of_bag(self, X: np.ndarray, in_bag: np.ndarray) -> np.ndarray:
         """The mean of the trees that did not see each row, or NaN. `in_bag` is trees × rows."""
-        if in_bag.shape != (self.trees.n_trees, len(X)):
-            raise ValueError(f"in_bag must be trees × rows, not {in_bag.shape}.")
+        if self.boosting or in_bag.shape != (self.trees.n_trees, len(X)):
+            raise ValueError(f"in_bag must be a forest's trees × rows, not {in_bag.shape}.")
         n_unseen = self.trees.n_trees - np.count_nonzero(in_bag, axis=0)
         sums = self._sums(X, np.require(in_bag, bool, ["C", "W"]))
         return _squeezed(sums / np.where(n_unseen, n_unseen, np.nan)[:, np.newaxis])
@@ -84,7 +105,7 @@ class Ensemble:
         return np.require(X, np.float32, ["C", "W"])
 
     def _sums(self, X: np.ndarray, skipped: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(X), self.trees.leaves.shape[1]))
+        sums = np.tile(self.start, (len(X), 1))
         _add_trees(self.trees, self.readable(X), skipped, np.empty((2, ROWS_AT_ONCE), dtype=np.int64), sums)
         return sums
 
@@ -92,6 +113,12 @@ class Ensemble:
 def with_gaps_lowest(X: np.ndarray) -> np.ndarray:
     """[row, TEST]. NaN fails `<=` and goes right, so the splits that send it left read a copy in which it is −inf."""
     return np.concatenate([X, np.fmax(X, -np.inf)], axis=1)
+
+
+@register_jitable
+def first_score(tree: int, n_trees: int, leaf_width: int, n_scores: int) -> int:
+    """Where a tree's leaf values are added: from 0 in a forest, and to its own class's score if boosted."""
+    return tree * n_scores // n_trees if leaf_width < n_scores else 0
 
 
 def _squeezed(outputs: np.ndarray) -> np.ndarray:
@@ -125,10 +152,11 @@ def _add_trees(trees: Trees, X: np.ndarray, skipped: np.ndarray, lists: np.ndarr
                     walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = entry
                     n_walking += entry >= 0
                     n_arrived += entry < 0
+            score = first_score(tree, len(starts) - 1, leaves.shape[1], sums.shape[1])
             for position in range(n_arrived):
                 leaf, row = start + tree + ~(arrived[position] >> 32), arrived[position] & 0xFFFFFFFF
                 for output in range(leaves.shape[1]):
-                    sums[uintp(row), output] += leaves[uintp(leaf), output]
+                    sums[uintp(row), uintp(score + output)] += leaves[uintp(leaf), output]
 
 
 def ensemble_of(
@@ -138,13 +166,16 @@ def ensemble_of(
 
     With `n_classes` the model's classes are codes, and those that it never saw get probability zero.
     """
+    if (boosting := boosting_of(model, n_classes)) and not has_categories(model):
+        return Ensemble(trees_from(boosted_nodes(model), model.n_features_in_), model.n_features_in_, boosting)
     # Exact types only, because a subclass may predict in some other way.
     tree_type = TREE_OF_FOREST.get(type(model))
     if tree_type is None or model.n_outputs_ > 1:
         return None
     if not all(type(tree) is tree_type and tree.tree_.node_count < 2 * MAX_LEAVES for tree in model.estimators_):
         return None
-    trees = copy_trees(model, checkpoint)
+    states = [estimator.tree_.__getstate__() for estimator in model.estimators_]  # Views of the trees' own memory.
+    trees = trees_from([(state["nodes"], state["values"]) for state in states], model.n_features_in_, checkpoint)
     if n_classes and n_classes != len(model.classes_):
         leaves = np.zeros((len(trees.leaves), n_classes))
         leaves[:, model.classes_.astype(np.intp)] = trees.leaves
@@ -152,25 +183,16 @@ def ensemble_of(
     return Ensemble(trees, model.n_features_in_)
 
 
-def copy_trees(forest: Any, checkpoint: Callable[[], None]) -> Trees:
-    trees = [estimator.tree_ for estimator in forest.estimators_]
-    starts = np.cumsum([0] + [tree.node_count // 2 for tree in trees], dtype=np.int64)
+def trees_from(trees: list[Nodes], n_columns: int, checkpoint: Callable[[], None] = lambda: None) -> Trees:
+    starts = np.cumsum([0] + [len(nodes) // 2 for nodes, _ in trees], dtype=np.int64)
     splits = np.empty(FIELDS * starts[-1], dtype=np.int32)
     thresholds = splits.view(np.float32)
-    leaves = np.empty((starts[-1] + len(trees), trees[0].max_n_classes))
-    numbers = np.empty(max(tree.node_count for tree in trees), dtype=np.int32)
-    for position, (tree, start) in enumerate(zip(trees, starts.tolist(), strict=False)):
+    leaves = np.empty((starts[-1] + len(trees), trees[0][1].shape[-1]))
+    numbers = np.empty(max(len(nodes) for nodes, _ in trees), dtype=np.int32)
+    for position, ((nodes, values), start) in enumerate(zip(trees, starts.tolist(), strict=False)):
         checkpoint()
-        state = tree.__getstate__()  # Views of the tree's own memory.
-        _copy_tree(
-            state["nodes"],
-            state["values"],
-            forest.n_features_in_,
-            numbers,
-            splits[FIELDS * start :],
-            thresholds[FIELDS * start :],
-            leaves[start + position :],
-        )
+        at = FIELDS * start
+        _copy_tree(nodes, values, n_columns, numbers, splits[at:], thresholds[at:], leaves[start + position :])
     return Trees(splits, thresholds, leaves, starts)
 
 

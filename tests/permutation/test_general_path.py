@@ -29,11 +29,15 @@ class Contrary(RandomForestClassifier):
         return super().predict_proba(X)[:, ::-1]
 
 
-def assert_equals_scikit_learn(model, X, y, scoring):
-    options = {"scoring": scoring, "n_repeats": 3, "random_state": 7}
+def assert_equals_scikit_learn(model, X, y, scoring, **options):
+    options |= {"scoring": scoring, "n_repeats": 3, "random_state": 7}
     expected = inspection.permutation_importance(model, X, y, **options)
     result = permutation_importance(model, X, y, **options)
-    np.testing.assert_allclose(result.importances, expected.importances, rtol=1e-10, atol=1e-12)
+    if "importances" in expected:
+        expected, result = {"": expected}, {"": result}
+    assert list(result) == list(expected)
+    for name in expected:
+        np.testing.assert_allclose(result[name].importances, expected[name].importances, rtol=1e-10, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +53,7 @@ def assert_equals_scikit_learn(model, X, y, scoring):
         (LinearRegression(), NUMBERS, lambda model, X, y: model.predict(X)[:5].sum()),
         (GridSearchCV(LogisticRegression(), {"C": [1]}, scoring="roc_auc", cv=2), TWO, None),
         (KMeans(2, random_state=0), None, None),
-        (RandomForestClassifier(3, random_state=0), TWO, "f1"),
+        (RandomForestClassifier(3, random_state=0), TWO, make_scorer(fbeta_score, beta=2)),
         (Contrary(3, random_state=0), TWO, "roc_auc"),
         *[(RandomForestRegressor(3, random_state=0), X[:, :2], name) for name in (None, "r2")],
         (RandomForestClassifier(3, random_state=0), (X[:, :2] > 0).astype(int), "accuracy"),
@@ -57,6 +61,25 @@ def assert_equals_scikit_learn(model, X, y, scoring):
 )
 def test_equals_scikit_learn(model, y, scoring):
     assert_equals_scikit_learn(model.fit(X, y), X, y, scoring)
+
+
+def two_scores(model, X, y, sample_weight=None):
+    return {"score": model.score(X, y, sample_weight), "first": model.predict(X)[0]}
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "scoring"),
+    [
+        (LogisticRegression(), TWO, ("balanced_accuracy", "roc_auc", "f1")),
+        (LogisticRegression(), TWO.tolist(), {"f2": make_scorer(fbeta_score, beta=2), "loss": "neg_log_loss"}),
+        (LinearRegression(), pd.Series(NUMBERS, index=np.arange(80)[::-1]), two_scores),
+        (RandomForestRegressor(2, random_state=0), X[:, :2], None),
+    ],
+)
+@pytest.mark.parametrize("max_samples", [1.0, 0.6])
+def test_weights_samples_and_several_scorers(model, y, scoring, max_samples):
+    frame, weights = pd.DataFrame(X, columns=["a", "b", "c"]), np.arange(80) % 4
+    assert_equals_scikit_learn(model.fit(frame, y), frame, y, scoring, sample_weight=weights, max_samples=max_samples)
 
 
 @pytest.mark.parametrize("scoring", [None, "f1", lambda model, X, y: model.score(X, y)])
@@ -90,7 +113,7 @@ def test_shuffles_share_predict_calls_of_bounded_size(scoring, monkeypatch):
     model = LinearRegression().fit(X, NUMBERS)
     predict, sizes = model.predict, []
     model.predict = lambda table: sizes.append(table.size) or predict(table)
-    stacked = permutation_importance(model, X, NUMBERS, scoring=scoring, n_repeats=5)
+    stacked = permutation_importance(model, X, NUMBERS, scoring=[scoring, "mae"], n_repeats=5)[scoring]
     assert len(sizes) == 2
 
     sizes.clear()

@@ -5,9 +5,9 @@ import pytest
 from sklearn import ensemble, inspection
 
 from whatmatters.analysis.importance.permutation import permutation_importance
-from whatmatters.analysis.importance.shuffling import forest, general, sweep
+from whatmatters.analysis.importance.shuffling import general, kernel, sweep
 from whatmatters.analysis.metrics import METRICS
-from whatmatters.analysis.modelling.trees import copy_trees
+from whatmatters.analysis.modelling.trees import ensemble_of
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:The number of unique classes"),
@@ -66,9 +66,11 @@ def predict(model, X):
 
 def assert_equals_scikit_learn(model, X, y, names, **options):
     expected = inspection.permutation_importance(model, X, y, scoring=names, **options)
+    together = permutation_importance(model, X, y, scoring=names, **options)
+    assert list(together) == names
     for name in names:
-        result = permutation_importance(model, X, y, scoring=name, **options)
-        np.testing.assert_allclose(result.importances, expected[name].importances, rtol=0, atol=1e-12)
+        for result in together[name], permutation_importance(model, X, y, scoring=name, **options):
+            np.testing.assert_allclose(result.importances, expected[name].importances, rtol=0, atol=1e-12)
 
 
 def naive_importances(model, X, y, metric, groups, n_repeats):
@@ -103,7 +105,7 @@ def test_predictions_equal_the_forests_to_the_bit(seed):
             copies[-1][:, columns] = X[order][:, columns]
     X, rows = np.ascontiguousarray(X), slice(0, min(len(X), 256))
 
-    outputs = sweep.Sweep(copy_trees(model, lambda: None), X, X, groups, orders).predict(rows, 0)
+    outputs = sweep.Sweep(ensemble_of(model), X, X, groups, orders).predict(rows, 0)
 
     expected = predict(model, np.concatenate(copies)).reshape(len(copies), len(X), -1)
     np.testing.assert_array_equal(outputs.transpose(1, 2, 0), expected[:, rows])
@@ -174,8 +176,8 @@ def test_small_memory_limits_change_nothing(key, monkeypatch):
     model, X, y = random_case(3, 2, 5)
     expected = permutation_importance(model, X, y, scoring=key, n_repeats=7)
     monkeypatch.setattr(sweep, "BLOCK_BYTES", 1)
-    monkeypatch.setattr(forest, "HELD_PREDICTIONS", 3 * len(X))
-    monkeypatch.setattr(forest, "SORTED_PREDICTIONS", 1)
+    monkeypatch.setattr(kernel, "HELD_PREDICTIONS", 3 * len(X))
+    monkeypatch.setattr(kernel, "SCORED_PREDICTIONS", 1)
     result = permutation_importance(model, X, y, scoring=key, n_repeats=7)
     np.testing.assert_allclose(result.importances, expected.importances, rtol=0, atol=1e-12)
 
@@ -205,3 +207,28 @@ def test_monotonic_constraints():
     model = ensemble.RandomForestClassifier(4, monotonic_cst=[1, 0], random_state=0).fit(X, y)
     names = ["accuracy", "roc_auc", "neg_log_loss"]
     assert_equals_scikit_learn(model, X, y, names, n_repeats=2, random_state=0)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "names"),
+    [
+        (0, ["r2", "neg_root_mean_squared_error", "explained_variance"]),
+        (2, ["balanced_accuracy", "roc_auc", "neg_brier_score"]),
+        (2, ["f1", "average_precision"]),
+        (3, ["accuracy", "roc_auc_ovr", "neg_log_loss", "f1_macro"]),
+    ],
+)
+@pytest.mark.parametrize("max_samples", [1.0, 35])
+def test_weights_and_samples(n_classes, names, max_samples):
+    model, X, y = random_case(4, n_classes, 2)
+    weights = np.random.default_rng(0).exponential(size=len(y)) * (np.arange(len(y)) % 5 > 0)
+    assert_equals_scikit_learn(
+        model, X, y, names, n_repeats=2, random_state=1, sample_weight=weights, max_samples=max_samples
+    )
+
+
+def test_several_scorers_share_one_walk(monkeypatch):
+    walk, walks = sweep.walk, []
+    monkeypatch.setattr(sweep, "walk", lambda *arguments: walks.append(walk(*arguments)))
+    permutation_importance(*random_case(4, 2, 2), scoring=["accuracy", "roc_auc", "f1", "log_loss"], n_repeats=2)
+    assert len(walks) == 1

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
-from whatmatters.analysis.importance.shuffling import forest, walk, workers
+from whatmatters.analysis.importance.shuffling import kernel, walk, workers
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(3000, 3)).astype(np.float32)
@@ -23,6 +23,7 @@ Y = (X[:, 0] + RNG.normal(size=len(X)) > 0).astype(int)
 FRAME = pd.DataFrame(X, columns=["signal", "noise", "more noise"])
 FOREST = RandomForestClassifier(4, min_samples_leaf=30, random_state=0).fit(X, Y)
 NAMED_FOREST = RandomForestClassifier(4, min_samples_leaf=30, random_state=0).fit(FRAME, Y)
+BOOSTED = HistGradientBoostingClassifier(max_iter=1).fit(X[:50], Y[:50])
 
 either_path = pytest.mark.parametrize("model", [FOREST, make_pipeline(FOREST)], ids=["kernel", "general"])
 either_reduction = pytest.mark.parametrize("scoring", ["brier_skill", "roc_auc"])
@@ -92,6 +93,14 @@ def test_progress_rises_to_one_on_the_callers_thread(model, scoring, n_jobs, mon
 
 
 @either_path
+def test_progress_counts_the_sampled_rows_only(model, monkeypatch):
+    monkeypatch.setattr(workers, "QUIET_SECONDS", 0)
+    fractions = []
+    permutation_importance(model, X, Y, max_samples=0.5, n_jobs=1, progress=fractions.append)
+    assert fractions == sorted(fractions) and any(0.1 < fraction < 0.4 for fraction in fractions)
+
+
+@either_path
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_raising_in_progress_cancels(model, n_jobs, monkeypatch):
     monkeypatch.setattr(workers, "QUIET_SECONDS", 0)
@@ -108,7 +117,7 @@ def test_raising_in_progress_cancels(model, n_jobs, monkeypatch):
 
 @either_reduction
 def test_memory_does_not_grow_with_rows_times_shuffles(scoring, monkeypatch):
-    monkeypatch.setattr(forest, "HELD_PREDICTIONS", 200_000)
+    monkeypatch.setattr(kernel, "HELD_PREDICTIONS", 200_000)
     warm_up()
     tracemalloc.start()
     try:
@@ -148,11 +157,19 @@ def test_warm_up_compiles_all_that_a_call_needs_and_is_safe_beside_one():
         ({"y": np.column_stack([Y, Y])}, "y must"),
         ({"model": LinearRegression().fit(X, Y), "y": np.where(Y, "a", "b")}, "y must hold numbers"),
         ({"scoring": "acuracy"}, 'scoring must .* Did you mean "accuracy"'),
-        ({"scoring": ["accuracy"]}, "scoring must be None, one name"),
+        ({"scoring": 3}, "scoring must be None, a name"),
+        *[({"scoring": names}, "scoring must list") for names in ([], ["f1", "f1"], [len])],
+        *[({"scoring": names}, "scoring must have") for names in ({}, {1: "f1"})],
+        ({"scoring": ["f1", "acuracy"]}, 'Did you mean "accuracy"'),
+        *[({"sample_weight": weights}, "sample_weight must") for weights in (Y[1:], -Y, 0 * Y, Y + np.nan, "heavy")],
+        ({"sample_weight": np.arange(3000) == 7, "max_samples": 1}, "sample_weight must be above zero"),
+        ({"sample_weight": Y, "scoring": lambda model, X, y: 1}, "scoring must accept sample_weight"),
+        *[({"max_samples": count}, "max_samples must") for count in (0, 3001, 1.5, 1e-9, True, None, np.nan)],
+        ({"model": BOOSTED, "X": np.full(X.shape, "text")}, "X must be a table that the model"),
         ({"scoring": "mae"}, "needs a regressor"),
         ({"model": LinearRegression().fit(X, Y), "scoring": "roc_auc"}, "needs a classifier"),
         ({"model": SVC().fit(X[:20], Y[:20]), "scoring": "log_loss"}, "needs a model with predict_proba"),
-        ({"scoring": lambda model, X, y: {"score": 1}}, "scoring must return one number"),
+        ({"scoring": lambda model, X, y: [1, 2]}, "scoring must return one number"),
         ({"n_repeats": 0}, "n_repeats must"),
         ({"n_repeats": 2.5}, "n_repeats must"),
         ({"n_jobs": 0}, "n_jobs must"),

@@ -1,7 +1,7 @@
 """Checks on the arguments of `permutation_importance`."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -56,6 +56,31 @@ def check_outcome(model: Any, y: Any, n_rows: int) -> np.ndarray:
     if outcome.ndim > 1 and getattr(model, "n_outputs_", None) == 1:
         raise InputError(f"y must be one column for a model with one output, not shape {outcome.shape}.")
     return outcome
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    try:
+        weights = np.asarray(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError("sample_weight must hold numbers.") from None
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight must have a value for each of X's {n_rows} rows, not shape {weights.shape}.")
+    if not np.isfinite(weights).all() or weights.min() < 0:
+        raise InputError("sample_weight must have no negative, missing or infinite values.")
+    if not weights.any():
+        raise InputError("sample_weight must be above zero for at least one of the rows that are scored.")
+    return weights
+
+
+def count_samples(max_samples: Any, n_rows: int) -> int:
+    is_share = isinstance(max_samples, Real) and not isinstance(max_samples, Integral) and 0 < float(max_samples) <= 1
+    count = int(max_samples * n_rows) if is_share else max_samples
+    if not _is_integer(count) or not 1 <= count <= n_rows:
+        allowed = f"a whole number from 1 to X's {n_rows} rows, or a share up to 1.0 that leaves a row"
+        raise InputError(f"max_samples must be {allowed}, not {max_samples!r}.")
+    return int(count)
 
 
 def check_repeats(n_repeats: Any) -> int:

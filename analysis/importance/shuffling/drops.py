@@ -5,9 +5,11 @@ import numpy as np
 from ...metrics import Metric, Weights
 from ...modelling.trees import Ensemble, Model
 from ...running.run import Run
-from . import forest, general
 from .arguments import count_threads, draw_seed
+from .general import general_scores
+from .kernel import kernel_scores
 from .orders import Shuffles
+from .scorers import MetricScorer
 from .workers import Workers
 
 
@@ -33,11 +35,10 @@ def score_drops(
         return np.empty((0, repeats))
     y = np.asarray(y, dtype=np.intp if metric.task == "classification" else np.float64)
     shuffles = Shuffles(groups, repeats, np.random.RandomState(draw_seed(seed)), replacements)
+    scorers = {None: MetricScorer(metric, "predict" if metric.task == "regression" else "predict_proba", y, weights)}
     with Workers(count_threads(run.jobs), run.step) as workers:
         if isinstance(model, Ensemble):
-            baseline, scores = forest.forest_scores(model, X, y, weights, metric, shuffles, workers)
+            baseline, scores = kernel_scores(model, X, scorers, shuffles, workers)[None]
         else:
-            baseline, scores = general.general_scores(
-                general.metric_scorer(y, weights, metric, model), X, shuffles, workers
-            )
+            baseline, scores = general_scores(lambda method: model, X, scorers, shuffles, workers)[None]
     return baseline - scores

@@ -1,19 +1,17 @@
 """Score any model on shuffled columns, many shuffles to a predict call."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import get_scorer
 
 from ...errors import InputError
-from ...metrics import Metric, RowMeanMetric, Weights
 from .arguments import Table
 from .orders import Shuffles, even_slices
-from .scoring import class_codes
+from .scorers import CallableScorer, Scorer
 from .workers import Workers
 
 # The most that one predict call gets. Rows bound the wait between progress reports; cells bound memory.
@@ -70,112 +68,54 @@ class Stack:
 
 
 def general_scores(
-    score_stack: Callable[[Stack], Any],
+    methods: Callable[[str], Callable[[Any], Any]],
     table: Table,
+    scorers: Mapping[Any, Scorer],
     plan: Shuffles,
     workers: Workers,
-) -> tuple[float, np.ndarray]:
-    """The unshuffled score, and groups × repeats shuffled scores."""
+) -> dict[Any, tuple[float, np.ndarray]]:
+    """For each scorer, the unshuffled score and groups × repeats shuffled scores. They share the predictions.
+
+    `methods` gives the model's method of each name.
+    """
     n_rows, groups, n_repeats = len(table), plan.groups, plan.n_repeats
 
-    def score(shuffles: Sequence[Shuffle]) -> Any:
-        scores = score_stack(Stack(table, plan.donors(table), shuffles, workers.advance))
+    def score(shuffles: Sequence[Shuffle]) -> dict[Any, Any]:
+        stack = Stack(table, plan.donors(table), shuffles, workers.advance)
+        answers = cache(lambda method: stack.predict(methods(method)))
+        scores: dict[Any, Any] = {}
+        for name, scorer in scorers.items():
+            if isinstance(scorer, CallableScorer):
+                scores |= _one_copy_at_a_time(name, scorer, stack)
+            else:
+                scores[name] = scorer.score(answers, len(shuffles), workers.advance)
         workers.advance(len(shuffles) / (len(groups) * n_repeats + 1))
         return scores
 
-    baseline = float(score([([], np.arange(n_rows))])[0])
-    scores = np.empty((len(groups), n_repeats))
+    baselines = score([([], np.arange(n_rows))])
+    results = {name: (float(baseline), np.empty((len(groups), n_repeats))) for name, (baseline,) in baselines.items()}
     for repeats, orders in plan.batches(n_rows, ORDER_CELLS // n_rows, workers.advance):
         shuffles = [(columns, order) for columns in groups for order in orders]
         stacks = (shuffles[part] for part in even_slices(len(shuffles), rows_per_call(table) // n_rows))
-        scores[:, repeats] = np.concatenate(list(workers.map(score, stacks))).reshape(len(groups), -1)
-    return baseline, scores
+        by_stack = list(workers.map(score, stacks))
+        for name, (_, scores) in results.items():
+            scores[:, repeats] = np.concatenate([each[name] for each in by_stack]).reshape(len(groups), -1)
+    return results
 
 
 def rows_per_call(table: Table) -> int:
     return min(STACK_ROWS, STACK_CELLS // table.shape[1])
 
 
-def stack_scorer(model: Any, y: Any, metric: Metric | None, scoring: Any) -> Callable[[Stack], Any]:
-    """A function that gives one score for each copy in a stack."""
-    if metric:
-        return metric_scorer(y, None, metric, _prediction_method(model, metric, scoring))
-    if isinstance(scoring, str):
-        return _named_scorer(model, y, scoring)
-    return _callable_scorer(model, y, scoring or (lambda model, table, y: model.score(table, y)))
-
-
-def _prediction_method(model: Any, metric: Metric, scoring: Any) -> Callable[[Table], Any]:
-    """The method that scikit-learn's scorer would call, in the shape that our metric takes."""
-    if metric.task == "regression":
-        return lambda table: np.ravel(model.predict(table))
-    codes = np.arange(len(model.classes_))
-    if isinstance(metric, RowMeanMetric) and metric.picks_a_class:
-        return lambda table: class_codes(model, np.ravel(model.predict(table)))[:, np.newaxis] == codes
-    if scoring == "roc_auc" and len(codes) == 2 and hasattr(model, "decision_function"):
-        return lambda table: np.outer(model.decision_function(table), [-1, 1])
-    if not hasattr(model, "predict_proba"):
-        raise InputError(f'scoring "{scoring}" needs a model with predict_proba.')
-    return model.predict_proba
-
-
-def metric_scorer(
-    y: np.ndarray, weights: Weights, metric: Metric, method: Callable[[Any], Any]
-) -> Callable[[Stack], Any]:
-    def score_stack(stack: Stack) -> np.ndarray:
-        predictions = stack.predict(method)
-        if np.isnan(predictions).any():
-            raise InputError("model must predict a number for every row, but it gave NaN.")
-        return metric.score_many(y, predictions, weights)
-
-    return score_stack
-
-
-def _named_scorer(model: Any, y: Any, name: str) -> Callable[[Stack], Any]:
-    """Score by a scikit-learn scorer, which reads each copy's share of the stack's predictions."""
-    scorer = get_scorer(name)
-
-    def score_stack(stack: Stack) -> list[float]:
-        predictions = cache(lambda method: stack.predict(getattr(model, method)))
-        scores = []
-        for copy in range(len(stack.shuffles)):
-            stack.checkpoint()
-            scores.append(scorer(_Replay(model, predictions, copy), stack.table, y))
-        return scores
-
-    return score_stack
-
-
-def _callable_scorer(model: Any, y: Any, scorer: Callable[..., Any]) -> Callable[[Stack], Any]:
-    """Score one copy at a time, because a callable may do anything with the model and the table."""
-
-    def score_one(stack: Stack, shuffle: Shuffle) -> float:
+def _one_copy_at_a_time(name: Any, scorer: CallableScorer, stack: Stack) -> dict[Any, list[float]]:
+    """A scorer without a name is the only one, and may name several scores itself."""
+    scores: dict[Any, list[float]] = {}
+    for shuffle in stack.shuffles:
         stack.checkpoint()
-        score = scorer(model, Stack(stack.table, stack.donors, [shuffle], stack.checkpoint).rows(slice(None)), y)
-        try:
-            return float(score)
-        except (TypeError, ValueError):
-            raise InputError(f"scoring must return one number, not {type(score).__name__}.") from None
-
-    return lambda stack: [score_one(stack, shuffle) for shuffle in stack.shuffles]
-
-
-class _Replay:
-    """Stands in for the model before a scorer, and answers with predictions already made."""
-
-    def __init__(self, model: Any, predictions: Callable[[str], np.ndarray], copy: int) -> None:
-        self._model, self._predictions, self._copy = model, predictions, copy
-
-    def __sklearn_tags__(self) -> Any:
-        return self._model.__sklearn_tags__()
-
-    def __getattr__(self, name: str) -> Any:
-        attribute = getattr(self._model, name)
-        if name not in ("predict", "predict_proba", "decision_function"):
-            return attribute
-
-        def replay(table: Table) -> np.ndarray:
-            return self._predictions(name)[self._copy]
-
-        replay.__name__ = name  # Scorers tell the kind of answer by it.
-        return replay
+        given = scorer.score_one(scorer.model, replace(stack, shuffles=[shuffle]).rows(slice(None)))
+        for key, score in (given if name is None and isinstance(given, dict) else {name: given}).items():
+            try:
+                scores.setdefault(key, []).append(float(score))
+            except (TypeError, ValueError):
+                raise InputError(f"scoring must return one number, not {type(score).__name__}.") from None
+    return scores

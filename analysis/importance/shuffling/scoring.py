@@ -1,26 +1,73 @@
-"""From the `scoring` argument to one of our metrics, where one means the same."""
+"""From the `scoring` argument to scorers, with one of our metrics wherever one means the same."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier, is_regressor
-from sklearn.metrics import get_scorer_names
+from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.pipeline import Pipeline
 
 from ...errors import InputError, nearest_name_hint
-from ...metrics import METRICS, SCIKIT_LEARN_SCORERS, Metric
+from ...metrics import METRICS, SCIKIT_LEARN_SCORERS, Metric, RowMeanMetric, Weights
+from .scorers import VOTES, CallableScorer, MetricScorer, NamedScorer, Scorer
 
 
-def find_metric(model: Any, y: np.ndarray, scoring: Any) -> Metric | None:
-    """The metric that `scoring` stands for, or None if scikit-learn has to do the scoring."""
+def find_scorers(model: Any, scoring: Any, y: Any, outcome: np.ndarray, weights: Weights) -> dict[str | None, Scorer]:
+    """The scorers by name. One given alone has the name None. `outcome` is `y` as an array."""
+    if isinstance(scoring, list | tuple):
+        if not scoring or not all(isinstance(name, str) for name in scoring) or len(set(scoring)) < len(scoring):
+            raise InputError(
+                f"scoring must list at least one name and none twice, not {scoring!r}. Callables go in a dict."
+            )
+        scoring = {name: name for name in scoring}
+    if not isinstance(scoring, Mapping):
+        return {None: _find_scorer(model, scoring, y, outcome, weights)}
+    if not scoring or not all(isinstance(name, str) for name in scoring):
+        raise InputError(f"scoring must have at least one key, and only text as keys, not {scoring!r}.")
+    return {name: _find_scorer(model, each, y, outcome, weights) for name, each in scoring.items()}
+
+
+def method_of(model: Any, name: str) -> Callable[[Any], Any]:
+    if name != VOTES:
+        return getattr(model, name)
+    codes = np.arange(len(model.classes_))
+    return lambda table: _class_codes(model, np.ravel(model.predict(table)))[:, np.newaxis] == codes
+
+
+def _find_scorer(model: Any, scoring: Any, y: Any, outcome: np.ndarray, weights: Weights) -> Scorer:
     if callable(scoring):
-        return None
+        return CallableScorer(scoring, model, y, weights)
+    if metric := _find_metric(model, outcome, scoring):
+        return MetricScorer(
+            metric, _method_for(model, metric, scoring), _encode_outcome(model, outcome, metric), weights
+        )
+    if scoring is None:
+        return CallableScorer(lambda model, *data, **options: model.score(*data, **options), model, y, weights)
+    return NamedScorer(CallableScorer(get_scorer(scoring), model, y, weights))
+
+
+def _method_for(model: Any, metric: Metric, scoring: str | None) -> str:
+    """The method that scikit-learn's scorer would call."""
+    if metric.task == "regression":
+        return "predict"
+    if isinstance(metric, RowMeanMetric) and metric.picks_a_class:
+        return VOTES
+    if scoring == "roc_auc" and len(model.classes_) == 2 and hasattr(model, "decision_function"):
+        return "decision_function"
+    if not hasattr(model, "predict_proba"):
+        raise InputError(f'scoring "{scoring}" needs a model with predict_proba.')
+    return "predict_proba"
+
+
+def _find_metric(model: Any, y: np.ndarray, scoring: Any) -> Metric | None:
+    """The metric that `scoring` stands for, or None if scikit-learn has to do the scoring."""
     name = _default_scoring(model) if scoring is None else scoring
     if name is None:
         return None
     if not isinstance(name, str):
-        raise InputError(f"scoring must be None, one name or a callable, not {scoring!r}.")
+        raise InputError(f"scoring must be None, a name, a callable, or a list or dict of several, not {scoring!r}.")
     metric = METRICS.get(name) or SCIKIT_LEARN_SCORERS.get(name)
     if metric is None:
         if name not in get_scorer_names():
@@ -45,7 +92,7 @@ def _default_scoring(model: Any) -> str | None:
     return {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}.get(method)
 
 
-def encode_outcome(model: Any, y: np.ndarray, metric: Metric) -> np.ndarray:
+def _encode_outcome(model: Any, y: np.ndarray, metric: Metric) -> np.ndarray:
     """`y` as the metric takes it: floats, or positions in `model.classes_` with unseen classes after them."""
     if metric.task == "regression":
         try:
@@ -57,14 +104,14 @@ def encode_outcome(model: Any, y: np.ndarray, metric: Metric) -> np.ndarray:
         return numbers
     if pd.isna(y).any():
         raise InputError("y must have no missing values.")
-    codes = class_codes(model, y)
+    codes = _class_codes(model, y)
     if codes.min() >= len(model.classes_) and _is_text(y[0]) != _is_text(model.classes_[0]):
         example = model.classes_.tolist()[0]
         raise InputError(f"y must hold labels of the kind that the model was fitted on, such as {example!r}.")
     return codes
 
 
-def class_codes(model: Any, labels: np.ndarray) -> np.ndarray:
+def _class_codes(model: Any, labels: np.ndarray) -> np.ndarray:
     positions, distinct = pd.factorize(labels)
     known = {label: code for code, label in enumerate(model.classes_)}
     return np.array([known.setdefault(label, len(known)) for label in distinct], dtype=np.intp)[positions]

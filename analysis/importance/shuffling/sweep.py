@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from ...modelling.trees import Trees, with_gaps_lowest
+from ...modelling.trees import Ensemble, with_gaps_lowest
 from .lanes import LANE_STEP, MAX_LANES
 from .orders import even_slices
 from .walk import MAX_ROWS, Block, Scratch, walk
@@ -19,9 +19,9 @@ class Sweep:
     """One pass over the rows, for up to MAX_GROUPS groups and MAX_LANES repeats."""
 
     def __init__(
-        self, trees: Trees, values: np.ndarray, donors: np.ndarray, groups: list[list[int]], orders: np.ndarray
+        self, ensemble: Ensemble, values: np.ndarray, donors: np.ndarray, groups: list[list[int]], orders: np.ndarray
     ) -> None:
-        self._trees, self._values, self._donors, self._orders = trees, values, donors, orders
+        self._ensemble, self._values, self._donors, self._orders = ensemble, values, donors, orders
         self._n_groups, self._n_repeats = len(groups), len(orders)
         self.n_shuffles = len(groups) * len(orders)
         bits = [0] * values.shape[1]
@@ -39,23 +39,25 @@ class Sweep:
         n_rows = min(
             MAX_ROWS,
             BLOCK_BYTES // (8 * max(row_sums, row_values)),
-            BLOCK_WALKS // self._trees.n_trees,
+            BLOCK_WALKS // self._ensemble.trees.n_trees,
         )
         return even_slices(len(self._values), n_rows)
 
     def predict(self, rows: slice | np.ndarray, first_output: int) -> np.ndarray:
-        """Outputs × (unshuffled, then groups × repeats) × rows: the forest's own predictions, to the bit."""
+        """Scores × (unshuffled, then groups × repeats) × rows: the model's own, to the bit."""
         block = self._block(rows)
-        n_rows, n_outputs = len(block.own), self._trees.leaves.shape[1] - first_output
+        start = self._ensemble.start[first_output:]
+        n_rows, n_outputs = len(block.own), len(start)
         n_lanes = -(-self._n_repeats // LANE_STEP) * LANE_STEP
-        own_sums = np.zeros((n_rows, n_outputs))
-        sums = _aligned_zeros(n_rows, self._n_groups, n_outputs, n_lanes)
-        walk(self._trees, block, self._scratch(n_rows), first_output, own_sums, sums)
+        own_sums = np.tile(start, (n_rows, 1))
+        sums = _aligned(n_rows, self._n_groups, n_outputs, n_lanes)
+        sums.reshape(n_rows, -1)[:] = np.tile(start.repeat(n_lanes), self._n_groups)
+        walk(self._ensemble.trees, block, self._scratch(n_rows), first_output, own_sums, sums)
         predictions = np.empty((n_outputs, 1 + self.n_shuffles, n_rows))
         predictions[:, 0] = own_sums.T
         by_group = predictions[:, 1:].reshape(n_outputs, self._n_groups, self._n_repeats, n_rows)
         by_group[:] = sums[..., : self._n_repeats].transpose(2, 1, 3, 0)
-        predictions /= self._trees.n_trees
+        predictions /= self._ensemble.divisor
         return predictions
 
     def _block(self, rows: slice | np.ndarray) -> Block:
@@ -89,8 +91,8 @@ class Sweep:
         return Scratch(paths, turns, lefts, own_leaf, staying, walking, forking, arrived)
 
 
-def _aligned_zeros(*shape: int) -> np.ndarray:
+def _aligned(*shape: int) -> np.ndarray:
     """Starting on a cache line, so that no vector of lanes straddles two."""
-    buffer = np.zeros(prod(shape) + 8)
+    buffer = np.empty(prod(shape) + 8)
     start = -buffer.ctypes.data % 64 // buffer.itemsize
     return buffer[start : start + prod(shape)].reshape(shape)

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Self, TypeVar
 
 from sklearn import config_context, get_config
@@ -27,6 +28,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(n_threads, "permutation") if n_threads > 1 else None
         self._lock = threading.Lock()
         self._done = 0.0
+        self._counting = True
         self._next_report = 0.0
         self._closed = False
 
@@ -41,12 +43,19 @@ class Workers:
     def advance(self, fraction: float = 0.0) -> None:
         """Count a share of the whole job as done. Any thread may call this, and it raises to cancel."""
         with self._lock:
-            self._done += fraction
+            self._done += fraction * self._counting
         if self._closed:
             raise CancelledError
         if self._progress and threading.get_ident() == self._caller and time.monotonic() >= self._next_report:
             self._progress(min(self._done, 1.0))
             self._next_report = time.monotonic() + QUIET_SECONDS
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """For a short job before the real one: it can be cancelled, but adds no progress."""
+        self._counting = False
+        yield
+        self._counting = True
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in the order of `items`, with only a few waiting in memory."""
