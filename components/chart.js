@@ -1,5 +1,7 @@
 // Draws a figure, and redraws it in place. st.plotly_chart rebuilds on each change, which blanks under a drag.
 const SLIDE = { width: 1240, height: 697 };
+// Shares of a chart's own size: rows can move this close, and type can get this small.
+const LEAST = { rows: 0.78, toFitWindow: 0.8, toFitWidth: 0.62 };
 
 function plotly() {
   window.whatMattersPlotly ??= new Promise((loaded, failed) => {
@@ -10,6 +12,8 @@ function plotly() {
     // A change of theme gives the app another class, and does not rerun the page.
     const redraw = () => document.querySelectorAll(".wm-chart").forEach(draw);
     new MutationObserver(redraw).observe(document.querySelector(".stApp"), { attributeFilter: ["class"] });
+    const resized = new ResizeObserver(() => requestAnimationFrame(redraw));
+    document.querySelectorAll('[data-testid="stMain"], [data-testid="stMainBlockContainer"]').forEach((part) => resized.observe(part));
   });
   return window.whatMattersPlotly;
 }
@@ -19,7 +23,7 @@ function save(event) {
   const button = event.target.closest("button[data-save]");
   const frame = button?.closest('[class*="st-key-chart-"]')?.querySelector(".wm-chart");
   if (!frame?.firstChild.layout) return;
-  const { width, height } = frame.firstChild.layout;
+  const [{ width }, { height }] = [frame.firstChild.layout, frame.wanted];
   const scale = button.dataset.save === "png" ? Math.min(Math.max(3, 2400 / width), 16000 / height) : 1;
   const options = { format: button.dataset.save, filename: button.dataset.name, width, height, scale };
   window.Plotly.downloadImage(JSON.parse(frame.wanted.figure), options);
@@ -32,11 +36,24 @@ function recoloured(value, colours, key = "") {
   return (key.includes("color") && colours[value]) || value;
 }
 
-// A chart with too little room is drawn at its least width and shrunk whole, so that nothing is cut.
-function size({ wanted, clientWidth }) {
+// A chart with too little width is shrunk whole, so that nothing collides. Past legibility, it scrolls sideways.
+function size(frame) {
+  const { wanted, clientWidth } = frame;
   if (wanted.slide) return { ...SLIDE, scale: clientWidth / SLIDE.width };
-  const width = Math.max(clientWidth, wanted.leastWidth);
-  return { width, height: wanted.height, scale: clientWidth / width || 1 };
+  const toFitWidth = Math.max(clientWidth / wanted.leastWidth, LEAST.toFitWidth);
+  const { height, scale } = fittedToWindow(frame, Math.min(toFitWidth, 1));
+  return { width: Math.max(Math.round(clientWidth / scale), wanted.leastWidth), height, scale };
+}
+
+// A chart that would end a little below the first screen closes up its rows, and then shrinks, to end on it.
+function fittedToWindow(frame, scale) {
+  const { height, margins } = frame.wanted;
+  const top = frame.getBoundingClientRect().top + frame.closest('[data-testid="stMain"]').scrollTop;
+  const room = window.innerHeight - Math.round(top) - 2;
+  const closest = Math.round(margins + (height - margins) * LEAST.rows);
+  if (height * scale <= room || top > window.innerHeight / 2 || room < closest * LEAST.toFitWindow) return { height, scale };
+  const fitted = Math.max(closest, Math.floor(room / scale));
+  return { height: fitted, scale: Math.min(scale, room / fitted) };
 }
 
 function build(parent) {
@@ -50,7 +67,10 @@ function build(parent) {
 function place(frame) {
   const { width, height, scale } = size(frame);
   frame.style.height = `${height * scale}px`;
-  Object.assign(frame.firstChild.style, { width: `${width}px`, transform: scale === 1 ? "" : `scale(${scale})` });
+  frame.classList.toggle("wm-scrolls", width * scale > frame.clientWidth + 1);
+  // The margin takes back the room that a transform leaves behind.
+  const shrunk = { transform: scale === 1 ? "" : `scale(${scale})`, marginRight: `${width * (scale - 1)}px` };
+  Object.assign(frame.firstChild.style, { width: `${width}px`, ...shrunk });
   return { width, height };
 }
 

@@ -15,10 +15,12 @@ CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 
 def plot(chart: Chart, key: str, *, slide: bool = False) -> None:
     """On a slide the chart fills the room that it is given."""
+    layout = chart.spec["layout"]
     data = {
         "figure": chart.to_json(),
         "title": chart.title,
-        "height": chart.spec["layout"]["height"],
+        "height": layout["height"],
+        "margins": layout["margin"]["t"] + layout["margin"]["b"],
         "leastWidth": chart.least_width,
         "inTheDark": IN_THE_DARK,
         "slide": slide,

@@ -56,8 +56,8 @@ def family_list(study: Study) -> None:
         for note in notes:
             _family_row(study, note)
         for offer in offers[:FAMILIES_A_PAGE]:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(f":gray[Suggested:] {literal(listing(offer.columns, 10))}", width="stretch")
+            with st.container(key=f"row-offer-{offer.name}", horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(f"Suggested: {literal(listing(offer.columns, 10))}", width="stretch")
                 st.button("Accept", key=f"accept-{offer.name}", on_click=_save, args=[offer.name, offer.columns])
 
 
@@ -66,7 +66,9 @@ def _family_row(study: Study, note: FamilyNote) -> None:
     detail = f"{listing(family.columns, 10)}. {note.why}"
     if note.neighbour:
         detail += f" Closest outside: {note.neighbour} ({note.neighbour_strength:.2f})."
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+    with st.container(
+        key=f"row-family-{family.name}", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False
+    ):
         st.markdown(f"**{literal(shorten(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
         if note.neighbour and note.neighbour_strength >= RELATED:
             label = literal(f"Merge with {shorten(note.neighbour, 18)}")
@@ -83,7 +85,7 @@ def _family_form(study: Study, family: Family | None) -> None:
         name, columns = st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"]
         _save(name, columns, family.name if family else None, form)
 
-    with st.form(form, border=False, width=440):
+    with st.form(form, border=False):
         state.show_problem(form)
         # The button is above the list of columns, which would cover it while open.
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):

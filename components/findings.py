@@ -31,7 +31,7 @@ def show_findings(findings: Sequence[Finding], key: str, open_rows: int = 3) -> 
 
 def finding_rows(findings: Sequence[Finding], key: str) -> None:
     for index, finding in enumerate(findings):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(key=f"row-{key}-{index}", horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
                 f"{ICONS[finding.severity]} **{literal(finding.title)}**  \n:small[{literal(finding.message)}]",
                 width="stretch",
