@@ -40,9 +40,10 @@ function recoloured(value, colours, key = "") {
 function size(frame) {
   const { wanted, clientWidth } = frame;
   if (wanted.slide) return { ...SLIDE, scale: clientWidth / SLIDE.width };
-  const toFitWidth = Math.max(clientWidth / wanted.leastWidth, LEAST.toFitWidth);
+  const leastWidth = Math.min(wanted.leastWidth, Math.max(clientWidth / LEAST.toFitWidth, wanted.crampedWidth));
+  const toFitWidth = Math.max(clientWidth / leastWidth, LEAST.toFitWidth);
   const { height, scale } = fittedToWindow(frame, Math.min(toFitWidth, 1));
-  return { width: Math.max(Math.round(clientWidth / scale), wanted.leastWidth), height, scale };
+  return { width: Math.round(Math.max(clientWidth / scale, leastWidth)), height, scale };
 }
 
 // A chart that would end a little below the first screen closes up its rows, and then shrinks, to end on it.

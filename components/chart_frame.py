@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -10,6 +11,8 @@ from whatmatters.analysis.reporting.charts.look import IN_THE_DARK, Chart
 from whatmatters.analysis.reporting.exports.numbers import csv_bytes
 
 TOP = 20
+# Pixels.
+TITLE_LETTER, NOTE_LETTER, PANEL = 9.3, 5.8, 190
 CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 
 
@@ -22,10 +25,19 @@ def plot(chart: Chart, key: str, *, slide: bool = False) -> None:
         "height": layout["height"],
         "margins": layout["margin"]["t"] + layout["margin"]["b"],
         "leastWidth": chart.least_width,
+        "crampedWidth": _cramped_width(layout),
         "inTheDark": IN_THE_DARK,
         "slide": slide,
     }
     st.components.v2.component("chart", js=CHART_SCRIPT, isolate_styles=False)(key=key, data=data)
+
+
+def _cramped_width(layout: dict[str, Any]) -> float:
+    """For a phone: just enough for this chart's own title, notes and panels."""
+    texts = [(layout["title"]["text"], TITLE_LETTER), *((note["text"], NOTE_LETTER) for note in layout["annotations"])]
+    lines = [len(line) * letter + 30 for text, letter in texts for line in text.split("<br>")]
+    panels = max(2, sum(name.startswith("xaxis") for name in layout))
+    return max(*lines, layout["margin"]["l"] + layout["margin"]["r"] + panels * PANEL)
 
 
 def draw(chart: Chart, key: str, *controls: Callable[[], object] | None) -> None:

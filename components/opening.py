@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -25,7 +27,8 @@ FORMATS = (
     "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped; "
     "or a study.json that you saved."
 )
-STUDY_MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
+# Not parsed, so that a study that is cut short is still known as one.
+STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ def uploader(label: str) -> None:
         _waiting_study_note()
         return
     data = file.getvalue()
-    if _is_study(file.name, data):
+    if STUDY_START.match(data, 0, MOST_BYTES):
         _open_study(data)
     else:
         open_upload(Upload(file.name, data))
@@ -122,11 +125,6 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
         st.session_state.refused_upload = None if again else upload
     else:
         st.session_state.refused_upload = None
-
-
-def _is_study(name: str, data: bytes) -> bool:
-    """One that has lost its mark is known by its name, so that the message is about the study."""
-    return name == "study.json" or (name.lower().endswith(".json") and bool(STUDY_MARK.search(data, 0, MOST_BYTES)))
 
 
 def _empty_uploader() -> None:
@@ -206,8 +204,15 @@ def _open_study(data: bytes) -> None:
 
 def _read(upload: Upload, otherwise: ReadOptions | None = None) -> Table:
     options = upload.options or otherwise or ReadOptions()
-    with st.spinner(literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)"), show_time=True):
-        return read_table(upload.data, name=upload.name, **asdict(options))
+    label, place = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)"), st.empty()
+    row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
+    bar = row.progress(0.0, label)
+    # The click starts a new run of the page, which ends this one at the bar's next move.
+    row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=_empty_uploader)
+    try:
+        return read_table(upload.data, name=upload.name, progress=partial(bar.progress, text=label), **asdict(options))
+    finally:
+        place.empty()
 
 
 def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:

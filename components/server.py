@@ -45,7 +45,7 @@ def _keep_data_in() -> None:
     # Zero is no limit. Otherwise an upload of over 1 MB goes through a temporary file.
     MultiPartParser.spool_max_size = 0
     # Streamlit asks an outside host for this machine's address before it refuses a page from another site.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
 def _warm_up() -> None:

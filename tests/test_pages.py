@@ -2,17 +2,27 @@
 
 import json
 import sys
+import threading
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import plotly.graph_objects as go
 import pytest
 from planted import drivers_table, odd_tables, study_of
+from streamlit import config, context
 from streamlit.testing.v1 import AppTest
 
 from whatmatters.analysis import analyze
+from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import forest
+from whatmatters.analysis.modelling.leaf_size import with_leaf_size
+from whatmatters.analysis.reporting.saved import study_json
+from whatmatters.analysis.running.run import QUIET, Run
 from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
+from whatmatters.components.text import literal
 from whatmatters.components.workspace import Work, Workspace
 
 
@@ -206,3 +216,121 @@ def test_a_comparison_follows_its_driver_into_a_family_despite_a_late_report(ope
     assert set(family.columns) == {"strong", "twin"}
     assert menu(app, "Is this one more important…").value == family.name
     assert menu(app, "…than this one?").value == "medium"
+
+
+def press(app, label, nth=0):
+    return [button for button in app.button if button.label == label][nth].click().run()
+
+
+def says(app, text):
+    return any(literal(text) in element.value for element in (*app.markdown, *app.info, *app.error))
+
+
+def upload(app, name, content):
+    return app.file_uploader[0].set_value((name, content.encode(), "text/plain")).run()
+
+
+def error_follows(app, label):
+    elements = [each for each in app.main if not hasattr(each, "children")]
+    [at] = [at for at, each in enumerate(elements) if each.type == "error"]
+    return getattr(elements[at - 1], "label", None) == label
+
+
+def test_two_changes_of_one_kind_are_two_steps_and_a_refusal_stands_beside_its_control(open_app):
+    app = open_app(study_of(drivers_table(60).assign(flat=1)))
+    for target in ("strong", "medium"):
+        menu(app, "Target").set_value(target).run()
+    assert [menu(app.button(key=key).click().run(), "Target").value for key in ("undo", "redo")] == ["strong", "medium"]
+    assert error_follows(menu(app, "Target").set_value("flat").run(), "Target")
+    assert error_follows(upload(app, "empty.csv", " "), "Upload another table, or a saved study")
+
+
+def test_a_study_opened_over_a_table_also_applies_to_the_next_that_it_fits(open_app):
+    frame = drivers_table(60)
+    app = open_app(study_of(frame))
+    upload(app, "choices.json", study_json(study_of(frame, seed=9).changed(target="strong")))
+    assert study_in(app).settings.seed == 9
+    upload(app, "study.json", frame.drop(columns="strong").to_csv(index=False))
+    assert (study_in(app).table.name, study_in(app).settings.seed) == ("study.json", 0)
+    assert says(app, "opened without the saved study")
+    upload(app, "next.csv", drivers_table(70, seed=5).to_csv(index=False))
+    assert (study_in(app).table.name, study_in(app).settings.target) == ("next.csv", "strong")
+    assert study_in(app).settings.seed == 9
+    assert study_in(press(app, literal("study.json"))).table.name == "study.json"
+
+
+def test_another_header_row_keeps_what_fits_and_gives_back_the_rest(open_app):
+    app = upload(open_app(None), "table.csv", drivers_table(60).drop(columns="colour").round().to_csv(index=False))
+    menu(app, "Target").set_value("medium").run()
+    app.multiselect[0].set_value(["noise"]).run()
+    chosen, targets = study_in(app), []
+    for row in (2, 1):
+        next(box for box in app.number_input if box.label == "Header row").set_value(row)
+        study = study_in(press(app, "Read the file again"))
+        targets.append((study.table.used.header_row, list(study.table.frame).index(study.settings.target)))
+    assert targets == [(row, list(chosen.table.frame).index("medium")) for row in (2, 1)]
+    assert study.settings == chosen.settings
+
+
+def test_a_family_needs_a_name_of_its_own_and_says_whose_columns_it_took(open_app):
+    study = study_of(drivers_table(60), families={"Mine": ["medium", "noise"]})
+    app = open_app(study, "Groups")
+    for name in ("Strong ", "random_num", "mine", "Theirs"):
+        assert study_in(app) == study
+        app.text_input[0].set_value(name)
+        app.multiselect[0].set_value(["strong", "twin"] if name != "Theirs" else ["strong", "noise"])
+        assert says(press(app, "Create family"), "is the name of") == (name != "Theirs")
+    assert says(app, 'The family "Mine" is gone')
+    assert study_in(press(app, "Undo this")) == study
+
+
+def test_dropping_columns_gives_the_score_that_was_promised(open_app):
+    study = study_of(drivers_table(200), min_samples_leaf=None)
+    app = open_app(study, "Groups")
+    app.multiselect(key="redundant").set_value(["strong", "twin"]).run()
+    promise = next(text.value for text in app.markdown if text.value.startswith("Without"))
+    after = study_in(press(app, "Keep them out"))
+    assert (
+        after.settings.min_samples_leaf
+        != with_leaf_size(after.changed(min_samples_leaf=None), QUIET).settings.min_samples_leaf
+    )
+    assert literal(number(assessment(after).test_score)) in promise
+
+
+def test_the_cluster_box_sends_the_refits_to_that_cluster(open_app, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setitem(config._config_options, "server.address", SimpleNamespace(value="127.0.0.1"))
+    monkeypatch.setattr(type(context), "headers", {"Host": "localhost:8501"})
+    app = open_app(study_of(drivers_table(60, seed=41), trees=4), "Model")
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        next(box for box in app.text_input if "Dask" in box.label).set_value(cluster.scheduler_address).run()
+        assert charts(visit(app, "Importance"))
+        assert cluster.scheduler.n_tasks >= len(dataset(study_in(app)).real_columns)
+
+
+def test_pages_neither_calculate_nor_run_a_long_loop_themselves(open_app):
+    """A page may only pick from a table. Any loop that reports progress belongs in a job, which can be stopped."""
+    picking = {"__len__", "__iter__", "__getitem__", "__contains__", "iloc", "shape", "head", "empty", "itertuples"}
+    pages, seen, faults = str(PAGES["Data"].parent), set(), set()
+
+    def note(frame, event, _):
+        if threading.current_thread().name != "ScriptRunner.scriptThread":
+            sys.setprofile(None)
+        elif event == "call" and frame.f_code is Run.step.__code__:
+            faults.add(f"a long loop in {frame.f_back.f_code.co_name}")
+        elif event == "call" and (caller := frame.f_back.f_code.co_filename).startswith(pages):
+            seen.add(Path(caller))
+            library = frame.f_globals.get("__name__", "").partition(".")[0]
+            if library in ("numpy", "pandas", "scipy", "sklearn") and frame.f_code.co_name not in picking:
+                faults.add(f"{Path(caller).name} calls {library}'s {frame.f_code.co_name}")
+
+    app = open_app(study_of(drivers_table(60, seed=42), trees=4, min_samples_leaf=None))
+    threading.setprofile(note)
+    try:
+        for page in PAGES:
+            visit(app, page)
+    finally:
+        threading.setprofile(None)
+    assert (faults, seen) == (set(), set(PAGES.values()))

@@ -28,7 +28,7 @@ NOTE_UNANSWERED = """
 
 
 @contextmanager
-def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=ROOT, log=subprocess.DEVNULL):
+def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=ROOT, log=subprocess.DEVNULL, base=""):
     """Yields the server's address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -40,7 +40,7 @@ def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
             try:
-                direct.open(f"{address}/_stcore/health", timeout=2).close()
+                direct.open(f"{address}{base}/_stcore/health", timeout=2).close()
                 break
             except OSError:
                 assert process.poll() is None, "the server exited"

@@ -1,6 +1,7 @@
 """Themes, narrow windows, and controls that open late."""
 
-from driving import choose, click, clipped_text, expect, go_to, plot, settle
+from driving import choose, click, clipped_text, expect, go_to, plot, settle, upload
+from planted import odd_tables
 
 WHITE, NIGHT = "#ffffff", "#161c26"
 
@@ -51,6 +52,18 @@ def test_charts_follow_the_theme_at_once_and_are_saved_light(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="SVG").click()
     assert "rgb(22, 28, 38)" not in download.value.path().read_text(encoding="utf-8")
+
+
+def test_twenty_columns_fit_a_laptops_first_screen_and_a_phones_width(visit, tmp_path):
+    odd_tables()["more columns than rows"].to_csv(tmp_path / "wide.csv", index=False)
+    page = visit()
+    upload(page, tmp_path / "wide.csv")
+    expect(page.get_by_test_id("stCaptionContainer").first).to_have_css("opacity", "1")
+    go_to(page, "Model", full=False)
+    expect(plot(page, "boxes")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("(chart) => chart.layout.width < 700", arg=plot(page, "boxes").element_handle())
+    assert clipped_text(page) == []
 
 
 def test_a_narrow_window_shows_each_chart_whole(visit):

@@ -133,7 +133,10 @@ def test_a_reload_and_a_bad_upload_keep_the_work_and_forgetting_ends_it(visit, s
     expect(plot(page, "families")).to_contain_text("Mine")
 
     go_to(page, "Data")
-    for name, content, cause in [("empty.csv", b"", "empty"), ("study.json", b'{"format', "damaged")]:
+    for name, content, cause in [
+        ("empty.csv", b"", "empty"),
+        ("study.json", b'{"format": "whatmatters-study", "ver', "damaged"),
+    ]:
         (tmp_path / name).write_bytes(content)
         upload(page, tmp_path / name)
         assert cause in failures(page)[0]
