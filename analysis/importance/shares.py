@@ -13,7 +13,7 @@ from .shuffling.arguments import count_threads
 from .shuffling.general import rows_per_call
 from .shuffling.orders import even_slices
 from .shuffling.workers import Workers
-from .two_row_walk import MAX_PLAYERS, MAX_ROWS, Draws, walk_pairs
+from .two_row_walk import MAX_PLAYERS, MAX_ROWS, N_LISTS, Draws, walk_pairs
 
 # A model that is no sum of trees gets as many orders for each row as fit in this many predictions, and at least one.
 PREDICTIONS = 40_000
@@ -115,7 +115,7 @@ def _through_trees(ensemble: Ensemble, X: np.ndarray, game: _Game, generator: np
     first_output = int(trees.leaves.shape[1] == 2)  # What one of two classes gains, the other loses.
     gains = np.zeros((len(X), n_players + 1, trees.leaves.shape[1] - first_output))
     # No step is in two walkers, which bounds the lists. One more entry takes a write that is not kept.
-    lists = np.empty((3, len(X) * (n_players + 1) + 1), dtype=np.int64)
+    lists = np.empty((N_LISTS, len(X) * (n_players + 1) + 1), dtype=np.int64)
     walk_pairs(trees, with_gaps_lowest(ensemble.readable(X)), draws, first_output, lists, gains)
     gains = gains[:, :-1] / ensemble.divisor
     return np.concatenate([-gains, gains], axis=2) if first_output else gains

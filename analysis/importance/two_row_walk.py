@@ -9,6 +9,7 @@ Walkers advance a level at a time, without branches, as in shuffling/walk.py.
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy import uintp
 
 from ..compiled import compiled
@@ -21,7 +22,9 @@ NODE_SHIFT = END_SHIFT + 15
 MAX_ROWS = 1 << FIRST_SHIFT
 STEP_BITS = (1 << (END_SHIFT - FIRST_SHIFT)) - 1
 MAX_PLAYERS = STEP_BITS - 1
-ALL_BUT_NODE = (1 << NODE_SHIFT) - 1
+ROW_BITS = MAX_ROWS - 1
+
+N_LISTS = 6
 
 
 class Draws(NamedTuple):
@@ -38,51 +41,57 @@ def walk_pairs(
 ) -> None:
     """Add what each player's switch changes in each tree to `gains[row, player, output]`."""
     splits, thresholds, leaves, starts = trees
-    walking, forking, arrived = lists[0], lists[1], lists[2]
-    n_rows, n_tests = own.shape
-    own_values, values, step_of, player_at = own.ravel(), draws.values.ravel(), draws.step_of.ravel(), draws.player_at
+    walking, arrived, children, tested, earlier, later = lists[0], lists[1], lists[2], lists[3], lists[4], lists[5]
+    both_children, (n_rows, n_tests), player_at = splits.view(np.int64), own.shape, draws.player_at
+    own_values = own.ravel()
     for tree in range(len(starts) - 1):
-        start, first_draw = starts[tree], tree * n_tests
+        start, values, step_of = starts[tree], draws.values[tree:].ravel(), draws.step_of[tree:].ravel()
         n_walking, n_arrived = n_rows * (starts[tree + 1] > start), 0
         for row in range(n_rows):
             walking[row] = ((player_at.shape[1] - 1) << END_SHIFT) | row
+        # Fetching, deciding and sorting into lists are separate loops, so that the deciding is vectorised.
         while n_walking:
-            count, n_walking, n_forking = n_walking, 0, 0
+            count, n_walking, n_later = n_walking, 0, 0
             for position in range(count):
-                walker = walking[position]
-                at = FIELDS * (start + (walker >> NODE_SHIFT))
-                cell = (walker & (MAX_ROWS - 1)) * n_tests + splits[uintp(at + TEST)]
-                threshold, step = thresholds[uintp(at + THRESHOLD)], step_of[uintp(first_draw + cell)]
-                own_side = not own_values[uintp(cell)] <= threshold
-                other_side = not values[uintp(first_draw + cell)] <= threshold
-                part = own_side ^ other_side
-                first_side = other_side ^ (part & (step <= (walker >> FIRST_SHIFT) & STEP_BITS))
-                last_side = other_side ^ (part & (step < (walker >> END_SHIFT) & STEP_BITS))
-                forks = np.int64(first_side ^ last_side)
-                moved = (np.int64(splits[uintp(at + first_side)]) << NODE_SHIFT) | (walker & ALL_BUT_NODE)
-                forking[uintp(n_forking)] = walker
-                walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = moved
-                n_forking += bool(forks)
-                n_walking += (moved >= 0) & (forks ^ 1)
-                n_arrived += (moved < 0) & (forks ^ 1)
-            for position in range(n_forking):
-                walker = forking[position]
-                at = FIELDS * (start + (walker >> NODE_SHIFT))
-                cell = (walker & (MAX_ROWS - 1)) * n_tests + splits[uintp(at + TEST)]
-                step = np.int64(step_of[uintp(first_draw + cell)])
-                own_side = not own_values[uintp(cell)] <= thresholds[uintp(at + THRESHOLD)]
-                for side, shift in ((own_side, FIRST_SHIFT), (not own_side, END_SHIFT)):
-                    steps = (walker & ALL_BUT_NODE & ~(STEP_BITS << shift)) | (step << shift)
-                    moved = (np.int64(splits[uintp(at + side)]) << NODE_SHIFT) | steps
-                    walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = moved
-                    n_walking += moved >= 0
-                    n_arrived += moved < 0
+                at = FIELDS * (start + (walking[position] >> NODE_SHIFT))
+                cell = uintp((walking[position] & ROW_BITS) * n_tests + splits[uintp(at + TEST)])
+                threshold = thresholds[uintp(at + THRESHOLD)]
+                lefts = 2 * (own_values[cell] <= threshold) + (values[cell] <= threshold)
+                children[position], tested[position] = both_children[uintp(at >> 1)], 4 * step_of[cell] + lefts
+            for position in range(count):
+                earlier[position], later[position] = _divide(walking[position], children[position], tested[position])
+            for position in range(count):
+                walker, forked = earlier[position], later[position]
+                walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = walker
+                later[uintp(n_later)] = forked
+                n_walking += walker >= 0
+                n_arrived += walker < 0
+                n_later += forked != 0
+            for position in range(n_later):
+                walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = walker = later[position]
+                n_walking += walker >= 0
+                n_arrived += walker < 0
         for output in range(gains.shape[2]):
             for position in range(n_arrived):
                 walker = arrived[position]
-                row = walker & (MAX_ROWS - 1)
+                row = walker & ROW_BITS
                 value = leaves[uintp(start + tree + ~(walker >> NODE_SHIFT)), uintp(first_output + output)]
                 opener = player_at[uintp(tree + row), (walker >> FIRST_SHIFT) & STEP_BITS]
                 closer = player_at[uintp(tree + row), (walker >> END_SHIFT) & STEP_BITS]
                 gains[row, opener, output] += value
                 gains[row, closer, output] -= value
+
+
+@register_jitable
+def _divide(walker: int, children: int, tested: int) -> tuple[int, int]:
+    """The walker at its next node, and 0; or its steps before the switch, and those from the switch on.
+
+    `tested` holds the step of the switch, then a bit each for whether the row and the background row go left.
+    """
+    first, end, step = (walker >> FIRST_SHIFT) & STEP_BITS, (walker >> END_SHIFT) & STEP_BITS, tested >> 2
+    left, right = children << NODE_SHIFT, children >> 32 << NODE_SHIFT
+    own, other = left if tested & 2 else right, left if tested & 1 else right
+    forks = (own != other) & (first < step) & (step < end)
+    row = walker & ROW_BITS
+    earlier = (own if step <= first else other) | ((step if forks else end) << END_SHIFT) | (first << FIRST_SHIFT) | row
+    return earlier, own | (end << END_SHIFT) | (step << FIRST_SHIFT) | row if forks else 0
