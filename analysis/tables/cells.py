@@ -53,6 +53,10 @@ def clean(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, pa.array(untidy), fixed)
 
 
+def clean_text(text: str | None) -> str:
+    return clean(pa.array([text or ""], pa.large_string()))[0].as_py()
+
+
 @dataclass(frozen=True)
 class Cells:
     """A column as its distinct texts, so that each is judged once however often it occurs."""

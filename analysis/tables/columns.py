@@ -12,12 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import dates
-from .cells import EXACT_INTEGERS, MISSING, NO_VALUE, Cells, matches
+from .cells import EXACT_INTEGERS, MISSING, NO_VALUE, Cells, clean, matches
+from .durations import read_durations
 from .notes import Notes
-from .numerals import LEADING_ZERO, OTHER_MARK, SIGNS, DecimalGuess, Numerals, guess_decimal, narrowed
+from .numerals import (
+    BOUND,
+    LEADING_ZERO,
+    OTHER_MARK,
+    SIGNS,
+    DecimalGuess,
+    Numerals,
+    currencies,
+    guess_decimal,
+    narrowed,
+    scaled_amounts,
+)
 from .options import MARK_NAMES, DateOrder, ReadOptions
 from .progress import Progress
-from .scales import in_order
+from .scales import MOST_STEPS, implied_scale, in_order
 from .ticks import fill_tick_blocks
 from .words import read_words
 
@@ -27,6 +39,7 @@ RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
 MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
 _FEW_NUMBERS = 12  # so few distinct numbers may be the levels of a scale
 _DATE_NAME = r"(?i)(\b|_)(date|datum|fecha|day|when|time(stamp)?|created)(\b|_)|(?-i:Date)|_(at|on|dt)$"
+_NEAR_NUMBER = r"^(\P{L}*|\w{0,3}\W*)\p{N}\P{L}*(\p{L}{0,8}\P{L}*)$|^\W*(?i:inf)"
 _UNIT = r" (\p{L}[\p{L}/²³]*|°[CF])$|(kg|km|cm|mm|ml|mg|lbs?|°[CF]?)$"
 
 
@@ -61,6 +74,10 @@ class ColumnReader:
         if self.decimal.mark == ",":
             self.notes.add("Read numbers with a decimal comma.")
 
+    def keep_labels(self, names: Sequence[str], labels: Sequence[str | None]) -> None:
+        tidy = clean(pa.array([label or "" for label in labels], pa.large_string())).to_pylist()
+        self.labels = {name: label for name, label in zip(names, tidy, strict=True) if label and label != name}
+
     def frame(self, columns: dict[str, RawColumn]) -> pd.DataFrame:
         """Empties `columns` as it goes, so that raw and finished columns are not all held at once."""
         orders = {}
@@ -87,6 +104,8 @@ class ColumnReader:
         found = self._dates(name, column, orders) if name in orders else None
         if found is None:
             found = self._numbers(name, column)
+        if found is None:
+            found = self._durations(name, column)
         return read_words(name, column, self.notes) if found is None else found
 
     def _without_markers(self, name: str, cells: Cells) -> Cells:
@@ -101,17 +120,33 @@ class ColumnReader:
                 return cells.respelled(pc.replace_substring_regex(cells.texts, wrapping, r"\1"))
         return cells
 
+    def _durations(self, name: str, cells: Cells) -> pd.Series | None:
+        found = read_durations(name, cells.texts)
+        if found is None or not _only_strays_besides(cells, ~np.isnan(found[0])):
+            return None
+        seconds, remark = found
+        template = "Read the times in {columns} (as in {examples}) as seconds." + remark
+        self.notes.about(name, template, examples=cells.examples(~np.isnan(seconds))[:1])
+        self._remark_on_strays(name, cells, np.isnan(seconds), "times")
+        return self._finish_numbers(name, cells.spread(seconds, np.nan))
+
     def _numbers(self, name: str, cells: Cells) -> pd.Series | None:
         if not matches(cells.texts, r"(?i)^\W*(\w{0,3}\W*\d|inf)|[^ -~]").any():
             return None
         unit = _has_unit(cells)
-        if not unit and len(cells.texts) > 1000 and Numerals.of(cells.texts[:1000]).numeric.mean() < 0.2:
+        if not unit and len(cells.texts) > 1000 and matches(cells.texts[:1000], _NEAR_NUMBER).mean() < 0.2:
             return None
-        numerals = Numerals.of(pc.replace_substring_regex(cells.texts, _UNIT, "") if unit else cells.texts)
+        amounts = scaled_amounts(cells.texts)
+        texts, factors = amounts or (cells.texts, np.ones(1))
+        numerals = Numerals.of(pc.replace_substring_regex(texts, _UNIT, "") if unit and not amounts else texts)
+        if numerals.numeric.any() and not numerals.numeric.all():
+            if _is_scale(cells, numerals.numeric):
+                return None
+            numerals = self._with_bounds(name, cells, numerals)
         proven = self.options.decimal or numerals.proven_mark()
         mark = proven or self.decimal.mark
         numeric = numerals.fits[mark] if self.options.decimal else numerals.numeric
-        if not _only_strays_besides(cells, numeric):
+        if not _only_strays_besides(cells, numeric, surely_values=bool((factors > 1).any())):
             return None
 
         if not matches(cells.texts, r"[^-\d]")[numeric].any():
@@ -125,17 +160,33 @@ class ColumnReader:
             self.remark_on_ambiguous_number(name, cells.examples(numerals.ambiguous)[0])
         if mark != self.decimal.mark:
             self.notes.about(name, f"Read {{columns}} with a decimal {MARK_NAMES[mark]}.")
-        signed = cells.examples(numeric & matches(cells.texts, _UNIT if unit else SIGNS))
-        if signed:
+        if signed := cells.examples(numeric & matches(cells.texts, _UNIT if unit and not amounts else SIGNS)):
             template = "Dropped the currency, percent or unit signs in {columns} (as in {examples})."
             self.notes.about(name, template, examples=signed[:1])
+            if len(mixed := currencies(cells.texts.filter(numeric))) > 1:
+                template = "Found a mix of currencies ({examples}) in {columns}. Convert them to one, or leave it out."
+                self.notes.about(name, template, examples=mixed)
         values = numerals.values(mark)
         if (other := numeric & ~numerals.fits[mark]).any():
             template = "Read {values} in {columns} with the other decimal mark ({examples})."
             self.notes.about(name, template, cells.count(other), cells.examples(other))
             values = np.where(other, numerals.values(OTHER_MARK[mark]), values)
+        if amounts:
+            shortened = cells.examples(numeric & matches(cells.texts, r"\d ?[^\W\d]|\+$"))
+            self.notes.about(name, "Read amounts such as {examples} in {columns} as numbers.", examples=shortened[:1])
+            values = np.where(factors > 1, (values * factors).round(6), values)
         self._remark_on_strays(name, cells, ~numeric, "numbers")
         return self._finish_numbers(name, cells.spread(values, np.nan))
+
+    def _with_bounds(self, name: str, cells: Cells, numerals: Numerals) -> Numerals:
+        """Among many different numbers, "<0.5" and "90 or older" count as the number that they name."""
+        bounds = ~numerals.numeric & matches(cells.texts, BOUND)
+        if not bounds.any() or numerals.numeric.sum() <= max(_FEW_NUMBERS, 4 * bounds.sum()):
+            return numerals
+        template = "Read {values} such as {examples} in {columns} as the limit that they name."
+        self.notes.about(name, template, cells.count(bounds), cells.examples(bounds))
+        limits = pc.replace_substring_regex(cells.texts, BOUND, r"\1\2")
+        return Numerals.of(pc.if_else(pa.array(bounds), limits, numerals.bare))
 
     def _long_integers(self, name: str, cells: Cells) -> pd.Series | None:
         try:
@@ -214,7 +265,7 @@ class ColumnReader:
             self.notes.about(name, template, cells.count(strays), cells.examples(strays))
 
 
-def _only_strays_besides(cells: Cells, parsed: np.ndarray) -> bool:
+def _only_strays_besides(cells: Cells, parsed: np.ndarray, *, surely_values: bool = False) -> bool:
     """Whether the texts that did not parse are slips among values, rather than levels or codes."""
     if parsed.all() or not parsed.any():
         return bool(parsed.any())
@@ -227,7 +278,19 @@ def _only_strays_besides(cells: Cells, parsed: np.ndarray) -> bool:
     count = cells.count(strays)
     share = count / (count + cells.count(parsed))
     few_words_among_many_values = strays.sum() <= 5 and parsed.sum() > 20 and share <= 0.5
+    if surely_values and strays.sum() <= 2 and not with_digits.any() and share <= 0.5:  # 8.5M, 512k, Varies
+        return True
     return bool(share <= 0.05 or (count <= 2 and share <= 0.2) or few_words_among_many_values)
+
+
+def _is_scale(cells: Cells, numeric: np.ndarray) -> bool:
+    """Whether the texts among the numbers are steps too, as in "1 - Poor", 2, 3 or 19, 20, "More than 20"."""
+    if len(cells.texts) > MOST_STEPS or not matches(cells.texts, r"\d")[~numeric].any():
+        return False
+    steps = implied_scale(cells.texts.to_pylist()) or ()
+    return not matches(cells.texts, r"^-?\d*[.,]\d\d?$").any() and not {
+        *cells.texts.filter(~numeric).to_pylist()
+    }.isdisjoint(steps)
 
 
 def _has_unit(cells: Cells) -> bool:

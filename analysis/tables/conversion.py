@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from . import dates
 from .cells import Cells, cells_of, matches
+from .durations import read_durations
 from .kinds import Kind, column_kind
-from .numerals import Numerals, narrowed
+from .numerals import Numerals, narrowed, scaled_amounts
 from .options import ReadOptions
 
 
@@ -33,9 +34,9 @@ def convert(series: pd.Series, kind: Kind, options: ReadOptions | None = None) -
     elif kind == "date":
         result = dates.dates_from_numbers(series) if current == "number" else _dates(cells_of(series), options)
     elif current == "date":
-        result = pd.Series(narrowed(((series - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()))
+        result = pd.Series(narrowed((series.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")))
     else:
-        result = _numbers(cells_of(series), options)
+        result = _numbers(str(series.name), cells_of(series), options)
     if result.isna().all() and series.notna().any():
         raise InputError(
             f'No value of "{series.name}" can be read as a {kind} '
@@ -44,12 +45,15 @@ def convert(series: pd.Series, kind: Kind, options: ReadOptions | None = None) -
     return result.set_axis(series.index).rename(series.name)
 
 
-def _numbers(cells: Cells, options: ReadOptions) -> pd.Series:
+def _numbers(name: str, cells: Cells, options: ReadOptions) -> pd.Series:
     if matches(cells.texts, r"(?i)^(yes|no|true|false)$").all():
         values = matches(cells.texts, r"(?i)^(yes|true)$").astype(np.float64)
+    elif durations := read_durations(name, cells.texts):
+        values = durations[0]
     else:
-        numerals = Numerals.of(cells.texts)
-        values = numerals.values(numerals.proven_mark() or options.decimal or ".")
+        texts, factors = scaled_amounts(cells.texts) or (cells.texts, np.ones(1))
+        numerals = Numerals.of(texts)
+        values = numerals.values(numerals.proven_mark() or options.decimal or ".") * factors
     return pd.Series(narrowed(cells.spread(values, np.nan)))
 
 

@@ -130,4 +130,6 @@ def dates_from_numbers(numbers: pd.Series) -> pd.Series:
         seconds = numbers / 1000 if typical >= 1e11 else numbers
     else:
         seconds = numbers * np.nan
-    return pd.to_datetime((seconds.where(seconds.abs() < 9e9) * 1e6).round(), unit="us").astype(UNIT)
+    # Past the year 9999, a number is no date.
+    micros = (seconds.where(seconds.between(-9e9, 253_402_300_799)) * 1e6).round()
+    return pd.Series(micros.to_numpy(float).astype(UNIT), numbers.index)

@@ -37,7 +37,7 @@ def check_extent(data: bytes) -> None:
 def _xlsx_cells(xml: IO[bytes]) -> int:
     piece = xml.read(_PIECE)
     if stated := re.search(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"', piece):
-        rows, columns = int(stated[2]), _column_number(stated[1])
+        rows, columns = int(stated[2]), column_number(stated[1])
         if rows * columns <= limits.MAX_SHEET_CELLS and len(piece) == _PIECE:
             return rows * columns
     # The stated size counts cells that are only formatted, so go by those with content.
@@ -45,13 +45,13 @@ def _xlsx_cells(xml: IO[bytes]) -> int:
     while piece:
         if found := re.findall(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*><(?!/)', piece):
             rows = max(rows, int(found[-1][1]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
+            columns = max(columns, *map(column_number, {letters for letters, _ in found}))
             limits.check_sheet(rows, columns)
         piece = xml.read(_PIECE)
     return rows * columns
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 

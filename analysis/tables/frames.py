@@ -1,5 +1,6 @@
 """DataFrames, whose columns arrive with types."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,7 +11,7 @@ from pandas.api import types
 
 from ..errors import InputError
 from . import dates, limits
-from .cells import cells_of, text_of
+from .cells import EXACT_INTEGERS, cells_of, text_of
 from .columns import ColumnReader, RawColumn
 from .names import tidy_names
 from .notes import quoted
@@ -22,7 +23,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
     reader = ColumnReader()
-    tidy = _tidied(frame, reader)
+    tidy = tidied(frame, reader)
     return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks)
 
 
@@ -30,7 +31,7 @@ def refreshed(table: Table) -> Table:
     """A tidy snapshot of what `table.frame` holds now. A table that was not changed keeps its fingerprint."""
     labels = {name: label for name, label in table.labels.items() if name in table.frame}
     reader = ColumnReader(table.requested, labels=labels)
-    frame = _tidied(table.frame, reader)
+    frame = tidied(table.frame, reader)
     known = {
         question: kept
         for question, block in table.tick_blocks.items()
@@ -39,11 +40,13 @@ def refreshed(table: Table) -> Table:
     return replace(table, frame=frame, labels=labels, tick_blocks=known | reader.tick_blocks)
 
 
-def _tidied(frame: pd.DataFrame, reader: ColumnReader) -> pd.DataFrame:
+def tidied(frame: pd.DataFrame, reader: ColumnReader, labels: Sequence[str | None] = ()) -> pd.DataFrame:
     check_has_table(*frame.shape)
     if index := [str(level) for level in frame.index.names if level is not None]:
         reader.notes.add(f"Left out the index ({quoted(index)}). To use it as a column, call reset_index().")
     names = tidy_names([_name_of(label) for label in frame.columns], reader.notes)
+    if labels:
+        reader.keep_labels(names, labels)
     originals = dict(zip(names, (column for _, column in frame.reset_index(drop=True).items()), strict=True))
     tidy = reader.frame({label: raw_column(label, column, reader) for label, column in originals.items()})
     # Where nothing changed, hand back pandas' own view: it is copied if either side is written to later.
@@ -66,13 +69,18 @@ def _name_of(label: object) -> str:
     return "" if types.is_scalar(label) and pd.isna(label) else text_of(label)
 
 
+def from_arrow(column: pa.ChunkedArray) -> pd.Series:
+    """Integers beside gaps stay integers, which keeps long ones exact."""
+    return column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get)
+
+
 def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     if isinstance(column.dtype, pd.ArrowDtype):
-        column = pa.chunked_array(pa.array(column)).to_pandas()
+        column = from_arrow(pa.chunked_array(pa.array(column)))
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if column.dtype == object:
-        column = column.infer_objects()
+        column = _typed(column)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     dtype = column.dtype
@@ -88,9 +96,19 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
         return column.dt.total_seconds().to_numpy()
     if types.is_integer_dtype(dtype) and not column.hasnans and column.max() < 2**63:
         return column.to_numpy(np.int64)
+    if types.is_integer_dtype(dtype) and np.abs(column.to_numpy(np.float64, na_value=0)).max() >= EXACT_INTEGERS:
+        return cells_of(column)  # as floats they would lose digits
     if types.is_integer_dtype(dtype) or types.is_float_dtype(dtype) or _holds_only_fractions(column):
         return column.to_numpy(np.float64, na_value=np.nan)
     return cells_of(column)
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Python's numbers as floats, whatever the decimal mark, unless an integer among them is too long for that."""
+    if types.infer_dtype(column) not in ("integer", "floating", "mixed-integer-float", "integer-na"):
+        return column.infer_objects()
+    is_long = any(isinstance(value, int | np.integer) and abs(int(value)) >= EXACT_INTEGERS for value in column)
+    return column if is_long else column.astype("Float64")
 
 
 def _category(column: pd.Series) -> pd.Series:

@@ -1,25 +1,23 @@
-"""Where the table sits among the rows of a file: titles, the header, units, totals and footnotes."""
+"""Where the table starts: titles, a header of one or more rows, and the rows of notes under it."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
 
 from ..errors import InputError
-from .cells import MISSING, NO_VALUE, matches
-from .dates import date_shaped
+from .footers import starts_a_table
+from .head import Head, Row
 from .notes import Notes, counted, quoted
-from .numerals import Numerals
 
-Row = list[str]
-
-HEAD_ROWS = 200  # how many rows below the header the guesses look at
-
-_TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
-_UNIT = r"(?i)[(\[].*[)\]]|%|°.|[kmc]?[gml]|s|years|units|[$€£]|usd|eur"
+# What a survey tool writes under a question that has no options.
+_NO_OPTION = r"(?i)(open-ended )?response|answer|antwort|réponse|respuesta"
+_TYPE = (
+    r"(?i)[cdst]|discrete|continuous|nominal|ordinal|scale|categor(y|ical)|factor|binary|bool(ean)?|logical|object"
+    r"|num(eric|ber)?|real|double|(u?int|float)\d*|(big|small)?int(eger)?|(decimal|numeric|n?(var)?char)(\(.*\))?"
+    r"|str(ing)?|text|character|date|time|datetime.*|timestamp|<\w{3,4}>"
+)
+_ROLE = r"(?i)[cimw]|class|meta|ignore|weight|target|label|feature|input|output|predictor|id|key|none"
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class Layout:
     header_row: int  # counted from 1; 0 if there is none
     names: Row
     first_data: int  # counted from 0
+    labels: Row = field(default_factory=list)
 
 
 def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout:
@@ -38,151 +37,140 @@ def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout
     if header_row is not None and (header_row > len(rows) or not any(rows[header_row - 1])):
         raise InputError(f"Row {header_row} is empty or past the end. Set the header row to another.")
 
-    survey = _Survey(rows)
-    top = header_row - 1 if header_row else survey.first_row_of_table()
-    _remark_on_titles(rows[:top], notes)
-    if not header_row and not survey.is_header(top):
+    head = Head(rows)
+    top = header_row - 1 if header_row else head.first_row_of_table()
+    if (end := _end_of_table(rows, top)) < len(rows):
+        head = Head(rows[:end])
+    if not header_row and top > 0 and _holds_options(head, top):
+        top -= 1
+    if titles := [" ".join(filter(None, row)) for row in rows[:top] if any(row)]:
+        notes.add(f"Left out {counted(len(titles), 'row')} above the table ({quoted(titles, 2)}).")
+    if _holds_options(head, top + 1):
+        notes.add("Joined the two rows of the header, as question and option.")
+        return Layout(top + 1, _joined(*head.cells[top : top + 2].tolist()), top + 2)
+    if not header_row and not head.is_header(top):
         notes.add("Found no header, so the columns are numbered. If there is one, set the header row.")
         return Layout(0, [], top)
-    if survey.is_units(top + 1):
-        notes.add(f"Left out 1 row of units below the header ({quoted(filter(None, rows[top + 1]))}).")
-        return Layout(top + 1, rows[top], top + 2)
-    return Layout(top + 1, rows[top], top + 1)
+    return _below_header(head, top, notes)
 
 
-def _remark_on_titles(rows: list[Row], notes: Notes) -> None:
-    if titles := [" ".join(filter(None, row)) for row in rows if any(row)]:
-        notes.add(f"Left out {counted(len(titles), 'row')} above the table ({quoted(titles, 2)}).")
+def _end_of_table(rows: list[Row], top: int) -> int:
+    """A second table must not sway the guesses about the first."""
+    filled = [index for index in range(top + 1, len(rows)) if any(rows[index])]
+    table = [rows[index] for index in filled]
+    cuts = [cut for cut in range(1, len(filled)) if filled[cut] - filled[cut - 1] > 1][:5]
+    return next((filled[cut] for cut in cuts if starts_a_table(table[:cut], table[cut:], rows[top])), len(rows))
 
 
-class _Survey:
-    """Which of the first cells are filled, which are numbers or dates, and which are words."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        lengths = sorted(len(row) for row in rows if any(row))
-        self.rows, width = rows, min(lengths[-1], 2 * lengths[len(lengths) // 2] + 1)
-        cells = [cell for row in rows for cell in (row + [""] * width)[:width]]
-        texts = pa.array(cells, pa.large_string())
-        self.cells = np.array(cells, object).reshape(-1, width)
-        self.filled = self.cells != ""
-        self.value = (Numerals.of(texts).numeric | date_shaped(texts)).reshape(-1, width)
-        gap = matches(texts, NO_VALUE) | np.array([cell in MISSING for cell in cells])
-        self.word = self.filled & ~self.value & ~gap.reshape(-1, width)
-
-        occupied = np.flatnonzero(self.filled.any(axis=1))
-        self.body = occupied[len(occupied) // 2 if len(occupied) < 40 else 20 :]  # surely below any titles
-        self.of_values = self.value[self.body].sum(axis=0) > 2 * self.word[self.body].sum(axis=0)
-
-    def first_row_of_table(self) -> int:
-        """The header, or the first row of data if there is none."""
-        sizes = self.filled.sum(axis=1)
-        wide = (sizes > np.median(sizes[self.body]) / 2) & (sizes >= min(2, sizes[self.body].max()))
-        length = len(self.rows[self.body[0]])
-        wide &= [not (row and row[0].startswith("# ") and len(row) != length) for row in self.rows]
-        top, *others = np.flatnonzero(wide if wide.any() else sizes)[:30].tolist()
-        for later in others:
-            if self._could_be_header(later) and self._outranks(later, top):
-                top = later
-        # A header with most of its names missing is narrow, but sits right on top of the data.
-        above = top - 1
-        if above >= 0 and sizes[above] > 1 and not self.value[above].any() and not self.is_header(top):
-            return above
-        return top
-
-    def _could_be_header(self, row: int) -> bool:
-        if self.value[row].any():
-            return self._is_numbered_header(row)
-        over_values = self.word[row][self.of_values]
-        return 2 * over_values.sum() >= len(over_values) and not self._has_unit_words(row)
-
-    def _outranks(self, later: int, top: int) -> bool:
-        """Whether `later` is the header, and `top` only a title, a detail of the export or group names."""
-        names, top_names = set(self.cells[later]) - {""}, set(self.cells[top]) - {""}
-        as_full = self.filled[top:later].sum(axis=1) >= self.filled[later].sum()
-        # One word in a column of numbers may be a slip, but several in one row are names.
-        names_values = (self.filled[later] & self.of_values).sum() >= 2
-        if not self.filled[later - 1].any() and self.of_values.any() and names != top_names:
-            rows_of_data = (as_full & self.value[top:later].any(axis=1)).sum()
-            return len(names) >= len(top_names) and bool(rows_of_data <= (2 if names_values else 0))
-        if len(names) <= len(top_names) or as_full[1:].any():
-            return False
-        is_detail = self.value[top].any() or self.cells[top, 0].endswith(":")
-        return bool(names_values or (is_detail and not as_full[0]) or self.filled[top].sum() <= len(names) - 2)
-
-    def is_header(self, row: int) -> bool:
-        below = self.cells[row + 1 :][(self.cells[row + 1 :] != self.cells[row]).any(axis=1)]
-        if not len(below) or self.word[row][self.of_values].any() or self._is_numbered_header(row):
-            return True
-        # A name does not come again among its column's levels, and a value usually does.
-        recurs = []
-        for column in np.flatnonzero(self.word[row]):
-            levels = Counter(cell for cell in below[:, column] if cell)
-            if not levels and not self.value[row].any():
-                return True
-            if self.cells[row, column] in levels or 3 * len(levels) <= levels.total():
-                recurs.append(self.cells[row, column] in levels)
-        if self.value[row][self.of_values].any():
-            return bool(recurs) and not any(recurs) and len(below) >= 20
-        return not recurs or sum(recurs) <= len(recurs) / 2
-
-    def _is_numbered_header(self, row: int) -> bool:
-        """Names such as 0, 1, 2, or years, or wavelengths: they rise along the row, and the data does not."""
-        columns = self.value[row]
-        if columns.sum() < 2:
-            return False
-        block = self.cells[row : row + 11, columns]
-        numbers = Numerals.of(pa.array(block.ravel(), pa.large_string())).values(".").reshape(block.shape)
-        if date_shaped(pa.array(block[0], pa.large_string())).all():
-            return bool(np.isfinite(numbers[1:]).any())
-        with np.errstate(invalid="ignore", over="ignore"):
-            steps = np.diff(numbers, axis=1)
-        years = ((numbers >= 1900) & (numbers <= 2100)).all(axis=1)
-        counts = (steps == 1).all(axis=1) & ((numbers[:, 0] == 0) | (columns.sum() > 3))
-        counts &= not any("." in cell for cell in block[0])
-        runs = counts | ((steps > 0).all(axis=1) & (years | (columns.sum() >= 8)))
-        return bool(runs[0]) and not runs[1:].any()
-
-    def is_units(self, row: int) -> bool:
-        """Whether the row holds units, or is a rule drawn under the header."""
-        if row >= len(self.rows) - 1 or self.value[row].any() or not self.filled[row].any():
-            return False
-        labels = self.word[row] & ~self.of_values
-        if (self.cells[row + 1 :, labels] == self.cells[row, labels]).any():
-            return False
-        if all(set(cell) <= set("-=: ") for cell in self.cells[row]) or self._has_unit_words(row):
-            return True
-        return len(set(self.cells[row][self.word[row]])) >= 2 and not labels.any()
-
-    def _has_unit_words(self, row: int) -> bool:
-        words = self.cells[row][self.word[row] & self.of_values]
-        return 2 * sum(bool(re.fullmatch(_UNIT, word)) for word in words) > len(words)
-
-
-def count_footer(rows: Sequence[Row], notes: Notes) -> int:
-    """How many of the last rows are totals or footnotes. `rows` are the last rows that are not blank."""
-    footer: list[str] = []
-    for position in range(len(rows) - 1, 1, -1):
-        cells = [(column, cell) for column, cell in enumerate(rows[position]) if cell]
-        column, label = cells[0]
-        above = [row[column] for row in rows[:position]]
-        is_total = re.fullmatch(_TOTAL, label) and label not in above and not any(_is_word(c) for _, c in cells[1:])
-        if not is_total and not (len(cells) == 1 and _is_footnote(label, column, rows[:position])):
+def _below_header(head: Head, top: int, notes: Notes) -> Layout:
+    names, labels, row = head.rows[top], Row(), top + 1
+    while row < min(top + 5, len(head.rows) - 1) and head.filled[row].any():
+        if kind := next((kind for kind, rule in _NOT_DATA.items() if rule(head, row)), None):
+            notes.add(f"Left out 1 row of {kind} below the header ({quoted(filter(None, head.rows[row]))}).")
+        elif not labels and _holds_labels(head, row):
+            labels = head.rows[row]
+            notes.add(f"Took the row below the header for labels ({quoted(filter(None, labels), 2)}).")
+        else:
             break
-        footer.insert(0, label)
-    if footer:
-        notes.add(f"Left out {counted(len(footer), 'row')} of totals or notes below the table ({quoted(footer)}).")
-    return len(footer)
+        row += 1
+    return Layout(top + 1, names, row, labels)
 
 
-def _is_word(cell: str) -> bool:
-    return cell not in MISSING and bool(re.match(r"[^\W\d]{4}", cell))
-
-
-def _is_footnote(cell: str, column: int, above: Sequence[Row]) -> bool:
-    """A lone remark under rows that are fuller, rather than a row with only its first value."""
-    full = [row for row in above if sum(map(bool, row)) > 1]
-    if len(full) <= len(above) / 2 or column > min(next(i for i, text in enumerate(row) if text) for row in full):
+def _holds_options(head: Head, row: int) -> bool:
+    """Whether the row holds the options of the questions above it, each of which may span several columns."""
+    if row >= len(head.rows) - 1 or head.filled[row - 1].sum() < 2 or head.cells[row - 1, 0].endswith(":"):
         return False
-    if cell.startswith(("```", "#", "*", "(", "©", "\x1a")) or re.match(r"[^\W\d][\w ]*: ", cell):
-        return cell not in MISSING and not any(row[column][:1] == cell[0] and not cell[0].isalpha() for row in full)
-    return cell.count(" ") > max(row[column].count(" ") for row in full) + 1
+    upper, lower, below = head.cells[row - 1], head.cells[row], head.cells[row + 1 :]
+    continued = head.filled[row] & ~head.filled[row - 1] & (np.cumsum(head.filled[row - 1]) > 0)
+    continued[1:] |= (upper[1:] == upper[:-1]) & (upper[1:] != "")
+    spanned = continued | np.append(continued[1:], False)
+    fillers = np.array([bool(re.fullmatch(_NO_OPTION, cell)) for cell in lower]) & head.is_new(row)
+    ticks = head.filled[row] & spanned & ((below == lower) | (below == "")).all(axis=0) & (below == "").any(axis=0)
+    if (head.value[row] & ~ticks).any() or (head.misfits(row) | fillers | ticks).sum() < 2:
+        return False
+    if not fillers.any() and (not continued.any() or _are_types(head, row) or head.has_unit_words(row)):
+        return False
+    # Under mere group names, a full row of different names needs no more.
+    names = lower[head.filled[row] | head.filled[row - 1]].tolist()
+    is_complete = all(names) and len(set(names)) == len(names)
+    return bool(fillers.any() or ticks.any() or not is_complete or any(cell.endswith("?") for cell in upper))
+
+
+def _joined(questions: Row, options: Row) -> Row:
+    names, question = [], ""
+    for own, option in zip(questions, options, strict=True):
+        question = own or (question if option else "")
+        adds_nothing = option == question or (question and re.fullmatch(_NO_OPTION, option))
+        names.append(question if adds_nothing else " - ".join(filter(None, (question, option))))
+    return names
+
+
+def _holds_labels(head: Head, row: int) -> bool:
+    """Whether the row words the names above it: it is unlike the data wherever that can be told."""
+    if head.value[row].any() or len(set(head.cells[row][head.word[row]])) < 2:
+        return False
+    if row + 1 < len(head.rows) and _are_import_ids(head, row + 1):
+        return True
+    if (head.word[row] & ~head.is_new(row)).any():
+        return False
+    misfits = head.misfits(row)
+    is_worded = sum(" " in cell for cell in head.cells[row][misfits]) > max(1, misfits.sum() / 2)
+    over_values = (misfits & head.of_values).sum()
+    return bool(is_worded or head.of_values[head.word[row]].all() or over_values > max(2, head.of_values.sum() - 1))
+
+
+def _all_match(head: Head, row: int, pattern: str) -> bool:
+    return all(re.fullmatch(pattern, cell) for cell in head.cells[row] if cell)
+
+
+def _are_import_ids(head: Head, row: int) -> bool:
+    return bool(head.filled[row].any()) and _all_match(head, row, r"""\{["']ImportId["'].*""")
+
+
+def _are_types(head: Head, row: int) -> bool:
+    if head.value[row].any() or not head.misfits(row).any() or head.filled[row].sum() < 2:
+        return False
+    # In place of a type, Orange may list a column's levels.
+    return all(
+        re.fullmatch(_TYPE, cell) or (" " in cell and column[-1] in cell.split() and cell not in column)
+        for cell, *column in head.cells[row : row + 4].T.tolist()
+        if cell
+    )
+
+
+def _are_roles(head: Head, row: int) -> bool:
+    is_new = (head.is_new(row) == head.word[row]).all() and head.word[row].any()
+    return bool(is_new and _all_match(head, row, _ROLE) and (_are_types(head, row - 1) or head.misfits(row).any()))
+
+
+def _are_column_numbers(head: Head, row: int) -> bool:
+    cells = [cell for cell in head.cells[row] if cell]
+    bare = [cell.strip("()[].-") for cell in cells[cells[0] in ("A", "a") :]]
+    if len(bare) < 3 or bare not in ([str(first + step) for step in range(len(bare))] for first in (0, 1)):
+        return False
+    # The same numbers could be a row of data, unless they are out of place in their columns.
+    below = head.cells[row + 1 :, head.filled[row]]
+    small = np.array([[bool(re.fullmatch(r"\d?\d?", cell)) for cell in line] for line in below])
+    of_words = (head.word[row + 1 :] == head.filled[row + 1 :]).all(axis=0) & head.word[row + 1 :].any(axis=0)
+    foreign = ~small.any(axis=0) & (len(below) >= 5)
+    is_long = len(bare) > 7 and not (below == cells).all(axis=1).any()
+    return bool("(" in cells[-1] or (of_words & head.filled[row]).any() or foreign.mean() > 0.5 or is_long)
+
+
+def _are_units(head: Head, row: int) -> bool:
+    """A rule drawn under the header counts too."""
+    if head.value[row].any() or (head.word[row] & ~head.is_new(row) & ~head.of_values).any():
+        return False
+    # Units that are not known by name are short, and only columns of numbers have them.
+    words = head.cells[row][head.word[row]]
+    unknown = len(set(words)) > 1 and head.of_values[head.word[row]].all()
+    return _all_match(head, row, r"[-=: ]+") or head.has_unit_words(row) or bool(unknown and max(map(len, words)) < 12)
+
+
+_NOT_DATA = {
+    "import IDs": _are_import_ids,
+    "types": _are_types,
+    "roles": _are_roles,
+    "column numbers": _are_column_numbers,
+    "units": _are_units,
+}

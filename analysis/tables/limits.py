@@ -7,6 +7,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000  # 2 GB as numbers
 MAX_SHEET_CELLS = 50_000_000  # a worksheet is held whole, at several times the cost of a number per cell
+MAX_NESTING = 20  # objects within objects, in JSON
 MAX_CLASSES = 100
 
 _SHRINK = "Keep a sample of the rows, or only the columns that you need."
@@ -37,6 +38,15 @@ def check_sheet(rows: int, columns: int) -> None:
             f"A sheet spans at least {rows:,} rows and {columns:,} columns, and the limit for a sheet is "
             f"{MAX_SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
         )
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise too_nested()
+
+
+def too_nested() -> InputError:
+    return InputError(f"The JSON is nested deeper than the limit of {MAX_NESTING} levels. Export flatter records.")
 
 
 def out_of_memory() -> InputError:

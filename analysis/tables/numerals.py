@@ -15,6 +15,13 @@ MULTIPLIERS = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "k": 1e3, "mn": 
 
 _CURRENCY = r"(?:US|[ACRS]|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|zł|Kč"
 SIGNS = rf"{_CURRENCY}|%"
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "PLN": "zł", "BRL": "R$"}
+_MULTIPLIED = rf"(?i)\d ?(?P<letter>{'|'.join(MULTIPLIERS)})\+?(?: ?(?:{_CURRENCY})|\))?$"
+_AMOUNT = r"\p{Sc}?-?[\d.,]*\d%?"
+BOUND = (
+    rf"(?i)^(?:(?:[<>]=?|[≤≥]|(?:less|fewer|more|greater) than|under|over|below|above) ?({_AMOUNT})(?: [a-z]+)?"
+    rf"|({_AMOUNT})(?: ?\+(?: [a-z]+)?|(?: [a-z]+)? (?:or|and) (?:more|less|over|under|above|below|older|younger)))$"
+)
 # Three digits follow the only mark, so it may be either a decimal mark or a thousands separator.
 _AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
@@ -62,6 +69,29 @@ class Numerals:
         texts = pc.if_else(pa.array(self.fits[decimal]), self.bare, None)
         texts = pc.replace_substring_regex(texts, f"[{OTHER_MARK[decimal]} '’]", "")
         return pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def scaled_amounts(texts: pa.Array) -> tuple[pa.Array, np.ndarray] | None:
+    """For amounts such as 1.5M, 270K and 10,000+: the texts without those endings, and what multiplies each."""
+    has_plus, has_letter = matches(texts, r"\d ?\+$|[^\W\d]\+$"), matches(texts, _MULTIPLIED)
+    if not has_letter.any() and not has_plus.any():
+        return None
+    letters = pc.utf8_lower(pc.extract_regex(texts, _MULTIPLIED).flatten()[0]).to_pylist()
+    factors = np.array([MULTIPLIERS.get(letter, 1.0) for letter in letters])
+    # On its own, m may be metres or months, and B a seat.
+    is_sure = matches(texts, rf"{_CURRENCY}|\d ?([kK]|bn|[mb]illion)|\.\d+ ?[MB]")[has_letter].any()
+    # A plus on the highest value alone is the open end of a scale.
+    if not (is_sure if has_letter.any() else has_plus.sum() > max(1, matches(texts, r"\d").sum() / 2)):
+        return None
+    return pc.replace_substring_regex(
+        texts, rf"(?i)(\d) ?(?:{'|'.join(MULTIPLIERS)})? ?\+?( ?(?:{_CURRENCY})|\))?$", r"\1\2"
+    ), factors
+
+
+def currencies(texts: pa.Array) -> list[str]:
+    """The different currencies that the texts name."""
+    signs = pc.unique(pc.extract_regex(texts, rf"(?P<sign>{_CURRENCY})").flatten()[0].drop_null()).to_pylist()
+    return list({_SAME_CURRENCY.get(sign, sign.rstrip(".")): sign for sign in signs}.values())
 
 
 def _undecorated(texts: pa.Array) -> pa.Array:

@@ -22,7 +22,11 @@ class Progress:
         """Called between the steps of a read, with the fraction done."""
         if self._stopped:
             raise _Stopped
-        self._done = max(self._done, done)
+        self.note(done)
+
+    def note(self, done: float) -> None:
+        """Like `reach`, where the read cannot stop."""
+        self._done = min(max(self._done, done), 1.0)
 
     def watch(self, work: Callable[[], Result], report: Callable[[float], object]) -> Result:
         """Work on another thread, so that reports go on during a long call into a library. `report` may raise."""

@@ -8,9 +8,11 @@ from pathlib import Path, PureWindowsPath
 from typing import cast
 
 from ..errors import InputError
-from . import limits
+from . import arff, limits, nested
 from .columns import ColumnReader
+from .decoding import to_utf8
 from .delimited import read_delimited
+from .labelled import read_labelled
 from .options import DateOrder, ReadOptions
 from .parquet import read_parquet
 from .table import Table
@@ -31,9 +33,10 @@ def read_table(
     missing: Sequence[str] | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Table:
-    """Read delimited text, a workbook or Parquet, plain or compressed, from a local path or from bytes.
+    """Read a table from a local path or from bytes: text, a workbook, Parquet, JSON, ARFF, SPSS, Stata or SAS.
 
-    The content decides the format. Each option left as None is guessed, and the result's notes say how.
+    The content decides the format, and may be compressed.
+    Each option left as None is guessed, and the result's notes say how.
     The result unpacks as `frame, notes`. Raises InputError, with what to change, if the file cannot be used.
     `progress` is called on this thread, several times a second, with the fraction done. It may raise to stop the read.
     """
@@ -64,8 +67,18 @@ def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
     elif file_format == "parquet":
         reader.notes.add("Read as Parquet.")
         frame, used = read_parquet(data, reader), ReadOptions(decimal=options.decimal)
+    elif file_format == "text":
+        data, encoding = to_utf8(data, options.encoding)
+        used = ReadOptions(decimal=options.decimal, encoding=encoding)
+        if nested.START.match(data):
+            frame = nested.read_json(data, reader)
+        elif arff.START.match(data):
+            frame = arff.read_arff(data, reader)
+        else:
+            frame, used = read_delimited(data, encoding, reader)
     else:
-        frame, used = read_delimited(data, reader)
+        frame = read_labelled(data, file_format, reader)
+        used = ReadOptions(decimal=options.decimal, encoding=options.encoding)
     used = replace(used, date_order=options.date_order or reader.date_order_used, missing=reader.markers)
     for option in ("sheet", "header_row", "separator", "encoding"):
         if getattr(options, option) is not None and getattr(used, option) is None:

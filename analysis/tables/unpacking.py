@@ -16,7 +16,7 @@ from ..errors import InputError
 from . import limits
 from .notes import Notes, quoted
 
-Format = Literal["text", "workbook", "parquet"]
+Format = Literal["text", "workbook", "parquet", "sav", "dta", "sas7bdat", "xport"]
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
@@ -24,6 +24,14 @@ ARCHIVE_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipF
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz"}
+_TABLE_SUFFIXES |= {".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"}
+_TEXT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".arff", ".tab"}  # beside a table, these may only describe it
+_LABELLED: dict[bytes, Format] = {
+    rb"\$FL[23]@": "sav",
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": "dta",
+    rb"\0{12}\xc2\xea\x81\x60": "sas7bdat",
+    rb"HEADER RECORD\*{7}LIB": "xport",
+}
 _STREAMS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -35,10 +43,9 @@ _OTHER_FORMATS = {
     rb"\x80[\x02-\x05]": "a Python pickle",
     rb"SQLite format 3": "an SQLite database",
     rb"ARROW1": "an Arrow file",
-    rb"\$FL[23]@|<stata_dta>|RD[XA]\d\n": "an SPSS, Stata or R file",
+    rb"RD[XA]\d\n": "an R file",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar[\0 ]": "an archive other than zip or gzip",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|meta)\b": "a web page or XML",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
 }
 
 
@@ -77,6 +84,9 @@ def _format(data: bytes) -> Format:
         return "workbook"
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
         return "parquet"
+    for signature, file_format in _LABELLED.items():
+        if re.match(signature, data[:32]):
+            return file_format
     for signature, description in _OTHER_FORMATS.items():
         if re.match(signature, data[:1024]):
             raise InputError(f"The file is {description}, which cannot be read. {SAVE_AS}")
@@ -110,7 +120,9 @@ def _from_zip(data: bytes, notes: Notes) -> bytes | None:
             for member in archive.infolist()
             if not member.is_dir() and not re.search(r"(^|/)(\.[^/.]|__MACOSX)", member.filename)
         ]
-        tables = [file for file in files if PurePosixPath(file.filename).suffix.lower() in _TABLE_SUFFIXES]
+        suffixes = {file: PurePosixPath(file.filename).suffix.lower() for file in files}
+        tables = [file for file in files if suffixes[file] in _TABLE_SUFFIXES]
+        tables = tables or [file for file in files if suffixes[file] in _TEXT_SUFFIXES]
         if not files:
             raise InputError("The zip file is empty. Put one table in it.")
         chosen = max(tables or files, key=lambda member: member.file_size)

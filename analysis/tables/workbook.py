@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -15,9 +16,11 @@ from . import limits
 from .cells import spelled
 from .columns import ColumnReader
 from .extent import check_extent
-from .grid import Block, Grid, block_from_rows, read_grid
-from .layout import HEAD_ROWS, find_layout
-from .notes import quoted
+from .formulas import uncalculated_columns
+from .grid import Grid, grid_from_rows, read_grid
+from .head import HEAD_ROWS
+from .layout import Layout, find_layout
+from .notes import Notes, counted, quoted
 from .options import ReadOptions
 
 _BLOCK_CELLS = 500_000
@@ -34,6 +37,7 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
         limits.check_sheet(sheet.total_height + 1, sheet.total_width + 1)
         name, rows = sheet.name, sheet.to_python(skip_empty_area=False)
         first_filled, first_column = sheet.start or (0, 0)
+        merged = sheet.merged_cell_ranges or []
         del sheet, book
     if not rows:
         raise InputError(f'Sheet "{name}" is empty. Choose another sheet, or check the export.')
@@ -46,17 +50,52 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
 
     head = rows[: max(first_filled, options.header_row or 0) + HEAD_ROWS]
     layout = find_layout([[_text(cell, ".").strip() for cell in row] for row in head], options.header_row, reader.notes)
+    if filled := _fill_merged(rows, merged, layout.first_data, first_column):
+        reader.notes.add(f"Repeated the values of merged cells in the {counted(filled, 'cell')} below them.")
+    _blank_uncalculated(data, name, rows, layout, first_column, reader.notes)
     # Stored numbers have no decimal mark, so only numbers typed as text are evidence.
     width, body = len(rows[0]), head[layout.first_data :]
     typed = [[cell.strip() for row in body if isinstance(cell := row[index], str)] for index in range(width)]
     reader.settle_decimal(typed, None)
 
     step = max(_BLOCK_CELLS // width, 100)
-    starts = range(layout.first_data, max(len(rows) - step // 2, layout.first_data + 1), step)
-    spans = zip(starts, [*starts[1:], len(rows)], strict=True)
-    blocks = [partial(_block, rows[start:end], width, reader.decimal.mark) for start, end in spans]
-    frame = read_grid(Grid(layout, blocks, width, len(rows), 1.0), reader)
+    starts = range(layout.first_data, max(len(rows), layout.first_data + 1), step)
+    blocks = [partial(_block, rows[start : start + step], width, reader.decimal.mark) for start in starts]
+    frame = read_grid(blocks, layout, reader)
     return frame, ReadOptions(name, layout.header_row, decimal=reader.decimal.mark), sheets
+
+
+def _fill_merged(rows: list[list[Any]], merged: list[Any], first_data: int, first_column: int) -> int:
+    """A cell that is merged down several rows speaks for each. Returns how many cells were filled."""
+    filled = 0
+    for (top, left), (bottom, _) in merged:
+        if first_data <= top < len(rows) and 0 <= (column := left - first_column) < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                if row[column] == "" != rows[top][column] and any(cell != "" for cell in row):
+                    row[column] = rows[top][column]
+                    filled += 1
+    return filled
+
+
+def _blank_uncalculated(
+    data: bytes, sheet: str, rows: list[list[Any]], layout: Layout, first_column: int, notes: Notes
+) -> None:
+    first = range(layout.first_data, min(len(rows), layout.first_data + 20))
+    suspects = [
+        index for index in range(len(rows[0])) if not any(row[index] for row in islice(rows, first.start, None))
+    ]
+    if not suspects:
+        return
+    with _parser_errors():
+        found = uncalculated_columns(data, sheet, first)
+    for index in (index for index in suspects if index + first_column in found):
+        for row in rows[layout.first_data :]:
+            row[index] = ""
+        notes.about(
+            "".join(layout.names[index : index + 1]) or f"column {index + 1}",
+            "The formulas in {columns} were never calculated, so they have no values. "
+            "Open the workbook in a spreadsheet, let it calculate, and save it again.",
+        )
 
 
 @contextmanager
@@ -98,8 +137,8 @@ def _fullest_sheet(book: CalamineWorkbook) -> CalamineSheet:
     return max(candidates, key=fullness)[1]
 
 
-def _block(rows: list[list[Any]], width: int, decimal: str, _fractions: object) -> Block:
-    return block_from_rows([[_text(cell, decimal) for cell in row] for row in rows], width)
+def _block(rows: list[list[Any]], width: int, decimal: str) -> Grid:
+    return grid_from_rows([[_text(cell, decimal) for cell in row] for row in rows], width)
 
 
 def _text(cell: object, decimal: str) -> str:

@@ -36,7 +36,7 @@ BAD_FILES = {
     "no rows": b"a,b\n",
     "PDF": b"%PDF-1.7 ...",
     "pickle": pickle.dumps(TABLE),
-    "JSON": b'[{"a": 1}, {"a": 2}]',
+    "JSON is damaged": b'[{"a": 1}, {"a": ',
     "web page": b"<!DOCTYPE html><table></table>",
     "not text": np.random.default_rng(0).bytes(5000),
     "Set the encoding": bytes(5000),
