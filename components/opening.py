@@ -204,7 +204,8 @@ def _open_study(data: bytes) -> None:
 
 def _read(upload: Upload, otherwise: ReadOptions | None = None) -> Table:
     options = upload.options or otherwise or ReadOptions()
-    label, place = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)"), st.empty()
+    label = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)")
+    place = st.session_state.dock.empty()
     row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
     bar = row.progress(0.0, label)
     # The click starts a new run of the page, which ends this one at the bar's next move.
