@@ -5,7 +5,10 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -14,9 +17,8 @@ if TYPE_CHECKING:
     from .analysis.tables import ReadOptions, Table
 
 BAD_INPUT = 2
-SETTING_FLAGS = (
-    "target", "task", "exclude", "include", "group_by", "time_by", "min_samples_leaf", "seed", "trees", "max_rows",
-)  # fmt: skip
+# For a console whose code page lacks these.
+PLAIN_SIGNS = str.maketrans({"−": "-", "→": "->", "…": "...", "·": "|", "×": "x", "²": "2"})
 
 
 class Parser(argparse.ArgumentParser):
@@ -28,7 +30,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("--") and arguments[0] not in ("--help", "--version")):
         return serve(arguments)
-    options = parser().parse_args(arguments)
+    options = parser(with_settings=arguments[0] == "report").parse_args(arguments)
     # Late, so that --help does not wait for scikit-learn.
     from .analysis.errors import InputError
     from .analysis.reporting.terminal import printable
@@ -37,18 +39,30 @@ def main(arguments: list[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        print(options.command(options), flush=True)
+        return _print(options.command(options))
     except (InputError, MemoryError) as error:
         print(f"whatmatters: {printable(str(error)) or 'Out of memory. Try --max-rows.'}", file=sys.stderr)
         return BAD_INPUT
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
+
+
+def _print(text: str) -> int:
+    if not (sys.stdout.encoding or "utf").lower().startswith("utf"):
+        text = text.translate(PLAIN_SIGNS)
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Or Python would fail again as it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            print(f"whatmatters: The result could not be written: {error.strerror}.", file=sys.stderr)
+            return BAD_INPUT
     return 0
 
 
-def parser() -> Parser:
+def parser(with_settings: bool = True) -> Parser:
+    """The settings' flags need the analysis, which is slow to import."""
     top = Parser(
         prog="whatmatters",
         description="Which columns of a table really drive an outcome. With no command it serves the dashboard, "
@@ -61,24 +75,15 @@ def parser() -> Parser:
     reporting = commands.add_parser("report", help="rank what drives a target", allow_abbrev=False)
     reporting.set_defaults(command=report)
 
+    if with_settings:
+        _add_settings(reporting)
     add = reporting.add_argument
-    add("--target", metavar="COLUMN", help="the column to explain; not needed with --study")
-    add("--task", choices=["classification", "regression"], help="default: judged from the target's values")
-    add("--exclude", metavar="COLUMN", action="append", help="leave a column out; repeat for more")
-    add("--include", metavar="COLUMN", action="append", help="put back a column that is left out by default")
-    split = reporting.add_mutually_exclusive_group()
-    split.add_argument("--group-by", metavar="COLUMN", help="keep each group's rows on one side of every split")
-    split.add_argument("--time-by", metavar="COLUMN", help='test on the latest rows; or "(row order)"')
-    add("--min-samples-leaf", metavar="N", type=int, help="default: the recommended leaf size")
-    add("--seed", metavar="N", type=int, help="default: 0")
-    add("--trees", metavar="N", type=int, help="default: 100")
-    add("--max-rows", metavar="N", type=int, help="use a sample of this many rows")
     add("--study", metavar="STUDY.JSON", type=Path, help="start from a saved study; other flags overrule it")
     add("--out", metavar="FOLDER", type=Path, help="write the deck, HTML, workbook, script and study here")
     add("--cluster", metavar="ADDRESS", help="send the refits, and so the data, to this Dask scheduler")
 
     for command in (inspecting, reporting):
-        command.add_argument("file", metavar="FILE", help="CSV, TSV, xlsx, xls, ods or Parquet; also gzip or zip")
+        command.add_argument("file", metavar="FILE", help="text, a workbook, Parquet, JSON, ARFF, SPSS, Stata or SAS")
         command.add_argument("--json", action="store_true", help="print strict JSON")
         add = command.add_argument_group("to overrule how the file is read").add_argument
         add("--sheet", metavar="NAME")
@@ -89,6 +94,50 @@ def parser() -> Parser:
         add("--date-order", choices=["dmy", "mdy", "ymd"])
         add("--missing", metavar="TEXT", action="append", help="replaces the default markers; repeat for more")
     return top
+
+
+def _add_settings(command: argparse.ArgumentParser) -> None:
+    from .analysis.study import rules
+    from .analysis.study.settings import DECLARED, DEFAULTS
+
+    add = command.add_argument_group("settings").add_argument
+    for name, (_, rule, help, takes, flag) in DECLARED.items():
+        if takes is None:
+            continue
+        options: dict[str, Any] = {"metavar": takes}
+        if rule is rules.yes_or_no:
+            options = {"action": "store_const", "const": True}
+        elif isinstance(rule, rules.Choice):
+            options = {"choices": rule.options}
+        elif isinstance(rule, rules.Between):
+            options["type"] = _whole_number_or_word
+        elif DEFAULTS[name] == ():
+            options["action"], help = "append", f"{help} Repeat for more."
+        default = f" Default: {DEFAULTS[name]}." if type(DEFAULTS[name]) in (int, str) else ""
+        add(flag or f"--{name.replace('_', '-')}", dest=name, help=help + default, **options)
+
+
+def _whole_number_or_word(text: str) -> int | str:
+    """The setting's own rule says what is wrong with a word."""
+    try:
+        return int(text)
+    except ValueError:
+        return text
+
+
+def _setting_flags(options: argparse.Namespace, table: "Table") -> dict[str, Any]:
+    from .analysis.errors import InputError
+    from .analysis.study.settings import DECLARED
+
+    flags = {name: value for name in DECLARED if (value := getattr(options, name, None)) is not None}
+    gaps: dict[str, list[str]] = {}
+    for pair in flags.pop("gaps", ()):
+        # A name or a value may hold "=" too.
+        name = max((name for name in table.frame if pair.startswith(f"{name}=")), key=len, default=pair.split("=")[0])
+        if name == pair:
+            raise InputError(f'--gap takes COLUMN=VALUE, such as "age=99", not "{pair}".')
+        gaps.setdefault(name, []).append(pair[len(name) + 1 :])
+    return {**flags, "gaps": gaps} if gaps else flags
 
 
 def serve(arguments: list[str]) -> int:
@@ -110,11 +159,12 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.reporting.briefing import Briefing
     from .analysis.reporting.exports.files import write_all
     from .analysis.reporting.report import report_of
+    from .analysis.reporting.sampling import time_on_all_rows
     from .analysis.reporting.saved import load_study_file
     from .analysis.reporting.terminal import report_text
     from .analysis.running.run import Run
     from .analysis.study.editing import overruled
-    from .analysis.study.settings import Settings
+    from .analysis.study.settings import ALL_ROWS, Settings
     from .analysis.study.study import Study
     from .analysis.tables import ReadOptions
 
@@ -122,7 +172,7 @@ def report(options: argparse.Namespace) -> str:
         raise InputError("Name the column to explain with --target, or give a saved study with --study.")
     saved = load_study_file(options.study) if options.study else None
     table = _read(options, saved.reading if saved else ReadOptions())
-    flags = {name: value for name in SETTING_FLAGS if (value := getattr(options, name)) is not None}
+    flags = _setting_flags(options, table)
     if saved:
         if options.target not in (None, saved.settings.target):
             saved = saved.about(options.target)
@@ -131,13 +181,12 @@ def report(options: argparse.Namespace) -> str:
     else:
         study, changes = Study(table, Settings.from_dict(flags)), []
 
-    run = Run(_show_progress if sys.stderr.isatty() else None, options.cluster)
-    try:
+    if study.settings.max_rows == ALL_ROWS and (forecast := time_on_all_rows(study)):
+        print(f"On this machine, all rows take {forecast}.", file=sys.stderr)
+    with _progress() as show:
+        run = Run(show, options.cluster)
         result = report_of(study, run.part(0, 0.9 if options.out else 1))
         written = write_all(Briefing.of(study, run.part(0.9, 1)), options.out) if options.out else []
-    finally:
-        if run.listener:
-            print("\r\033[K", end="", file=sys.stderr)
     if written:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 
@@ -152,11 +201,22 @@ def _read(options: argparse.Namespace, defaults: "ReadOptions") -> "Table":
     from .analysis.tables import read_table
 
     flags = {field.name: value for field in fields(defaults) if (value := getattr(options, field.name)) is not None}
-    return read_table(options.file, **asdict(replace(defaults, **flags)))
+    with _progress() as show:
+        progress = partial(show, label="Reading") if show else None
+        return read_table(options.file, progress=progress, **asdict(replace(defaults, **flags)))
 
 
 def _as_json(document: dict[str, Any]) -> str:
     return json.dumps(document, indent=2, allow_nan=False)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[..., None] | None]:
+    try:
+        yield _show_progress if sys.stderr.isatty() else None
+    finally:
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr)
 
 
 def _show_progress(fraction: float, label: str) -> None:

@@ -26,10 +26,10 @@ sys.path[:0] = [str(ROOT / "tests" / "browser")]
 from driving import choose, chromium, expect, go_to, new_visitor, plot, serving, settle, upload  # noqa: E402
 
 from whatmatters.analysis import analyze, read_table  # noqa: E402
-from whatmatters.analysis.importance.permutation import warm_up  # noqa: E402
-from whatmatters.analysis.modelling.fitted import main_problem  # noqa: E402
+from whatmatters.analysis.modelling.fitting import main_problem  # noqa: E402
 from whatmatters.analysis.study.settings import Settings  # noqa: E402
 from whatmatters.analysis.study.study import Study  # noqa: E402
+from whatmatters.analysis.verdicts.warm_up import warm_up  # noqa: E402
 from whatmatters.samples import titanic  # noqa: E402
 
 # Resolves once the frame that holds the new title has been painted.

@@ -9,7 +9,7 @@ from whatmatters.analysis.reporting.briefing import Briefing
 from whatmatters.analysis.reporting.exports.files import EXPORTS, export
 from whatmatters.analysis.reporting.saved import study_json
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.analysis.study.settings import WHOLE_RANGES
+from whatmatters.analysis.study.settings import limits
 from whatmatters.analysis.study.study import Study
 
 from . import state
@@ -48,7 +48,7 @@ def _wording_controls(briefing: Briefing) -> None:
     )  # fmt: skip
     left, right = st.columns(2)
     with left:
-        low, high = WHOLE_RANGES["drivers"]
+        low, high = limits("drivers")
         setting(
             st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high,
             help="Those with no evidence get no bar. They are named below the bars, strongest first.",

@@ -15,7 +15,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from streamlit import net_util
 
-from whatmatters.analysis.importance.permutation import warm_up
+from whatmatters.analysis.verdicts.warm_up import warm_up
 
 from .middleware import ServedHostsOnly, VisitorCookie
 from .work_store import STORE

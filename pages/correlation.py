@@ -9,7 +9,6 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
-from whatmatters.analysis.study.dataset import PROBES
 from whatmatters.analysis.study.study import Study
 from whatmatters.components import shell, waiting
 from whatmatters.components.chart_frame import TOP, draw, how_many
@@ -43,7 +42,7 @@ def dependence_matrix(study: Study) -> None:
 
 def experiment(study: Study) -> None:
     base = waiting.quickest(assessment, study)
-    names = [name for name in base.value.order if name not in PROBES]
+    names = [name for name in base.value.order if name not in base.value.probes]
     choice, slider = st.columns([1, 2], gap="medium", vertical_alignment="center")
     column = choice.selectbox("Column to copy", names, key="copy_column", persist_state="session")
     noise = st.session_state.get("copy_noise", 0)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.families import families_in_use, linkage_of, suggested_families, tree_columns
-from whatmatters.analysis.importance.assessment import assessment, family_importance
+from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.families import dendrogram, family_bars
 from whatmatters.analysis.study.dataset import dataset

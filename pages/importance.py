@@ -3,7 +3,7 @@
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
-from whatmatters.analysis.importance.assessment import assessment, strongest
+from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.methods import method_bars, rank_moves
@@ -16,18 +16,18 @@ from whatmatters.components.text import aside, literal, say
 study, lead, _ = shell.heading("Do three ways of measuring agree?")
 shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
-columns = strongest(shown.value.order, most)
+columns = shown.value.strongest(most)
 dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
-table = method_table(shown.value, columns, dropped)
+table, probes = method_table(shown.value, columns, dropped), shown.value.probes
 
 with lead:
-    say(wording.methods_lead(table))
-draw(method_bars(table, shown.value.metric, shown.footer), "methods", switch)
+    say(wording.methods_lead(table, probes))
+draw(method_bars(table, probes, shown.value.metric, shown.footer), "methods", switch)
 aside(wording.negative_note(table) or "")
 
 left, right = st.columns([3, 2])
 with left:
-    draw(rank_moves(table, shown.footer), "ranks")
+    draw(rank_moves(table, probes, shown.footer), "ranks")
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)

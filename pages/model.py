@@ -9,7 +9,7 @@ from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_lea
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.model import train_test_boxes
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.components import model_panels, shell, state, waiting
+from whatmatters.components import model_panels, model_settings, shell, state, waiting
 from whatmatters.components.chart_frame import draw, how_many
 from whatmatters.components.controls import live_slider
 from whatmatters.components.findings import show_findings
@@ -20,7 +20,8 @@ slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment
 chart_place, findings_place, fold_place, curves_place = (st.container() for _ in range(4))
 
 with fold_place:
-    model_panels.settings_fold(study)
+    model_settings.offer_all_rows(study)
+    model_settings.settings_fold(study)
 with chart_place:
     definite = waiting.with_leaf(study)
 leaf = (definite and definite.settings.min_samples_leaf) or PROVISIONAL_LEAF

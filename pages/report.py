@@ -4,7 +4,7 @@ import streamlit as st
 
 from whatmatters.analysis.reporting.briefing import Briefing, evidence
 from whatmatters.analysis.reporting.charts.answer import tier_chart
-from whatmatters.components import report_actions, report_panels, shell, state, waiting
+from whatmatters.components import model_settings, report_actions, report_panels, shell, state, waiting
 from whatmatters.components.chart_frame import draw
 from whatmatters.components.findings import show_findings
 from whatmatters.components.presentation import present
@@ -26,7 +26,7 @@ def current_briefing() -> Briefing:
     return Briefing(shown.study if shown.preview else study, shown.value, shown.preview)
 
 
-if st.session_state.get("presenting") and state.desk().work:
+if st.session_state.get("presenting") and state.workspace().work:
     present(current_briefing())
     raise state.Halt
 
@@ -40,6 +40,7 @@ with st.container():
     show_findings(briefing.warnings, "report", open_rows=1)
 draw(tier_chart(briefing), "tiers")
 with st.container():
+    model_settings.offer_all_rows(page.study)
     report_panels.since_saved(briefing)
 for tab, section in zip(st.tabs(list(SECTIONS), key="section", on_change="rerun"), SECTIONS.values(), strict=True):
     if tab.open:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
+from whatmatters.analysis.study.dataset import PROBES
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import read_table, table_from_frame
@@ -38,13 +39,15 @@ def titanic() -> Study:
         fare=frame["fare"].fillna(frame["fare"].mean()),
     ).astype({"random_cat": "category"})
     columns = ["pclass", "sex", "embarked", "random_cat", "age", "sibsp", "parch", "fare", "random_num", "survived"]
-    settings = Settings(target="survived", seed=42, metric="accuracy", min_samples_leaf=1)
+    settings = Settings(
+        target="survived", model="sklearn-forest", probe_columns=PROBES, seed=42, metric="accuracy", min_samples_leaf=1
+    )
     return Study(table_from_frame(frame[columns], "Titanic"), settings)
 
 
 @cache
 def titanic_raw() -> Study:
-    return Study(read_table(TITANIC, name="Titanic, raw"), Settings(target="survived", seed=42))
+    return Study(read_table(TITANIC, name="Titanic, raw"), Settings(target="survived", model="sklearn-forest", seed=42))
 
 
 @cache

@@ -11,9 +11,9 @@ from whatmatters.analysis.collinearity import editing
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
-from whatmatters.analysis.importance.assessment import family_importance
+from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.running.run import QUIET
-from whatmatters.analysis.study.splits import main_split
+from whatmatters.analysis.study.prepared import main_split
 
 
 @pytest.mark.parametrize("seed", range(4))

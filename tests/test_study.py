@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import cost
-from whatmatters.analysis.modelling.fitted import main_forest, main_problem
+from whatmatters.analysis.modelling.fitting import main_fit, main_problem
 from whatmatters.analysis.modelling.leaf_size import _out_of_bag, leaf_stops, recommended_leaf
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.running.cache import RESULTS
@@ -17,8 +17,9 @@ from whatmatters.analysis.study import editing, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
 from whatmatters.analysis.study.encoding import Encoder
 from whatmatters.analysis.study.outcome import guess_task
+from whatmatters.analysis.study.prepared import main_split
 from whatmatters.analysis.study.settings import Settings
-from whatmatters.analysis.study.splits import main_split, splitter
+from whatmatters.analysis.study.splits import splitter
 from whatmatters.analysis.tables import table_from_frame
 
 
@@ -162,7 +163,7 @@ def test_growing_in_batches_gives_scikit_learns_forest(classes):
     theirs = kind(40, min_samples_leaf=8, random_state=3, oob_score=True, **options).fit(
         problem.X_train, problem.y_train
     )
-    ours = main_forest(study)
+    ours = main_fit(study)
     np.testing.assert_allclose(problem.predict(ours, problem.X_test), problem.predict(theirs, problem.X_test))
     out_of_bag = theirs.oob_decision_function_ if classes else theirs.oob_prediction_
     left_out_once = out_of_bag.reshape(len(out_of_bag), -1).any(axis=1)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..importance.assessment import Assessment, assessment
 from ..modelling.leaf_size import recommended_leaf, with_leaf_size
 from ..running.run import Run
-from ..study.settings import FAMILIES, SCORING, SPLIT
+from ..study.settings import SCORING, SPLIT, VERDICTS
 from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
 from .finding import Finding
@@ -44,7 +44,7 @@ def fit_findings(study: Study, assessed: Assessment, recommended: int | None) ->
     )
 
 
-@result(*SCORING, *FAMILIES)
+@result(*SCORING, *VERDICTS)
 def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from ..modelling.forest import Problem
+from ..modelling.problem import Problem
 from ..running.run import Run
 from ..study.dataset import dataset, features
-from ..study.encoding import GAP, Feature
+from ..study.feature import GAP, Feature
 from ..study.outcome import Outcome
 from ..study.splits import Split, Splitter
 from ..study.study import Study
@@ -70,13 +70,18 @@ def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
 def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:
     """Held-out skill of one small tree. It sees gaps too."""
     # Codes as plain numbers, since pooling would hide a relabelled target with many small classes.
-    problem = Problem.of([replace(feature, kind="number") if feature.levels else feature], outcome, split)
+    problem = Problem(
+        [replace(feature, kind="number", steps=0, ticks=None) if feature.levels else feature], outcome, split
+    )
     kind = DecisionTreeClassifier if outcome.classes else DecisionTreeRegressor
     leaves = max(32, 2 * len(outcome.classes), min(2 * len(feature.levels), 400))
     leaf = min(5, max(1, len(split.train) // max(20, 4 * len(outcome.classes))))
     tree = kind(min_samples_leaf=leaf, max_leaf_nodes=leaves, random_state=0)
     with config_context(skip_parameter_validation=True):
-        return problem.test_skill(tree.fit(problem.X_train, problem.y_train))
+        tree.fit(problem.X_train, problem.y_train)
+    if not outcome.classes:
+        return problem.test_skill(tree.predict)
+    return problem.test_skill(lambda X: tree.predict_proba(X) @ np.eye(len(outcome.classes))[tree.classes_])
 
 
 def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> tuple[tuple[str, ...], float]:

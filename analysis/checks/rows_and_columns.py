@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..running.run import Run
-from ..study.dataset import column, compared_columns, dataset, features, row_hashes, unusable_columns
-from ..study.encoding import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
-from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target
+from ..study.columns import column
+from ..study.dataset import compared_columns, dataset, features, row_hashes
+from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
+from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target, unusable_columns
 from ..study.outcome import MIN_CLASS_ROWS
-from ..study.splits import main_split
+from ..study.prepared import main_split
 from ..study.study import Study
 from ..text import count, listing, percent, verb
 from .finding import Finding, Remedy, Severity

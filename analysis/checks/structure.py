@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.stats import f as f_distribution
 
 from ..running.run import Run
-from ..study.dataset import column, dataset, features
-from ..study.encoding import GAP, Feature
+from ..study.columns import column
+from ..study.dataset import dataset, features
+from ..study.feature import GAP, Feature
 from ..study.outcome import Outcome
 from ..study.settings import ROW_ORDER
 from ..study.study import Study

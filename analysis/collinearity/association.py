@@ -8,10 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from ..running.run import Run
-from ..study.dataset import dataset, features
-from ..study.encoding import Feature
+from ..study.feature import Feature
+from ..study.prepared import prepared
 from ..study.settings import SPLIT
-from ..study.splits import main_split
 from ..study.study import Study, result
 
 SPEARMAN, CRAMER, RATIO = "Spearman", "Cramér's V", "correlation ratio"
@@ -20,6 +19,7 @@ MOST_ROWS, FEWEST_ROWS = 50_000, 1000
 PAIR_BUDGET, RERANK_BUDGET = 5e8, 4e7
 MIN_SHARED_ROWS = 10
 ROWS_PER_LEVEL = 6
+COPIES = 8
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,25 @@ class Association:
 
 
 def association_rows(study: Study) -> np.ndarray:
-    train, width = main_split(study).train, len(dataset(study).columns)
+    ready = prepared(study)
+    train, width = ready.main.train, len(ready.features)
     most = int(np.clip(2 * PAIR_BUDGET / width**2, FEWEST_ROWS, MOST_ROWS))
     return train if len(train) <= most else np.random.default_rng(study.settings.seed).permutation(train)[:most]
 
 
 @result(*SPLIT)
 def association(study: Study, run: Run) -> Association:
-    return associate(features(study, dataset(study).real_columns), association_rows(study), run)
+    ready, rows = prepared(study), association_rows(study)
+    return associate(ready.features_of(ready.data.real_columns), rows, run, ready.outcome.weights_of(rows))
 
 
-def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run) -> Association:
-    is_category = np.array([feature.kind == "category" for feature in columns])
+def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run, weights: np.ndarray | None = None) -> Association:
+    n_rows = worth = len(rows)
+    if weights is not None:
+        # Each row is repeated in proportion to its weight, yet chance goes by what the rows are worth.
+        worth, size = int(weights.sum() ** 2 / (weights**2).sum()), min(COPIES * n_rows, max(n_rows, MOST_ROWS // 2))
+        rows = rows[np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)]
+    is_category = np.array([not feature.is_ordered for feature in columns])
     category_at, number_at = np.flatnonzero(is_category), np.flatnonzero(~is_category)
     numbers = pd.DataFrame({at: columns[at].numbers(rows) for at in number_at.tolist()}, index=range(len(rows)))
     codes = [np.unique(columns[at].pooled_codes(rows), return_inverse=True)[1] for at in category_at.tolist()]
@@ -90,14 +97,15 @@ def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run) -> Associa
         indicators = [sparse.csr_array((np.ones(len(rows)), (c, np.arange(len(rows))))) for c in codes]
         all_levels = sparse.vstack(indicators).T.tocsr()
         levels = np.array([indicator.shape[0] for indicator in indicators])
+        least = ROWS_PER_LEVEL * len(rows) / worth
         for index, (at, indicator) in enumerate(zip(category_at, indicators, strict=True)):
             run.step(0.5 + index / len(codes) / 2, "Relating the categories")
-            matrix[at, category_at] = _cramers_v(indicator @ all_levels, levels, len(rows))
-            matrix[at, number_at] = matrix[number_at, at] = _correlation_ratio(indicator, centred, present)
+            matrix[at, category_at] = _cramers_v(indicator @ all_levels, levels, worth)
+            matrix[at, number_at] = matrix[number_at, at] = _correlation_ratio(indicator, centred, present, least)
     matrix = np.clip((matrix + matrix.T) / 2, -1, 1)
     np.fill_diagonal(matrix, 1.0)
     names = [feature.name for feature in columns]
-    return Association(pd.DataFrame(matrix, names, names), frozenset(names[at] for at in category_at), len(rows))
+    return Association(pd.DataFrame(matrix, names, names), frozenset(names[at] for at in category_at), n_rows)
 
 
 def _spearman(numbers: pd.DataFrame) -> np.ndarray:
@@ -125,10 +133,12 @@ def _cramers_v(counts: sparse.csr_array, levels: np.ndarray, n: int) -> np.ndarr
     return np.sqrt(np.divide(corrected, smaller, out=np.zeros(len(levels)), where=smaller > 1e-9))
 
 
-def _correlation_ratio(indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
+def _correlation_ratio(
+    indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray, least: float
+) -> np.ndarray:
     sizes = indicator @ present
     between = ((indicator @ centred) ** 2 / np.maximum(sizes, 1)).sum(axis=0)
     total = (centred**2).sum(axis=0)
     # With a row or two to a level, any number seems to follow the category.
-    enough = (total > 0) & (sizes.sum(axis=0) >= ROWS_PER_LEVEL * np.count_nonzero(sizes, axis=0))
+    enough = (total > 0) & (sizes.sum(axis=0) >= least * np.count_nonzero(sizes, axis=0))
     return np.sqrt(np.divide(between, total, out=np.zeros(len(total)), where=enough))

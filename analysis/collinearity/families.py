@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset, features
-from ..study.encoding import Feature
+from ..study.feature import Feature
 from ..study.settings import FAMILIES, SPLIT, Family, joined_name
 from ..study.study import Study, result
 from .association import Association, associate, association, association_rows

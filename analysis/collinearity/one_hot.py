@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..study.encoding import Feature
+from ..study.feature import Feature
 
 SEPARATORS = r"[_=:.\- ]"
 

@@ -1,21 +1,22 @@
-"""One forest's scores, and its importances on training and on test rows."""
+"""One model's scores, and its importances on training and on test rows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..metrics import Metric
-from ..modelling.fitted import main_forest, main_problem
-from ..modelling.forest import Problem, grow_forest
+from ..modelling.fitting import FittedSplit, main_fit, main_problem, working_recipe
+from ..modelling.learners import fit
 from ..running.run import Run
-from ..study.dataset import PROBES, dataset
-from ..study.settings import SCORING, Family, Settings
+from ..study.dataset import dataset
+from ..study.settings import SCORING
 from ..study.study import Study, result
-from .permutation import permutation_importance
+from .shuffle import shuffle
 
+# More training rows than test rows would only make one side of the comparison surer than the other.
+FEWEST_TRAINING_ROWS = 2500
 AGREE, PARTLY_AGREE = 0.7, 0.5
 
 
@@ -33,6 +34,7 @@ class Assessment:
     train: pd.DataFrame
     test: pd.DataFrame
     impurity: pd.Series
+    probes: tuple[str, ...]
 
     @property
     def order(self) -> list[str]:
@@ -50,79 +52,42 @@ class Assessment:
     def probe_share(self) -> float:
         """The stronger probe's training importance, as a share of the strongest column's."""
         means = self.train.mean(axis=1)
-        probes = means[means.index.isin(PROBES)]
+        probes = means[means.index.isin(self.probes)]
         return float(probes.max() / means.max()) if len(probes) and means.max() > 0 else 0.0
 
-
-def shuffle(
-    model: Any,
-    problem: Problem,
-    groups: Mapping[Any, Sequence[str]],
-    metric: Metric,
-    settings: Settings,
-    run: Run,
-    *,
-    on_train: bool = False,
-) -> np.ndarray:
-    """Importances of groups of table columns: groups × shuffles."""
-    X, y = (problem.X_train, problem.y_train) if on_train else (problem.X_test, problem.y_test)
-    return permutation_importance(
-        model,
-        X,
-        y,
-        scoring=metric.key,
-        n_repeats=settings.shuffles,
-        random_state=settings.seed,
-        groups={name: problem.encoder.slots_of(columns) for name, columns in groups.items()},
-        n_jobs=run.jobs,
-        progress=run.step,
-    ).importances
-
-
-def quoted(metric: Metric, y: np.ndarray, predictions: np.ndarray) -> float:
-    score = metric.score(y, predictions)
-    return -score if metric.is_loss else score
+    def strongest(self, most: int | None, order: Sequence[str] = ()) -> list[str]:
+        """The first `most` real columns, of `order` if given, with the probes kept in their places."""
+        order = order or self.order
+        kept = {*[name for name in order if name not in self.probes][:most], *self.probes}
+        return [name for name in order if name in kept]
 
 
 @result(*SCORING)
 def assessment(study: Study, run: Run) -> Assessment:
-    settings, data = study.settings, dataset(study)
-    metric, problem, outcome = data.metric(settings), main_problem(study), data.outcome
-    # Not kept: the slider visits many forests, and only their numbers are needed again.
-    forest = main_forest.ready(study) or grow_forest(problem, settings, run.part(0, 0.7))
-    alone = {name: [name] for name in data.columns}
-    on_train = run.part(0.7, 0.9, "Shuffling the training rows")
-    train = shuffle(forest, problem, alone, metric, settings, on_train, on_train=True)
-    test = shuffle(forest, problem, alone, metric, settings, run.part(0.9, 1, "Shuffling the test rows"))
-    fitted, predicted = problem.predict(forest, problem.X_train), problem.predict(forest, problem.X_test)
-    rows, impurity = problem.split, forest.feature_importances_
+    settings, data, problem = study.settings, dataset(study), main_problem(study)
+    metric, outcome, rows = data.metric(settings), problem.outcome, problem.split
+    model, impurity, _ = main_fit(study, run.part(0, 0.5))
+    if impurity is None:
+        # Impurity is a forest's own score, so another model is shown beside a forest's.
+        impurity = fit(problem, replace(working_recipe(study), model="forest"), run.part(0.5, 0.6)).impurity
+    assert impurity is not None and settings.min_samples_leaf is not None
+    fitted, alone = FittedSplit(problem, model, settings.seed), [[name] for name in data.columns]
+    some = slice(None, None, max(1, round(len(rows.train) / max(len(rows.test), FEWEST_TRAINING_ROWS))))
+    on_train = run.part(0.6, 0.8, "Shuffling the training rows")
+    train = shuffle(fitted, alone, metric, settings.shuffles, on_train, training_rows=some)
+    test = shuffle(fitted, alone, metric, settings.shuffles, run.part(0.8, 1, "Shuffling the test rows"))
+    recalled, predicted = model(problem.X_train), model(problem.X_test)
+    guessed = outcome.constant_guess(rows.train, len(rows.test))
     return Assessment(
-        leaf=forest.min_samples_leaf,
+        leaf=settings.min_samples_leaf,
         metric=metric,
-        train_score=quoted(metric, problem.y_train, fitted),
-        test_score=quoted(metric, problem.y_test, predicted),
-        constant_score=quoted(metric, problem.y_test, outcome.constant_guess(rows.train, len(rows.test))),
-        train_skill=outcome.skill(rows.train, fitted, rows.train),
+        train_score=metric.as_reported(problem.y_train, recalled, problem.train_weights),
+        test_score=metric.as_reported(problem.y_test, predicted, problem.test_weights),
+        constant_score=metric.as_reported(problem.y_test, guessed, problem.test_weights),
+        train_skill=outcome.skill(rows.train, recalled, rows.train),
         test_skill=outcome.skill(rows.test, predicted, rows.train),
-        train=pd.DataFrame(train, index=list(alone)),
-        test=pd.DataFrame(test, index=list(alone)),
+        train=pd.DataFrame(train, index=list(data.columns)),
+        test=pd.DataFrame(test, index=list(data.columns)),
         impurity=pd.Series({name: impurity[slots].sum() for name, slots in problem.encoder.slots.items()}),
+        probes=data.probes,
     )
-
-
-@result(*SCORING)
-def family_importance(study: Study, run: Run, families: tuple[Family, ...]) -> pd.DataFrame:
-    """Each family shuffled as one, then each member alone (`column` is None for the family)."""
-    keys = [(family.name, column) for family in families for column in (None, *family.columns)]
-    members = dict(families)
-    groups = {(name, column): members[name] if column is None else [column] for name, column in keys}
-    forest, metric = main_forest(study, run.part(0, 0.85)), dataset(study).metric(study.settings)
-    stage = run.part(0.85, 1, "Shuffling families")
-    values = shuffle(forest, main_problem(study), groups, metric, study.settings, stage)
-    return pd.DataFrame(keys, columns=["family", "column"], dtype=object).assign(importance=values.mean(axis=1))
-
-
-def strongest(order: Sequence[str], most: int | None) -> list[str]:
-    """The first `most` real columns, with the probes kept in their places."""
-    kept = {*[name for name in order if name not in PROBES][:most], *PROBES}
-    return [name for name in order if name in kept]

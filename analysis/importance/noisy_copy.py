@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..modelling.forest import Problem, grow_forest
+from ..modelling.fitting import FittedSplit, working_recipe
+from ..modelling.learners import fit
+from ..modelling.problem import Problem
 from ..running.run import Run
-from ..study.dataset import dataset, features
-from ..study.encoding import Feature, level_map
+from ..study.feature import Feature, level_map
+from ..study.prepared import prepared
 from ..study.settings import SCORING
-from ..study.splits import main_split
 from ..study.study import Study, result
-from .assessment import assessment, quoted, shuffle
+from .assessment import assessment
+from .shuffle import shuffle
 
 NOISE_STOPS = (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3)
 
@@ -34,9 +36,10 @@ class NoisyCopy:
 @result(*SCORING)
 def copy_experiment(study: Study, run: Run, column: str, noise: float) -> NoisyCopy:
     """Noise is uniform(0, noise) on a category's codes, and normal with `noise` deviations on a number."""
-    data, settings, split = dataset(study), study.settings, main_split(study)
+    ready, settings = prepared(study), study.settings
+    data, split = ready.data, ready.main
     before = assessment(study, run.part(0, 0.4)).test.loc[column].mean()
-    [original] = features(study, (column,))
+    [original] = ready.features_of((column,))
     random = np.random.default_rng([settings.seed, *b"twin"])
     if original.kind == "category":
         values = level_map(original, split.train)[original.values].astype(float)
@@ -47,10 +50,10 @@ def copy_experiment(study: Study, run: Run, column: str, noise: float) -> NoisyC
         noisy = values + random.normal(0, noise * spread, len(values))
     # Longer than any name in the table, so it cannot clash with one.
     copy = max(data.columns, key=len) + " (copy)"
-    problem = Problem.of([*features(study), Feature(copy, "number", noisy)], data.outcome, split)
-    forest, metric = grow_forest(problem, settings, run.part(0.4, 0.9)), data.metric(settings)
-    groups = {"original": [column], "copy": [copy], "together": [column, copy]}
-    means = shuffle(forest, problem, groups, metric, settings, run.part(0.9, 1, "Shuffling")).mean(axis=1)
+    problem = Problem([*ready.features, Feature(copy, "number", noisy)], ready.outcome, split)
+    model, metric = fit(problem, working_recipe(study), run.part(0.4, 0.9)).model, data.metric(settings)
+    fitted, groups = FittedSplit(problem, model, settings.seed), [[column], [copy], [column, copy]]
+    means = shuffle(fitted, groups, metric, settings.shuffles, run.part(0.9, 1, "Shuffling")).mean(axis=1)
     pair = pd.DataFrame({"values": values[split.train], "noisy": noisy[split.train]})
     return NoisyCopy(
         column,
@@ -59,6 +62,6 @@ def copy_experiment(study: Study, run: Run, column: str, noise: float) -> NoisyC
         copy=means[1],
         together=means[2],
         correlation=float(np.nan_to_num(pair.corr("spearman").iloc[0, 1], nan=1.0)),
-        train_score=quoted(metric, problem.y_train, problem.predict(forest, problem.X_train)),
-        test_score=quoted(metric, problem.y_test, problem.predict(forest, problem.X_test)),
+        train_score=metric.as_reported(problem.y_train, model(problem.X_train), problem.train_weights),
+        test_score=metric.as_reported(problem.y_test, model(problem.X_test), problem.test_weights),
     )

@@ -1,1 +1,1 @@
-"""Fitting: the forest, the other models, the leaf size and previews."""
+"""Fitting: the learners, our forest builder, the refits, the leaf size and previews."""

@@ -121,7 +121,7 @@ def grow_trees(
 
 
 @register_jitable(_nrt=False)
-def _below(state: np.ndarray, limit: int) -> int:
+def _below(state: np.ndarray, limit: int) -> np.int64:
     """A random whole number under `limit`, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -218,20 +218,21 @@ def _partition(
 ) -> tuple[int, bool]:
     """Move the left child's rows to the front, keeping their order. Returns where they end, and if any is a gap."""
     rows, spare = scratch.rows[start:end], scratch.spare
-    n_left = n_right = largest = 0
+    n_left = n_right = 0
+    has_gaps = False
     for position in range(len(rows)):
         row = rows[position]
         code = np.int64(codes[uintp(row), uintp(column)])
-        largest = max(largest, code)
+        has_gaps |= bool(code == GAP_BIN)
         # Adding one wraps the gaps' bin round to the lowest.
-        goes_left = (code + gaps_left) & GAP_BIN <= below + gaps_left
+        goes_left = bool((code + gaps_left) & GAP_BIN <= below + gaps_left)
         rows[uintp(n_left)] = spare[uintp(n_right)] = row
         n_left += goes_left
         n_right += not goes_left
     right = rows[n_left:]
     for position in range(n_right):
         right[position] = spare[position]
-    return start + n_left, largest == GAP_BIN
+    return start + n_left, has_gaps
 
 
 @register_jitable(_nrt=False)

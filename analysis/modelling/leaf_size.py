@@ -1,23 +1,26 @@
 """The slider's stops, and the leaf size to recommend among them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ..running.run import Run
-from ..study.dataset import dataset, features
-from ..study.settings import FOREST_SHAPE
-from ..study.splits import Split, main_split, splitter
+from ..study.prepared import Prepared, main_split, prepared
+from ..study.settings import MODEL
+from ..study.splits import Split
 from ..study.study import Study, result
-from .cost import cost_per_row
-from .forest import Problem, grow_forest
+from .learners import fit, learner_of
+from .problem import Problem
+from .recipe import Fitted, Recipe
+from .trees import Ensemble
 
 STOPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500)
 FEWEST_LEAVES = 9
 # More leaves than this in each of 100 trees take gigabytes.
 MOST_LEAVES = 100_000
-SEARCH_COST = 80_000
+SEARCH_CELLS = 80_000
+# For a model that is not searched, as in scikit-learn's boosting.
+USUAL_LEAF = 20
 VALIDATION_SPLITS = 3
 NOISE_ERRORS = 2.0
 MOST_SKILL_LOST = 0.025
@@ -36,25 +39,27 @@ def with_leaf_size(study: Study, run: Run) -> Study:
     return study.changed(min_samples_leaf=recommended_leaf(study, run))
 
 
-@result(*FOREST_SHAPE)
+@result(*MODEL)
 def recommended_leaf(study: Study, run: Run) -> int:
     """The largest leaf whose score is within noise of the best. The test rows play no part."""
-    rows = _search_rows(study)
-    cutter, outcome = splitter(study), dataset(study).outcome
-    if cutter.independent_rows or not cutter.can_split(rows):
+    ready, stops = prepared(study), leaf_stops(study)
+    if (forest := learner_of(study.settings.model).leaf_from) is None:
+        return min(USUAL_LEAF, max(1, len(ready.main.train) // 12))
+    outcome, recipe = ready.outcome, replace(Recipe.of(study.settings, ready.outcome, stops[0]), model=forest)
+    rows = _search_rows(ready, recipe)
+    if ready.splitter.independent_rows or not ready.splitter.can_split(rows):
         splits = [Split(rows, rows[:0])]
     else:
-        splits = cutter.resplits(rows, VALIDATION_SPLITS, study.settings.seed)
-    problems = [Problem.of(features(study), outcome, split) for split in splits]
-    stops = leaf_stops(study)
+        splits = ready.splitter.resplits(lambda seed: rows, VALIDATION_SPLITS, recipe.seed)
+    problems = [Problem(ready.features, outcome, split) for split in splits]
     stops = tuple(stop for stop in reversed(stops) if stop <= max(stops[0], len(rows) / FEWEST_LEAVES))
 
-    guessing = outcome.squared_errors(rows, outcome.constant_guess(rows, len(rows))).mean()
+    guessing = outcome.guessing_error(rows, rows)
     errors: dict[int, np.ndarray] = {}
     for index, leaf in enumerate(stops):
-        settings = replace(study.settings, min_samples_leaf=leaf, trees=min(study.settings.trees, 100))
+        trial = replace(recipe, leaf=leaf, trees=min(recipe.trees, 100))
         stage = run.part(index / len(stops), (index + 1) / len(stops), f"Choosing a leaf size: trying {leaf}")
-        errors[leaf] = _row_errors(problems, [grow_forest(problem, settings, stage) for problem in problems])
+        errors[leaf] = _row_errors(problems, [fit(problem, trial, stage) for problem in problems])
         best = min(errors, key=lambda stop: errors[stop].mean())
         # Smaller leaves cost the most, so stop once the score has clearly turned down.
         if index - stops.index(best) >= 3 and not _within_noise(errors[leaf], errors[best], guessing):
@@ -62,10 +67,10 @@ def recommended_leaf(study: Study, run: Run) -> int:
     return max(leaf for leaf in errors if _within_noise(errors[leaf], errors[best], guessing))
 
 
-def _search_rows(study: Study) -> np.ndarray:
-    train = main_split(study).train
-    most = max(1000, int(SEARCH_COST / cost_per_row(study)))
-    return train if len(train) <= most else np.random.default_rng(study.settings.seed).permutation(train)[:most]
+def _search_rows(ready: Prepared, recipe: Recipe) -> np.ndarray:
+    train = ready.main.train
+    most = max(1000, int(SEARCH_CELLS / recipe.cells_per_row(len(ready.features))))
+    return train if len(train) <= most else np.random.default_rng(recipe.seed).permutation(train)[:most]
 
 
 def _within_noise(errors: np.ndarray, best: np.ndarray, guessing: float) -> bool:
@@ -77,25 +82,22 @@ def _within_noise(errors: np.ndarray, best: np.ndarray, guessing: float) -> bool
     return bool(extra.mean() <= max(noise, negligible))
 
 
-def _row_errors(problems: list[Problem], forests: list[Any]) -> np.ndarray:
-    """One squared error for each row that a forest did not learn from."""
+def _row_errors(problems: list[Problem], forests: list[Fitted]) -> np.ndarray:
+    """One squared error for each row that a forest did not learn from, times the row's weight."""
     outcome = problems[0].outcome
-    if not len(problems[0].split.test):
-        return outcome.squared_errors(problems[0].split.train, _out_of_bag(problems[0], forests[0]))
-    rows = np.concatenate([problem.split.test for problem in problems])
-    predictions = [problem.predict(f, problem.X_test) for problem, f in zip(problems, forests, strict=True)]
-    _, position, uses = np.unique(rows, return_inverse=True, return_counts=True)
-    return np.bincount(position, outcome.squared_errors(rows, np.concatenate(predictions))) / uses
+    if len(problems[0].split.test):
+        scored = np.concatenate([problem.split.test for problem in problems])
+        predictions = [forest.model(problem.X_test) for problem, forest in zip(problems, forests, strict=True)]
+        rows, position, uses = np.unique(scored, return_inverse=True, return_counts=True)
+        errors = np.bincount(position, outcome.squared_errors(scored, np.concatenate(predictions))) / uses
+    else:
+        rows = problems[0].split.train
+        errors = outcome.squared_errors(rows, _out_of_bag(problems[0], forests[0]))
+    weights = outcome.weights_of(rows)
+    return errors if weights is None else errors * weights / weights.mean()
 
 
-def _out_of_bag(problem: Problem, forest: Any) -> np.ndarray:
-    X, classes = problem.X_train, problem.outcome.classes
-    guess = problem.outcome.constant_guess(problem.split.train, len(X)).reshape(len(X), -1)
-    total, votes = np.zeros_like(guess), np.zeros((len(X), 1))
-    outputs = forest.classes_ if classes else np.zeros(1, int)
-    for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
-        unseen = np.flatnonzero(np.bincount(drawn, minlength=len(X)) == 0)
-        total[np.ix_(unseen, outputs)] += tree.tree_.predict(X[unseen]).reshape(len(unseen), len(outputs))
-        votes[unseen] += 1
-    predictions = np.where(votes > 0, total / np.maximum(votes, 1), guess)
-    return predictions if classes else predictions[:, 0]
+def _out_of_bag(problem: Problem, forest: Fitted) -> np.ndarray:
+    assert isinstance(forest.model, Ensemble) and forest.in_bag is not None
+    predictions = forest.model.out_of_bag(problem.X_train, forest.in_bag)
+    return np.where(np.isnan(predictions), problem.outcome.constant_guess(problem.split.train, 1), predictions)

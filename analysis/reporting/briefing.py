@@ -12,16 +12,16 @@ from ..checks.findings import all_findings
 from ..collinearity.association import Association, association
 from ..collinearity.families import FAMILY_SUFFIX, FamilyNote, clustered_order, family_notes
 from ..importance.assessment import Assessment, assessment
-from ..modelling.forest import max_features
 from ..modelling.leaf_size import with_leaf_size
+from ..modelling.recipe import max_features
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
-from ..study.settings import FAMILIES, SCORING, joined_name
+from ..study.prepared import REFITS, rows_seen
+from ..study.settings import SCORING, VERDICTS, joined_name
 from ..study.splits import describe_split
 from ..study.study import Study, result
 from ..text import count, listing, number, percent, shorten, verb
 from ..verdicts.directions import Direction, directions
-from ..verdicts.refits import REFITS
 from ..verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, TIER_LABELS, Verdict, Verdicts, verdicts
 from . import wording
 from .curves import Curve, curve_of
@@ -50,7 +50,7 @@ class Evidence:
     heatmap_order: tuple[str, ...]
 
 
-@result(*SCORING, *FAMILIES)
+@result(*SCORING, *VERDICTS)
 def evidence(study: Study, run: Run) -> Evidence:
     """The slow part of a briefing. Titles and display names do not touch it."""
     findings = all_findings(study, run.part(0, 0.92))
@@ -147,7 +147,7 @@ class Briefing:
 
     @property
     def footer(self) -> str:
-        return wording.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview)
+        return wording.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview, refits=True)
 
     @property
     def tier_key(self) -> str:
@@ -254,7 +254,7 @@ class Briefing:
         settings, data = self.study.settings, dataset(self.study)
         return [
             ("Table", self.study.table.name),
-            ("Rows used", len(data.rows)),
+            ("Rows used", rows_seen(self.study)),
             ("Rows in the table", len(self.study.table.frame)),
             ("Target", settings.target),
             ("Task", data.outcome.task),

@@ -10,10 +10,12 @@ from ..checks.findings import all_findings
 from ..collinearity.families import family_notes
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
+from ..study.migration import FORMAT_1_NAMES, from_format_1
+from ..study.prepared import rows_seen
 from ..study.settings import Settings
 from ..study.starting import validated
 from ..study.study import Study
-from ..tables import Table, table_from_frame
+from ..tables import Table, refreshed, table_from_frame
 from ..verdicts.tiers import Verdict, Verdicts, verdicts
 
 
@@ -28,12 +30,15 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """The strict JSON that `whatmatters report --json` prints."""
         data, judged = dataset(self.study), self.verdicts
+        rows, settings = rows_seen(self.study), self.study.settings.to_dict()
         notes = {note.family.name: note.why for note in family_notes(self.study)}
         return {
             "target": self.study.settings.target,
             "task": data.outcome.task,
-            "rows": len(data.rows),
-            "sampled_from": data.available_rows if data.sampled else None,
+            "model": settings["model"],
+            "target_scale": data.outcome.scale,
+            "rows": rows,
+            "sampled_from": data.available_rows if rows < data.available_rows else None,
             "metric": data.skill_metric.key,
             "skill": {"value": judged.skill, "low": judged.skill_low, "high": judged.skill_high},
             "min_samples_leaf": judged.leaf,
@@ -47,7 +52,7 @@ class Report:
                 }
                 for verdict in judged.ranking
             ],
-            "settings": self.study.settings.to_dict(),
+            "settings": settings,
         }
 
     def frame(self) -> pd.DataFrame:
@@ -83,5 +88,9 @@ def analyze(frame: pd.DataFrame | Table, target: str, *, cluster: str | None = N
     Raises:
         InputError: The table or a setting cannot be used. The message says what to change.
     """
-    table = frame if isinstance(frame, Table) else table_from_frame(frame)
-    return report_of(Study(table, Settings.from_dict({**settings, "target": target})), Run(cluster=cluster))
+    table = refreshed(frame) if isinstance(frame, Table) else table_from_frame(frame)
+    settings["target"] = target
+    # A script that release 1.0 exported names exactly these.
+    if settings.keys() == FORMAT_1_NAMES:
+        settings = from_format_1(settings)
+    return report_of(Study(table, Settings.from_dict(settings)), Run(cluster=cluster))

@@ -1,11 +1,12 @@
 """study.json: a study's choices and its last answer, without its rows."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, nearest_name_hint
+from ..study.migration import from_format_1
 from ..study.settings import Settings
 from ..study.study import Study
 from ..tables import ReadOptions, Table, column_kind
@@ -13,8 +14,9 @@ from ..text import listing
 from ..verdicts.tiers import TIER_LABELS, Tier, Verdicts
 
 FORMAT = "whatmatters-study"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 20 * 2**20
+KINDS_IN_WORDS: dict[type, str] = {dict: "names with their values", list: "a list", str: "text"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class SavedStudy:
         notes = self._differences(table)
         if (fitting.group_by, fitting.time_by) != (settings.group_by, settings.time_by):
             notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
+        if fitting.weight_by != settings.weight_by:
+            notes.append(f"Without {settings.weight_by}, every row counts the same.")
         return Study(table, fitting), notes
 
     def about(self, target: str) -> "SavedStudy":
@@ -122,7 +126,8 @@ def load_study(data: bytes | str) -> SavedStudy:
     if len(data) > MOST_BYTES:
         raise InputError(f"This is not a saved study: one is at most {MOST_BYTES // 2**20} MB.")
     try:
-        document = json.loads(data)
+        # Half of a surrogate pair is valid JSON, but is not text.
+        document = json.loads(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"The study is damaged: it is not valid JSON ({error}). Save it again.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -134,27 +139,41 @@ def load_study(data: bytes | str) -> SavedStudy:
             "Upgrade What Matters to open it."
         )
     try:
-        return _version_1(document)
-    except KeyError as error:
-        raise InputError(f"The study is damaged: {error} is missing or not valid. Save it again.") from None
-    except (TypeError, ValueError, AttributeError) as error:
+        return _saved_study(document)
+    except InputError as error:
         raise InputError(f"The study is damaged: {str(error).rstrip('.')}. Save it again.") from None
 
 
-def _version_1(document: dict[str, Any]) -> SavedStudy:
-    if document["version"] != 1:
-        raise KeyError("version")
-    data, ranking = document["data"], document["ranking"]
-    if any(entry["tier"] not in TIER_LABELS for entry in ranking):
-        raise KeyError("tier")
+def _saved_study(document: dict[str, Any]) -> SavedStudy:
+    if isinstance(document.get("version"), bool) or document.get("version") not in range(1, VERSION + 1):
+        raise InputError(f'"version" should hold a whole number from 1 to {VERSION}')
+    data, settings, reading = (_part(document, key, dict) for key in ("data", "settings", "reading"))
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := [name for name in reading if name not in known]:
+        raise InputError(f'"reading" holds "{unknown[0]}", and should hold only {listing(known, 9)}')
     return SavedStudy(
-        Settings.from_dict(document["settings"]),
-        ReadOptions(**document["reading"]),
-        str(data["name"]),
-        str(data["fingerprint"]),
-        {name: str(kind) for name, kind in data["columns"].items()},
-        {frozenset(entry["columns"]): (str(entry["name"]), entry["tier"]) for entry in ranking},
+        Settings.from_dict(from_format_1(settings) if document["version"] == 1 else settings),
+        ReadOptions(**reading),
+        _part(data, "name", str, "data."),
+        _part(data, "fingerprint", str, "data."),
+        {name: str(kind) for name, kind in _part(data, "columns", dict, "data.").items()},
+        dict(_tier(entry, f"ranking[{at}].") for at, entry in enumerate(_part(document, "ranking", list))),
     )
+
+
+def _tier(entry: Any, path: str) -> tuple[frozenset[str], tuple[str, Tier]]:
+    columns, tier = _part(entry, "columns", list, path), _part(entry, "tier", str, path)
+    if not columns or not all(isinstance(name, str) for name in columns):
+        raise InputError(f'"{path}columns" should hold a list of column names')
+    if tier not in TIER_LABELS:
+        raise InputError(f'"{path}tier" should hold one of {", ".join(TIER_LABELS)}')
+    return frozenset(columns), (_part(entry, "name", str, path), tier)
+
+
+def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
+    if not isinstance(holder, dict) or not isinstance(holder.get(key), kind):
+        raise InputError(f'"{path}{key}" should hold {KINDS_IN_WORDS[kind]}')
+    return holder[key]
 
 
 def _kinds(table: Table) -> dict[str, str]:

@@ -50,7 +50,7 @@ def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
         "Since the saved study": since_saved,
     }
     lines = [
-        printable(wording.footer(report.study, leaf=judged.leaf)),
+        printable(wording.footer(report.study, leaf=judged.leaf, refits=True)),
         f"Skill on unseen rows: {skill}. A constant guess scores 0, and a perfect model 1.",
         "",
         *_table(["driver", "tier", "importance", "interval", "tier held"], [_row(v) for v in judged.ranking]),

@@ -10,7 +10,9 @@ from ..importance.assessment import AGREE, PARTLY_AGREE, Assessment
 from ..importance.drop_column import ScoreChange
 from ..importance.noisy_copy import NoisyCopy
 from ..metrics import Metric
+from ..modelling.learners import RANDOM_FORESTS, learner_of
 from ..study.dataset import dataset
+from ..study.prepared import REFITS, prepared, rows_seen
 from ..study.settings import RELATED, Family
 from ..study.splits import describe_split
 from ..study.study import Study
@@ -19,22 +21,34 @@ from ..verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_pr
 from ..verdicts.tiers import Verdicts
 
 
-def footer(study: Study, *, leaf: int | None = None, preview: bool = False) -> str:
-    """What a cropped chart still has to say: the table, its rows and the leaf size."""
+def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
+    """What a cropped chart still has to say: the table, its rows and the model. `refits` is for the Report's charts."""
     data, settings = dataset(study), study.settings
-    rows = count(len(data.rows), "row")
+    parts = [shorten(study.table.name, 40), rows_used(study, refits), f"target {shorten(settings.target)}"]
     if preview:
-        rows = f"PREVIEW from {len(data.rows):,} of {data.available_rows:,} rows, {settings.trees} trees"
-    elif data.sampled:
-        rows = f"a sample of {len(data.rows):,} of {data.available_rows:,} rows"
-    parts = [shorten(study.table.name, 40), rows, f"target {shorten(settings.target)}"]
-    if data.outcome.unit != 1:
+        parts[1] = f"PREVIEW from {len(data.rows):,} of {data.available_rows:,} rows, {settings.trees} trees"
+    if data.outcome.scale == "log":
+        parts[-1] += " (log scale)"
+    elif data.outcome.unit != 1:
         parts[-1] += f" (in units of {data.outcome.unit:g})"
-    if leaf := leaf or settings.min_samples_leaf:
+    learner = learner_of(settings.model)
+    if settings.model not in RANDOM_FORESTS:
+        parts.append(learner.label.lower() if isinstance(settings.model, str) else learner.label)
+    if (leaf := leaf or settings.min_samples_leaf) and learner.has_leaves:
         parts.append(f"leaf size {leaf}")
+    if settings.weight_by:
+        parts.append(f"weights {shorten(settings.weight_by, 24)}")
     if settings.group_by or settings.time_by:
         parts.append(shorten(describe_split(settings), 48))
     return " · ".join(parts)
+
+
+def rows_used(study: Study, refits: bool) -> str:
+    ready = prepared(study)
+    used, available = ready.sampler.size, ready.data.available_rows
+    if refits and ready.sampler.samples:
+        return f"{rows_seen(study):,} of {available:,} rows, in {REFITS} samples of {used:,}"
+    return f"a sample of {used:,} of {available:,} rows" if used < available else count(used, "row")
 
 
 def leafless_footer(study: Study) -> str:
@@ -112,8 +126,8 @@ def methods_title(table: pd.DataFrame) -> str:
     return f"Permutation puts {leaders[PERMUTATION]} first; {other.lower()} prefers {leaders[other]}"
 
 
-def methods_lead(table: pd.DataFrame) -> str:
-    fooled = int(below_probe(table)[IMPURITY].sum())
+def methods_lead(table: pd.DataFrame, probes: Sequence[str]) -> str:
+    fooled = int(below_probe(table, probes)[IMPURITY].sum())
     if fooled:
         return (
             f"Impurity, the forest's default, ranks a random probe above {count(fooled, 'real column')}. "

@@ -33,9 +33,18 @@ class Run:
         """The run for one stage, which fills the bar from `start` to `end`."""
         return replace(self, listener=lambda done, inner: self.step(start + done * (end - start), label or inner))
 
-    def map(self, task: Callable[[Item, "Run"], Output], items: Sequence[Item], label: str) -> list[Output]:
-        """Run `task` on each item, on all cores or on the cluster."""
-        shares = [0.0] * len(items)
+    def map(
+        self,
+        task: Callable[[Item, "Run"], Output],
+        items: Sequence[Item],
+        label: str,
+        keep: Callable[[int, Output], None] | None = None,
+    ) -> list[Output]:
+        """Run `task` on each item, on all cores or on the cluster.
+
+        With `keep`, each output is handed to it as soon as it is done, instead of being held and returned.
+        """
+        shares, outputs = [0.0] * len(items), dict[int, Output]()
 
         def report() -> None:
             self.step(sum(shares) / len(items), f"{label}: {shares.count(1.0)} of {len(items)} done")
@@ -44,25 +53,21 @@ class Run:
             shares[index] = share
             report()
 
-        if self.cluster:
-            outputs: dict[int, Output] = {}
-
-            def finished(index: int, output: Output) -> None:
-                outputs[index] = output
-                advance(index, 1.0)
-
-            map_on_cluster(self.cluster, task, items, Run(jobs=1), finished, report)
-            return [outputs[index] for index in range(len(items))]
-
-        def work_on(index: int) -> Output:
-            output = task(items[index], Run(lambda done, _: advance(index, min(done, 0.99)), jobs=1))
+        def finished(index: int, output: Output) -> None:
+            (keep or outputs.__setitem__)(index, output)
             advance(index, 1.0)
-            return output
 
-        # scikit-learn swaps the warning filters as it works, and two threads can lose the caller's between them.
-        with warnings.catch_warnings():
-            # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
-            return Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
+        def work_on(index: int) -> None:
+            finished(index, task(items[index], Run(lambda done, _: advance(index, min(done, 0.99)), jobs=1)))
+
+        if self.cluster and items:
+            map_on_cluster(self.cluster, task, items, Run(jobs=1), finished, report)
+        else:
+            # scikit-learn swaps the warning filters as it works, and two threads can lose the caller's between them.
+            with warnings.catch_warnings():
+                # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
+                Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
+        return [outputs[index] for index in sorted(outputs)]
 
 
 QUIET = Run()

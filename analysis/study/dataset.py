@@ -1,42 +1,56 @@
 """Which rows and columns of the table a study uses, and why the others are left out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, nearest_name_hint
+from ..errors import InputError
 from ..metrics import METRICS, Metric
-from ..running.run import Run
-from ..tables import column_kind, convert
-from ..text import count, listing
-from .encoding import Feature
-from .identifiers import EMPTY, ID_NUMBER, ROW_COUNTER, tracks_target, why_unusable
+from ..running.run import QUIET, Run
+from ..tables import column_kind
+from ..text import count, listing, quantity
+from .columns import check_names, column, feature, steps_of
+from .feature import Feature
+from .identifiers import EMPTY, ROW_COUNTER, unusable_columns
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
-from .settings import ROW_ORDER, ROWS_AND_ROLES, Settings
+from .settings import COLUMNS, ROLES, ROWS, Settings
 from .study import Study, result
+from .task import Guess, guess_from_table, guess_from_values
+from .times import times_of
 
 PROBES = ("random_cat", "random_num")
 BY_CHOICE = "by choice"
+ROLE_NAMES = {"weight_by": "the weights", "group_by": "the split by group", "time_by": "the split by time"}
+ROLE_REASONS = {
+    "weight_by": "used as weights",
+    "group_by": "used to split by group",
+    "time_by": "used to split by time",
+}
 MIN_ROWS = 8
+MOST_TELLING_COLUMNS = 200
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` are positions in the table. `columns` are the model's inputs, probes included."""
+    """`rows` are positions in the table. `columns` are the model's inputs, `probes` included."""
 
     outcome: Outcome
     rows: np.ndarray
     available_rows: int
     columns: tuple[str, ...]
+    probes: tuple[str, ...]
     excluded: dict[str, str]
     duplicates_dropped: int
     undated: int
+    weightless: int
+    # The target's numbers could be a rating or labels, and the user has not said which.
+    task_unclear: bool
 
     @property
     def real_columns(self) -> tuple[str, ...]:
-        return tuple(name for name in self.columns if name not in PROBES)
+        return tuple(name for name in self.columns if name not in self.probes)
 
     @property
     def sampled(self) -> bool:
@@ -44,7 +58,7 @@ class Dataset:
 
     @property
     def skill_metric(self) -> Metric:
-        return METRICS["brier_skill" if self.outcome.classes else "r2"]
+        return self.outcome.skill_metric
 
     def metric(self, settings: Settings) -> Metric:
         chosen = METRICS.get(settings.metric or "", self.skill_metric)
@@ -53,59 +67,54 @@ class Dataset:
         return chosen
 
 
-def column(study: Study, name: str) -> pd.Series:
-    """A column of the table, in the kind that the user chose for it."""
-    return _converted(study, Run(), name) if name in dict(study.settings.kinds) else study.table.frame[name]
-
-
-@result("kinds")
-def _converted(study: Study, run: Run, name: str) -> pd.Series:
-    return convert(study.table.frame[name], dict(study.settings.kinds)[name])
-
-
-@result("kinds")
-def unusable_columns(study: Study, run: Run) -> dict[str, str]:
-    reasons = {name: why_unusable(column(study, name)) for name in study.table.frame}
-    # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
-    return {
-        name: why
-        for name, why in reasons.items()
-        if why and not (why == ID_NUMBER and tracks_target(column(study, name), column(study, study.settings.target)))
-    }
-
-
-@result(*ROWS_AND_ROLES)
+@result(*ROWS, kind="rows")
 def dataset(study: Study, run: Run) -> Dataset:
     settings, frame = study.settings, study.table.frame
     _check_roles(study)
-    outcome = read_outcome(column(study, settings.target), settings.task)
+    guess = Guess(settings.task) if settings.task else _guessed_task(study)
+    target, steps = column(study, settings.target), steps_of(study, settings.target)
+    outcome = read_outcome(target, guess.task, steps, settings.target_scale, settings.top_boxes)
     excluded = _excluded(study)
     columns = [name for name in frame if name != settings.target and name not in excluded]
-    if not set(columns) - set(PROBES):
+    if not set(columns) - set(settings.probe_columns):
         reasons = listing([f'"{name}" ({why})' for name, why in excluded.items()], 3)
         raise InputError(
             f"No column is left to explain the target. Left out: {reasons}. Put one back, or add columns."
             if excluded
             else "The table has no column besides the target. Add columns, or check the separator."
         )
-    if settings.probes:
-        columns += [name for name in PROBES if name not in frame]
+    added = list(_added_probes(study)) if settings.probes else []
+    probes = (*(name for name in columns if name in settings.probe_columns), *added)
 
-    undated = outcome.usable & _undated(study)
+    undated = outcome.usable & np.isnan(times_of(study)) if settings.time_by else np.zeros(len(frame), bool)
     rows = np.flatnonzero(outcome.usable & ~undated)
-    before = len(rows)
+    with_outcome = len(rows)
+    if settings.weight_by is not None:
+        weights = _weights(column(study, settings.weight_by))
+        outcome, rows = replace(outcome, weights=weights), rows[weights[rows] > 0]
+    with_weight = len(rows)
     if settings.drop_duplicates:
         rows = rows[~pd.Series(row_hashes(study)[rows]).duplicated().to_numpy()]
     if len(rows) < MIN_ROWS:
         raise InputError(f"Only {count(len(rows), 'row')} can be used. At least {MIN_ROWS} are needed.")
-    chosen = _sample(rows, outcome, settings)
-    return Dataset(outcome, chosen, len(rows), tuple(columns), excluded, before - len(rows), int(undated.sum()))
+    return Dataset(
+        outcome=outcome,
+        rows=_sample(rows, outcome, settings),
+        available_rows=len(rows),
+        columns=(*columns, *added),
+        probes=probes,
+        excluded=excluded,
+        duplicates_dropped=with_weight - len(rows),
+        undated=int(undated.sum()),
+        weightless=with_outcome - with_weight,
+        task_unclear=guess.unclear and not settings.top_boxes,
+    )
 
 
-def features(study: Study, names: tuple[str, ...] | None = None) -> list[Feature]:
-    """The model's inputs, as views of the table."""
+def features(study: Study, names: Iterable[str] | None = None) -> list[Feature]:
+    """The model's inputs, or the named columns."""
     return [
-        Feature.of(column(study, name)) if name in study.table.frame else _probes(study)[name]
+        feature(study, QUIET, name) if name in study.table.frame else _added_probes(study)[name]
         for name in (dataset(study).columns if names is None else names)
     ]
 
@@ -116,69 +125,87 @@ def compared_columns(study: Study) -> list[str]:
     return [name for name in study.table.frame if name == study.settings.target or unusable.get(name) != ROW_COUNTER]
 
 
-@result("kinds")
+@result(*COLUMNS, kind="rows")
 def row_hashes(study: Study, run: Run) -> np.ndarray:
     """Equal for identical rows."""
     return pd.util.hash_pandas_object(study.table.frame[compared_columns(study)], index=False).to_numpy()
 
 
-@result("seed")
-def _probes(study: Study, run: Run) -> dict[str, Feature]:
+@result(*COLUMNS)
+def _guessed_task(study: Study, run: Run) -> Guess:
+    """From every column, so that leaving one out cannot change the task."""
+    target = study.settings.target
+    if study.settings.guesses == 1:
+        return guess_from_values(column(study, target))
+    if len(steps_of(study, target)) > 2:
+        return Guess("regression")
+    names = [name for name in study.table.frame if name != target and name not in unusable_columns(study)]
+    return guess_from_table(column(study, target), (feature(study, run, name) for name in names[:MOST_TELLING_COLUMNS]))
+
+
+@result("seed", "probe_columns", kind="rows")
+def _added_probes(study: Study, run: Run) -> dict[str, Feature]:
     # A stream of its own: a simulated table made from the same seed must not equal its probes.
-    random = np.random.default_rng([study.settings.seed, *b"probes"])
-    n = len(study.table.frame)
-    return {
-        "random_cat": Feature("random_cat", "category", random.integers(3, size=n, dtype=np.int8), tuple("abc")),
-        "random_num": Feature("random_num", "number", random.standard_normal(n, dtype=np.float32)),
-    }
-
-
-def check_names(study: Study, role: str, wanted: Iterable[str | None]) -> None:
-    names = study.table.frame.columns
-    for name in wanted:
-        if name is not None and name not in names:
-            raise InputError(f'There is no column "{name}" for {role}. {nearest_name_hint(name, names)}')
+    random, frame = np.random.default_rng([study.settings.seed, *b"probes"]), study.table.frame
+    drawn = (
+        Feature(PROBES[0], "category", random.integers(3, size=len(frame), dtype=np.int8), tuple("abc")),
+        Feature(PROBES[1], "number", random.standard_normal(len(frame), dtype=np.float32)),
+    )
+    added = {}
+    for probe in drawn:
+        name = probe.name
+        while name in frame and name not in study.settings.probe_columns:
+            name += "_"
+        if name not in frame:
+            added[name] = replace(probe, name=name)
+    return added
 
 
 def _check_roles(study: Study) -> None:
     settings = study.settings
-    named: dict[str, Iterable[str | None]] = {
-        "the target": [settings.target],
-        "exclude": settings.exclude,
-        "include": settings.include,
-        "kinds": dict(settings.kinds),
-        "the split by group": [settings.group_by],
-        "the split by time": [] if settings.time_by == ROW_ORDER else [settings.time_by],
-    }
-    for role, wanted in named.items():
-        check_names(study, role, wanted)
-    if settings.target in (settings.group_by, settings.time_by):
-        raise InputError(f'"{settings.target}" is the target, so it cannot also split the rows.')
+    check_names(study, "the target", [settings.target])
+    for name in ("exclude", "include"):
+        check_names(study, name, getattr(settings, name))
+    for name in ("kinds", "gaps", "orders"):
+        check_names(study, name, dict(getattr(settings, name)))
+    for role in ROLES:
+        names = settings.columns_of(role, study.table.frame.columns)
+        check_names(study, ROLE_NAMES[role], names)
+        if settings.target in names:
+            job = "weigh" if role == "weight_by" else "split"
+            raise InputError(f'"{settings.target}" is the target, so it cannot also {job} the rows.')
 
 
 def _excluded(study: Study) -> dict[str, str]:
-    settings = study.settings
-    reasons: dict[str | None, str] = {
+    settings, frame = study.settings, study.table.frame
+    reasons = {
         name: why for name, why in unusable_columns(study).items() if name not in settings.include or why == EMPTY
     }
     reasons.update(dict.fromkeys(settings.exclude, BY_CHOICE))
-    reasons[settings.group_by] = "used to split by group"
-    reasons[settings.time_by] = "used to split by time"
-    return {name: reasons[name] for name in study.table.frame if name in reasons and name != settings.target}
+    for role in ROLES:
+        # The hour and the minute of a date in parts come round again every day, so they can still be drivers.
+        reasons.update(dict.fromkeys(settings.columns_of(role, frame.columns)[:3], ROLE_REASONS[role]))
+    return {name: reasons[name] for name in frame if name in reasons and name != settings.target}
 
 
-def _undated(study: Study) -> np.ndarray:
-    name = study.settings.time_by
-    if name is None or name == ROW_ORDER:
-        return np.zeros(len(study.table.frame), bool)
-    times = column(study, name)
-    if column_kind(times) not in ("date", "number"):
-        raise InputError(f'A split by time needs dates or numbers, and "{name}" holds neither.')
-    return times.isna().to_numpy()
+def _weights(values: pd.Series) -> np.ndarray:
+    """Scaled to a mean of 1, with 0 for a row that has none."""
+    if column_kind(values) != "number":
+        raise InputError(f'Weights must be numbers, and "{values.name}" holds none. Choose another column.')
+    weights = np.nan_to_num(values.to_numpy(float), nan=0, posinf=0, neginf=-1)
+    if (negative := np.flatnonzero(weights < 0)).size:
+        raise InputError(
+            f'Weights cannot be negative, and "{values.name}" is {quantity(values.iloc[negative[0]])} in row '
+            f"{negative[0] + 1:,} ({count(len(negative), 'row')} in all). Correct them, or mark them as gaps."
+        )
+    if not weights.any():
+        raise InputError(f'No row has a weight above zero in "{values.name}". Choose another column.')
+    weights /= weights.max()
+    return weights / weights[weights > 0].mean()
 
 
 def _sample(rows: np.ndarray, outcome: Outcome, settings: Settings) -> np.ndarray:
-    if settings.max_rows is None or len(rows) <= settings.max_rows:
+    if not isinstance(settings.max_rows, int) or len(rows) <= settings.max_rows:
         return rows
     shuffled = np.random.default_rng(settings.seed).permutation(rows)
     if outcome.classes:

@@ -3,7 +3,9 @@
 from typing import Any
 
 from ..tables import column_kind
-from .dataset import check_names, dataset, unusable_columns
+from .columns import check_names
+from .dataset import ROLE_REASONS, dataset
+from .identifiers import unusable_columns
 from .study import Study
 
 
@@ -12,14 +14,17 @@ def with_target(study: Study, target: str) -> Study:
 
 
 def overruled(study: Study, changes: dict[str, Any]) -> Study:
-    """Apply a remedy or flags. `exclude` and `include` add to those there, and a new split replaces the old."""
+    """Apply a remedy or flags. `exclude`, `include` and `gaps` add to those there, and a new split replaces the old."""
     changes = dict(changes)
     used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
     check_names(study, "exclude or include", used)
     if "group_by" in changes or "time_by" in changes:
         changes = {"group_by": None, "time_by": None, **changes}
-    if "task" in changes:
-        changes = {"metric": None, **changes}
+    if "task" in changes or "top_boxes" in changes:
+        changes = {"metric": None, "top_boxes": None, **changes}
+    if "gaps" in changes:
+        before = dict(study.settings.gaps)
+        changes["gaps"] = before | {name: (*before.get(name, ()), *codes) for name, codes in changes["gaps"].items()}
     return with_columns(study, used).changed(**changes)
 
 
@@ -39,8 +44,7 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
 
 def left_out(study: Study) -> list[str]:
     """The columns that the user could put back."""
-    splitting = (study.settings.group_by, study.settings.time_by)
-    return [name for name in dataset(study).excluded if name not in splitting]
+    return [name for name, why in dataset(study).excluded.items() if why not in ROLE_REASONS.values()]
 
 
 def with_left_out(study: Study, names: list[str]) -> Study:

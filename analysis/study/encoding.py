@@ -1,77 +1,46 @@
-"""Columns to the float32 matrix that trees take. Whatever is learned comes from training rows."""
+"""Columns to the float32 matrix that models take. Whatever is learned comes from training rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from ..tables import column_kind, convert
+from .feature import LONG_CATEGORY, Feature, finite, level_map
+from .level_means import LevelMeans
+from .outcome import Outcome
 
-LONG_CATEGORY = 12
-MIN_LEVEL_ROWS = 10
-GAP = "(missing)"
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One value per table row: numbers, days since 1970, or codes into `levels` (a gap is a level)."""
-
-    name: str
-    kind: Literal["number", "category", "date"]
-    values: np.ndarray
-    levels: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, column: pd.Series) -> "Feature":
-        name, kind = str(column.name), column_kind(column)
-        if kind == "number":
-            return cls(name, "number", column.to_numpy())
-        if kind == "date":
-            return cls(name, "date", (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
-        labels = convert(column, "category").cat if kind == "text" else column.cat
-        codes, levels = labels.codes.to_numpy(), tuple(labels.categories)
-        if (codes < 0).any():
-            codes, levels = np.where(codes < 0, np.int32(len(levels)), codes), (*levels, GAP)
-        return cls(name, "category", codes, levels)
-
-    def numbers(self, rows: np.ndarray) -> np.ndarray:
-        """The values as floats, with infinities as gaps."""
-        return finite(self.values[rows])
-
-    def pooled_codes(self, rows: np.ndarray) -> np.ndarray:
-        return level_map(self, rows)[self.values[rows]]
-
-
-def finite(values: np.ndarray) -> np.ndarray:
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def level_map(feature: Feature, rows: np.ndarray) -> np.ndarray:
-    """Each level's code. Unseen levels, and rare ones in a long category, share the last code."""
-    sizes = np.bincount(feature.values[rows], minlength=len(feature.levels))
-    kept = sizes >= (MIN_LEVEL_ROWS if np.count_nonzero(sizes) > LONG_CATEGORY else 1)
-    return np.where(kept, np.cumsum(kept) - 1, kept.sum())
+Part = Callable[[np.ndarray], np.ndarray]
 
 
 class Encoder:
-    """`slots` gives each feature's matrix columns: one, or several for a date."""
+    """`slots` gives each feature's matrix columns: one, or several for a date, a multi-select or a long category."""
 
-    def __init__(self, features: Sequence[Feature], train: np.ndarray) -> None:
-        self.features = list(features)
+    def __init__(self, features: Sequence[Feature], outcome: Outcome, train: np.ndarray) -> None:
+        self.features, self._train = list(features), train
         self.slots: dict[str, list[int]] = {}
         self.width = 0
-        self._parts = {feature.name: _learn(feature, train) for feature in features}
+        self._parts = {feature.name: _learn(feature, outcome, train) for feature in features}
         for name, parts in self._parts.items():
             self.slots[name] = list(range(self.width, self.width + len(parts)))
             self.width += len(parts)
+        self._option_slots = {
+            option: [slot] for f in features for option, slot in zip(f.option_names, self.slots[f.name], strict=False)
+        }
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
+        """For rows that the model does not learn from."""
         encoded = np.empty((len(rows), self.width), np.float32)
         for feature in self.features:
             self.fill(encoded, feature.name, feature.values[rows])
+        return encoded
+
+    def training_matrix(self) -> np.ndarray:
+        """No row's encoding has seen that row's own outcome."""
+        encoded = self.matrix(self._train)
+        for name, parts in self._parts.items():
+            for slot, part in zip(self.slots[name], parts, strict=True):
+                if isinstance(part, LevelMeans):
+                    encoded[:, slot] = part.cross_fitted
         return encoded
 
     def fill(self, encoded: np.ndarray, name: str, values: np.ndarray) -> None:
@@ -80,12 +49,25 @@ class Encoder:
             encoded[:, slot] = part(values)
 
     def slots_of(self, names: Sequence[str]) -> list[int]:
-        return [slot for name in names for slot in self.slots[name]]
+        """Of features, or of a multi-select's options."""
+        return [slot for name in names for slot in self.slots.get(name) or self._option_slots[name]]
+
+    @property
+    def code_slots(self) -> list[int]:
+        """The matrix columns whose numbers only name a level."""
+        coded = [f.name for f in self.features if not f.is_ordered and not f.options]
+        return self.slots_of([name for name in coded if not isinstance(self._parts[name][0], LevelMeans)])
 
 
-def _learn(feature: Feature, train: np.ndarray) -> list[Callable[[np.ndarray], np.ndarray]]:
+def _learn(feature: Feature, outcome: Outcome, train: np.ndarray) -> list[Part]:
+    if feature.steps:
+        return [feature.as_numbers]
+    if feature.ticks is not None:
+        return [ticked.take for ticked in feature.ticks.T]
     if feature.kind == "category":
-        return [level_map(feature, train).take]
+        if feature.pooled or np.count_nonzero(np.bincount(feature.values[train])) <= LONG_CATEGORY:
+            return [level_map(feature, train).take]
+        return [*LevelMeans.for_each_output(feature, outcome, train)]
     seen = feature.numbers(train)
     seen = seen[~np.isnan(seen)]
     if feature.kind == "date":

@@ -4,7 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
-from ..tables import column_kind
+from ..running.run import Run
+from ..tables import column_kind, options_of
+from .columns import column as column_of
+from .settings import COLUMNS
+from .study import Study, result
 
 EMPTY = "empty"
 CONSTANT = "the same value in every row"
@@ -14,6 +18,19 @@ FREE_TEXT = "identifier or free text"
 
 GLANCE_ROWS = 1000
 MOST_COMPARED_ROWS = 20_000
+
+
+@result(*COLUMNS)
+def unusable_columns(study: Study, run: Run) -> dict[str, str]:
+    def useful_after_all(column: pd.Series, why: str) -> bool:
+        if why == FREE_TEXT:
+            return study.settings.categories == "full" and options_of(column) is not None
+        # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
+        return why == ID_NUMBER and tracks_target(column, column_of(study, study.settings.target))
+
+    columns = {name: column_of(study, name) for name in study.table.frame}
+    reasons = {name: why_unusable(column) for name, column in columns.items()}
+    return {name: why for name, why in reasons.items() if why and not useful_after_all(columns[name], why)}
 
 
 def why_unusable(column: pd.Series) -> str | None:

@@ -6,8 +6,8 @@ import pandas as pd
 from ..running.run import Run
 from ..tables import column_kind
 from ..text import quantity, shorten
-from .dataset import column
-from .encoding import Feature
+from .columns import column
+from .feature import Feature
 from .settings import ROW_ORDER
 from .study import Study, result
 

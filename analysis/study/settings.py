@@ -1,23 +1,23 @@
 """Every choice that a user can make, as one frozen value."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
-from typing import Any, NamedTuple, get_args
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any, Literal, NamedTuple, NoReturn, get_args
 
 from ..errors import InputError, nearest_name_hint
 from ..metrics import METRICS, Task
 from ..tables import Kind
+from . import rules
+from .rules import Between, Choice, EachName, Rule
+from .rules import Family as Family
 
 # As `time_by`, this says that the file's own order is the order in time.
 ROW_ORDER = "(row order)"
+ALL_ROWS = "all"
 RELATED = 0.6
+MODELS = ("forest", "sklearn-forest", "extra-trees", "boosting", "linear")
 
-
-class Family(NamedTuple):
-    name: str
-    columns: tuple[str, ...]
+Stage = Literal["columns", "rows", "split", "model", "leaf", "scoring", "families", "tiers", "answers", "wording"]
 
 
 def joined_name(columns: Iterable[str]) -> str:
@@ -25,177 +25,215 @@ def joined_name(columns: Iterable[str]) -> str:
     return " + ".join(columns)
 
 
+class Declaration(NamedTuple):
+    """`stage` is the first that reads the setting. With `takes`, it is also a flag of the command."""
+
+    stage: Stage
+    rule: Rule
+    help: str
+    takes: str | None
+    flag: str | None
+
+
+def setting(
+    default: Any, stage: Stage, rule: Rule, help: str, takes: str | None = None, flag: str | None = None
+) -> Any:
+    return field(default=default, metadata={"declared": Declaration(stage, rule, help, takes, flag)})
+
+
+class UndeclaredSetting(AttributeError):
+    """A result read a setting that is not part of its key."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """None means "choose for me". docs/api.md describes each field."""
+    """None means "choose for me"."""
 
-    target: str
-    task: Task | None = None
-    kinds: tuple[tuple[str, Kind], ...] = ()
-    exclude: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    probes: bool = True
-    drop_duplicates: bool = False
-    max_rows: int | None = None
-    group_by: str | None = None
-    time_by: str | None = None
-    seed: int = 0
-    test_share: float = 0.25
-    trees: int = 100
-    max_features: str | float | None = None
-    min_samples_leaf: int | None = None
-    balance_classes: bool = False
-    metric: str | None = None
-    shuffles: int = 20
-    families: tuple[Family, ...] | None = None
-    family_threshold: float = RELATED
-    title: str | None = None
-    display_names: tuple[tuple[str, str], ...] = ()
-    class_of_interest: str | None = None
-    drivers: int = 12
+    target: str = setting(MISSING, "columns", rules.name, "The column to explain.", "COLUMN")
+    kinds: tuple[tuple[str, Kind], ...] = setting(
+        (), "columns", EachName(Choice(get_args(Kind))), "Each column's kind, to overrule the reader."
+    )
+    gaps: tuple[tuple[str, tuple[float | str, ...]], ...] = setting(
+        (),
+        "columns",
+        EachName(rules.cell_values),
+        'Values that mean "no value" in one column.',
+        "COLUMN=VALUE",
+        "--gap",
+    )
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = setting(
+        (), "columns", EachName(rules.names), "A column's levels, lowest first. Its other levels are off the scale."
+    )
+    categories: str = setting(
+        "full", "columns", Choice(("full", "codes")), "Categories count in full, or are codes with rare levels pooled."
+    )
+    guesses: int = setting(
+        2, "columns", Choice((1, 2)), "The release whose rules guess the task, identifiers and families."
+    )
+
+    task: Task | None = setting(
+        None, "rows", Choice(get_args(Task)), "Whether the target is classes or a number.", "TASK"
+    )
+    target_scale: str | None = setting(
+        None, "rows", Choice(("plain", "log")), "The scale on which a number is explained.", "SCALE"
+    )
+    top_boxes: int | None = setting(
+        None, "rows", Between(1, 99), "Explain this many top steps of a rating against the rest.", "N"
+    )
+    exclude: tuple[str, ...] = setting((), "rows", rules.set_of_names, "A column to leave out.", "COLUMN")
+    include: tuple[str, ...] = setting((), "rows", rules.set_of_names, "A left-out column to put back.", "COLUMN")
+    probes: bool = setting(True, "rows", rules.yes_or_no, "Two columns of noise, to show what nothing looks like.")
+    probe_columns: tuple[str, ...] = setting((), "rows", rules.set_of_names, "The table's own columns that are probes.")
+    drop_duplicates: bool = setting(False, "rows", rules.yes_or_no, "Keep one of each set of identical rows.")
+    max_rows: int | str | None = setting(
+        None, "rows", Between(20, 10**9, (ALL_ROWS,)), 'Use one sample of this many rows, or "all".', "N"
+    )
+    weight_by: str | None = setting(
+        None, "rows", rules.name, "The column that says how much each row counts.", "COLUMN"
+    )
+    group_by: str | None = setting(None, "rows", rules.name, "Keep each group on one side of every split.", "COLUMN")
+    time_by: str | None = setting(
+        None, "rows", rules.name, f'Hold out stretches of time, by a column or by "{ROW_ORDER}".', "COLUMN"
+    )
+    seed: int = setting(0, "rows", Between(0, 2**32 - 1), "For splits, probes, models and shuffles.", "N")
+
+    time_split: str = setting(
+        "blocks", "split", Choice(("blocks", "forward")), "Hold out stretches from all over, or the latest rows.", "WAY"
+    )
+    test_share: float = setting(0.25, "split", Between(0.05, 0.5), "The rows that the working pages hold out.")
+
+    model: Any = setting("forest", "model", rules.ModelChoice(MODELS), "The kind of model.", "MODEL")
+    trees: int = setting(100, "model", Between(1, 2000), "The trees in a forest.", "N")
+    max_features: str | float | None = setting(
+        None, "model", rules.columns_tried, "The columns tried at each split. It moves importance between relatives."
+    )
+    min_samples_leaf: int | None = setting(
+        None, "leaf", Between(1, 10**7), "The leaf size: the fewest rows behind any prediction.", "N"
+    )
+
+    balance_classes: bool = setting(
+        False, "scoring", rules.yes_or_no, "Weigh the classes equally, on the working pages only."
+    )
+    metric: str | None = setting(None, "scoring", Choice(tuple(METRICS)), "The score on the working pages.")
+    shuffles: int = setting(20, "scoring", Between(1, 200), "The shuffles behind each box plot.")
+
+    families: tuple[Family, ...] | None = setting(None, "families", rules.families, "Columns to judge as one.")
+    family_threshold: float = setting(
+        RELATED, "families", Between(0.05, 1.0), "The weakest association inside a suggested family."
+    )
+    size_by: str = setting("share", "tiers", Choice(("share", "shuffle")), "What orders the drivers and sets tiers.")
+
+    segment_by: str | None = setting(None, "answers", rules.name, "Rank the drivers for each level of it.", "COLUMN")
+    follow_up: bool = setting(False, "answers", rules.yes_or_no, "Add what works together, and the short list.", "")
+
+    title: str | None = setting(None, "wording", rules.name, "The headline.")
+    display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")
+    class_of_interest: str | None = setting(None, "wording", rules.name, "The class that sentences speak of.")
+    drivers: int = setting(12, "wording", Between(1, 2000), "How many drivers to chart.")
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if value is not None or field.default is not None:
-                object.__setattr__(self, field.name, _checked(field.name, value))
-        if self.group_by is not None and self.time_by is not None:
+        self._take(dict(vars(self)))
+
+    def _take(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            if name not in DECLARED:
+                raise InputError(f'There is no setting "{name}". {nearest_name_hint(name, DECLARED)}')
+            unset = value is None and DEFAULTS[name] is None
+            vars(self)[name] = None if unset else DECLARED[name].rule(name, value)
+        if vars(self).get("group_by") is not None and vars(self).get("time_by") is not None:
             raise InputError("Split by group or by time, not both: clear group_by or time_by.")
+
+    def _undeclared(self, name: str) -> NoReturn:
+        if name in DECLARED:
+            raise UndeclaredSetting(f"This result reads the setting {name}, which it does not declare.")
+        raise AttributeError(name)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
-        known = [field.name for field in fields(cls)]
-        for name in values:
-            if name not in known:
-                raise InputError(f'There is no setting "{name}". {nearest_name_hint(name, known)}')
         if "target" not in values:
             raise InputError("Name the target: the column to explain.")
-        return cls(**values)
+        return cls(target=values["target"]).changed(**values)
+
+    def only(self, names: Iterable[str]) -> "Settings":
+        """A copy on which reading any other setting raises."""
+        visible = object.__new__(Settings)
+        vars(visible).update({name: getattr(self, name) for name in names})
+        return visible
+
+    def changed(self, **changes: Any) -> "Settings":
+        copy = self.only(vars(self))
+        copy._take(changes)
+        return copy
 
     def retargeted(self, target: str) -> "Settings":
         """Choices that were about the old target go; the rest stay."""
-        return replace(
-            self,
-            target=target,
-            task=None,
-            metric=None,
-            title=None,
-            class_of_interest=None,
-            group_by=None if self.group_by == target else self.group_by,
-            time_by=None if self.time_by == target else self.time_by,
-        )
+        about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest")
+        roles = [role for role in (*ROLES, "segment_by") if getattr(self, role) == target]
+        return self.changed(target=target, **dict.fromkeys([*about_target, *roles]))
 
-    def limited_to(self, names: set[str]) -> "Settings":
+    def limited_to(self, names: Collection[str]) -> "Settings":
         """Without the choices about columns that are not among `names`."""
         remains = []
         for name, columns in self.families or ():
             kept = tuple(column for column in columns if column in names)
             remains.append(Family(joined_name(kept) if name == joined_name(columns) else name, kept))
-        return replace(
-            self,
-            kinds=tuple(pair for pair in self.kinds if pair[0] in names),
-            exclude=tuple(names.intersection(self.exclude)),
-            include=tuple(names.intersection(self.include)),
-            group_by=self.group_by if self.group_by in names else None,
-            time_by=self.time_by if self.time_by in {*names, ROW_ORDER} else None,
-            families=self.families and tuple(family for family in remains if len(family.columns) > 1),
+        return self.changed(
+            **{key: [pair for pair in getattr(self, key) if pair[0] in names] for key in ("kinds", "gaps", "orders")},
+            **{key: [name for name in getattr(self, key) if name in names] for key in ("exclude", "include")},
+            **{role: None for role in ROLES if any(name not in names for name in self.columns_of(role, names))},
+            segment_by=self.segment_by if self.segment_by in names else None,
+            families=self.families and [family for family in remains if len(family.columns) > 1],
         )
 
+    def columns_of(self, role: str, names: Collection[str]) -> list[str]:
+        """The columns in a role. A time can be spelled by several, as "year + month + day"."""
+        chosen = getattr(self, role)
+        if chosen is None or (role == "time_by" and chosen == ROW_ORDER):
+            return []
+        return chosen.split(" + ") if role == "time_by" and chosen not in names else [chosen]
+
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values that `from_dict` takes back."""
+        """Plain JSON values that `from_dict` takes back. An estimator can only be named."""
+
+        def plain(value: Any, is_mapping: bool = False) -> Any:
+            if isinstance(value, tuple):
+                return {key: plain(item) for key, item in value} if is_mapping else list(value)
+            return value if isinstance(value, str | float | int | None) else type(value).__name__
+
         return {
-            **vars(self),
-            "kinds": dict(self.kinds),
-            "exclude": list(self.exclude),
-            "include": list(self.include),
-            "display_names": dict(self.display_names),
-            "families": None if self.families is None else {name: list(c) for name, c in self.families},
+            name: plain(getattr(self, name), isinstance(declared.rule, EachName) or name == "families")
+            for name, declared in DECLARED.items()
         }
 
 
-# What each stage's results depend on. Each stage includes those before it.
-ROWS = ("target", "task", "kinds", "exclude", "include", "probes", "drop_duplicates", "max_rows")
-ROWS_AND_ROLES = (*ROWS, "group_by", "time_by", "seed")
-SPLIT = (*ROWS_AND_ROLES, "test_share")
-FOREST_SHAPE = (*SPLIT, "trees", "max_features")
-FOREST = (*FOREST_SHAPE, "min_samples_leaf")
-SCORING = (*FOREST, "balance_classes", "metric", "shuffles")
-FAMILIES = (*SPLIT, "families", "family_threshold")
+DECLARED: dict[str, Declaration] = {each.name: each.metadata["declared"] for each in fields(Settings)}
+DEFAULTS = {each.name: each.default for each in fields(Settings)}
+# The settings that name a column for some other job than to explain the target.
+ROLES = ("weight_by", "group_by", "time_by")
 
-WHOLE_RANGES = {
-    "max_rows": (20, 10**9),
-    "seed": (0, 2**32 - 1),
-    "trees": (1, 2000),
-    "min_samples_leaf": (1, 10**7),
-    "shuffles": (1, 200),
-    "drivers": (1, 2000),
-}
-SHARE_RANGES = {"test_share": (0.05, 0.5), "family_threshold": (0.05, 1.0), "max_features": (0.01, 1.0)}
-CHOICES = {"task": get_args(Task), "metric": tuple(METRICS), "max_features": ("sqrt", "log2")}
+# A dataclass leaves its defaults on the class, where they would answer for a setting that `only` has hidden.
+for _name in DECLARED.keys() & vars(Settings).keys():
+    delattr(Settings, _name)
+# Set here, so that type checkers still catch a misspelled setting.
+Settings.__getattr__ = Settings._undeclared  # type: ignore[attr-defined]
 
 
-def _checked(name: str, value: Any) -> Any:
-    """The value in its one hashable form, so that equal settings share cached results."""
-    if name in CHOICES and (isinstance(value, str) or name not in SHARE_RANGES):
-        return _choice(name, value, CHOICES[name])
-    if name in WHOLE_RANGES:
-        return int(_in_range(name, value, Integral, "a whole number", *WHOLE_RANGES[name]))
-    if name in SHARE_RANGES:
-        return float(_in_range(name, value, Real, "a number", *SHARE_RANGES[name]))
-    if name in ("probes", "drop_duplicates", "balance_classes"):
-        return bool(_choice(name, value, (True, False)))
-    if name in ("exclude", "include"):
-        return tuple(sorted(_names(name, value)))
-    if name == "kinds":
-        return tuple(sorted((key, _choice(name, kind, get_args(Kind))) for key, kind in _pairs(name, value)))
-    if name == "display_names":
-        return tuple(sorted((key, _name(name, shown)) for key, shown in _pairs(name, value)))
-    if name == "families":
-        return _families(value)
-    return _name(name, value)
+def limits(name: str) -> tuple[Any, Any]:
+    rule = DECLARED[name].rule
+    assert isinstance(rule, Between)
+    return rule.low, rule.high
 
 
-def _choice(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
-    return value
+def _of(*stages: Stage) -> tuple[str, ...]:
+    return tuple(name for name, declared in DECLARED.items() if declared.stage in stages)
 
 
-def _in_range(name: str, value: Any, kind: type, what: str, low: float, high: float) -> Any:
-    wrong_type = isinstance(value, bool) or not isinstance(value, kind)
-    if wrong_type or not low <= value <= high:
-        raise InputError(f"{name} must be {what} from {low:,} to {high:,}, not {value!r}.")
-    return value
-
-
-def _name(setting: str, value: Any) -> str:
-    if not isinstance(value, str | Real):
-        raise InputError(f"{setting} needs a name, not {value!r}.")
-    return str(value)
-
-
-def _names(setting: str, value: Any) -> tuple[str, ...]:
-    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return tuple(dict.fromkeys(_name(setting, item) for item in values))
-
-
-def _pairs(setting: str, value: Any) -> list[tuple[str, Any]]:
-    try:
-        pairs = value.items() if isinstance(value, Mapping) else value
-        return [(_name(setting, key), item) for key, item in pairs]
-    except (TypeError, ValueError):
-        raise InputError(f"{setting} must map names to values, not {value!r}.") from None
-
-
-def _families(value: Any) -> tuple[Family, ...]:
-    families = tuple(Family(name, _names("families", items)) for name, items in _pairs("families", value))
-    for family in families:
-        if not family.name.strip() or len(family.columns) < 2:
-            raise InputError("A family needs a name and at least two columns.")
-    for name, uses in Counter(family.name for family in families).items():
-        if uses > 1:
-            raise InputError(f'Two families are called "{name}". Give each its own name.')
-    for name, uses in Counter(column for family in families for column in family.columns).items():
-        if uses > 1:
-            raise InputError(f'"{name}" is in two families. A column can be in only one.')
-    return families
+# What each stage's results depend on.
+COLUMNS = _of("columns")
+ROWS = COLUMNS + _of("rows")
+SPLIT = ROWS + _of("split")
+MODEL = SPLIT + _of("model")
+FIT = MODEL + _of("leaf")
+SCORING = FIT + _of("scoring")
+FAMILIES = SPLIT + _of("families")
+VERDICTS = FIT + _of("families", "tiers")

@@ -1,5 +1,6 @@
 """Training and held-out rows: at random, by group or by time."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
@@ -9,16 +10,20 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from ..errors import InputError
-from ..running.run import Run
-from .dataset import column, dataset
-from .encoding import Feature
-from .settings import ROW_ORDER, SPLIT, Settings
-from .study import Study, result
+from ..text import percent
+from .columns import column
+from .dataset import Dataset
+from .feature import Feature
+from .settings import ROW_ORDER, Settings
+from .study import Study
+from .time_blocks import time_blocks
+from .times import times_of
 
 # The share of distinct rows in a bootstrap sample.
 REFIT_SHARE = 0.632
 FIRST_CUTOFF, LAST_CUTOFF = 0.55, 0.8
 MIN_GROUPS = 4
+GIANT_GROUP = 0.75
 
 
 class Split(NamedTuple):
@@ -28,29 +33,38 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True)
 class Splitter:
-    """At most one of the arrays is set. Each has an entry per table row."""
+    """Each array has an entry per table row. With `groups` they decide, else `times`, else chance.
+
+    A training row is left out where the group that it lies `near` is held out.
+    """
 
     classes: np.ndarray | None = None
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    near: np.ndarray | None = None
 
     @property
     def independent_rows(self) -> bool:
         return self.groups is None and self.times is None
 
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether the latest rows are the ones held out."""
+        return self.groups is None and self.times is not None
+
     def split(self, rows: np.ndarray, test_share: float, seed: int) -> Split:
+        if self.groups is not None:
+            return _by_group(rows, self.groups[rows], None if self.near is None else self.near[rows], test_share, seed)
         if self.times is not None:
             return _by_time(rows, self.times[rows], test_share)
-        if self.groups is not None:
-            return _by_group(rows, self.groups[rows], test_share, seed)
         return _at_random(rows, None if self.classes is None else self.classes[rows], test_share, seed)
 
-    def resplits(self, rows: np.ndarray, n: int, seed: int) -> list[Split]:
-        """`n` different splits: fresh draws, or rolling cut-offs in time."""
-        shares = np.full(n, REFIT_SHARE) if self.times is None else np.linspace(FIRST_CUTOFF, LAST_CUTOFF, n)
-        seeds = np.random.SeedSequence(seed).generate_state(n)
-        splits = [self.split(rows, 1 - share, int(seed)) for share, seed in zip(shares, seeds, strict=True)]
-        if self.times is None:
+    def resplits(self, draw: Callable[[int], np.ndarray], n: int, seed: int) -> list[Split]:
+        """`n` different splits, each of the rows that `draw` gives for its seed: fresh ones, or rolling cut-offs."""
+        shares = np.linspace(FIRST_CUTOFF, LAST_CUTOFF, n) if self.looks_ahead else np.full(n, REFIT_SHARE)
+        seeds = np.random.SeedSequence(seed).generate_state(n).tolist()
+        splits = [self.split(draw(each), 1 - share, each) for share, each in zip(shares, seeds, strict=True)]
+        if not self.looks_ahead:
             return splits
         # Cut-offs alone share nearly all their rows, and all of them when time is as coarse as a year.
         random = np.random.default_rng(seed)
@@ -63,34 +77,47 @@ class Splitter:
         return labels is None or bool(np.ptp(labels[rows]))
 
 
-@result(*SPLIT)
-def splitter(study: Study, run: Run) -> Splitter:
-    settings, outcome = study.settings, dataset(study).outcome
-    if settings.time_by == ROW_ORDER:
-        return Splitter(times=np.arange(len(study.table.frame)))
+def splitter_for(study: Study, data: Dataset, inputs: Sequence[Feature]) -> Splitter:
+    settings, outcome = study.settings, data.outcome
     if settings.time_by is not None:
-        return Splitter(times=Feature.of(column(study, settings.time_by)).values)
+        if settings.time_by == ROW_ORDER and settings.guesses > 1 and sorted_by_target(data):
+            raise InputError(
+                f'The file is sorted by the target "{settings.target}", so its row order is not an order in time. '
+                "Split at random, or by a column of dates."
+            )
+        times = times_of(study)
+        blocks = time_blocks(times, data.rows, outcome, inputs) if settings.time_split == "blocks" else None
+        return Splitter(times=times) if blocks is None else Splitter(None, blocks[0], times, blocks[1])
     if settings.group_by is not None:
         codes, _ = pd.factorize(column(study, settings.group_by))
         # A row that names no group is a group of its own.
         groups = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
-        if len(np.unique(groups[dataset(study).rows])) < MIN_GROUPS:
+        sizes = np.unique(groups[data.rows], return_counts=True)[1]
+        if len(sizes) < MIN_GROUPS:
             raise InputError(
                 f'A split by group needs at least {MIN_GROUPS} groups, and "{settings.group_by}" has fewer.'
+            )
+        if (share := sizes.max() / sizes.sum()) > GIANT_GROUP and settings.guesses > 1:
+            raise InputError(
+                f'A split by group cannot tell anything here: one group of "{settings.group_by}" holds '
+                f"{percent(share)} of the rows. Choose a finer column, or another split."
             )
         return Splitter(groups=groups)
     return Splitter(classes=outcome.values if outcome.classes else None)
 
 
-@result(*SPLIT)
-def main_split(study: Study, run: Run) -> Split:
-    return splitter(study).split(dataset(study).rows, study.settings.test_share, study.settings.seed)
+def sorted_by_target(data: Dataset) -> bool:
+    """Each class is in one run of rows, or the number never turns."""
+    steps = np.diff(data.outcome.values[data.rows])
+    if data.outcome.classes:
+        return bool(np.count_nonzero(steps) < len(data.outcome.classes))
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def describe_split(settings: Settings) -> str:
-    if settings.time_by is not None:
-        return "split by row order" if settings.time_by == ROW_ORDER else f"split by time ({settings.time_by})"
-    return "random split" if settings.group_by is None else f"split by group ({settings.group_by})"
+    if settings.time_by is None:
+        return "random split" if settings.group_by is None else f"split by group ({settings.group_by})"
+    return "split by row order" if settings.time_by == ROW_ORDER else f"split by time ({settings.time_by})"
 
 
 def _at_random(rows: np.ndarray, classes: np.ndarray | None, test_share: float, seed: int) -> Split:
@@ -106,10 +133,12 @@ def _some(random: np.random.Generator, rows: np.ndarray, share: float) -> np.nda
     return np.sort(random.permutation(rows)[: max(2, round(share * len(rows)))])
 
 
-def _by_group(rows: np.ndarray, groups: np.ndarray, test_share: float, seed: int) -> Split:
+def _by_group(rows: np.ndarray, groups: np.ndarray, near: np.ndarray | None, test_share: float, seed: int) -> Split:
     shuffled = np.random.default_rng(seed).permutation(np.unique(groups))
-    held_out = np.isin(groups, shuffled[: max(1, round(test_share * len(shuffled)))])
-    return Split(rows[~held_out], rows[held_out])
+    chosen = shuffled[: max(1, round(test_share * len(shuffled)))]
+    held_out = np.isin(groups, chosen)
+    apart = ~held_out & (near is None or ~np.isin(near, chosen))
+    return Split(rows[apart if apart.any() else ~held_out], rows[held_out])
 
 
 def _by_time(rows: np.ndarray, times: np.ndarray, test_share: float) -> Split:

@@ -6,9 +6,11 @@ from dataclasses import fields
 from ..errors import InputError
 from ..tables import Table
 from ..text import count
-from .dataset import PROBES, check_names, dataset, unusable_columns
+from .columns import check_names
+from .dataset import dataset
+from .identifiers import unusable_columns
+from .prepared import main_split
 from .settings import Settings
-from .splits import main_split
 from .study import Study
 
 TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
@@ -32,7 +34,7 @@ def _check_families(study: Study) -> None:
 
 def first_study(table: Table) -> Study:
     """A study on the likeliest target: a column named like one, else the last that will do."""
-    names = [name for name in reversed(table.frame.columns) if name not in PROBES] or list(table.frame)
+    names = list(reversed(table.frame.columns))
     unusable = unusable_columns(Study(table, Settings(target=names[0])))
     names.sort(key=lambda name: (name in unusable, name.casefold() not in TARGET_WORDS))
     errors = []

@@ -1,10 +1,10 @@
 """A study, and the rule that every result is a cached pure function of one."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ..running.cache import RESULTS, Key
+from ..running.cache import RESULTS, Key, Kind
 from ..running.jobs import Job
 from ..running.run import QUIET, Run
 from ..tables import Table
@@ -19,14 +19,18 @@ class Study:
     settings: Settings
 
     def changed(self, **changes: Any) -> "Study":
-        return Study(self.table, replace(self.settings, **changes))
+        return Study(self.table, self.settings.changed(**changes))
+
+
+def key_of(study: Study, depends_on: tuple[str, ...], what: Hashable) -> Key:
+    return study.table.fingerprint, what, tuple([getattr(study.settings, name) for name in depends_on])
 
 
 class Result(Generic[Value]):
     """A function of a study, cached under only the settings that it depends on."""
 
-    def __init__(self, compute: Callable[..., Value], depends_on: tuple[str, ...]) -> None:
-        self._compute = compute
+    def __init__(self, compute: Callable[..., Value], depends_on: tuple[str, ...], kind: Kind) -> None:
+        self._compute, self._kind = compute, kind
         self._depends_on = tuple(sorted({"target", *depends_on}))
         self.__doc__ = compute.__doc__
 
@@ -34,15 +38,13 @@ class Result(Generic[Value]):
         key = self.key(study, *args)
         value = RESULTS.get(key)
         if value is None:
-            # The function sees no other setting, so its key cannot miss one that it used.
-            visible = Settings(**{name: getattr(study.settings, name) for name in self._depends_on})
-            value = self._compute(Study(study.table, visible), run, *args)
-            RESULTS.put(key, value)
+            # Reading any other setting raises, so the key cannot miss one that the function used.
+            value = self._compute(Study(study.table, study.settings.only(self._depends_on)), run, *args)
+            RESULTS.put(key, value, self._kind)
         return value
 
     def key(self, study: Study, *args: Hashable) -> Key:
-        values = tuple(getattr(study.settings, name) for name in self._depends_on)
-        return study.table.fingerprint, self._compute.__module__, self._compute.__name__, values, args
+        return *key_of(study, self._depends_on, self._compute), args
 
     def ready(self, study: Study, *args: Hashable) -> Value | None:
         return RESULTS.get(self.key(study, *args))
@@ -51,6 +53,6 @@ class Result(Generic[Value]):
         return Job(self.key(study, *args), lambda run: self(study, run, *args), waited_for)
 
 
-def result(*depends_on: str) -> Callable[[Callable[..., Value]], Result[Value]]:
+def result(*depends_on: str, kind: Kind = "numbers") -> Callable[[Callable[..., Value]], Result[Value]]:
     """Decorate `function(study, run, *args)`."""
-    return lambda compute: Result(compute, depends_on)
+    return lambda compute: Result(compute, depends_on, kind)

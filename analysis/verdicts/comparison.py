@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..collinearity.association import association
-from ..modelling.forest import max_features
 from ..modelling.leaf_size import with_leaf_size
+from ..modelling.recipe import max_features
 from ..running.run import Run
 from ..study.dataset import dataset
-from ..study.settings import FAMILIES, FOREST, RELATED
+from ..study.settings import RELATED, VERDICTS
 from ..study.study import Study, result
 from ..text import number
 from .refits import Refits
@@ -36,7 +36,7 @@ class Comparison:
     to_group: tuple[str, ...] = ()
 
 
-@result(*FOREST, *FAMILIES)
+@result(*VERDICTS)
 def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
     """Each name is a row of the ranking or a family's member."""
     study = with_leaf_size(study, run.part(0, 0.1))

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..collinearity.association import association
-from ..modelling.fitted import main_forest, main_problem
+from ..modelling.fitting import main_fit, main_problem
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.dataset import dataset, features
-from ..study.encoding import MIN_LEVEL_ROWS, Feature, level_map
-from ..study.settings import FAMILIES, FOREST, RELATED
+from ..study.feature import MIN_LEVEL_ROWS, Feature, level_map
+from ..study.settings import RELATED, VERDICTS
 from ..study.study import Study, result
 from .tiers import verdicts
 
@@ -57,7 +57,7 @@ class Direction:
         return float(np.sqrt(weights @ (values - weights @ values) ** 2))
 
 
-@result(*FOREST, *FAMILIES)
+@result(*VERDICTS)
 def directions(study: Study, run: Run) -> tuple[Direction, ...]:
     """For a family, a curve for each of its strongest members."""
     judged = verdicts(study, run.part(0, 0.1))
@@ -69,7 +69,11 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
     if not strong:
         return ()
     study = with_leaf_size(study, run)
-    forest, problem, data = main_forest(study, run.part(0.1, 0.6)), main_problem(study), dataset(study)
+    forest, problem, data = (
+        main_fit(study.changed(balance_classes=False), run.part(0.1, 0.6)).model,
+        main_problem(study),
+        dataset(study),
+    )
     rows = np.random.default_rng(study.settings.seed).permutation(problem.split.train)[:MOST_ROWS]
     encoded = problem.encoder.matrix(rows)
     found = []
@@ -80,7 +84,7 @@ def directions(study: Study, run: Run) -> tuple[Direction, ...]:
         def predict_at(positions: np.ndarray, values: np.ndarray, name: str = feature.name) -> np.ndarray:
             changed = encoded[positions]
             problem.encoder.fill(changed, name, values)
-            return problem.predict(forest, changed).reshape(len(values), -1)
+            return forest(changed).reshape(len(values), -1)
 
         twin, strength = association(study).strongest_outside([feature.name])
         relative = features(study, (twin,))[0] if twin and strength >= RELATED else None

@@ -1,13 +1,15 @@
 """Impurity, permutation and drop-column side by side, and why they differ where they do."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from ..collinearity.association import association
 from ..importance.assessment import Assessment
-from ..study.dataset import PROBES, features
+from ..study.dataset import features
+from ..study.prepared import main_split
 from ..study.settings import RELATED
-from ..study.splits import main_split
 from ..study.study import Study
 from ..text import count
 
@@ -23,10 +25,10 @@ def method_table(assessed: Assessment, columns: list[str], dropped: pd.Series | 
     return pd.DataFrame(methods if dropped is None else {**methods, DROP_COLUMN: dropped}).loc[columns]
 
 
-def below_probe(table: pd.DataFrame) -> pd.DataFrame:
+def below_probe(table: pd.DataFrame, probes: Sequence[str]) -> pd.DataFrame:
     """True where a real column does no better than the stronger probe."""
-    probes = table.index.isin(PROBES)
-    return table.le(table[probes].max()) & ~probes[:, None]
+    is_probe = table.index.isin(probes)
+    return table.le(table[is_probe].max()) & ~is_probe[:, None]
 
 
 def ranks(table: pd.DataFrame) -> pd.DataFrame:

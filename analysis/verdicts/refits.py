@@ -1,26 +1,19 @@
 """Refit on many splits, and turn the spread into an interval."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import t
 
-from ..importance.assessment import shuffle
-from ..metrics import Metric
-from ..modelling.alternatives import fit_model
-from ..modelling.forest import Problem
+from ..importance.shuffle import shuffle
+from ..modelling.fitting import FittedSplit, over_refits
+from ..modelling.problem import Problem
 from ..running.run import Run
-from ..study.dataset import dataset, features
-from ..study.encoding import Feature
-from ..study.outcome import Outcome
-from ..study.settings import FOREST, Settings
-from ..study.splits import REFIT_SHARE, Split, splitter
+from ..study.prepared import prepared, refit_splits
+from ..study.settings import FIT
 from ..study.study import Study, result
 
-REFITS = 15
 REFIT_SHUFFLES = 5
-TIME_OVERLAP = (1 - REFIT_SHARE) / REFIT_SHARE
 
 Columns = tuple[str, ...]
 
@@ -44,39 +37,23 @@ class Refits:
         return float(values.mean()), float(values.mean() - margin), float(values.mean() + margin)
 
 
-@result(*FOREST)
-def refits(study: Study, run: Run, model: str, groups: tuple[Columns, ...]) -> Refits:
-    """Class weights play no part: they distort the probabilities that are scored here."""
-    data = dataset(study)
-    splits = splitter(study).resplits(data.rows, REFITS, study.settings.seed)
-    settings = replace(study.settings, shuffles=REFIT_SHUFFLES)
-    task = partial(_refit, features(study), data.outcome, settings, data.skill_metric, model, groups)
-    skills, importances = zip(*run.map(task, list(enumerate(splits)), "Refitting"), strict=True)
-    ratio = float(np.mean([len(test) / len(train) for train, test in splits]))
-    if study.settings.time_by is not None:
-        # These held-out rows all come from the latest stretch, so they overlap more than their number suggests.
-        ratio = max(ratio, TIME_OVERLAP)
+@result(*FIT)
+def refits(study: Study, run: Run, groups: tuple[Columns, ...]) -> Refits:
+    skills, importances = zip(*over_refits(study, run, _Measure(groups)), strict=True)
+    ratio = prepared(study).test_to_train(refit_splits(study))
     return Refits(np.array(skills), dict(zip(groups, np.transpose(importances), strict=True)), ratio)
 
 
-def _refit(
-    inputs: list[Feature],
-    outcome: Outcome,
-    settings: Settings,
-    metric: Metric,
-    model_name: str,
-    groups: tuple[Columns, ...],
-    numbered: tuple[int, Split],
-    run: Run,
-) -> tuple[float, np.ndarray]:
-    number, split = numbered
-    settings = replace(settings, seed=(settings.seed + number) % 2**32)
-    problem = Problem.of(inputs, outcome, split)
-    model = fit_model(model_name, problem, settings, run.part(0, 0.8))
-    drops = shuffle(model, problem, dict(zip(groups, groups, strict=True)), metric, settings, run.part(0.8, 1))
-    varies = _varies(problem)
-    measurable = [varies[problem.encoder.slots_of(columns)].any() for columns in groups]
-    return problem.test_skill(model), np.where(measurable, drops.mean(axis=1), np.nan)
+@dataclass(frozen=True)
+class _Measure:
+    groups: tuple[Columns, ...]
+
+    def __call__(self, fitted: FittedSplit, run: Run) -> tuple[float, np.ndarray]:
+        problem = fitted.problem
+        drops = shuffle(fitted, self.groups, problem.outcome.skill_metric, REFIT_SHUFFLES, run)
+        varies = _varies(problem)
+        measurable = [varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]
+        return problem.test_skill(fitted.model), np.where(measurable, drops.mean(axis=1), np.nan)
 
 
 def _varies(problem: Problem) -> np.ndarray:

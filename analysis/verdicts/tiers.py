@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from ..collinearity.families import families_in_use
-from ..modelling.alternatives import RANDOM_FOREST
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.dataset import dataset
-from ..study.settings import FAMILIES, FOREST, Family
+from ..study.prepared import REFITS
+from ..study.settings import VERDICTS, Family
 from ..study.study import Study, result
-from .refits import REFITS, Columns, Refits, refits
+from .refits import Columns, Refits, refits
 
 Tier = Literal["high", "medium", "low", "none"]
 TIER_LABELS: dict[Tier, str] = {"high": "High", "medium": "Medium", "low": "Low", "none": "No evidence"}
@@ -72,15 +72,15 @@ def drivers(study: Study) -> list[Family]:
     ]
 
 
-def refits_of(study: Study, run: Run, model: str = RANDOM_FOREST) -> Refits:
+def refits_of(study: Study, run: Run) -> Refits:
     """Keyed by columns, so that renaming a family costs no refit."""
     families = sorted(family.columns for family in families_in_use(study))
-    alone = [(name,) for name in dataset(study).real_columns] if model == RANDOM_FOREST else []
+    alone = [(name,) for name in dataset(study).real_columns]
     groups = dict.fromkeys([*families, *alone, *(driver.columns for driver in drivers(study))])
-    return refits(study, run, model, tuple(groups))
+    return refits(study, run, tuple(groups))
 
 
-@result(*FOREST, *FAMILIES)
+@result(*VERDICTS)
 def verdicts(study: Study, run: Run) -> Verdicts:
     start = 0.0 if study.settings.min_samples_leaf else 0.25
     study = with_leaf_size(study, run.part(0, start))

@@ -72,7 +72,8 @@ def test_the_study_opens_again():
 
 
 def test_the_heavy_libraries_load_late():
-    code = "import sys, whatmatters.analysis.reporting.exports.files; print({'pptx', 'xlsxwriter', 'jinja2'} & set(sys.modules))"
+    code = "import sys, whatmatters.analysis.reporting.exports.files\n"
+    code += "print({'pptx', 'xlsxwriter', 'jinja2'} & set(sys.modules))"
     found = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert found.stdout.strip() == "set()"
 

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from ...metrics import Metric
-from ...study.dataset import PROBES
 from ...text import number, shorten
 from ...verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe, ranks
 from .. import wording
@@ -32,8 +31,8 @@ from .look import (
 BIG_MOVE = 3
 
 
-def method_bars(table: pd.DataFrame, metric: Metric, footer: str) -> Chart:
-    names, weak = list(table.index), below_probe(table)
+def method_bars(table: pd.DataFrame, probes: tuple[str, ...], metric: Metric, footer: str) -> Chart:
+    names, weak = list(table.index), below_probe(table, probes)
     change = "Rise" if metric.is_loss else "Drop"
     axis_titles = {
         IMPURITY: "Share of impurity removed",
@@ -50,10 +49,10 @@ def method_bars(table: pd.DataFrame, metric: Metric, footer: str) -> Chart:
         if method not in table:
             continue
         values = table[method]
-        colours = [GREY if name in PROBES else PAPER if weak.at[name, method] else BLUE for name in names]
+        colours = [GREY if name in probes else PAPER if weak.at[name, method] else BLUE for name in names]
         marker = {
             "color": colours,
-            "line": {"color": [GREY if n in PROBES else BLUE for n in names], "width": 1},
+            "line": {"color": [GREY if n in probes else BLUE for n in names], "width": 1},
         }
         hover = [f"{name}: {number(value)}" for name, value in values.items()]
         traces.append(bars(names, values, colours, hover, name=method, xaxis=f"x{suffix}", marker=marker))
@@ -63,7 +62,7 @@ def method_bars(table: pd.DataFrame, metric: Metric, footer: str) -> Chart:
         layout[f"xaxis{suffix}"] = value_axis(
             axis_title, domain=[start, start + 0.31], range=ends, anchor="y", nticks=5
         )
-    key = " Grey: random probes. Hollow bar and ▽: no better than a probe." if table.index.isin(PROBES).any() else ""
+    key = " Grey: random probes. Hollow bar and ▽: no better than a probe." if table.index.isin(probes).any() else ""
     for trace, method in zip(traces[1::2], table, strict=True):
         trace["text"] = [text + " ▽" * bool(low) for text, low in zip(trace["text"], weak[method], strict=True)]
     numbers = table.join(weak.add_suffix(" is below a probe")).rename_axis("column").reset_index()
@@ -88,25 +87,25 @@ def _labels(names: list[str], values: pd.Series, axis: str) -> Spec:
     }
 
 
-def rank_moves(table: pd.DataFrame, footer: str) -> Chart:
+def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Chart:
     places, methods = ranks(table), list(table.columns)
     traces, notes = [], []
     for name, row in places.iterrows():
         fall = row[PERMUTATION] - row[IMPURITY]
-        colour = GREY if name in PROBES else ORANGE if fall >= BIG_MOVE else BLUE if -fall >= BIG_MOVE else PALE_BLUE
+        colour = GREY if name in probes else ORANGE if fall >= BIG_MOVE else BLUE if -fall >= BIG_MOVE else PALE_BLUE
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
                 "x": list(range(len(methods))),
                 "y": row.tolist(),
-                "line": {"color": colour, "width": 2.5, "dash": "dot" if name in PROBES else "solid"},
+                "line": {"color": colour, "width": 2.5, "dash": "dot" if name in probes else "solid"},
                 "marker": {"size": 9, "color": MID_BLUE if colour == PALE_BLUE else colour},
                 "hovertext": [plain(f"{name}: rank {place}") for place in row],
                 "hoverinfo": "text",
             }
         )
-        label, ink = plain(shorten(str(name))), MUTED if name in PROBES else INK
+        label, ink = plain(shorten(str(name))), MUTED if name in probes else INK
         notes.append(note(label, 0, int(row.iloc[0]), yref="y", xanchor="right", colour=ink, size=14))
         notes.append(note(label, 1, int(row.iloc[-1]), yref="y", xanchor="left", colour=ink, size=14))
     ticks = {

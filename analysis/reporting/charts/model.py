@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ...importance.assessment import Assessment
-from ...study.dataset import PROBES
 from ...text import capital, shorten
 from .. import wording
 from .look import (
@@ -50,7 +49,7 @@ def train_test_boxes(
     )
     traces = []
     for side, values, line, fill, axis in sides:
-        real, probes = [n for n in order if n not in PROBES], [n for n in order if n in PROBES]
+        real, probes = [n for n in order if n not in assessed.probes], [n for n in order if n in assessed.probes]
         traces.append(_boxes(side, values.loc[real], line, fill, axis))
         if probes:
             traces.append(_boxes(f"{side} probes", values.loc[probes], GREY, PALE_GREY, axis))
@@ -115,13 +114,14 @@ def importance_curve(
     footer: str,
 ) -> Chart:
     means = pd.DataFrame({a.leaf: (a.train if on_train else a.test).mean(axis=1) for a in stops}).loc[list(order)]
-    named = dict(zip([name for name in order if name not in PROBES][:5], LINE_COLOURS, strict=False))
+    probes = stops[0].probes
+    named = dict(zip([name for name in order if name not in probes][:5], LINE_COLOURS, strict=False))
     traces = []
     for rank, name in enumerate(order):
-        colour, dash = (GREY, "dot") if name in PROBES else (named.get(name, PALE_BLUE), "solid")
+        colour, dash = (GREY, "dot") if name in probes else (named.get(name, PALE_BLUE), "solid")
         line = _line(name, means.columns, means.loc[name], colour, dash)
         line["marker"]["symbol"] = ("circle", "square", "diamond", "triangle-up", "x")[rank % 5]
-        thin = {} if name in named else {"mode": "lines", "showlegend": name == PROBES[1]}
+        thin = {} if name in named else {"mode": "lines", "showlegend": name in probes[-1:]}
         traces.append({**line, **thin, "legendrank": rank})
     side = "train" if on_train else "test"
     layout = _across_leaves(all_stops, current, f"Importance ({stops[0].metric.label}, {side})")

@@ -7,8 +7,6 @@ import numpy as np
 from pptx.enum.chart import XL_LEGEND_POSITION
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
-from ...importance.assessment import strongest
-from ...study.dataset import PROBES
 from ...text import listing, number, shorten
 from .. import wording
 from ..briefing import Briefing
@@ -27,8 +25,8 @@ KEY = BODY._replace(top=BODY.bottom - 28, height=28)
 def add_train_against_test(deck: Deck, briefing: Briefing) -> None:
     assessed = briefing.evidence.assessed
     slide = deck.slide(f"Appendix: {_continued(wording.agreement_title(assessed))}")
-    order = strongest(assessed.order, MOST_BARS)
-    names = [label(briefing.name(name) + " (probe)" * (name in PROBES), 12, 240) for name in order]
+    order = assessed.strongest(MOST_BARS)
+    names = [label(briefing.name(name) + " (probe)" * (name in assessed.probes), 12, 240) for name in order]
     sides = {"Training rows": assessed.train, "Test rows": assessed.test}
     means = {side: values.loc[order].mean(axis=1).tolist() for side, values in sides.items()}
     values = [0, *(value for side in means.values() for value in side)]
@@ -50,7 +48,7 @@ def add_train_against_test(deck: Deck, briefing: Briefing) -> None:
     )
     if len(order) < len(assessed.order):
         key += f" The {MOST_BARS} strongest columns."
-    if any(name in PROBES for name in order):
+    if any(name in assessed.probes for name in order):
         key += " Probes are random columns: they show what nothing looks like."
     add_fitted(slide, KEY, key, (11, 10), MUTED, anchor=MSO_ANCHOR.BOTTOM)
 

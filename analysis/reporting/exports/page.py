@@ -10,7 +10,6 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from ...importance.assessment import strongest
 from ...text import number, percent, shorten
 from ..briefing import TIER_RULE, Briefing
 from ..charts import look
@@ -30,7 +29,7 @@ MOST_BOXES = 15
 
 def page_bytes(briefing: Briefing) -> bytes:
     assessed, order = briefing.evidence.assessed, briefing.evidence.heatmap_order
-    boxes = strongest(assessed.order, MOST_BOXES)
+    boxes = assessed.strongest(MOST_BOXES)
     footer = briefing.footer
     some = f". The {MOST_BOXES} strongest columns" if len(boxes) < len(assessed.order) else ""
     appendix = [train_test_boxes(assessed, boxes, footer + some)]

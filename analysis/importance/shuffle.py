@@ -1,0 +1,45 @@
+"""Shuffle groups of a split's table columns, and see how far the score falls."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..metrics import Metric
+from ..modelling.fitting import FittedSplit
+from ..running.run import Run
+from .shuffling.drops import score_drops
+
+
+def shuffle(
+    fitted: FittedSplit,
+    groups: Sequence[Sequence[str]],
+    metric: Metric,
+    repeats: int,
+    run: Run,
+    *,
+    training_rows: slice | None = None,
+    replacements: np.ndarray | None = None,
+) -> np.ndarray:
+    """Groups × repeats, on the held-out rows unless `training_rows` picks some of the others."""
+    problem = fitted.problem
+    X, rows = problem.X_test, problem.split.test
+    if training_rows is not None:
+        X, rows = problem.X_train[training_rows], problem.split.train[training_rows]
+    weights = problem.outcome.weights_of(rows)
+    if replacements is None and weights is not None:
+        # A row that counts for more also lends its values more often.
+        replacements = X[
+            np.random.default_rng(fitted.seed).choice(len(X), (repeats, len(X)), p=weights / weights.sum())
+        ]
+    return score_drops(
+        fitted.model,
+        X,
+        problem.outcome.values[rows],
+        metric,
+        [problem.encoder.slots_of(names) for names in groups],
+        repeats=repeats,
+        seed=fitted.seed,
+        run=run,
+        weights=weights,
+        replacements=replacements,
+    )

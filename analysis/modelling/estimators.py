@@ -1,0 +1,192 @@
+"""The learners that scikit-learn's estimators are behind."""
+
+import time
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from scipy.special import expit, softmax
+from sklearn import config_context, ensemble
+from sklearn.base import clone, is_classifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from ..errors import InputError
+from ..running.run import Run
+from .problem import Problem
+from .recipe import Fitted, Recipe
+from .trees import ensemble_of
+
+BATCH_SECONDS = 0.25
+# Below this many cells a tree is mostly Python overhead, and threads only slow it.
+THREADED_CELLS = 20_000
+MOST_LEVELS = 30
+
+
+def forest(extra_trees: bool, problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
+    """The same forest as one call of `fit` with this seed, grown in batches so that it can be cancelled."""
+    X, classes = problem.X_train, problem.outcome.classes
+    kind = ("ExtraTrees" if extra_trees else "RandomForest") + ("Classifier" if classes else "Regressor")
+    cores = effective_n_jobs(run.jobs) if X.size >= THREADED_CELLS else 1
+    model = getattr(ensemble, kind)(
+        min_samples_leaf=recipe.leaf,
+        max_features=recipe.columns_tried(X.shape[1]),
+        random_state=recipe.seed,
+        warm_start=True,
+        n_jobs=cores,
+    )
+    started, grown = time.perf_counter(), 0
+    while grown < recipe.trees:
+        run.step(grown / recipe.trees, f"Growing trees: {grown} of {recipe.trees}")
+        rounds = int(BATCH_SECONDS * grown / (time.perf_counter() - started + 1e-3) / cores)
+        model.n_estimators = grown = min(recipe.trees, grown + cores * max(1, rounds))
+        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+            model.fit(X, problem.y_train, weights)
+    in_bag = np.zeros((recipe.trees, len(X)), bool)
+    for drawn, rows in zip(in_bag, model.estimators_samples_, strict=True):
+        drawn[rows] = True
+    return _fitted(model, problem)._replace(impurity=model.feature_importances_, in_bag=in_bag)
+
+
+def boosting(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
+    kind = (
+        ensemble.HistGradientBoostingClassifier if problem.outcome.classes else ensemble.HistGradientBoostingRegressor
+    )
+    model = kind(
+        max_iter=60,
+        max_leaf_nodes=12,
+        min_samples_leaf=recipe.leaf,
+        l2_regularization=1.0,
+        early_stopping=False,
+        random_state=recipe.seed,
+    )
+    # Its binning fails on a column that is empty in the training rows.
+    X = np.where(np.isnan(problem.X_train).all(axis=0), np.float32(0), problem.X_train)
+    return _one_class(problem) or _fitted(model.fit(X, problem.y_train, weights), problem)
+
+
+def linear(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
+    if constant := _one_class(problem):
+        return constant
+    terms, n_classes = _Terms.of(problem.X_train, problem.encoder.code_slots), len(problem.outcome.classes)
+    model = LogisticRegression(max_iter=300) if n_classes else RidgeCV(np.logspace(-1, 4, 11))
+    with warnings.catch_warnings():
+        # A model that stops short still gives an opinion, and its score is shown beside it.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(terms(problem.X_train), problem.y_train, weights)
+    seen = model.classes_ if n_classes else None
+    return Fitted(_Linear(terms, model.coef_, model.intercept_, seen, n_classes))
+
+
+def users_own(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
+    model, name = clone(recipe.model), type(recipe.model).__name__
+    if is_classifier(model) != bool(problem.outcome.classes):
+        wanted = "classes, which needs a classifier" if problem.outcome.classes else "a number, which needs a regressor"
+        raise InputError(f"The target is {wanted}, and {name} is none. Choose another model, or set the task.")
+    if problem.outcome.classes and not hasattr(model, "predict_proba"):
+        raise InputError(f"{name} gives no probabilities. Choose a model that has predict_proba.")
+    unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
+    model.set_params(**dict.fromkeys(unseeded, recipe.seed))
+    prefix, last = (f"{model.steps[-1][0]}__", model[-1]) if isinstance(model, Pipeline) else ("", model)
+    if weights is not None and not has_fit_parameter(last, "sample_weight"):
+        raise InputError(
+            f'{name} takes no row weights. Choose another model, or clear weight_by and use max_rows="all".'
+        )
+    fill = None if get_tags(model).input_tags.allow_nan else _medians(problem.X_train)
+    X = problem.X_train if fill is None else np.where(np.isnan(problem.X_train), fill, problem.X_train)
+    options = {} if weights is None else {f"{prefix}sample_weight": weights}
+    return _one_class(problem) or _fitted(model.fit(X, problem.y_train, **options), problem, fill)
+
+
+def _fitted(model: Any, problem: Problem, fill: np.ndarray | None = None) -> Fitted:
+    n_classes = len(problem.outcome.classes)
+    trees = ensemble_of(model, n_classes or None) if fill is None else None
+    return Fitted(trees or _Estimator(model, n_classes, fill))
+
+
+def _one_class(problem: Problem) -> Fitted | None:
+    """Most classifiers refuse training rows that are all of one class."""
+    if problem.outcome.classes and not np.ptp(problem.y_train):
+        return Fitted(_Constant(problem.outcome.class_shares(problem.split.train)))
+    return None
+
+
+def _medians(X: np.ndarray) -> np.ndarray:
+    return np.nanmedian(np.where(np.isnan(X).all(axis=0), np.float32(0), X), axis=0)
+
+
+def _for_every_class(probabilities: np.ndarray, seen: np.ndarray, n_classes: int) -> np.ndarray:
+    """A class that the training rows lacked gets no chance."""
+    every = np.zeros((len(probabilities), n_classes))
+    every[:, seen] = probabilities
+    return every
+
+
+@dataclass(frozen=True)
+class _Constant:
+    shares: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return np.tile(self.shares, (len(X), 1))
+
+
+@dataclass(frozen=True)
+class _Estimator:
+    """`fill` stands in for gaps, for an estimator that takes none."""
+
+    estimator: Any
+    n_classes: int
+    fill: np.ndarray | None
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        X = X if self.fill is None else np.where(np.isnan(X), self.fill, X)
+        if not self.n_classes:
+            return np.ravel(self.estimator.predict(X))
+        return _for_every_class(self.estimator.predict_proba(X), self.estimator.classes_, self.n_classes)
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Standardised numbers, a flag for each one's gaps, and a flag for each common level."""
+
+    numbers: np.ndarray
+    medians: np.ndarray
+    spreads: np.ndarray
+    gappy: np.ndarray
+    level_columns: np.ndarray
+    level_codes: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, coded: list[int]) -> "_Terms":
+        numbers = np.setdiff1d(np.arange(X.shape[1]), coded)
+        values = X[:, numbers].astype(float)
+        medians, gaps = _medians(values), np.isnan(values)
+        spreads = np.where(gaps, medians, values).std(axis=0)
+        common = [(at, code) for at in coded for code in np.argsort(-np.bincount(X[:, at].astype(int)))[:MOST_LEVELS]]
+        levels = np.array(common, int).reshape(-1, 2).T
+        return cls(numbers, medians, np.where(spreads > 0, spreads, 1), numbers[gaps.any(axis=0)], *levels)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        standard = np.nan_to_num((X[:, self.numbers] - self.medians) / self.spreads, copy=False)
+        return np.hstack([standard, np.isnan(X[:, self.gappy]), X[:, self.level_columns] == self.level_codes])
+
+
+@dataclass(frozen=True)
+class _Linear:
+    terms: _Terms
+    slopes: np.ndarray
+    intercept: np.ndarray
+    seen: np.ndarray | None
+    n_classes: int
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        sums = self.terms(X) @ self.slopes.T + self.intercept
+        if self.seen is None:
+            return sums
+        chances = expit(np.hstack([-sums, sums])) if len(self.seen) == 2 else softmax(sums, axis=1)
+        return _for_every_class(chances, self.seen, self.n_classes)

@@ -1,0 +1,55 @@
+"""What a learner is told, and what it hands back."""
+
+from dataclasses import dataclass
+from math import log2, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..study.outcome import Outcome
+from ..study.settings import Settings
+from .trees import Model
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`model` is a key of `LEARNERS`, or an unfitted estimator."""
+
+    model: Any
+    trees: int
+    leaf: int
+    max_features: str | float
+    seed: int
+    balance_classes: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings, outcome: Outcome, leaf: int | None = None) -> "Recipe":
+        leaf = leaf or settings.min_samples_leaf
+        assert leaf is not None, "choose the leaf size first"
+        return cls(settings.model, settings.trees, leaf, max_features(settings, outcome), settings.seed)
+
+    def columns_tried(self, width: int) -> int:
+        return max(1, int(self._unrounded(width)))
+
+    def cells_per_row(self, width: int) -> float:
+        """What a fit's time follows: the columns read at each split, for 100 trees."""
+        return (self._unrounded(width) + 2) * self.trees / 100
+
+    def _unrounded(self, width: int) -> float:
+        tried = self.max_features
+        if isinstance(tried, str):
+            return sqrt(width) if tried == "sqrt" else log2(width)
+        return min(tried, width) if isinstance(tried, int) else tried * width
+
+
+class Fitted(NamedTuple):
+    """`impurity` is by matrix column, and `in_bag` is trees × training rows. Only some models have them."""
+
+    model: Model
+    impurity: np.ndarray | None = None
+    in_bag: np.ndarray | None = None
+
+
+def max_features(settings: Settings, outcome: Outcome) -> str | float:
+    """For numbers our forest tries a third of the columns, as Breiman's does. scikit-learn's try them all."""
+    return settings.max_features or ("sqrt" if outcome.classes else 0.33 if settings.model == "forest" else 1.0)

@@ -1,0 +1,85 @@
+"""The table's columns as the user has set them: their kinds, their codes for "no value" and their order."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, nearest_name_hint
+from ..running.run import QUIET, Run
+from ..tables import column_kind, convert, options_of, scale_of, sorted_levels
+from .feature import Feature
+from .settings import COLUMNS
+from .study import Study, result
+
+
+def column(study: Study, name: str) -> pd.Series:
+    settings = study.settings
+    if any(name == changed for changed, _ in (*settings.kinds, *settings.gaps, *settings.orders)):
+        return _changed(study, QUIET, name)
+    return _as_read(study, name)
+
+
+def _as_read(study: Study, name: str) -> pd.Series:
+    values = study.table.frame[name]
+    return sorted_levels(values) if study.settings.categories == "codes" else values
+
+
+@result(*COLUMNS, kind="rows")
+def _changed(study: Study, run: Run, name: str) -> pd.Series:
+    settings, values = study.settings, _as_read(study, name)
+    if kind := dict(settings.kinds).get(name):
+        values = convert(values, kind, study.table.used if settings.guesses > 1 else None)
+    if codes := dict(settings.gaps).get(name):
+        values = _without(values, codes)
+    if steps := dict(settings.orders).get(name):
+        values = convert(values, "category")
+        levels = list(values.cat.categories)
+        values = values.cat.reorder_categories(list(dict.fromkeys([*(s for s in steps if s in levels), *levels])))
+    return values
+
+
+def _without(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
+    kind, texts = column_kind(values), pd.Series([str(code).strip() for code in codes])
+    if kind in ("category", "text"):
+        values = values.mask(values.isin(texts))
+        return values.cat.remove_unused_categories() if kind == "category" else values
+    try:
+        marked = pd.to_numeric(texts) if kind == "number" else pd.to_datetime(texts, format="ISO8601")
+    except ValueError:
+        like = "numbers, such as 99" if kind == "number" else "dates, such as 9999-12-31"
+        raise InputError(f'The codes for "no value" in "{values.name}" must be {like}.') from None
+    return values.mask(values.isin(marked))
+
+
+def steps_of(study: Study, name: str) -> tuple[str, ...]:
+    """The levels on a column's scale, lowest first. Empty if it is no ordered scale."""
+    values, chosen = column(study, name), dict(study.settings.orders).get(name)
+    if column_kind(values) != "category" or (chosen is None and study.settings.categories == "codes"):
+        return ()
+    steps = scale_of(values) if chosen is None else chosen
+    return tuple(step for step in steps or () if step in values.cat.categories)
+
+
+@result(*COLUMNS, kind="rows")
+def feature(study: Study, run: Run, name: str) -> Feature:
+    values = column(study, name)
+    if steps := steps_of(study, name):
+        values = values.cat.reorder_categories(list(dict.fromkeys([*steps, *values.cat.categories])))
+        return replace(Feature.of(values), steps=len(steps))
+    plain = Feature.of(values)
+    if study.settings.categories == "codes":
+        return replace(plain, pooled=True)
+    if plain.kind == "category" and (ticked := options_of(values)) is not None:
+        ticks = np.zeros((len(plain.levels), ticked.shape[1]), bool)
+        ticks[plain.values] = ticked.to_numpy()
+        return replace(plain, options=tuple(ticked.columns), ticks=ticks)
+    return plain
+
+
+def check_names(study: Study, role: str, wanted: Iterable[str | None]) -> None:
+    names = study.table.frame.columns
+    for name in wanted:
+        if name is not None and name not in names:
+            raise InputError(f'There is no column "{name}" for {role}. {nearest_name_hint(name, names)}')
