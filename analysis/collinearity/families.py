@@ -16,6 +16,7 @@ from ..study.feature import Feature
 from ..study.settings import FAMILIES, SPLIT, Family, joined_name
 from ..study.study import Study, result
 from .association import Association, associate, association, association_rows
+from .halo import beyond_halo, halo
 from .one_hot import one_hot_blocks, shared_prefix
 
 LONGEST_JOINED_NAME = 24
@@ -37,14 +38,24 @@ def _blocks(study: Study, run: Run) -> list[list[str]]:
     return one_hot_blocks(features(study, dataset(study).real_columns), association_rows(study))
 
 
+def _questions(study: Study) -> dict[frozenset[str], str]:
+    """Each block of tick columns in use, with its question."""
+    used = set(dataset(study).real_columns) if study.settings.guesses > 1 else set()
+    return {frozenset(used.intersection(ticks)): question for question, ticks in study.table.tick_blocks.items()}
+
+
 @result(*SPLIT)
 def _joining_distances(study: Study, run: Run) -> pd.DataFrame:
     """For each pair, the distance at which complete linkage on 1 − |association| puts it in one branch."""
     matrix = association(study, run).matrix
-    # Never quite zero, so that each one-hot block is joined before anything else.
-    distance = np.maximum(1 - matrix.abs().to_numpy(), 1e-9)
-    for block in _blocks(study):
-        inside = np.flatnonzero(matrix.index.isin(block))
+    strength = matrix.abs().to_numpy(copy=True)
+    if items := halo(study):
+        among = np.ix_(*[matrix.index.get_indexer(items)] * 2)
+        strength[among] = beyond_halo(strength[among])
+    # Never quite zero, so that each block of one-hot or tick columns is joined before anything else.
+    distance = np.maximum(1 - strength, 1e-9)
+    for block in [*_blocks(study), *_questions(study)]:
+        inside = np.flatnonzero(matrix.index.isin(list(block)))
         distance[np.ix_(inside, inside)] = 0
     if len(matrix) > 1:
         distance = squareform(hierarchy.cophenet(hierarchy.linkage(squareform(distance, checks=False), "complete")))
@@ -104,7 +115,9 @@ def families_in_use(study: Study, run: Run = QUIET) -> tuple[Family, ...]:
 def family_name(study: Study, columns: Sequence[str], taken: Collection[str]) -> str:
     """Short families list their members. Long ones take their source's name, or the member's closest to the target."""
     name = joined_name(columns)
-    if len(columns) > 2 and len(name) > LONGEST_JOINED_NAME:
+    if question := _questions(study).get(frozenset(columns)):
+        name = question
+    elif len(columns) > 2 and len(name) > LONGEST_JOINED_NAME:
         shared, prefix = _shared_level(study, columns), shared_prefix(columns)
         if shared and shared.parent:
             head = shared.parent
@@ -159,6 +172,8 @@ def family_notes(study: Study, run: Run) -> tuple[FamilyNote, ...]:
 
 def _why(study: Study, family: Family, related: Association) -> str:
     columns = list(family.columns)
+    if frozenset(columns) in _questions(study):
+        return "The options of one question."
     if _is_block(study, columns):
         return "One-hot columns of one category."
     if shared := _shared_level(study, columns):

@@ -1,64 +1,87 @@
-"""Refit on many splits, and turn the spread into an interval."""
+"""Measure on many splits, and turn the spread into an interval."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import t
 
-from ..importance.shuffle import shuffle
-from ..modelling.fitting import FittedSplit, over_refits
+from ..collinearity.relatives import Columns as Columns
+from ..collinearity.relatives import Relation, relatives
+from ..modelling.fitting import over_refits
+from ..modelling.learners import fit
 from ..modelling.problem import Problem
+from ..modelling.recipe import Recipe
 from ..running.run import Run
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
+from ..study.splits import Splitter
 from ..study.study import Study, result
+from .measures import Measure
 
-REFIT_SHUFFLES = 5
+TAIL = 0.025
 
-Columns = tuple[str, ...]
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
 class Refits:
-    """One value per refit. An importance is NaN where shuffling those columns could change nothing."""
+    """One value per refit. An importance is NaN where shuffling those columns could change nothing.
+
+    `own` and `parts` (of the skill) are for the drivers only, and `importance` for their members too.
+    """
 
     skill: np.ndarray
     importance: dict[Columns, np.ndarray]
     test_to_train: float
+    own: dict[Columns, np.ndarray]
+    parts: dict[Columns, np.ndarray]
+    relations: dict[Columns, Relation]
 
-    def error_factor(self, n: int) -> float:
+    def error_factor(self, n: int, tail: float = TAIL) -> float:
         """t² × Nadeau and Bengio's correction: refits share rows, so their spread understates the error."""
-        return float(t.ppf(0.975, n - 1) ** 2 * (1 / n + self.test_to_train))
+        return _t_squared(n, tail) * (1 / n + self.test_to_train)
 
-    def interval(self, values: np.ndarray) -> tuple[float, float, float]:
+    def interval(self, values: np.ndarray, tail: float = TAIL) -> Estimate:
         """The mean, and the ends of its approximate 95% interval."""
         values = values[~np.isnan(values)]
-        margin = np.sqrt(self.error_factor(len(values)) * values.var(ddof=1))
-        return float(values.mean()), float(values.mean() - margin), float(values.mean() + margin)
+        mean, margin = values.mean(), np.sqrt(self.error_factor(len(values), tail) * values.var(ddof=1))
+        return Estimate(float(mean), float(mean - margin), float(mean + margin))
+
+
+@cache
+def _t_squared(n: int, tail: float) -> float:
+    return float(t.isf(tail, n - 1) ** 2)
 
 
 @result(*FIT)
-def refits(study: Study, run: Run, groups: tuple[Columns, ...]) -> Refits:
-    skills, importances = zip(*over_refits(study, run, _Measure(groups)), strict=True)
-    ratio = prepared(study).test_to_train(refit_splits(study))
-    return Refits(np.array(skills), dict(zip(groups, np.transpose(importances), strict=True)), ratio)
+def refits(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Refits:
+    """Keyed by columns, so that renaming a family costs nothing."""
+    ready, related = prepared(study), relatives(study, run.part(0, 0.01), drivers)
+    alone = ready.features_of(ready.data.real_columns)
+    groups = tuple(dict.fromkeys([*drivers, *((name,) for f in alone for name in (f.name, *f.option_names))]))
+    measure = Measure(drivers, groups, study.settings.guesses == 1, related)
+    skill, importance, own, parts = map(np.array, zip(*over_refits(study, run.part(0.01, 1), measure), strict=True))
+    return Refits(
+        skill=skill,
+        importance=dict(zip(groups, importance.T, strict=True)),
+        test_to_train=ready.test_to_train(refit_splits(study)),
+        own=dict(zip(drivers, own.T, strict=True)),
+        parts=dict(zip(drivers, parts.T, strict=True)),
+        relations=related.relations,
+    )
 
 
-@dataclass(frozen=True)
-class _Measure:
-    groups: tuple[Columns, ...]
-
-    def __call__(self, fitted: FittedSplit, run: Run) -> tuple[float, np.ndarray]:
-        problem = fitted.problem
-        drops = shuffle(fitted, self.groups, problem.outcome.skill_metric, REFIT_SHUFFLES, run)
-        varies = _varies(problem)
-        measurable = [varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]
-        return problem.test_skill(fitted.model), np.where(measurable, drops.mean(axis=1), np.nan)
-
-
-def _varies(problem: Problem) -> np.ndarray:
-    """By matrix column, whether held-out rows differ. To a tree, all values past the training range are one."""
-    train, test = problem.X_train, problem.X_test
-    seen = np.clip(test, np.fmin.reduce(train), np.fmax.reduce(train))
-    gaps = np.isnan(seen)
-    return (np.fmin.reduce(seen) < np.fmax.reduce(seen)) | (gaps.any(axis=0) & ~gaps.all(axis=0))
+@result(*FIT)
+def skill_on_latest_rows(study: Study, run: Run) -> float:
+    """Of one model that learned only from the rows before them."""
+    ready, settings = prepared(study), study.settings
+    rows = ready.sampler.draw(settings.seed)
+    split = Splitter(times=ready.splitter.times).split(rows, settings.test_share, settings.seed)
+    problem = Problem(ready.features, ready.outcome, split)
+    return problem.test_skill(fit(problem, Recipe.of(settings, ready.outcome), run).model)

@@ -1,6 +1,7 @@
-"""An interval and a tier for each family and column."""
+"""A share, an interval and a tier for each family and column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -8,23 +9,29 @@ import numpy as np
 from ..collinearity.families import families_in_use
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
-from ..study.dataset import dataset
-from ..study.prepared import REFITS
+from ..study.prepared import REFITS, prepared
 from ..study.settings import VERDICTS, Family
 from ..study.study import Study, result
-from .refits import Columns, Refits, refits
+from .credit import WhyNot, carriers, is_stand_in, why_not
+from .refits import TAIL, Columns, Estimate, Refits, refits, skill_on_latest_rows
 
 Tier = Literal["high", "medium", "low", "none"]
 TIER_LABELS: dict[Tier, str] = {"high": "High", "medium": "Medium", "low": "Low", "none": "No evidence"}
 HIGH_SHARE, MEDIUM_SHARE = 0.25, 0.05
 STABLE_SHARE = 0.8
+# However many columns there are, at most this many useless ones should get a tier, on average.
+FALSE_DISCOVERIES = 0.5
 # Below this an importance is rounding error.
 TINY = 1e-9
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`held` is the share of refits that, taken alone, fall in the same tier."""
+    """`importance` and `own` are falls in skill. `held` is the share of refits that, alone, give the same tier.
+
+    The fields from `share` on are for the ranking's entries, not for their members. Without a tier, `why_not` says
+    whether it is `carried_by` others, its share is small (`at_most`), or the rows are too few to tell.
+    """
 
     name: str
     columns: Columns
@@ -34,6 +41,14 @@ class Verdict:
     tier: Tier
     held: float
     measured: bool = True
+    share: float = 0.0
+    share_low: float = 0.0
+    share_high: float = 0.0
+    own: Estimate = field(default=Estimate(0.0, 0.0, 0.0))
+    stands_in_for: tuple[str, ...] = ()
+    why_not: WhyNot | None = None
+    carried_by: tuple[str, ...] = ()
+    at_most: float = 0.0
 
     @property
     def unstable(self) -> bool:
@@ -42,7 +57,10 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Verdicts:
-    """`ranking` holds each column once, in its family or alone. `members` has family members by themselves."""
+    """`ranking` holds each column once, in its family or alone. `members` has family members by themselves.
+
+    `options` has a multi-select column's options by themselves. `skill_ahead` is the skill on the latest rows.
+    """
 
     ranking: tuple[Verdict, ...]
     members: dict[str, Verdict]
@@ -50,6 +68,8 @@ class Verdicts:
     skill_low: float
     skill_high: float
     leaf: int
+    options: dict[str, tuple[Verdict, ...]] = field(default_factory=dict)
+    skill_ahead: float | None = None
 
     @property
     def has_skill(self) -> bool:
@@ -57,6 +77,11 @@ class Verdicts:
 
     def in_tier(self, *tiers: Tier) -> list[Verdict]:
         return [verdict for verdict in self.ranking if verdict.tier in tiers]
+
+    def members_of(self, verdict: Verdict) -> list[Verdict]:
+        """A family's members or a multi-select's options, in the table's order."""
+        members = [self.members[name] for name in verdict.columns if name in self.members]
+        return members or list(self.options.get(verdict.name, ()))
 
     def strongest_members(self, verdict: Verdict) -> list[str]:
         return sorted(verdict.columns, key=lambda name: -self.members.get(name, verdict).importance)
@@ -66,18 +91,11 @@ def drivers(study: Study) -> list[Family]:
     """What gets ranked: the families, and each other column as a family of one."""
     families = families_in_use(study)
     grouped = {name for family in families for name in family.columns}
-    return [
-        *families,
-        *(Family(name, (name,)) for name in dataset(study).real_columns if name not in grouped),
-    ]
+    return [*families, *(Family(name, (name,)) for name in prepared(study).data.real_columns if name not in grouped)]
 
 
 def refits_of(study: Study, run: Run) -> Refits:
-    """Keyed by columns, so that renaming a family costs no refit."""
-    families = sorted(family.columns for family in families_in_use(study))
-    alone = [(name,) for name in dataset(study).real_columns]
-    groups = dict.fromkeys([*families, *alone, *(driver.columns for driver in drivers(study))])
-    return refits(study, run, tuple(groups))
+    return refits(study, run, tuple(sorted(driver.columns for driver in drivers(study))))
 
 
 @result(*VERDICTS)
@@ -85,44 +103,93 @@ def verdicts(study: Study, run: Run) -> Verdicts:
     start = 0.0 if study.settings.min_samples_leaf else 0.25
     study = with_leaf_size(study, run.part(0, start))
     families_in_use(study, run.part(start, start + 0.02))
-    return judge(study, refits_of(study, run.part(start + 0.02, 1)))
+    judged, splitter = judge(study, refits_of(study, run.part(start + 0.02, 0.99))), prepared(study).splitter
+    if splitter.times is None:
+        return judged
+    ahead = judged.skill if splitter.looks_ahead else skill_on_latest_rows(study, run.part(0.99, 1))
+    return replace(judged, skill_ahead=ahead)
 
 
 def judge(study: Study, fits: Refits) -> Verdicts:
-    skill, skill_low, skill_high = fits.interval(fits.skill)
-    ranked = drivers(study)
-    values = np.nan_to_num([fits.importance[driver.columns] for driver in ranked])
-    strongest = values[values.mean(axis=1).argmax()].mean()
+    settings, ranked, skill = study.settings, drivers(study), fits.interval(fits.skill)
+    tail = TAIL if settings.guesses == 1 else min(TAIL, FALSE_DISCOVERIES / len(ranked))
+    by_shuffle = _Scale(fits, {d.columns: fits.importance[d.columns] for d in ranked}, tail if skill.low > 0 else None)
+    by_share = settings.size_by == "share" and skill.low > 0
+    scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
+    ranking = [scale.verdict(name, columns, scale.sizes[columns]) for name, columns in ranked]
+    if skill.low > 0:
+        ranking = _with_credit(_with_shares(ranking, fits), fits)
+    ranking.sort(key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
 
-    def verdict(name: str, columns: Columns) -> Verdict:
-        each = fits.importance[columns]
+    def alone(name: str) -> Verdict:
+        return by_shuffle.verdict(name, (name,), fits.importance[(name,)])
+
+    members = {name: alone(name) for driver in ranked if len(driver.columns) > 1 for name in driver.columns}
+    options = {f.name: tuple(map(alone, f.option_names)) for f in prepared(study).features if f.options}
+    leaf = settings.min_samples_leaf or 0
+    return Verdicts(tuple(ranking), members, skill.value, skill.low, min(skill.high, 1.0), leaf, options)
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """The shuffle decides whether there is a tier, and the drivers' `sizes` which. With no `tail` there is none."""
+
+    fits: Refits
+    sizes: dict[Columns, np.ndarray]
+    tail: float | None
+
+    @cached_property
+    def _strongest(self) -> tuple[float, np.ndarray]:
+        """Over all refits, and in each."""
+        values = np.nan_to_num([*self.sizes.values()])
+        return values.mean(axis=1).max(), values.max(axis=0)
+
+    def verdict(self, name: str, columns: Columns, sizes: np.ndarray) -> Verdict:
+        each = self.fits.importance[columns]
         measured = ~np.isnan(each)
         if measured.sum() <= REFITS / 2:
             return Verdict(name, columns, 0.0, 0.0, 0.0, "none", 1.0, measured=False)
-        mean, low, high = fits.interval(each)
-        if skill_low <= 0:
+        mean, low, high = self.fits.interval(each)
+        if self.tail is None:
             return Verdict(name, columns, mean, low, high, "none", 1.0)
-        tier = _tier(mean, strongest) if low > TINY else "none"
+        margin, (strongest, tops) = mean - self.fits.interval(each, self.tail).low, self._strongest
+        tier = _tier(sizes[measured].mean(), strongest) if mean > margin + TINY else "none"
         # A refit counts as "no evidence" when an interval of the same width around it would reach zero.
         each_tier = [
-            _tier(value, top) if tier != "none" or value > mean - low + TINY else "none"
-            for value, top in zip(each[measured], values.max(axis=0)[measured], strict=True)
+            _tier(size, top) if value > TINY + margin * (tier == "none") else "none"
+            for value, size, top in zip(each[measured], sizes[measured], tops[measured], strict=True)
         ]
         return Verdict(name, columns, mean, low, high, tier, each_tier.count(tier) / len(each_tier))
 
-    ranking = sorted((verdict(*driver) for driver in ranked), key=lambda v: -v.importance)
-    grouped = [name for driver in ranked if len(driver.columns) > 1 for name in driver.columns]
-    members = {name: verdict(name, (name,)) for name in grouped if (name,) in fits.importance}
-    return Verdicts(tuple(ranking), members, skill, skill_low, skill_high, study.settings.min_samples_leaf or 0)
+
+def _tier(size: float, strongest: float) -> Tier:
+    return "high" if size >= HIGH_SHARE * strongest else "medium" if size >= MEDIUM_SHARE * strongest else "low"
 
 
-def _tier(importance: float, strongest: float) -> Tier:
-    if importance <= TINY:
-        return "none"
-    return (
-        "high"
-        if importance >= HIGH_SHARE * strongest
-        else "medium"
-        if importance >= MEDIUM_SHARE * strongest
-        else "low"
-    )
+def _with_shares(ranking: list[Verdict], fits: Refits) -> list[Verdict]:
+    """A part below zero, which only overfitting gives, counts as none."""
+    parts = np.maximum([fits.interval(fits.parts[verdict.columns] * verdict.measured) for verdict in ranking], 0)
+    shares = np.minimum(parts / (parts[:, 0].sum() or np.inf), 1).tolist()
+    return [
+        replace(verdict, share=share, share_low=low, share_high=high, own=fits.interval(fits.own[verdict.columns]))
+        for verdict, (share, low, high) in zip(ranking, shares, strict=True)
+    ]
+
+
+def _with_credit(ranking: list[Verdict], fits: Refits) -> list[Verdict]:
+    tiered = {v.columns: v for v in ranking if v.tier != "none"}
+    following = {c for c, v in tiered.items() if is_stand_in(v.importance, v.own, fits.relations.get(c))}
+    # Two that each follow the other are a family that was not made, and neither is the lesser.
+    leading = {columns: verdict.name for columns, verdict in tiered.items() if columns not in following}
+
+    def credited(verdict: Verdict) -> Verdict:
+        others = carriers(fits.relations.get(verdict.columns), leading)
+        if verdict.columns in following:
+            return replace(verdict, stands_in_for=others)
+        if verdict.tier != "none" or not verdict.measured:
+            return verdict
+        return replace(
+            verdict, why_not=why_not(others, verdict.share_high), carried_by=others, at_most=verdict.share_high
+        )
+
+    return [credited(verdict) for verdict in ranking]

@@ -1,0 +1,109 @@
+"""What is measured on each refit's held-out rows."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..collinearity.relatives import Columns, Relatives
+from ..importance.shares import contributions, skill_parts
+from ..importance.shuffle import shuffle
+from ..modelling.fitting import FittedSplit
+from ..modelling.problem import Problem
+from ..running.run import Run
+
+SHUFFLES = 5
+# For a driver's own importance, a row takes the values of the rows this many places from it.
+NEIGHBOURS = (-1, 1, 2)
+MOST_SHARE_ROWS, MOST_SHARE_CELLS = 3000, 10_000_000
+
+
+class Measured(NamedTuple):
+    """`importance` is by group, NaN where a shuffle could change nothing. `own` and `parts` are by driver."""
+
+    skill: float
+    importance: np.ndarray
+    own: np.ndarray
+    parts: np.ndarray
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`groups` begins with the `drivers`. Release 1.0 measured importance `against_test_mean`, and not in skill."""
+
+    drivers: tuple[Columns, ...]
+    groups: tuple[Columns, ...]
+    against_test_mean: bool
+    relatives: Relatives = field(compare=False)
+
+    def __call__(self, fitted: FittedSplit, run: Run) -> Measured:
+        problem = fitted.problem
+        outcome, (train, test), predictions = problem.outcome, problem.split, fitted.model(problem.X_test)
+        # The metric's constant guess is the held-out rows' own mean. Skill's is the training rows'.
+        to_skill = outcome.guessing_error(test, test) / (outcome.guessing_error(test, train) or np.inf)
+        scale = 1.0 if self.against_test_mean else to_skill
+        varies = _varies(problem)
+        drops = shuffle(fitted, self.groups, outcome.skill_metric, SHUFFLES, run.part(0, 0.6)).mean(axis=1) * scale
+        drops[[not varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]] = np.nan
+        related = {driver: drop * scale for driver, drop in self._own(fitted, run.part(0.6, 0.8)).items()}
+        own = [related.get(driver, drop) for driver, drop in zip(self.drivers, drops, strict=False)]
+        parts = self._parts(fitted, predictions, run.part(0.8, 1))
+        return Measured(outcome.skill(test, predictions, train), drops, np.nan_to_num(own), parts)
+
+    def _own(self, fitted: FittedSplit, run: Run) -> dict[Columns, float]:
+        """Swap a driver only between rows where the other columns say the same of it."""
+        problem, random = fitted.problem, np.random.default_rng(fitted.seed)
+        X, encoder = problem.X_test, problem.encoder
+        expected = self.relatives.expected({f.name: f for f in encoder.features}, problem.split.test)
+        if not expected:
+            return {}
+        places = np.arange(len(X)) + np.array(NEIGHBOURS)[:, None]
+        places = np.where((places < 0) | (places >= len(X)), 2 * np.arange(len(X)) - places, places) % len(X)
+        replacements, mixed = np.tile(X, (len(NEIGHBOURS), 1, 1)), random.permutation(len(X))
+        for driver, values in expected.items():
+            order, donors = mixed[np.argsort(values[mixed])], np.empty_like(places)
+            donors[:, order] = order[places]
+            for slot in encoder.slots_of(driver):
+                replacements[:, :, slot] = X[donors, slot]
+        metric = problem.outcome.skill_metric
+        drops = shuffle(fitted, list(expected), metric, len(NEIGHBOURS), run, replacements=replacements)
+        return dict(zip(expected, drops.mean(axis=1), strict=True))
+
+    def _parts(self, fitted: FittedSplit, predictions: np.ndarray, run: Run) -> np.ndarray:
+        """Each driver's Shapley part of the skill."""
+        problem = fitted.problem
+        outcome, (train, test) = problem.outcome, problem.split
+        if not outcome.guessing_error(test, train):
+            return np.zeros(len(self.drivers))
+        players = [problem.encoder.slots_of(driver) for driver in self.drivers]
+        probes = sorted(set(range(problem.encoder.width)).difference(*players))
+        most = min(MOST_SHARE_ROWS, MOST_SHARE_CELLS // (len(players) * max(len(outcome.classes), 1)))
+        some, weights = _some_rows(problem, most, np.random.default_rng(fitted.seed))
+        phi = contributions(
+            fitted.model, problem.X_test[some], problem.X_train, [*players, *[probes] * bool(probes)],
+            seed=fitted.seed, run=run, background_weights=problem.train_weights,
+        )  # fmt: skip
+        guess = outcome.constant_guess(train, 1)[0]
+        parts = skill_parts(phi, problem.y_test[some], predictions[some], guess, weights)
+        return np.average(parts, axis=0, weights=weights)[: len(players)]
+
+
+def _some_rows(problem: Problem, most: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray | None]:
+    """About `most` of the held-out rows, with weights that stand for all. Rows that the skill hangs on come first."""
+    outcome, (train, test) = problem.outcome, problem.split
+    if len(test) <= most:
+        return np.arange(len(test)), problem.test_weights
+    weights = np.ones(len(test)) if problem.test_weights is None else problem.test_weights
+    stakes = np.sqrt(outcome.squared_errors(test, outcome.constant_guess(train, len(test))))
+    stakes = weights * (stakes + stakes.mean() / 2)
+    chances = np.minimum(most * stakes / stakes.sum(), 1)
+    some = np.flatnonzero(random.random(len(test)) < chances)
+    return some, weights[some] / chances[some]
+
+
+def _varies(problem: Problem) -> np.ndarray:
+    """By matrix column, whether held-out rows differ. To a tree, all values past the training range are one."""
+    train, test = problem.X_train, problem.X_test
+    seen = np.clip(test, np.fmin.reduce(train), np.fmax.reduce(train))
+    gaps = np.isnan(seen)
+    return (np.fmin.reduce(seen) < np.fmax.reduce(seen)) | (gaps.any(axis=0) & ~gaps.all(axis=0))
