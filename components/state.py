@@ -37,9 +37,6 @@ def workspace() -> Workspace:
     return st.session_state.workspace
 
 
-desk = workspace
-
-
 def current_work() -> Work:
     if (work := workspace().work) is None:
         raise Halt

@@ -1,4 +1,4 @@
-"""The Data page's controls: the target and split, the columns, and how the file was read."""
+"""The Data page's panels on the table: its columns, how the file was read, and how long it is kept."""
 
 from typing import Any, get_args
 
@@ -13,47 +13,12 @@ from whatmatters.analysis.tables.options import MARK_NAMES
 
 from . import browser_tab, state
 from .callbacks import on_change
-from .controls import bound, key_of, renew_key
+from .controls import key_of, renew_key
 from .opening import READING_FORM, UPLOADER, Upload, open_upload
 from .work_store import KEPT_HOURS
 
-TASKS = {"classification": "Classes", "regression": "A number"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "shift_jis", "gb18030", "big5", "euc_kr")
-
-
-def target_controls(study: Study) -> None:
-    settings, names = study.settings, list(study.table.frame)
-    others = [name for name in names if name != settings.target]
-    target, task, split = st.columns([4, 3, 4])
-    with target:
-        bound(
-            st.selectbox, "Target", settings.target, editing.with_target, options=names,
-            help="The outcome to explain. It starts as a guess.",
-        )  # fmt: skip
-    with task:
-        bound(
-            st.selectbox, "Task", dataset(study).outcome.task, lambda study, new: study.changed(task=new, metric=None),
-            options=list(TASKS), format_func=TASKS.get, help="Is the target a set of classes, or a quantity?",
-        )  # fmt: skip
-    with split:
-        splits: dict[tuple[str | None, str | None], str] = {
-            (None, None): "At random",
-            **{(None, name): f"By time: {name}" for name in overview.time_columns(study)},
-            **{(name, None): f"By group: {name}" for name in others},
-        }
-        bound(
-            st.selectbox, "Split", (settings.group_by, settings.time_by),
-            lambda study, new: study.changed(group_by=new[0], time_by=new[1]), options=list(splits),
-            format_func=splits.get,
-            help="How test rows are held out. By time tests on the latest rows. By group keeps all of a customer's "
-            "rows on one side.",
-        )  # fmt: skip
-    bound(
-        st.multiselect, "Left out", editing.left_out(study), editing.with_left_out,
-        options=[name for name in others if name not in (settings.group_by, settings.time_by)],
-        placeholder="Choose columns to leave out", select_all=False,
-    )  # fmt: skip
 
 
 def column_editor(study: Study) -> None:
@@ -76,15 +41,25 @@ def column_editor(study: Study) -> None:
         renew_key(editor)
 
     st.data_editor(
-        table.assign(role=roles),
+        table.assign(role=roles, label=table["column"].map(study.table.labels)),
         key=key,
         on_change=on_change(key, {}, edits, apply),
         hide_index=True,
-        disabled=["column", "gaps", "distribution", "values", "role"],
+        disabled=["column", "gaps", "distribution", "values", "role", "label"],
+        column_order=[
+            "column",
+            *["label"] * bool(study.table.labels),
+            "kind",
+            "gaps",
+            "distribution",
+            "values",
+            "role",
+        ],
         height=min(len(table), 14) * 35 + 38,
         row_height=35,
         column_config={
             "column": st.column_config.TextColumn("Column"),
+            "label": st.column_config.TextColumn("Label", width=250),
             "kind": st.column_config.SelectboxColumn(
                 "Kind", options=get_args(Kind), required=True, help="Click twice to overrule."
             ),

@@ -7,7 +7,7 @@ from whatmatters.analysis.modelling.cost import preview_of
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.tables import ReadOptions
 from whatmatters.analysis.text import count
-from whatmatters.components import opening, shell, state, table_panels, waiting
+from whatmatters.components import data_options, opening, shell, state, table_panels, target_panel, waiting
 from whatmatters.components.findings import show_findings
 from whatmatters.components.text import aside, bullets, say
 
@@ -50,13 +50,16 @@ with main:
     with st.container():
         if work.saved_notes:
             bullets(list(work.saved_notes))
-    table_panels.target_controls(study)
+    target_panel.target_controls(study)
     findings_place = st.container()
     size = f"{count(len(table.frame), 'row')} × {count(table.frame.shape[1], 'column')}."
     aside(" ".join([size, *table.notes[:2]]) + (" More under How it was read." if table.notes[2:] else ""))
-columns, preview, reading = st.tabs(["Columns", "Preview", "How it was read"])
+columns, options, preview, reading = st.tabs(["Columns", "Weights, codes and order", "Preview", "How it was read"])
 with columns:
     table_panels.column_editor(study)
+with options:
+    data_options.row_options(study)
+    data_options.column_options(study)
 with preview:
     st.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
 with reading:

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 from planted import drivers_table, odd_tables, study_of
@@ -15,10 +16,11 @@ from streamlit.testing.v1 import AppTest
 
 from whatmatters.analysis import analyze
 from whatmatters.analysis.importance.assessment import assessment
-from whatmatters.analysis.modelling import forest
+from whatmatters.analysis.modelling import learners
 from whatmatters.analysis.modelling.leaf_size import with_leaf_size
 from whatmatters.analysis.reporting.saved import study_json
 from whatmatters.analysis.running.run import QUIET, Run
+from whatmatters.analysis.study.columns import column, steps_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
@@ -176,7 +178,7 @@ def test_a_failed_fit_leaves_the_study_and_can_be_retried(open_app, monkeypatch)
 
     study = study_of(drivers_table(seed=31))
     with monkeypatch.context() as patch:
-        patch.setattr(forest.RandomForestRegressor, "fit", fail)
+        patch.setattr(learners, "build_forest", fail)
         app = open_app(study, "Model")
         assert "out of memory" in app.error[0].value
     assert study_in(app) == study
@@ -250,7 +252,7 @@ def test_a_study_opened_over_a_table_also_applies_to_the_next_that_it_fits(open_
     app = open_app(study_of(frame))
     upload(app, "choices.json", study_json(study_of(frame, seed=9).changed(target="strong")))
     assert study_in(app).settings.seed == 9
-    upload(app, "study.json", frame.drop(columns="strong").to_csv(index=False))
+    upload(app, "study.json", frame.drop(columns="strong").to_json(orient="records"))
     assert (study_in(app).table.name, study_in(app).settings.seed) == ("study.json", 0)
     assert says(app, "opened without the saved study")
     upload(app, "next.csv", drivers_table(70, seed=5).to_csv(index=False))
@@ -334,3 +336,55 @@ def test_pages_neither_calculate_nor_run_a_long_loop_themselves(open_app):
     finally:
         threading.setprofile(None)
     assert (faults, seen) == (set(), set(PAGES.values()))
+
+
+def picker(app, label):
+    return next(box for box in app.multiselect if box.label.startswith(label))
+
+
+def test_weights_codes_and_an_order_are_set_on_the_data_page(open_app):
+    frame = drivers_table(90).assign(weight=np.tile([0.0, 1.0, 3.0], 30), age=np.tile([20, 30, 99], 30))
+    app = open_app(study_of(frame))
+    assert error_follows(menu(app, "Row weights").set_value("noise").run(), "Row weights")
+    menu(app, "Row weights").set_value("weight").run()
+    assert len(dataset(study_in(app)).rows) == 60
+    assert "weight" not in picker(app, "Left out").options
+
+    menu(app, "Column").set_value("age").run()
+    picker(app, "Codes").set_value(["99"]).run()
+    assert (study_in(app).settings.gaps, column(study_in(app), "age").max()) == ((("age", (99,)),), 30)
+    assert picker(app, "Codes").value == ["99"]
+    assert picker(app, "Codes").set_value([]).run() and study_in(app).settings.gaps == ()
+
+    menu(app, "Column").set_value("colour").run()
+    picker(app, "Levels").set_value(["red"])
+    assert says(press(app, "Use this order"), "at least two levels")
+    picker(app, "Levels").set_value(["red", "blue"])
+    assert steps_of(study_in(press(app, "Use this order")), "colour") == ("red", "blue")
+    assert steps_of(study_in(press(app, "Reverse it")), "colour") == ("blue", "red")
+
+
+def test_what_was_chosen_for_the_target_is_said_and_can_be_changed(open_app):
+    frame, random = drivers_table(300), np.random.default_rng(0)
+    answers = np.array(["Strongly disagree", "Disagree", "Agree", "Strongly agree"])[random.integers(4, size=300)]
+    frame = frame.assign(y=np.exp(frame["y"] / 2), code=random.choice([1, 2, 3, 5, 6, 7], 300), view=answers)
+    app = open_app(study_of(frame))
+    assert says(app, "y is explained on a log scale")
+    assert dataset(study_in(press(app, "Use the plain scale"))).outcome.scale == "plain"
+    assert not says(app, "log scale")
+
+    assert says(menu(app, "Target").set_value("code").run(), "Is code a rating")
+    assert len(dataset(study_in(press(app, "Labels"))).outcome.classes) == 6
+    assert not says(app, "Is code a rating")
+
+    assert menu(menu(app, "Target").set_value("view").run(), "Task").value == "regression"
+    outcome = dataset(study_in(menu(app, "Task").set_value(2).run())).outcome
+    assert list(outcome.values == outcome.class_index(None)) == list(np.isin(answers, ["Agree", "Strongly agree"]))
+    assert dataset(study_in(menu(app, "Task").set_value("regression").run())).outcome.classes == ()
+
+
+def test_a_date_in_parts_stays_in_the_split_menu_and_can_look_forward(open_app):
+    frame = drivers_table(96).assign(year=np.repeat(range(2010, 2018), 12), month=np.tile(range(1, 13), 8))
+    app = open_app(study_of(frame, time_by="year + month"))
+    menu(app, "Held out, in a split by time").set_value("forward").run()
+    assert (menu(app, "Split").value, study_in(app).settings.time_split) == ((None, "year + month"), "forward")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..study.dataset import PROBES
+from ..study.dataset import PROBES, dataset
 from ..study.settings import Family
 from ..study.study import Study
 from ..text import listing
@@ -61,7 +61,11 @@ def open_suggestions(study: Study) -> list[Family]:
 def _check_name(study: Study, name: str, others: Sequence[Family]) -> None:
     """On a chart, names that differ only in case or spacing look like one thing."""
     shown = [shown for column, shown in study.settings.display_names if column in study.table.frame]
-    taken = {"a column": [*study.table.frame, *shown], "a random probe": PROBES, "another family": dict(others)}
+    taken = {
+        "a column": [*study.table.frame, *shown],
+        "a random probe": [*PROBES, *dataset(study).probes],
+        "another family": dict(others),
+    }
     for owner, names in taken.items():
         if alike := [other for other in names if other.casefold().split() == name.casefold().split()]:
             raise InputError(f'"{alike[0]}" is the name of {owner}. Give the family a name of its own.')
