@@ -126,7 +126,7 @@ def test_choices_survive_a_change_of_page_and_can_be_undone(open_app):
 def test_the_menu_of_samples_fits_the_table_and_keeps_a_saved_size(open_app):
     app = open_app(study_of(drivers_table().head(300), max_rows=123), "Model")
     sizes = menu(app, "Most rows to use")
-    assert (sizes.options, sizes.value) == (["All", "100", "123", "200"], 123)
+    assert (sizes.options, sizes.value) == (["Choose for me", "Use all rows", "100", "123", "200"], 123)
     sizes.set_value(0).run()
     assert study_in(app).settings.max_rows is None
     app.button(key="undo").click().run()
@@ -173,7 +173,7 @@ def test_a_target_that_cannot_be_used_springs_back(open_app):
 
 
 def test_a_failed_fit_leaves_the_study_and_can_be_retried(open_app, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise MemoryError
 
     study = study_of(drivers_table(seed=31))

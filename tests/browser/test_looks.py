@@ -29,8 +29,8 @@ def test_opening_a_popover_or_a_fold_changes_no_setting(visit):
     for name, value in {"Seed": "42", "Trees": "100", "Shuffles": "20"}.items():
         expect(page.get_by_role("spinbutton", name=name)).to_have_value(value)
     rows = page.get_by_role("combobox", name="Most rows to use")
-    expect(rows).to_have_value("All")
-    for size, footer in (("500", "a sample of 500 of 1,309 rows"), ("All", "· 1,309 rows")):
+    expect(rows).to_have_value("Choose for me")
+    for size, footer in (("500", "a sample of 500 of 1,309 rows"), ("Use all rows", "· 1,309 rows")):
         choose(page, "Most rows to use", size)
         go_to(page, "Importance", full=False)
         go_to(page, "Model", full=False)
