@@ -20,6 +20,7 @@ def read_arff(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     text = re.sub(_RETYPED, lambda match: match[1] + ("string" if match[2] else "numeric"), data.decode())
     text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)[ \t]+", r"\1 ", text)
     rows: list[list[object]] = []
+    document = {}
     try:
         document = _arff.loads(text, return_type=_arff.DENSE_GEN)
         limits.check_shape(0, len(document["attributes"]))
@@ -30,9 +31,9 @@ def read_arff(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     except InputError:
         raise
     except (_arff.ArffException, ValueError, IndexError) as error:
-        line = f" at line {number}" if (number := getattr(error, "line", -1)) > 0 else ""
+        place = f" at row {len(rows) + 1:,} of its data" if document else ""
         raise InputError(
-            f"The ARFF file cannot be read{line}: a value does not fit its attribute, or the file is cut short. "
+            f"The ARFF file cannot be read{place}: a value does not fit its attribute, or the file is cut short. "
             "Correct it, or save the table as CSV."
         ) from error
     reader.notes.add("Read as ARFF.")

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import dates
-from .cells import EXACT_INTEGERS, MISSING, NO_VALUE, Cells, clean, matches
+from .cells import EXACT_INTEGERS, MISSING, Cells, clean, matches
 from .durations import read_durations
+from .evidence import DATE_NAME, FEW_NUMBERS, UNIT, has_unit, is_scale, may_be_serial_dates, only_strays_besides
 from .notes import Notes
 from .numerals import (
     BOUND,
@@ -29,7 +30,7 @@ from .numerals import (
 )
 from .options import MARK_NAMES, DateOrder, ReadOptions
 from .progress import Progress
-from .scales import MOST_STEPS, implied_scale, in_order
+from .scales import in_order
 from .ticks import fill_tick_blocks
 from .words import read_words
 
@@ -37,10 +38,6 @@ from .words import read_words
 RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
 
 MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
-_FEW_NUMBERS = 12  # so few distinct numbers may be the levels of a scale
-_DATE_NAME = r"(?i)(\b|_)(date|datum|fecha|day|when|time(stamp)?|created)(\b|_)|(?-i:Date)|_(at|on|dt)$"
-_NEAR_NUMBER = r"^(\P{L}*|\w{0,3}\W*)\p{N}\P{L}*(\p{L}{0,8}\P{L}*)$|^\W*(?i:inf)"
-_UNIT = r" (\p{L}[\p{L}/²³]*|°[CF])$|(kg|km|cm|mm|ml|mg|lbs?|°[CF]?)$"
 
 
 @dataclass
@@ -122,7 +119,7 @@ class ColumnReader:
 
     def _durations(self, name: str, cells: Cells) -> pd.Series | None:
         found = read_durations(name, cells.texts)
-        if found is None or not _only_strays_besides(cells, ~np.isnan(found[0])):
+        if found is None or not only_strays_besides(cells, ~np.isnan(found[0])):
             return None
         seconds, remark = found
         template = "Read the times in {columns} (as in {examples}) as seconds." + remark
@@ -133,20 +130,24 @@ class ColumnReader:
     def _numbers(self, name: str, cells: Cells) -> pd.Series | None:
         if not matches(cells.texts, r"(?i)^\W*(\w{0,3}\W*\d|inf)|[^ -~]").any():
             return None
-        unit = _has_unit(cells)
-        if not unit and len(cells.texts) > 1000 and matches(cells.texts[:1000], _NEAR_NUMBER).mean() < 0.2:
+        unit = has_unit(cells)
+        if (
+            not unit
+            and len(cells.texts) > 1000
+            and Numerals.of(scaled_amounts(cells.texts[:1000])[0]).numeric.mean() < 0.2
+        ):
             return None
-        amounts = scaled_amounts(cells.texts)
-        texts, factors = amounts or (cells.texts, np.ones(1))
-        numerals = Numerals.of(pc.replace_substring_regex(texts, _UNIT, "") if unit and not amounts else texts)
+        texts, factors = scaled_amounts(cells.texts)
+        amounts = texts is not cells.texts
+        numerals = Numerals.of(pc.replace_substring_regex(texts, UNIT, "") if unit and not amounts else texts)
         if numerals.numeric.any() and not numerals.numeric.all():
-            if _is_scale(cells, numerals.numeric):
+            if is_scale(cells, numerals.numeric):
                 return None
             numerals = self._with_bounds(name, cells, numerals)
         proven = self.options.decimal or numerals.proven_mark()
         mark = proven or self.decimal.mark
         numeric = numerals.fits[mark] if self.options.decimal else numerals.numeric
-        if not _only_strays_besides(cells, numeric, surely_values=bool((factors > 1).any())):
+        if not only_strays_besides(cells, numeric, surely_values=bool((factors > 1).any())):
             return None
 
         if not matches(cells.texts, r"[^-\d]")[numeric].any():
@@ -160,7 +161,7 @@ class ColumnReader:
             self.remark_on_ambiguous_number(name, cells.examples(numerals.ambiguous)[0])
         if mark != self.decimal.mark:
             self.notes.about(name, f"Read {{columns}} with a decimal {MARK_NAMES[mark]}.")
-        if signed := cells.examples(numeric & matches(cells.texts, _UNIT if unit and not amounts else SIGNS)):
+        if signed := cells.examples(numeric & matches(cells.texts, UNIT if unit and not amounts else SIGNS)):
             template = "Dropped the currency, percent or unit signs in {columns} (as in {examples})."
             self.notes.about(name, template, examples=signed[:1])
             if len(mixed := currencies(cells.texts.filter(numeric))) > 1:
@@ -181,7 +182,7 @@ class ColumnReader:
     def _with_bounds(self, name: str, cells: Cells, numerals: Numerals) -> Numerals:
         """Among many different numbers, "<0.5" and "90 or older" count as the number that they name."""
         bounds = ~numerals.numeric & matches(cells.texts, BOUND)
-        if not bounds.any() or numerals.numeric.sum() <= max(_FEW_NUMBERS, 4 * bounds.sum()):
+        if not bounds.any() or numerals.numeric.sum() <= max(FEW_NUMBERS, 4 * bounds.sum()):
             return numerals
         template = "Read {values} such as {examples} in {columns} as the limit that they name."
         self.notes.about(name, template, cells.count(bounds), cells.examples(bounds))
@@ -209,7 +210,7 @@ class ColumnReader:
                 self.notes.about(name, "Found infinity in {columns} ({values}).", infinite)
             if np.isnan(values).all():
                 self.notes.about(name, "Found no values in {columns}.")
-        if re.search(_DATE_NAME, name) and _may_be_serial_dates(values):
+        if re.search(DATE_NAME, name) and may_be_serial_dates(values):
             template = "The numbers in {columns} may stand for dates. If so, change the kind to date."
             self.notes.about(name, template)
         return pd.Series(values, copy=False)
@@ -218,7 +219,7 @@ class ColumnReader:
         order, sure = self._date_order(name, cells, orders)
         values = dates.parse_dates(cells.texts, order)
         failed = np.isnat(values)
-        if not _only_strays_besides(cells, ~failed):
+        if not only_strays_besides(cells, ~failed):
             if self.options.date_order and orders[name] and order not in orders[name]:
                 template = f"The values of {{columns}} are not dates with the {dates.ORDER_NAMES[order]}. "
                 self.notes.about(name, template + "Check the date order.")
@@ -263,46 +264,3 @@ class ColumnReader:
         if strays.any():
             template = f"Turned {{values}} among the {kind} of {{columns}} into gaps ({{examples}})."
             self.notes.about(name, template, cells.count(strays), cells.examples(strays))
-
-
-def _only_strays_besides(cells: Cells, parsed: np.ndarray, *, surely_values: bool = False) -> bool:
-    """Whether the texts that did not parse are slips among values, rather than levels or codes."""
-    if parsed.all() or not parsed.any():
-        return bool(parsed.any())
-    strays = ~parsed & ~matches(cells.texts, NO_VALUE)
-    with_digits = strays & matches(cells.texts, r"\d")
-    if parsed.sum() <= _FEW_NUMBERS and (cells.counts[with_digits] > 1).any():  # 0, 1, 2, 3+
-        return False
-    if matches(cells.texts.filter(with_digits), r"^[A-Z]+-?\d|^\d+[A-Z]+$").sum() > 20:  # 536365, C536379
-        return False
-    count = cells.count(strays)
-    share = count / (count + cells.count(parsed))
-    few_words_among_many_values = strays.sum() <= 5 and parsed.sum() > 20 and share <= 0.5
-    if surely_values and strays.sum() <= 2 and not with_digits.any() and share <= 0.5:  # 8.5M, 512k, Varies
-        return True
-    return bool(share <= 0.05 or (count <= 2 and share <= 0.2) or few_words_among_many_values)
-
-
-def _is_scale(cells: Cells, numeric: np.ndarray) -> bool:
-    """Whether the texts among the numbers are steps too, as in "1 - Poor", 2, 3 or 19, 20, "More than 20"."""
-    if len(cells.texts) > MOST_STEPS or not matches(cells.texts, r"\d")[~numeric].any():
-        return False
-    steps = implied_scale(cells.texts.to_pylist()) or ()
-    return not matches(cells.texts, r"^-?\d*[.,]\d\d?$").any() and not {
-        *cells.texts.filter(~numeric).to_pylist()
-    }.isdisjoint(steps)
-
-
-def _has_unit(cells: Cells) -> bool:
-    """Whether many different numbers all carry one unit, as in "72 kg"."""
-    if len(cells.texts) <= _FEW_NUMBERS or matches(cells.texts[:200], rf"^-?[\d.,]+(?:{_UNIT})").mean() < 0.8:
-        return False
-    with_unit = cells.texts.filter(matches(cells.texts, r"^-?\d"))
-    return len(pc.unique(pc.replace_substring_regex(with_unit, r"^[-\d., ]+", ""))) == 1
-
-
-def _may_be_serial_dates(values: np.ndarray) -> bool:
-    """Day numbers of a spreadsheet, or 20240131, from 1950 to 2060."""
-    known = values[~np.isnan(values)]
-    spans = ((18_000, 59_000), (19_500_101, 20_601_231))
-    return len(known) > 0 and any(low <= known.min() and known.max() <= high for low, high in spans)

@@ -51,7 +51,7 @@ def _numbers(name: str, cells: Cells, options: ReadOptions) -> pd.Series:
     elif durations := read_durations(name, cells.texts):
         values = durations[0]
     else:
-        texts, factors = scaled_amounts(cells.texts) or (cells.texts, np.ones(1))
+        texts, factors = scaled_amounts(cells.texts)
         numerals = Numerals.of(texts)
         values = numerals.values(numerals.proven_mark() or options.decimal or ".") * factors
     return pd.Series(narrowed(cells.spread(values, np.nan)))

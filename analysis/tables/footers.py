@@ -12,6 +12,7 @@ from .head import Head, Row
 from .notes import Notes, counted, quoted
 from .numerals import Numerals
 
+SPACE = " \t\r\n\xa0\0"
 WINDOW = 50  # rows that are looked at on each side of a blank one, and at the end
 _MOST_BREAKS = 10  # blank stretches that are looked at, from each end
 _TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
@@ -26,7 +27,8 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, decimal: str, not
         if is_footer or starts_a_table(above, below, names):
             first = quoted([" ".join(filter(None, below[0]))])
             what = "of notes below the table" if is_footer else "below the table, where another table starts"
-            notes.add(f"Left out {counted(len(rows) - cut, 'row')} {what} ({first}).")
+            advice = "" if is_footer else " To read that one, set the header row."
+            notes.add(f"Left out {counted(len(rows) - cut, 'row')} {what} ({first}).{advice}")
             rows = rows[:cut]
             break
     if footer := _footer(_cells(table, rows[-WINDOW:])):
@@ -41,7 +43,7 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, decimal: str, not
 
 def _cells(table: pa.Table, rows: np.ndarray) -> list[Row]:
     span = table.slice(rows.min(), rows.max() + 1 - rows.min()).take(rows - rows.min()) if len(rows) else table[:0]
-    return [[cell.strip() for cell in row] for row in zip(*span.to_pydict().values(), strict=True)]
+    return [[cell.strip(SPACE) for cell in row] for row in zip(*span.to_pydict().values(), strict=True)]
 
 
 def starts_a_table(above: list[Row], below: list[Row], names: Row) -> bool:

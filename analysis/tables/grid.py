@@ -15,7 +15,7 @@ from ..errors import InputError
 from . import limits
 from .cells import Cells
 from .columns import MARKED_MISSING, ColumnReader, RawColumn
-from .footers import trim_report
+from .footers import SPACE, trim_report
 from .head import Row
 from .layout import Layout
 from .names import tidy_names
@@ -24,8 +24,6 @@ from .numerals import narrowed, plain_numbers
 from .progress import Progress
 
 Result = TypeVar("Result")
-
-_SPACE = " \t\r\n\xa0\0"
 
 
 @dataclass
@@ -84,10 +82,12 @@ def _data(
         grid.extend(other)
     table, notes = grid.table, reader.notes
     is_data = np.ones(len(table), bool)
-    is_data[empty := _rows_equal_to(table, [])] = False
+    empty = _rows_equal_to(table, [])
+    is_data[empty] = False
     rows = trim_report(table, np.flatnonzero(is_data), layout.names, reader.decimal.mark, notes)
     is_data[:] = False
     is_data[rows] = True
+    is_data[[at for at in empty.tolist() if at in grid.long_rows]] = True  # their values lie past the last column
     long_rows = [text for at, text in grid.long_rows.items() if is_data[at]]
     is_data[list(grid.long_rows)] = False
     repeats = _rows_equal_to(table, layout.names) if any(map(str.isalpha, "".join(layout.names))) else rows[:0]
@@ -122,7 +122,7 @@ def _rows_equal_to(table: pa.Table, cells: Row) -> np.ndarray:
     """Positions of the rows that hold just these cells. Most often the first column settles it."""
     same = np.ones(len(table), bool)
     for column, cell in zip(table.columns, cells + [""] * table.num_columns, strict=False):
-        same[same] = pc.equal(pc.utf8_trim(column if same.all() else column.filter(same), _SPACE), cell).to_numpy()
+        same[same] = pc.equal(pc.utf8_trim(column if same.all() else column.filter(same), SPACE), cell).to_numpy()
         if not same.any():
             break
     return np.flatnonzero(same)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -28,13 +29,18 @@ class Head:
         texts = pa.array(cells, pa.large_string())
         self.cells = np.array(cells, object).reshape(-1, width)
         self.filled = self.cells != ""
-        self.value = (Numerals.of(texts).numeric | date_shaped(texts) | matches(texts, CLOCK)).reshape(-1, width)
+        self._numerals, self._dated = Numerals.of(texts), date_shaped(texts).reshape(-1, width)
+        self.value = (self._numerals.numeric | matches(texts, CLOCK)).reshape(-1, width) | self._dated
         gap = matches(texts, NO_VALUE) | np.array([cell in MISSING for cell in cells])
         self.word = self.filled & ~self.value & ~gap.reshape(-1, width)
 
         occupied = np.flatnonzero(self.filled.any(axis=1))
         self.body = occupied[len(occupied) // 2 if len(occupied) < 40 else 20 :]  # surely below any titles
         self.of_values = self.value[self.body].sum(axis=0) > 2 * self.word[self.body].sum(axis=0)
+
+    @cached_property
+    def _numbers(self) -> np.ndarray:
+        return self._numerals.values(".").reshape(self.cells.shape)
 
     def first_row_of_table(self) -> int:
         """The header, or the first row of data if there is none."""
@@ -94,8 +100,8 @@ class Head:
         if columns.sum() < 2:
             return False
         block = self.cells[row : row + 11, columns]
-        numbers = Numerals.of(pa.array(block.ravel(), pa.large_string())).values(".").reshape(block.shape)
-        if date_shaped(pa.array(block[0], pa.large_string())).all():
+        numbers = self._numbers[row : row + 11, columns]
+        if self._dated[row, columns].all():
             return bool(np.isfinite(numbers[1:]).any())
         with np.errstate(invalid="ignore", over="ignore"):
             steps = np.diff(numbers, axis=1)

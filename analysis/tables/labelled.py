@@ -14,10 +14,9 @@ from .cells import clean_text, text_of
 from .columns import ColumnReader
 from .frames import check_has_table, tidied
 from .progress import Progress
-from .scales import implied_scale, is_off_scale, sounds_ordered
+from .scales import MOST_POINTS, implied_scale, is_off_scale, sounds_ordered
 
 PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS transport"}
-_MOST_POINTS = 12  # of a scale that has labels at only some of them
 
 
 class _WatchedFile(io.BytesIO):
@@ -84,7 +83,7 @@ def _with_value_labels(column: pd.Series, given: Mapping[Any, str], measure: str
     labels = {code: text for code, label in given.items() if (text := clean_text(label))}
     steps = [code for code in codes if not is_off_scale(labels.get(code, ""))]
     named = [code for code in steps if code in labels and labels[code] != text_of(code)]
-    if not named or (len(steps) > _MOST_POINTS and len(named) < 0.8 * len(steps)):
+    if not named or (len(steps) > MOST_POINTS and len(named) < 0.8 * len(steps)):
         return column
     is_numeric = column.dtype.kind in "if"
     if is_numeric and len(named) < len(steps) and not any(label_code > steps[0] for label_code in labels):

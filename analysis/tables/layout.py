@@ -39,6 +39,9 @@ def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout
 
     head = Head(rows)
     top = header_row - 1 if header_row else head.first_row_of_table()
+    if not header_row and head.filled[:top].any(axis=1).sum() > max(8, head.filled[top:].any(axis=1).sum()):
+        first = Head(rows[:top]).first_row_of_table()  # so many titles may be the main table, above a wider one
+        top = first if _end_of_table(rows, first) <= top else top
     if (end := _end_of_table(rows, top)) < len(rows):
         head = Head(rows[:end])
     if not header_row and top > 0 and _holds_options(head, top):
@@ -112,6 +115,8 @@ def _holds_labels(head: Head, row: int) -> bool:
     if row + 1 < len(head.rows) and _are_import_ids(head, row + 1):
         return True
     if (head.word[row] & ~head.is_new(row)).any():
+        return False
+    if head.of_values.any() and not head.word[row][head.of_values].any():
         return False
     misfits = head.misfits(row)
     is_worded = sum(" " in cell for cell in head.cells[row][misfits]) > max(1, misfits.sum() / 2)

@@ -12,8 +12,9 @@ from . import limits
 from .columns import ColumnReader
 from .frames import check_has_table, tidied
 
-START = re.compile(rb'\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})|\s*\[\s*(\[\s*["\d\]-]|\]\s*$)')
+START = re.compile(rb'(\s*//.*\n)*\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})|\s*\[\s*(\[\s*["\d\]-]|\]\s*$)')
 _SPACE = re.compile(r"\s*")
+_COUNT = " (count)"
 _STUDY_FORMAT = "whatmatters-study"
 
 
@@ -41,6 +42,10 @@ def read_json(data: bytes, reader: ColumnReader) -> pd.DataFrame:
         if row % 1000 == 0:
             reader.progress.reach(0.3 + 0.4 * row / len(records))
             limits.check_shape(len(records), len(columns))
+    for name in [name for name in columns if name + _COUNT in columns]:  # an empty list of objects counts 0
+        columns[name + _COUNT] |= {row: 0 for row, value in columns[name].items() if value == ""}
+        if all(value == "" for value in columns[name].values()):
+            del columns[name]
     # An object that is null in some records leaves an empty column beside those of its parts.
     parents = {name.rsplit(".", cut)[0] for name in columns for cut in range(1, name.count(".") + 1)}
     columns = {name: values for name, values in columns.items() if values or name not in parents}
@@ -98,7 +103,7 @@ def _flatten(record: dict[str, Any], prefix: str, row: int, columns: dict[str, d
             _flatten(value, f"{name}.", row, columns, depth + 1)
             continue
         if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-            name, value = f"{name} (count)", len(value)
+            name, value = name + _COUNT, len(value)
         elif isinstance(value, list):
             value = "; ".join(str(item) for item in value if item is not None)  # as a multi-select answer
         values = columns.setdefault(name, {})

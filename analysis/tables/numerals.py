@@ -71,18 +71,18 @@ class Numerals:
         return pc.replace_substring(texts, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def scaled_amounts(texts: pa.Array) -> tuple[pa.Array, np.ndarray] | None:
+def scaled_amounts(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """For amounts such as 1.5M, 270K and 10,000+: the texts without those endings, and what multiplies each."""
     has_plus, has_letter = matches(texts, r"\d ?\+$|[^\W\d]\+$"), matches(texts, _MULTIPLIED)
     if not has_letter.any() and not has_plus.any():
-        return None
+        return texts, np.ones(1)
     letters = pc.utf8_lower(pc.extract_regex(texts, _MULTIPLIED).flatten()[0]).to_pylist()
     factors = np.array([MULTIPLIERS.get(letter, 1.0) for letter in letters])
     # On its own, m may be metres or months, and B a seat.
     is_sure = matches(texts, rf"{_CURRENCY}|\d ?([kK]|bn|[mb]illion)|\.\d+ ?[MB]")[has_letter].any()
     # A plus on the highest value alone is the open end of a scale.
     if not (is_sure if has_letter.any() else has_plus.sum() > max(1, matches(texts, r"\d").sum() / 2)):
-        return None
+        return texts, np.ones(1)
     return pc.replace_substring_regex(
         texts, rf"(?i)(\d) ?(?:{'|'.join(MULTIPLIERS)})? ?\+?( ?(?:{_CURRENCY})|\))?$", r"\1\2"
     ), factors

@@ -13,15 +13,6 @@ _LADDERS = (
         "always|all (of )?the time|every time|constantly",
     ),
     (
-        *("never", "rarely|less often|less than (once a year|yearly)", "yearly|annually|once a year"),
-        *("(a few|several) times a year", "quarterly|every few months", "less than (once a month|monthly)"),
-        *("monthly|(about )?once a month|every month", "once or twice a month|twice a month"),
-        *("(a few|several|2-3) times a month|fortnightly|every (two|2|few) weeks", "less than (once a week|weekly)"),
-        *("weekly|(about )?once a week|every week", "once or twice a week|twice a week", "2-3 times a week"),
-        *("(a few|several) times a week|more than once a week", "4-6 times a week|most days|almost (daily|every day)"),
-        *("daily|(about )?once a day|every ?day", "(a few|several|many|multiple) times a day|more than once a day"),
-    ),
-    (
         *(
             "terrible|awful|extremely (poor|bad)",
             "very (poor|bad)",
@@ -74,20 +65,20 @@ _LADDERS = (
 
 # How far each modifier takes a word from the middle. Below zero it turns the word round.
 _STRENGTHS = {
-    "not at all": -3,
-    "not": -2,
-    "not (very|so|too|that|really|particularly)": -1,
+    "not at all|überhaupt nicht|gar nicht|pas du tout|nada": -3,
+    "not|nicht|pas": -2,
+    "not (very|so|too|that|really|particularly)|weniger|peu|plutôt pas|poco": -1,
     "slightly|a little|a bit|mildly|marginally": 1,
-    "somewhat|partly|partially|tend to|rather|kind of": 2,
-    "moderately|fairly|reasonably": 3,
-    "quite|mostly|pretty|mainly|generally": 4,
-    "very|strongly|much|highly|far|really|a lot|very much|significantly|greatly": 6,
-    "extremely|completely|totally|entirely|absolutely|definitely|fully|very strongly": 7,
+    "somewhat|partly|partially|tend to|rather|kind of|eher|plutôt|algo": 2,
+    "moderately|fairly|reasonably|a moderate amount": 3,
+    "quite|mostly|pretty|mainly|generally|assez|bastante": 4,
+    "very|strongly|much|highly|far|really|a lot|very much|significantly|greatly|a great deal|sehr|très|muy": 6,
+    "extremely|completely|totally|entirely|absolutely|definitely|fully|very strongly|tout à fait|totalmente": 7,
 }
 _UNMODIFIED = 5
 _MIDDLE = (
-    r"neither\b.*|neutral|undecided|indifferent|mixed|moderate|average|ok(ay)?|(about |stayed )?the same|no change"
-    "|(just |about )right|as expected|meets expectations"
+    r"(neither|weder|ni|teils)\b.*|neutre|neutral|undecided|indifferent|mixed|moderate|average|ok(ay)?"
+    "|(about |stayed )?the same|no change|(just |about )right|as expected|meets expectations"
 )
 _OPPOSITES = {
     "agree": "disagree",
@@ -112,35 +103,81 @@ _OPPOSITES = {
     "strong": "weak",
     "increased?": "decreased?",
     "useful": "useless",
+    "large|big": "small",
+    "long": "short",
+    "expensive": "cheap",
+    "interesting": "boring",
+    "safe": "unsafe|dangerous",
+    "comfortable": "uncomfortable",
+    "improved": "worsened",
+    "conservative": "liberal",
+    "gut": "schlecht",
+    "de acuerdo": "en desacuerdo",
     "above expectations|exceeds expectations": "below expectations",
 }
+
+_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
+_A_YEAR |= {"dai": 365, "annual": 1}
+_TIMES = {"once": 1, "one": 1, "twice": 2, "two": 2, "other": 0.5, "couple": 2, "three": 3, "few": 3, "four": 4}
+_TIMES |= {"five": 5, "six": 6, "several": 4, "multiple": 4, "many": 6}
+_VAGUE_RATES = {"never": 0, "rarely": 0.1, "seldom": 0.1, "less often": 0.1, "most days": 250, "everyday": 365}
+_PERIOD = re.compile(
+    r"\b(?:(?P<unit>hour|day|week|fortnight|month|quarter|year)(?P<plural>s)?(?! (?:a|per) )"
+    r"|(?P<adverb>hour|dai|week|fortnight|month|quarter|year|annual)ly)\b"
+)
+_RATE_WORDS = re.compile(
+    rf"(?:\d+\b|[ +-]|(?:{'|'.join(_TIMES)}|an?|per|each|every|times?|days?|or|to|of|than|less|more|about|at least"
+    r"|almost|nearly|often)\b)*"
+)
 
 
 def rating_ranks(levels: Sequence[str]) -> list[float] | None:
     """Ranks, if the levels are the steps of one scale. They are in lower case."""
     if set(levels) in ({"no", "yes"}, {"false", "true"}) or (len(levels) < 3 and min(map(len, levels)) < 3):
         return None
-    for ranks in (*(_on_ladder(levels, ladder) for ladder in _LADDERS), _by_strength(levels)):
-        if ranks and len(set(ranks)) == len(levels):
-            return ranks
+    # A level may explain itself: "Rarely (once a month)", "Neutral / no view", "Yes, often".
+    bare = [re.sub(r"^(yes|no), | ?[(/].*", "", level) for level in levels]
+    for texts in (levels, bare) if bare != list(levels) else (levels,):
+        for ranks in (*(_on_ladder(texts, ladder) for ladder in _LADDERS), _by_rate(texts), _by_strength(texts)):
+            if ranks and len(set(ranks)) == len(levels):
+                return ranks
     return None
 
 
 def is_rating(level: str) -> bool:
     """Whether a level, on its own, sounds like a step of a scale."""
-    known = (*(rung for ladder in _LADDERS[:5] for rung in ladder), _MIDDLE, *_OPPOSITES, *_OPPOSITES.values())
+    known = (*(rung for ladder in _LADDERS[:4] for rung in ladder), _MIDDLE, *_OPPOSITES, *_OPPOSITES.values())
     return _modified(level)[0] != _UNMODIFIED or any(re.fullmatch(pattern, level) for pattern in known)
 
 
 def _on_ladder(levels: Sequence[str], ladder: Sequence[str]) -> list[float] | None:
     ranks = []
     for level in levels:
-        level = re.sub(r" (per|each) ", " a ", level)
         rank = next((float(rank) for rank, rung in enumerate(ladder) if re.fullmatch(rung, level)), None)
         if rank is None:
             return None
         ranks.append(rank)
     return ranks
+
+
+def _by_rate(levels: Sequence[str]) -> list[float] | None:
+    """Times a year: "Once a month or less", "2-3 times per week", "Daily"."""
+    rates = []
+    for level in levels:
+        if level in _VAGUE_RATES:
+            rates.append(_VAGUE_RATES[level])
+            continue
+        period = _PERIOD.search(level)
+        if period is None or not _RATE_WORDS.fullmatch(rest := level[: period.start()] + level[period.end() :]):
+            return None
+        if not period["adverb"] and not re.search(r"\b(an?|per|each|every)\b", rest):  # a length of time
+            return None
+        counts = [float(_TIMES.get(word, word)) for word in re.findall(rf"\d+|\b(?:{'|'.join(_TIMES)})\b", rest)]
+        count = sum(counts) / len(counts) if any(counts) else 1
+        rate = _A_YEAR[period["unit"] or period["adverb"]] * (1 / count if period["plural"] else count)
+        nudge = 0.9 if re.search("less|almost|nearly", rest) else 1.1 if "more" in rest else 1
+        rates.append(rate * nudge)
+    return rates
 
 
 def _modified(level: str) -> tuple[int, str]:
@@ -162,8 +199,10 @@ def _by_strength(levels: Sequence[str]) -> list[float] | None:
     graded = len(levels) > 2 and any(strength not in (_UNMODIFIED, -2) for strength, _ in steps)
     low = None
     for up, down in _OPPOSITES.items():
-        if words and all(re.fullmatch(f"{up}|{down}", word) for word in words):
-            low = down
+        # The same words may stand round each: "easy to use", "hard to use".
+        frames = {re.sub(rf"\b({down}|{up})\b", "#", word, count=1) for word in words}
+        if len(frames) == 1 and "#" in (frame := frames.pop()) and (len(levels) > 2 or frame == "#"):
+            low = "|".join(filter(None, (low, rf".*\b({down})\b.*")))
     if (
         low is None
         and graded
@@ -171,6 +210,6 @@ def _by_strength(levels: Sequence[str]) -> list[float] | None:
         and re.fullmatch(f"(un|dis|in|im|ir|non)-?{re.escape(words[0])}", words[1])
     ):
         low = re.escape(words[1])
-    if low is None and not (graded and len(words) == 1):
+    if low is None and not (graded and len(words) <= 1):
         return None
     return [float(-strength if low and re.fullmatch(low, word) else strength) for strength, word in steps]

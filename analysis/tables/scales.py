@@ -12,6 +12,7 @@ from .notes import Notes
 from .ratings import is_rating, rating_ranks
 
 MOST_STEPS = 150  # enough for ages in years
+MOST_POINTS = 12  # of a scale that has words at only some of its numbers
 _OFF_SCALE = re.compile(
     r"(\W*\d+\W+)?(i |i'm |i am )?("
     r"(do|does|did|have|can|could|would) ?(not|n'?t|'t) "
@@ -98,10 +99,17 @@ def _numbered_ranks(levels: Sequence[str], beside_no_answer: bool) -> list[float
         return None
     words = [match["words"] for match in sorted(found, key=lambda match: float(match["number"]))]
     if all(words):
-        return ranks if sounds_ordered(words) or implied_scale(words) else None
+        is_counted = len({word.removesuffix("s") for word in words}) == 1  # 1 star, 2 stars
+        is_counted &= all(level[0].isdigit() and " " in level for level in levels)
+        return ranks if is_counted or sounds_ordered(words) or implied_scale(words) else None
     if not any(words):
         return ranks if beside_no_answer and not any(re.match(r"0\d", level) for level in levels) else None
-    return ranks if words[0] or words[-1] else None
+    if len(ranks) > MOST_POINTS or not (words[0] or words[-1]):
+        return None
+    # A lone "about 5" is a slip among numbers.
+    labelled = [match for match in found if match["words"]]
+    is_label = is_rating(labelled[0]["words"]) or re.search(r"[-=:(]", labelled[0][0])
+    return ranks if len(labelled) > 1 or is_label else None
 
 
 def _plain(level: str) -> str:

@@ -31,7 +31,15 @@ def fill_tick_blocks(
                 continue
             if len(block := _block(names, columns, forms, notes)) > 1:
                 blocks[question] = block
+    # With no question in the header, each tick may repeat its column's name.
+    for is_tick, run in groupby(columns, lambda name: _repeats_name(name, columns[name])):
+        if is_tick and len(names := list(run)) > 1 and (block := _block(names, columns, _LOOSE, notes)):
+            blocks[", ".join(block[:3]) + (", …" if len(block) > 3 else "")] = block
     return blocks
+
+
+def _repeats_name(name: str, column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories[:2].tolist() == [name]
 
 
 def _stem(label: str, name: str, forms: tuple[str, ...]) -> str | None:
@@ -67,6 +75,6 @@ def _block(names: list[str], columns: dict[str, pd.Series], forms: tuple[str, ..
 
 def _few_values(column: pd.Series) -> list[str]:
     """The different values as texts, or three of them if there are more."""
-    values = column.iloc[:50].dropna().unique()
-    values = values if len(values) > 2 else column.dropna().unique()
-    return [str(value).removesuffix(".0") for value in values[:3]]
+    values = pd.unique(column.array[:50])
+    values = values if len(values) > 3 else column.unique()
+    return [str(value).removesuffix(".0") for value in values[:4] if not pd.isna(value)][:3]

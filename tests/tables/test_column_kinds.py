@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import column_kind, convert, read_table
+from whatmatters.analysis.tables import ReadOptions, column_kind, convert, read_table
 
 
 def read(values, separator="\t", **options):
@@ -63,7 +63,7 @@ def test_another_column_settles_the_decimal_mark():
 
 
 def test_stray_words_and_infinities_are_counted():
-    column, notes = read([*range(100), "pending", "see note", "pending", "inf"])
+    column, notes = read([*range(100), "pending", "101-105", "about 100", "inf"])
     assert (column_kind(column), column.isna().sum()) == ("number", 3)
     assert "3 values among the numbers" in notes and "infinity" in notes
 
@@ -196,3 +196,42 @@ def test_convert(values, kind, first):
 def test_convert_refuses_when_nothing_converts(values, kind):
     with pytest.raises(InputError, match=kind):
         convert(pd.Series(values, name="x"), kind)
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["$1.1M", "$270K", "$0", "-$2.5bn", "($3k)"], [1.1e6, 270e3, 0, -2.5e9, -3e3]),
+        (["1,5 Mn €", "12k €", "800 €"], [1.5e6, 12e3, 800]),
+        (["2 million", "1.25 billion", "7"], [2e6, 1.25e9, 7]),
+        (["10,000+", "5+", "1,000,000+", "0"], [1e4, 5, 1e6, 0]),
+        (["1M+", "500K+", "depends", "depends", "10K+"], [1e6, 5e5, np.nan, np.nan, 1e4]),
+        ([*(f"{tenth}.5" for tenth in range(20)), "<0.5", "> 20"], [*np.arange(20) + 0.5, 0.5, 20]),
+        (["00:04:31", "1:00:00", "26:10:05.5", "-0:00:07"], [271, 3600, 94205.5, -7]),
+        (["4:31", "59:07", "1:02:03"], [271, 3547, 3723]),
+        (["08:17", "23:59"], [29820, 86340]),
+        (["1h 5m", "45s", "2m 3s", "PT4M31S", "1d 2h"], [3900, 45, 123, 271, 93600]),
+        (["0 days 00:04:31", "2 days 01:00:00"], [271, 176400]),
+    ],
+    ids=lambda values: str(values[0]),
+)
+def test_amounts_and_durations(texts, numbers):
+    np.testing.assert_array_equal(read(texts)[0], numbers)
+
+
+@pytest.mark.parametrize("texts", [["1B", "2B", "12B"], ["3M", "6M", "12M"], ["08:00", "12:30"], ["16:9", "4:3"]])
+def test_labels_that_look_like_amounts_or_durations(texts):
+    assert read(texts)[0].tolist() == texts
+
+
+def test_only_a_real_mix_of_currencies_gets_a_note():
+    assert "mix of currencies" in read(["5 €", "CHF 7", "9 €"])[1]
+    assert "mix of currencies" not in read(["$5", "USD 7", "US$9", "4"])[1]
+
+
+def test_convert_follows_the_date_order_and_the_decimal_mark():
+    days, numbers = pd.Series(["03/02/01", "soon"]), pd.Series(["1.234", "n"])
+    for order, day in (("dmy", "2001-02-03"), ("mdy", "2001-03-02"), ("ymd", "2003-02-01")):
+        used = read_table(b"a\n1\n", date_order=order).used
+        assert convert(days, "date", used)[0] == pd.Timestamp(day)
+    assert [convert(numbers, "number", ReadOptions(decimal=mark))[0] for mark in ".,"] == [1.234, 1234]

@@ -69,7 +69,7 @@ def test_a_path_is_one_local_file(tmp_path):
             {"header_row": -1},
             {"header_row": "2"},
             {"header_row": True},
-            {"header_row": 10**12},
+            {"header_row": 10**30},
         ),
         *({"separator": ";;"}, {"separator": '"'}, {"decimal": ";"}, {"encoding": "klingon"}),
         *({"encoding": "zlib"}, {"date_order": "ydm"}, {"missing": [1]}),

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import column_kind, convert, describe, read_table, table_from_frame
+from whatmatters.analysis.tables import column_kind, convert, describe, read_table, refreshed, table_from_frame
 
 DAY = pd.Timestamp("2024-01-31")
 COLUMNS = {
@@ -111,3 +111,18 @@ def test_describe_is_strict_json():
     assert (kind["distinct"], none["missing"], none["mean"]) == (2, 3, None)
     assert (summary["rows"], summary["read_as"]["separator"], summary["read_as"]["sheet"]) == (3, ",", None)
     assert column_kind(table.frame["none"]) == "number"
+
+
+def test_refreshed_follows_changes_to_the_frame():
+    codes = ["NA", *(f"c{index}" for index in range(29))]
+    text = "code;x;y\nThe code;How big;How old\n" + "".join(f"{code};{index},5;7\n" for index, code in enumerate(codes))
+    table = read_table(text.encode(), missing=[], name="sizes")
+    before, snapshot = table.fingerprint, refreshed(table)
+    table.frame["size"] = ["small", "large"] * 15
+    table.frame.loc[1, "x"] = 99.0
+    table.frame.drop(index=2, inplace=True)
+    fresh = refreshed(table)
+    assert snapshot.fingerprint == before != fresh.fingerprint
+    assert (fresh.frame["x"][1], fresh.frame["code"][2], column_kind(fresh.frame["size"])) == (99, "c2", "category")
+    assert fresh.labels["x"] == "How big"
+    assert (fresh.name, fresh.notes, fresh.labels, fresh.used) == ("sizes", table.notes, table.labels, table.used)

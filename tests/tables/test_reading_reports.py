@@ -1,0 +1,141 @@
+"""Headers of several rows, and what reports add around their table."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from whatmatters.analysis.tables import read_table
+
+RANDOM = np.random.default_rng(0)
+SHOPS = pd.DataFrame(
+    {
+        "town": pd.Categorical(RANDOM.choice(["Ayr", "Bath", "Cork"], 24)),
+        "staff": RANDOM.integers(2, 40, 24),
+        "sales": RANDOM.uniform(100, 900, 24).round(2),
+        "open": pd.Categorical(RANDOM.choice(["day", "night"], 24)),
+    }
+)
+HEADER, BODY = SHOPS.to_csv(index=False, lineterminator="\n").split("\n", 1)
+TABLE = f"{HEADER}\n{BODY}"
+SUMS = f",{SHOPS['staff'].sum()},{SHOPS['sales'].sum():.2f},\n"
+LONG = "".join(f"2024-01-{day % 28 + 1:02d},{day}\n" for day in range(300))
+WIDE = "".join(f"w{week},{week},2,3,4,5\n" for week in range(8))
+
+AROUND = {
+    "1 row of totals below": TABLE + SUMS,
+    "1 row of totals at the top": f"{HEADER}\nTotal{SUMS}{BODY}",
+    "1 row of totals": TABLE + ",9000,250000,\n",
+    "301 rows below the table": f"{TABLE}{SUMS}\nday,visits\n{LONG}",
+    "10 rows below the table": f"{TABLE}\n\nBy week\nweek,a,b,c,d,e\n{WIDE}",
+    "3 rows below the table": f"{TABLE},,,\nregion,shops,rent,tax\nNorth,3,5,1\nSouth,4,6,2\n",
+    "3 rows of notes": f"{TABLE}\nConfidential\nPrinted on May 3, 2025\nPage 1 of 1\n",
+    "3 rows of totals or notes": f"{TABLE}Source: the tills\nUnaudited\nAcme\n",
+    "1 row with more values": f"{HEADER}\n,,,,,stray\n{BODY}",
+    "1 row of types": f"{HEADER}\nvarchar(20),int,float64,string\n{BODY}",
+    "1 row of roles": f"{HEADER}\nd,c,c,day night\nmeta,,,class\n{BODY}",
+    "1 row of column numbers": f"{HEADER}\n(1),(2),(3),(4)\n{BODY}",
+    "1 row of units": f"{HEADER}\nA,1,2,3\n,(people),(EUR),\n{BODY}",
+}
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+@pytest.mark.parametrize(("note", "text"), AROUND.items(), ids=AROUND)
+def test_what_is_not_data_is_left_out_and_counted(note, text):
+    table = read(text)
+    pd.testing.assert_frame_equal(table.frame, SHOPS)
+    assert note in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        (TABLE + ",12,300.5,\n", 25),
+        (TABLE + "Derry" + SUMS, 25),
+        (TABLE + "\nAyr,,,\n", 25),
+        (f"{TABLE}\n{TABLE}", 48),
+        (TABLE + "\nDerry,unknown,tbc,dawn\n" + BODY, 49),
+        (TABLE.replace("\n", "\n\n"), 24),
+        ("a,b,c,d,e\n1,2,3,4,5\n" + "2,2,5,1,3\n4,1,1,5,2\n" * 6, 13),
+        ("a,b\n" + "1,0\n0,1\n0,0\n" * 4 + "4,9\n", 13),
+    ],
+    ids=range(8),
+)
+def test_rows_that_only_look_odd_stay(text, rows):
+    assert len(read(text).frame) == rows
+
+
+def test_a_row_of_codes_and_a_row_of_questions():
+    questions = "Where is the shop?,How many work there?,Sales last week,When is it open?"
+    imports = ",".join(f'"{{""ImportId"":""QID{number}""}}"' for number in range(4))
+    for text in (f"{HEADER}\n{questions}\n{BODY}", f"Shops\n\n{HEADER}\n{questions}\n{imports}\n{BODY}"):
+        table = read(text)
+        pd.testing.assert_frame_equal(table.frame, SHOPS)
+        assert table.labels == dict(zip(SHOPS, questions.split(","), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Where?,Size,,Hours\n,Staff,Sales,", ["Where?", "Size - Staff", "Size - Sales", "Hours"]),
+        ("A,B,C,D\nResponse,Open-Ended Response,In euros,Response", ["A", "B", "C - In euros", "D"]),
+        ("Then,Then,Now,Now\nx,y,x,y", ["Then - x", "Then - y", "Now - x", "Now - y"]),
+        ("A poll\n\n,2023,,2024\nTown,Staff,Sales,Staff", ["Town", "2023 - Staff", "2023 - Sales", "2024 - Staff"]),
+    ],
+)
+def test_a_row_of_questions_and_a_row_of_options(header, names):
+    table = read(f"{header}\n{BODY}")
+    pd.testing.assert_frame_equal(table.frame, SHOPS.set_axis(names, axis=1))
+    assert read(f"{header}\n{BODY}", header_row=table.used.header_row).fingerprint == table.fingerprint
+
+
+def test_a_survey_of_words_alone():
+    rows = ["Tea,,Agree,Agree", ",Milk,Disagree,Agree", "Tea,Milk,Agree,Disagree"] * 4
+    table = read("\n".join(["Drinks,,The cafe is,", "Tea,Milk,clean,cheap", *rows]))
+    assert (len(table.frame), list(table.frame)[3]) == (12, "The cafe is - cheap")
+    assert table.tick_blocks == {"Drinks": ("Drinks - Tea", "Drinks - Milk")}
+
+
+def test_merged_cells_and_times_in_a_workbook():
+    book = xlsxwriter.Workbook(buffer := io.BytesIO())
+    sheet, lap = book.add_worksheet(), book.add_format({"num_format": "mm:ss"})
+    sheet.merge_range("B1:E1", "Laps by team")
+    sheet.merge_range("B3:B4", "team")
+    sheet.merge_range("C3:D3", "lap")
+    sheet.write_row("C4", ["best", "count"])
+    for team, top in (("red", 4), ("blue", 7)):
+        sheet.merge_range(top, 1, top + 2, 1, team)
+    sheet.write_column("C5", [(61 + 7 * index) / 86400 for index in range(6)], lap)
+    sheet.write_column("D5", [5, 3, 8, 1, 9, 4])
+    book.close()
+    assert read_table(buffer.getvalue()).frame.to_dict("list") == {
+        "team": ["red"] * 3 + ["blue"] * 3,
+        "lap - best": [61, 68, 75, 82, 89, 96],
+        "lap - count": [5, 3, 8, 1, 9, 4],
+    }
+
+
+def test_formulas_that_were_never_calculated():
+    plain = openpyxl.Workbook()
+    zeroed = xlsxwriter.Workbook(with_zeros := io.BytesIO())
+    zeroed.add_worksheet("cover")
+    sheet = zeroed.add_worksheet("data")
+    for index, row in enumerate([["a", "twice", "zero"], *([n, f"=A{n}*2", 0] for n in range(2, 9))]):
+        plain.active.append(row)
+        sheet.write_row(index, 0, row)
+    plain.save(with_blanks := io.BytesIO())
+    zeroed.close()
+    for buffer in (with_blanks, with_zeros):
+        frame, notes = read_table(buffer.getvalue())
+        assert (frame["twice"].isna().all(), frame["zero"].tolist()) == (True, [0] * 7)
+        assert 'formulas in "twice" were never calculated' in " ".join(notes)
+
+
+def test_a_separator_line_may_name_any_character():
+    pd.testing.assert_frame_equal(read("sep=§\n" + TABLE.replace(",", "§")).frame, SHOPS)

@@ -1,0 +1,199 @@
+"""Ordered scales, multi-select answers and tick boxes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from whatmatters.analysis.tables import (
+    convert,
+    describe,
+    options_of,
+    read_table,
+    refreshed,
+    scale_of,
+    sorted_levels,
+    table_from_frame,
+)
+
+SCALES = [
+    "Strongly disagree|Disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Agree|Strongly agree",
+    "Disagree strongly|Disagree a little|Neutral|Agree a little|Agree strongly",
+    "Disagree|Agree",
+    "VERY DISSATISFIED|DISSATISFIED|SATISFIED|VERY SATISFIED",
+    "Extremely unlikely|Somewhat unlikely|Neither likely nor unlikely|Somewhat likely|Extremely likely",
+    "Not at all important|Slightly important|Moderately important|Very important|Extremely important",
+    "Not confident at all|Not very confident|Fairly confident|Very confident",
+    "Not important|Slightly important|Important|Very important",
+    "Very unclean|Somewhat unclean|Neither clean nor unclean|Somewhat clean|Very clean",
+    "Very unfavorably|Somewhat unfavorably|Neither favorably nor unfavorably (neutral)|Very favorably",
+    "Very difficult|Difficult|Neutral|Easy|Very easy",
+    "Very difficult to use|Difficult to use|Easy to use|Very easy to use",
+    "Strongly oppose|Tend to oppose|Tend to support|Strongly support",
+    "Much worse|Somewhat worse|About the same|Somewhat better|Much better",
+    "Much too small|Too small|About right|Too large|Much too large",
+    "Not at all|Not much|Some|A lot",
+    "Not at all|Slightly|Moderately|Very|Extremely",
+    "Poor|Fair|Good|Very good|Excellent",
+    "very_low|low|medium|high|very_high",
+    "Never|Seldom|About half the time|Most of the time|Always",
+    "Never|Less than once a month|Once a month|A few times per month|Weekly|Daily",
+    "Never|Once a month or less|A few times per month|A few times per week|Every day",
+    "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
+    "Less than once a year|Every few months|1-2 times a month|Once a week|2-3 days a week|Almost daily|5+ times a day",
+    "Rarely (less than monthly)|Sometimes (monthly)|Often (weekly)",
+    "Not at all|Not very|Somewhat|Very",
+    "Dislike a great deal|Dislike a little|Neutral / no view|Like a little|Like a great deal",
+    "Sehr unzufrieden|Eher unzufrieden|Teils/teils|Eher zufrieden|Sehr zufrieden",
+    "Pas du tout d'accord|Plutôt pas d'accord|Plutôt d'accord|Tout à fait d'accord",
+    "Muy en desacuerdo|En desacuerdo|De acuerdo|Muy de acuerdo",
+    "No|Maybe|Yes",
+    "S|M|L|XL",
+    "1 - Very poor|2|3|4|5 - Excellent",
+    "0 (not at all likely)|1|2|3|4|5|6|7|8|9|10 (extremely likely)",
+    "1 = Hate it|2|3|4|5|6|7 = Love it",
+    "Very poor (1)|Poor (2)|So and so (3)|Good (4)|Very good (5)",
+    "1 star|2 stars|3 stars|4 stars|5 stars",
+    "Under 18|18–24|25-34|35 to 64|65 or older",
+    "<=20|21-40|> 40",
+    "Less than $10,000|$10,000 to $24,999|$25,000 to $99,999|$100,000 and up",
+    "Up to £15k|£15-30k|£30k-£1m|£1m+",
+    "unter 1.000 €|1.000 bis 2.500 €|über 2.500 €",
+    "Less than 6 months|6 months to 1 year|1-2 years|More than 2 years",
+    "< 1 year|1 year|2 years|9 years|10+ years",
+    "None|1-5|6-10|11 or more",
+    "0|1|2|3+",
+    "0%|1-25%|26-50%|51-100%",
+    "(-5, 0]|(0, 2.5]|(2.5, 10]",
+    "Mon|Tue|Wed|Thu|Fri",
+    "January|February|April|December",
+]
+NO_SCALES = [
+    "Yes|No",
+    "North|South|East",
+    "Male|Female|Other",
+    "M|F",
+    "S|C|Q",
+    "Employed|Unemployed",
+    "Active|Inactive|Not active",
+    "1 - Sales|2 - Finance|3 - Legal",
+    "Store 1|Store 2|Store 3",
+    "007|010|020",
+    "2-1|0-3|1-1",
+    "10-30|20-40|25-35",
+    "A1|B2|C3",
+    "1A|2B|3C",
+    "1|2|3|Staff",
+    "1|2|3|about 4",
+    "High St|Low St",
+    "Day|Week|Shift",
+    "Low|Level|Bank",
+    "Good|Stolen|Poor",
+    "May|June|Alice",
+    "Month-to-month|One year|Two year",
+]
+
+
+def category(levels):
+    return pd.Series(np.random.default_rng(0).permutation(levels), dtype="category")
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_a_scale_is_put_in_order_with_or_without_answers_off_it(scale):
+    steps = scale.split("|")
+    assert scale_of(category(steps)) == tuple(steps)
+    assert scale_of(category([*steps, "Don’t know", "Prefer not to say", "Not applicable"])) == tuple(steps)
+
+
+@pytest.mark.parametrize("levels", NO_SCALES)
+def test_other_levels_are_no_scale(levels):
+    assert scale_of(category(levels.split("|"))) is None
+
+
+def test_scales_in_a_file_keep_every_answer():
+    years = ["Less than 1 year", *map(str, range(1, 51)), "More than 50 years"]
+    likely = ["0 - Not at all", *map(str, range(1, 11))]
+    frame = pd.DataFrame({"years": years * 2, "likely": likely[:1] + likely[1:] * 10 + ["7", "8", "Not sure"]})
+    table = read_table(frame.to_csv(index=False).encode())
+    pd.testing.assert_frame_equal(table.frame.astype("str"), frame)
+    assert [(column["ordered"], column["levels"]) for column in describe(table)["columns"]] == [
+        (True, years),
+        (True, likely),
+    ]
+    assert '1 value in "likely" off the scale' in " ".join(table.notes)
+    assert sorted_levels(table.frame["likely"]).cat.categories.tolist() == sorted([*likely, "Not sure"])
+    assert scale_of(convert(convert(table.frame["years"], "text"), "category")) == tuple(years)
+
+
+def test_a_declared_order_is_kept_and_is_part_of_the_fingerprint():
+    metals = ["tin", "gold", "iron", "Don't know", "tin"]
+    frame = pd.DataFrame({"x": pd.Categorical(metals, ["tin", "lead", "iron", "gold", "Don't know"], ordered=True)})
+    for table in (table_from_frame(frame), read_table(frame.to_parquet())):
+        assert (scale_of(table.frame["x"]), table.frame["x"].tolist()) == (("tin", "iron", "gold"), metals)
+        assert table.fingerprint != table_from_frame(pd.DataFrame({"x": metals})).fingerprint
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("separator", [";", "; ", ", ", ",", "|"])
+def test_options_are_those_that_were_chosen(seed, separator):
+    random = np.random.default_rng(seed)
+    names = np.array(["Radio", "Friends, family or colleagues", "Social media (X, Y)", "TV", "A search", "Print"])
+    names = names[[0, 3]] if seed == 0 else names
+    chosen = pd.DataFrame(random.random((200, len(names))) < random.uniform(0.15, 0.6, len(names)), columns=names)
+    column = pd.Series([separator.join(names[row]) or None for row in chosen.to_numpy()], dtype="str")
+    options = options_of(column)
+    pd.testing.assert_frame_equal(options, chosen, check_like=True)
+    assert options.sum().is_monotonic_decreasing
+
+
+def test_write_ins_share_a_column():
+    answers = ["Bus;Tram", "Tram;Ferry", "Bus;Ferry", "Tram", "Ferry", "Bus;Tram;Ferry"] * 5
+    options = options_of(pd.Series([*answers, "Bus;a mule", "skis", "Tram;my feet"]))
+    assert (list(options)[-1], options.iloc[:, -1].sum(), options.shape[1]) == ("(other)", 3, 4)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [f"{last}, {first}" for last in ("Lee", "Kim", "Roy", "James") for first in ("Al", "Bo", "James", "Di")],
+        [f"{number} High St, {town}, UK" for number in range(30) for town in ("Leeds", "York")],
+        ["Soho, London, UK", "London, UK", "UK", "Leeds, UK", "Lyon, France", "France", "Leeds"],
+        [f"Good, but the wait was {minutes} minutes, sadly" for minutes in range(40)],
+        ["Yes, always", "Yes, sometimes", "No, never", "No", "Yes"],
+        ["$1,000 - $2,000", "$2,000 - $3,000", "$3,000+"],
+        ["Bus", "Tram"],
+        [1.5, 2.5],
+    ],
+    ids=lambda values: str(values[0]),
+)
+def test_other_columns_have_no_options(values):
+    assert options_of(pd.Series(values)) is None
+
+
+@pytest.mark.parametrize(
+    ("names", "ticks", "question", "survives"),
+    [
+        (["Used? - Bus", "Used? - Tram", "Used? - Taxi"], ["Bus", "Tram", "Taxi"], "Used?", True),
+        (["Pets [Cat]", "Pets [Dog]", "Pets [Fish]"], "xxx", "Pets", True),
+        (["Q5_1", "Q5_2", "Q5_3"], "111", "Q5", True),
+        (["q12r1", "q12r2", "q12r3"], "123", "q12", True),
+        (["saw_tv", "saw_web", "saw_print"], "✓✓✓", "saw", False),
+        (["Cat", "Dog", "Fish"], ["Cat", "Dog", "Fish"], "Cat, Dog, Fish", False),
+    ],
+)
+def test_a_blank_tick_box_is_no(names, ticks, question, survives):
+    ticked = np.random.default_rng(0).random((30, 3)) < 0.4
+    frame = pd.DataFrame(np.where(ticked, list(ticks), ""), columns=names).assign(note=["late", ""] * 15, y=range(30))
+    table = read_table(frame.to_csv(index=False).encode())
+    assert table.tick_blocks == refreshed(table).tick_blocks == {question: tuple(names)}
+    np.testing.assert_array_equal(table.frame[names].astype("str"), np.where(ticked, "Yes", "No"))
+    assert table.frame["note"].isna().sum() == 15
+    assert table_from_frame(table.frame).tick_blocks == (table.tick_blocks if survives else {})
+
+
+def test_ratings_and_flags_are_no_tick_blocks():
+    random = np.random.default_rng(0)
+    ratings = {f"Q1_{item}": random.choice([1, 2, 3, np.nan], 30) for item in range(3)}
+    flags = {name: random.integers(0, 2, 30) for name in ("has_car", "has_pet", "flag_1", "flag_2")}
+    table = table_from_frame(pd.DataFrame(ratings | flags))
+    assert table.tick_blocks == {}
+    pd.testing.assert_frame_equal(table.frame, pd.DataFrame(ratings | flags))
