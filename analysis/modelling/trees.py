@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
@@ -65,12 +64,19 @@ class Ensemble:
     boosting: Boosting | None = None
 
     @property
-    def start(self) -> np.ndarray:
-        return self.boosting.start if self.boosting else np.zeros(self.trees.leaves.shape[1])
+    def n_scores(self) -> int:
+        return len(self.boosting.start) if self.boosting else self.trees.leaves.shape[1]
 
     @property
-    def n_scores(self) -> int:
-        return len(self.start)
+    def terms(self) -> list[tuple[float, Trees]]:
+        """Each sum to work out, as a constant and the trees to add to it. Boosting has one for each score."""
+        if not self.boosting:
+            return [(0.0, self.trees)]
+        trees, count = self.trees, self.trees.n_trees // self.n_scores
+        return [
+            (start, trees._replace(leaves=trees.leaves[first:], starts=trees.starts[first : first + count + 1]))
+            for start, first in zip(self.boosting.start, range(0, trees.n_trees, count), strict=True)
+        ]
 
     @property
     def divisor(self) -> int:
@@ -105,20 +111,16 @@ class Ensemble:
         return np.require(X, np.float32, ["C", "W"])
 
     def _sums(self, X: np.ndarray, skipped: np.ndarray) -> np.ndarray:
-        sums = np.tile(self.start, (len(X), 1))
-        _add_trees(self.trees, self.readable(X), skipped, np.empty((2, ROWS_AT_ONCE), dtype=np.int64), sums)
-        return sums
+        values, lists, sums = self.readable(X), np.empty((2, ROWS_AT_ONCE), dtype=np.int64), []
+        for start, trees in self.terms:
+            sums.append(np.full((len(X), trees.leaves.shape[1]), start))
+            _add_trees(trees, values, skipped, lists, sums[-1])
+        return np.hstack(sums)
 
 
 def with_gaps_lowest(X: np.ndarray) -> np.ndarray:
     """[row, TEST]. NaN fails `<=` and goes right, so the splits that send it left read a copy in which it is −inf."""
     return np.concatenate([X, np.fmax(X, -np.inf)], axis=1)
-
-
-@register_jitable
-def first_score(tree: int, n_trees: int, leaf_width: int, n_scores: int) -> int:
-    """Where a tree's leaf values are added: from 0 in a forest, and to its own class's score if boosted."""
-    return tree * n_scores // n_trees if leaf_width < n_scores else 0
 
 
 def _squeezed(outputs: np.ndarray) -> np.ndarray:
@@ -152,11 +154,10 @@ def _add_trees(trees: Trees, X: np.ndarray, skipped: np.ndarray, lists: np.ndarr
                     walking[uintp(n_walking)] = arrived[uintp(n_arrived)] = entry
                     n_walking += entry >= 0
                     n_arrived += entry < 0
-            score = first_score(tree, len(starts) - 1, leaves.shape[1], sums.shape[1])
             for position in range(n_arrived):
                 leaf, row = start + tree + ~(arrived[position] >> 32), arrived[position] & 0xFFFFFFFF
                 for output in range(leaves.shape[1]):
-                    sums[uintp(row), uintp(score + output)] += leaves[uintp(leaf), output]
+                    sums[uintp(row), output] += leaves[uintp(leaf), output]
 
 
 def ensemble_of(

@@ -45,20 +45,21 @@ class Sweep:
 
     def predict(self, rows: slice | np.ndarray, first_output: int) -> np.ndarray:
         """Scores × (unshuffled, then groups × repeats) × rows: the model's own, to the bit."""
-        block = self._block(rows)
-        start = self._ensemble.start[first_output:]
-        n_rows, n_outputs = len(block.own), len(start)
+        block, terms = self._block(rows), self._ensemble.terms
+        n_rows, n_outputs = len(block.own), self._ensemble.trees.leaves.shape[1] - first_output
         n_lanes = -(-self._n_repeats // LANE_STEP) * LANE_STEP
-        own_sums = np.tile(start, (n_rows, 1))
+        own_sums, scratch = np.empty((n_rows, n_outputs)), self._scratch(n_rows)
         sums = _aligned(n_rows, self._n_groups, n_outputs, n_lanes)
-        sums.reshape(n_rows, -1)[:] = np.tile(start.repeat(n_lanes), self._n_groups)
-        walk(self._ensemble.trees, block, self._scratch(n_rows), first_output, own_sums, sums)
-        predictions = np.empty((n_outputs, 1 + self.n_shuffles, n_rows))
-        predictions[:, 0] = own_sums.T
-        by_group = predictions[:, 1:].reshape(n_outputs, self._n_groups, self._n_repeats, n_rows)
-        by_group[:] = sums[..., : self._n_repeats].transpose(2, 1, 3, 0)
-        predictions /= self._ensemble.divisor
-        return predictions
+        scores = np.empty((len(terms), n_outputs, 1 + self.n_shuffles, n_rows))
+        for (start, trees), of_term in zip(terms, scores, strict=True):
+            own_sums.fill(start)
+            sums.fill(start)
+            walk(trees, block, scratch, first_output, own_sums, sums)
+            of_term[:, 0] = own_sums.T
+            by_group = of_term[:, 1:].reshape(n_outputs, self._n_groups, self._n_repeats, n_rows)
+            by_group[:] = sums[..., : self._n_repeats].transpose(2, 1, 3, 0)
+        scores /= self._ensemble.divisor
+        return scores.reshape(-1, *scores.shape[2:])
 
     def _block(self, rows: slice | np.ndarray) -> Block:
         own = self._values[rows]

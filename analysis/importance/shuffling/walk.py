@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 
 from ...compiled import compiled, lowest_bit
-from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees, first_score
+from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
 from .lanes import MAX_LANES, add_to_lanes, lanes_at_most
 
 # A walker is one int64. From the lowest bit: a mask of repeats, the group, the row, and the node,
@@ -57,14 +57,13 @@ class Scratch(NamedTuple):
 def walk(
     trees: Trees, block: Block, scratch: Scratch, first_output: int, own_sums: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Add every tree's leaf values to `own_sums[row, score]` and `sums[row, group, score, repeat]`."""
+    """Add every tree's leaf values to `own_sums[row, output]` and `sums[row, group, output, repeat]`."""
     for tree in range(len(trees.starts) - 1):
         start = trees.starts[tree]
         root = 0 if trees.starts[tree + 1] > start else ~0
         n_walking = _follow_own_paths(trees, start, root, block, scratch)
         n_arrived = _follow_walkers(trees, start, n_walking, block, scratch)
-        score = first_score(tree, len(trees.starts) - 1, trees.leaves.shape[1], sums.shape[2])
-        _add_leaves(trees.leaves, start + tree, first_output, score, n_arrived, scratch, own_sums, sums)
+        _add_leaves(trees.leaves, start + tree, first_output, n_arrived, scratch, own_sums, sums)
 
 
 @register_jitable
@@ -157,7 +156,6 @@ def _add_leaves(
     leaves: np.ndarray,
     first_leaf: int,
     first_output: int,
-    score: int,
     n_arrived: int,
     scratch: Scratch,
     own_sums: np.ndarray,
@@ -165,26 +163,25 @@ def _add_leaves(
 ) -> None:
     """Each repeat gets one addition for each tree, as in scikit-learn, so sums round the same way."""
     own_leaf, staying, arrived = scratch.own_leaf, scratch.staying, scratch.arrived
-    n_rows, n_groups, n_scores, n_lanes = sums.shape
-    n_outputs = leaves.shape[1] - first_output
+    n_rows, n_groups, n_outputs, n_lanes = sums.shape
     for position in range(n_arrived):
         walker = arrived[position]
         row, group = (walker >> ROW_SHIFT) & (MAX_ROWS - 1), (walker >> GROUP_SHIFT) & (MAX_GROUPS - 1)
-        leaf, cell = uintp(first_leaf + ~(walker >> NODE_SHIFT)), (row * n_groups + group) * n_scores + score
+        leaf, cell = uintp(first_leaf + ~(walker >> NODE_SHIFT)), row * n_groups + group
         if n_outputs == 1:
             add_to_lanes(sums, cell * n_lanes, n_lanes, walker, leaves[leaf, uintp(first_output)])
             continue
         for output in range(n_outputs):
             value = leaves[leaf, uintp(first_output + output)]
             if n_outputs < MANY_CLASSES or value != 0:
-                add_to_lanes(sums, (cell + output) * n_lanes, n_lanes, walker, value)
+                add_to_lanes(sums, (cell * n_outputs + output) * n_lanes, n_lanes, walker, value)
     for row in range(n_rows):
         for output in range(n_outputs):
             value = leaves[uintp(first_leaf + own_leaf[row]), uintp(first_output + output)]
             if value != 0:
-                own_sums[row, score + output] += value
+                own_sums[row, output] += value
                 for group in range(n_groups):
-                    lanes = ((row * n_groups + group) * n_scores + score + output) * n_lanes
+                    lanes = ((row * n_groups + group) * n_outputs + output) * n_lanes
                     add_to_lanes(sums, lanes, n_lanes, staying[row, group], value)
 
 
