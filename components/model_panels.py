@@ -15,6 +15,7 @@ from . import waiting
 from .chart_frame import draw
 
 CURVE_COLUMNS = 12
+NEARBY_PREVIEWS = 5
 
 
 def scores(assessed: Assessment) -> None:
@@ -44,16 +45,15 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
     nearest_first = sorted(stops, key=lambda stop: abs(stops.index(stop) - stops.index(current)))
     full = [study.changed(min_samples_leaf=stop) for stop in nearest_first]
     previews = [preview for each in full if (preview := preview_of(each))]
-    wanted = previews + (full if worth_prefetching(study) else [])
-    waiting.prefetch((assessment.job(each) for each in wanted), redraw=True)
+    waiting.prefetch(assessment.job(each) for each in previews[:NEARBY_PREVIEWS])
+    if worth_prefetching(study):
+        waiting.prefetch((assessment.job(each) for each in full), redraw=True)
 
-    # One source for the whole curve: previews and full results do not lie on the same line.
-    use_previews = bool(previews) and not all(assessment.ready(each) for each in full)
-    source = previews if use_previews else full
-    ready = sorted(filter(None, map(assessment.ready, source)), key=lambda assessed: assessed.leaf)
+    # Never previews: a leaf size is coarser on a sample than on the whole table.
+    ready = sorted(filter(None, map(assessment.ready, full)), key=lambda assessed: assessed.leaf)
     if not ready:
         return
-    footer = wording.footer(source[0], preview=use_previews)
+    footer = wording.footer(full[0])
     if len(ready) < len(stops):
         footer += f" · {len(ready)} of {len(stops)} leaf sizes so far"
     left, right = st.columns(2)

@@ -102,7 +102,7 @@ def since_saved(briefing: Briefing) -> None:
     work = state.current_work()
     same_target = work.saved and work.saved.settings.target == briefing.study.settings.target
     if work.saved and same_target and work.saved_notes and not briefing.preview:
-        moves = work.saved.moves(briefing.verdicts)
+        moves = work.saved.moves(briefing.verdicts, briefing.study.table)
         with st.container(key="card-since", gap="xsmall"):
             st.subheader("Since the saved study", anchor=False)
             bullets(

@@ -40,7 +40,7 @@ def test_every_part_of_analysis_has_its_layer():
     assert {path.stem for path in (ROOT / "analysis").iterdir() if not path.name.startswith("_")} == set(LAYERS)
 
 
-def test_pages_do_not_calculate():
+def test_pages_import_no_numerical_library():
     imported = {name[0] for path in (ROOT / "pages").glob("*.py") for name in imports_of(path)}
     assert imported == {"streamlit", "whatmatters"}
 

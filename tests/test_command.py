@@ -122,11 +122,11 @@ def test_the_version_1_study_opens_whole(run):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda study: study.update(version=2), "newer What Matters"),
+        (lambda study: study.update(version=3), "newer What Matters"),
         (lambda study: study.update(version="1"), "damaged"),
         (lambda study: study.update(format="other"), "not a What Matters study"),
-        (lambda study: study.pop("settings"), "damaged: 'settings' is missing"),
-        (lambda study: study.update(ranking=[3]), "damaged"),
+        (lambda study: study.pop("settings"), 'damaged: "settings" should hold'),
+        (lambda study: study.update(ranking=[3]), r"ranking\[0\].columns. should hold a list"),
         (lambda study: study["settings"].update(trees="many"), "trees must be a whole number"),
         (lambda study: study["settings"].update(cluster="anywhere"), 'no setting "cluster"'),
         (lambda study: study["reading"].update(decimal=3), "decimal mark"),
@@ -137,3 +137,50 @@ def test_a_damaged_or_newer_study_gets_a_message(damage, message):
     damage(document)
     with pytest.raises(InputError, match=message):
         load_study(json.dumps(document))
+
+
+def test_half_a_surrogate_pair_in_a_study_does_no_harm(run, data, tmp_path):
+    saved = json.loads(study_json(study_of(drivers_table())))
+    saved["settings"]["title"] = saved["data"]["name"] = "half \ud800"
+    (tmp_path / "study.json").write_text(json.dumps(saved))
+    status, out, _ = run("report", data, "--study", tmp_path / "study.json", "--json")
+    assert (status, json.loads(out)["settings"]["title"]) == (0, "half ?")
+
+
+def test_flags_for_codes_weights_and_all_rows(run, tmp_path):
+    frame = drivers_table(200).assign(w=[1, 2, 0, None] * 50).rename(columns={"noise": "a=b"})
+    frame.loc[[0, 4, 8], "y"] = 98, 99, 99
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    flags = ["--gap", "y=98", "--gap", "y=99", "--gap", "a=b=1", "--weight-by", "w", "--max-rows", "all"]
+    report = json.loads(run("report", tmp_path / "data.csv", "--target", "y", "--json", *flags, *QUICK_FLAGS)[1])
+    assert (report["rows"], report["excluded"]) == (97, {"w": "used as weights"})
+    assert report["settings"]["gaps"] == {"a=b": ["1"], "y": ["98", "99"]}
+    assert "COLUMN=VALUE" in run("report", tmp_path / "data.csv", "--target", "y", "--gap", "99")[2]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_a_message(data, capsys, monkeypatch):
+    with open("/dev/full", "w") as full:
+        monkeypatch.setattr("sys.stdout", full)
+        assert main(["inspect", str(data)]) == 2
+    assert "could not be written: No space left" in capsys.readouterr().err
+
+
+def test_a_console_without_a_minus_sign_gets_a_hyphen(data, tmp_path, monkeypatch):
+    with open(tmp_path / "console", "w", encoding="cp1252") as console:
+        monkeypatch.setattr("sys.stdout", console)
+        main(["inspect", str(data)])
+    shown = (tmp_path / "console").read_text("cp1252")
+    assert f"{drivers_table()['strong'].min():.3g}" in shown
+    assert "\\u" not in shown
+
+
+@pytest.mark.parametrize("shift", [0, 2])
+def test_a_renamed_column_is_no_move(shift):
+    frame = drivers_table()
+    saved = load_study(study_json(study_of(frame), verdicts(study_of(frame))))
+    new_name = "MEDIUM" if shift else "middling"
+    later = frame.rename(columns={"medium": new_name})
+    study, notes = saved.applied_to(study_of(later[[*later.columns[shift:], *later.columns[:shift]]]).table)
+    assert notes[1:] == [f"Columns that seem to be renamed: medium → {new_name}."]
+    assert saved.moves(verdicts(study), study.table) == []

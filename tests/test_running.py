@@ -49,7 +49,7 @@ class Task:
 
 
 def test_the_cache_is_bounded_in_bytes_and_drops_the_oldest():
-    cache = ResultCache(100_000)
+    cache = ResultCache({"numbers": 100_000})
     for index in range(50):
         cache.put(("table", index), np.zeros(1000))
         assert cache.bytes <= 100_000
@@ -57,6 +57,16 @@ def test_the_cache_is_bounded_in_bytes_and_drops_the_oldest():
     assert cache.get(("table", 49)) is not None
     cache.forget("table")
     assert cache.bytes == 0
+
+
+def test_a_result_beyond_its_room_is_still_kept_and_pushes_out_no_other_kind():
+    cache = ResultCache({"numbers": 100_000, "rows": 100_000})
+    cache.put(("table", "small"), 1.0)
+    for index in range(10):
+        cache.put(("table", index), np.zeros(1_000_000), "rows")
+        assert cache.get(("table", index)) is not None
+    assert cache.get(("table", "small")) == 1.0
+    assert cache.get(("table", 0)) is None
 
 
 def test_the_newest_request_wins():
@@ -137,7 +147,7 @@ def test_one_core_all_cores_and_a_cluster_give_the_same_results():
 
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         remote = results(Run(cluster=cluster.scheduler_address))
-        assert cluster.scheduler.n_tasks >= 15 + 3 + 2
+        assert cluster.scheduler.n_tasks >= 15 + 2 + 2
     assert remote == results(Run(jobs=1)) == results(Run())
 
 

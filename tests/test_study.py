@@ -1,25 +1,24 @@
-"""Settings, roles, encoding, splits and the forest."""
+"""Settings, roles, encoding, splits and the leaf size."""
+
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
 from planted import as_classes, drivers_table, normal_columns, study_of
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import cost
-from whatmatters.analysis.modelling.fitting import main_fit, main_problem
-from whatmatters.analysis.modelling.leaf_size import _out_of_bag, leaf_stops, recommended_leaf
+from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.study import editing, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
 from whatmatters.analysis.study.encoding import Encoder
-from whatmatters.analysis.study.outcome import guess_task
-from whatmatters.analysis.study.prepared import main_split
+from whatmatters.analysis.study.prepared import main_split, refit_splits
 from whatmatters.analysis.study.settings import Settings
-from whatmatters.analysis.study.splits import splitter
+from whatmatters.analysis.study.task import guess_from_values
 from whatmatters.analysis.tables import table_from_frame
 
 
@@ -42,6 +41,14 @@ from whatmatters.analysis.tables import table_from_frame
         ("y", {"group_by": "noise", "time_by": "twin"}, "not both"),
         ("y", {"families": {"a": ["twin", "noise"], "b": ["twin", "medium"]}}, "in two families"),
         ("y", {"families": {"noise": ["twin", "strong"]}}, "name of a column"),
+        ("y", {"model": "xgboost"}, "model must be one of forest"),
+        ("y", {"max_rows": "most"}, "whole number from 20 to 1,000,000,000 or all"),
+        ("y", {"target_scale": "log"}, "below zero"),
+        ("y", {"weight_by": "noise"}, "cannot be negative"),
+        ("y", {"weight_by": "colour"}, "must be numbers"),
+        ("y", {"gaps": {"noise": ["refused"]}}, "must be numbers, such as 99"),
+        ("y", {"gaps": {"nois": [99]}}, 'Did you mean "noise"'),
+        ("colour", {"top_boxes": 1}, "has no order"),
         ("y", {"families": 3}, "families must map"),
     ],
 )
@@ -52,7 +59,8 @@ def test_bad_settings_say_what_to_change(target, settings, message):
 
 def test_settings_survive_json_and_equal_choices_are_equal():
     settings = Settings(target="y", exclude=["b", "a"], families={"f": ["c", "d"]}, kinds={"c": "category"})
-    assert Settings.from_dict(settings.to_dict()) == settings
+    settings = settings.changed(gaps={"c": [99.0, "n/a", 1.5]}, orders={"d": ["low", "high"]}, max_rows="all")
+    assert Settings.from_dict(json.loads(json.dumps(settings.to_dict()))) == settings
     assert Settings(target="y", exclude=("a", "b")) == Settings(target="y", exclude=["b", "a", "b"])
 
 
@@ -68,7 +76,7 @@ def test_settings_survive_json_and_equal_choices_are_equal():
     ],
 )
 def test_task_is_judged_from_the_values(values, task):
-    assert guess_task(pd.Series(values)) == task
+    assert guess_from_values(pd.Series(values)).task == task
 
 
 def test_identifiers_are_judged_by_values_not_names():
@@ -102,9 +110,11 @@ def test_a_left_out_column_can_be_put_back_and_a_kind_overruled():
 
 def test_encoding_learns_from_training_rows_only():
     levels = [f"common {i}" for i in range(13) for _ in range(10)] + ["rare"] * 3 + [None] * 12 + ["unseen"] * 40
-    study = study_of(pd.DataFrame({"shop": levels, "y": np.arange(len(levels)) % 7.5}), probes=False)
+    study = study_of(
+        pd.DataFrame({"shop": levels, "y": np.arange(len(levels)) % 7.5}), probes=False, categories="codes"
+    )
     train = np.arange(len(levels) - 40)
-    codes = Encoder(features(study), train).matrix(np.arange(len(levels)))[:, 0]
+    codes = Encoder(features(study), dataset(study).outcome, train).matrix(np.arange(len(levels)))[:, 0]
     code = dict(zip(levels, codes, strict=True))
     assert code["unseen"] == code["rare"] != code[None]
     assert len(set(code.values())) == 13 + 2
@@ -144,30 +154,12 @@ def test_splits_keep_groups_whole_and_time_in_order(seed):
     frame, random = normal_columns(["x", "y"], 200, seed)
     frame = frame.assign(who=random.integers(30, size=200), when=random.integers(40, size=200))
     for role, name in (("group_by", "who"), ("time_by", "when")):
-        study = study_of(frame, seed=seed, **{role: name})
+        study = study_of(frame, seed=seed, time_split="forward", **{role: name})
         assert name not in dataset(study).columns
-        for train, test in [main_split(study), *splitter(study).resplits(dataset(study).rows, 15, seed)]:
+        for train, test in [main_split(study), *refit_splits(study)]:
             assert role == "time_by" or sorted([*train, *test]) == list(range(200))
             assert not set(frame[name][train]) & set(frame[name][test])
             assert role == "group_by" or frame["when"][train].max() < frame["when"][test].min()
-
-
-@pytest.mark.filterwarnings("ignore:Some inputs do not have OOB")
-@pytest.mark.parametrize("classes", [False, True])
-def test_growing_in_batches_gives_scikit_learns_forest(classes):
-    frame = drivers_table(3000)
-    frame = frame.assign(y=np.where(frame["y"] > 2, "yes", "no")) if classes else frame
-    study = study_of(frame, trees=40, seed=3, balance_classes=classes)
-    problem = main_problem(study)
-    kind, options = (RandomForestClassifier, {"class_weight": "balanced"}) if classes else (RandomForestRegressor, {})
-    theirs = kind(40, min_samples_leaf=8, random_state=3, oob_score=True, **options).fit(
-        problem.X_train, problem.y_train
-    )
-    ours = main_fit(study)
-    np.testing.assert_allclose(problem.predict(ours, problem.X_test), problem.predict(theirs, problem.X_test))
-    out_of_bag = theirs.oob_decision_function_ if classes else theirs.oob_prediction_
-    left_out_once = out_of_bag.reshape(len(out_of_bag), -1).any(axis=1)
-    np.testing.assert_allclose(_out_of_bag(problem, ours)[left_out_once], out_of_bag[left_out_once])
 
 
 def test_the_recommendation_ignores_test_rows_and_follows_the_noise():
@@ -197,7 +189,7 @@ def test_results_are_cached_under_only_what_they_depend_on():
 def test_a_preview_is_a_labelled_sample_that_keeps_every_class():
     frame = as_classes(drivers_table(60_000))
     frame.loc[:3, "y"] = "rare"
-    study = study_of(frame, trees=100)
+    study = study_of(frame, trees=500)
     preview = cost.preview_of(study)
     data = dataset(preview)
     assert len(data.rows) < 10_000

@@ -80,7 +80,7 @@ def test_impurity_is_fooled_and_the_cause_is_named():
     study = titanic()
     found = assessment(study)
     table = method_table(found, found.order, None)
-    assert below_probe(table).loc["pclass"].tolist() == [True, False]
+    assert below_probe(table, found.probes).loc["pclass"].tolist() == [True, False]
     assert disagreements(study, found, table).set_index("column").at["random_num", "cause"] == "many distinct values"
     assert "random_num" in wording.negative_note(table)
 

@@ -1,6 +1,7 @@
-"""Intervals, tiers, comparisons, second opinions and directions, against planted truths."""
+"""Intervals, tiers, comparisons, and second opinions, against planted truths."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,17 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.reporting.briefing import Briefing
 from whatmatters.analysis.running.run import QUIET
-from whatmatters.analysis.study.splits import splitter
+from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.verdicts.comparison import compare, ratio_range
-from whatmatters.analysis.verdicts.directions import shape_of
 from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
 from whatmatters.analysis.verdicts.refits import Refits
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
 from whatmatters.analysis.verdicts.tiers import judge, verdicts
+
+
+def refits_like(skill, importance=None, ratio=0.58):
+    """Each driver's own importance, and its part of the skill, are its importance."""
+    return Refits(skill, importance or {}, ratio, importance, importance, {})
 
 
 def tiers(judged):
@@ -38,7 +43,7 @@ def test_planted_drivers_get_their_tiers(labels):
 def test_the_interval_is_nadeau_and_bengios():
     values = np.random.default_rng(0).normal(1, 0.2, 15)
     scale = stats.sem(values) * np.sqrt(1 + 15 * 0.5)
-    assert Refits(values, {}, 0.5).interval(values)[1:] == pytest.approx(
+    assert refits_like(values, ratio=0.5).interval(values)[1:] == pytest.approx(
         stats.t.interval(0.95, 14, values.mean(), scale)
     )
 
@@ -46,7 +51,7 @@ def test_the_interval_is_nadeau_and_bengios():
 def test_a_driver_on_a_boundary_is_unstable():
     study = study_of(normal_columns(["a", "b", "y"])[0])
     wobble = np.resize([0.01, -0.01], 15)
-    judged = judge(study, Refits(0.5 + wobble, {("a",): np.ones(15), ("b",): 0.25 + wobble}, 0.58))
+    judged = judge(study, refits_like(0.5 + wobble, {("a",): np.ones(15), ("b",): 0.25 + wobble}))
     assert [(v.tier, v.held, v.unstable) for v in judged.ranking] == [("high", 1, False), ("high", 8 / 15, True)]
 
 
@@ -70,7 +75,7 @@ def test_a_group_split_stops_an_entitys_fingerprint_from_counting():
 
 def test_a_column_that_is_constant_in_the_latest_rows_cannot_be_measured():
     frame = drivers_table().assign(day=pd.date_range("2020-01-01", periods=600), year=np.arange(600) // 300)
-    report = analyze(frame, "y", time_by="day", **QUICK).to_dict()
+    report = analyze(frame, "y", time_by="day", time_split="forward", **QUICK).to_dict()
     [year] = [entry for entry in report["ranking"] if entry["name"] == "year"]
     assert not year["measured"]
     assert "Cannot be measured on this split" in year["note"]
@@ -99,7 +104,7 @@ def test_a_ratio_is_withheld_until_twins_are_grouped():
 
 def test_at_each_end_of_a_ratios_range_the_difference_just_touches_zero():
     random = np.random.default_rng(0)
-    a, b, fits = random.normal(3, 0.2, 15), random.normal(1, 0.1, 15), Refits(np.zeros(15), {}, 0.58)
+    a, b, fits = random.normal(3, 0.2, 15), random.normal(1, 0.1, 15), refits_like(np.zeros(15))
     low, high = ratio_range(fits, a, b)
     assert [fits.interval(a - low * b)[1], fits.interval(a - high * b)[2]] == pytest.approx([0, 0], abs=1e-9)
 
@@ -122,52 +127,14 @@ def test_only_the_linear_model_misses_a_u_shape(classes):
     assert [tiers(judged)["bowl"] for judged in opinions.values()] == ["high", "high", "high", "none"]
 
 
-@pytest.mark.parametrize(
-    ("curve", "shape"),
-    [
-        ([0, 1, 0.9, 2, 3], "rising"),
-        ([3, 3, 3, 1, 1.1], "falling"),
-        ([3, 1, 0, 1, 2], "u"),
-        ([0, 2, 3, 2.9, 1], "hump"),
-        ([0, 3, 0, 3], "mixed"),
-        ([1, 1.001, 1], "flat"),
-    ],
-)
-def test_shapes(curve, shape):
-    assert shape_of(np.array(curve, float), 0.01) == shape
-
-
-def test_directions_and_their_sentences():
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame({name: random.uniform(0, 10, 2500) for name in ("up", "down", "bowl", "hill")})
-    frame["plan"] = random.choice(["basic", "gold", "trial"], 2500)
-    frame["y"] = frame["up"] - frame["down"] + 0.4 * (frame["bowl"] - 5) ** 2 - 0.4 * (frame["hill"] - 5) ** 2
-    frame["y"] += frame["plan"].map({"basic": 0, "gold": 4, "trial": -4}) + random.normal(size=2500)
-    curves = {curve.column: curve for curve in Briefing.of(study_of(frame, min_samples_leaf=3)).curves}
-    assert "the predicted y rises" in curves["up"].sentence
-    assert "the predicted y falls" in curves["down"].sentence
-    assert "is lowest where bowl is near" in curves["bowl"].sentence
-    assert "is highest where hill is near" in curves["hill"].sentence
-    assert curves["bowl"].grid[curves["bowl"].values.argmin()] == pytest.approx(5, abs=1.5)
-    assert curves["plan"].levels == ("gold", "basic", "trial")
-    assert np.ptp(curves["plan"].values) == pytest.approx(8, rel=0.25)
-    assert curves["plan"].rows.sum() == 1875
-
-
-def test_a_correlated_driver_gets_local_effects_for_the_class_of_interest():
-    study = study_of(as_classes(drivers_table()))
-    yes, no = (Briefing.of(study.changed(class_of_interest=name)).curves[0] for name in (None, "no"))
-    assert "accumulated local effects" in yes.method
-    assert (yes.outcome, yes.shape, no.shape) == ("Chance of y = yes", "rising", "falling")
-    np.testing.assert_allclose(yes.values + no.values, 1)
-
-
 def check_contract(frame, report):
     json.dumps(report, allow_nan=False)
     ranked = [column for entry in report["ranking"] for column in entry["columns"]]
     assert len({*ranked, *report["excluded"]}) == len(ranked) + len(report["excluded"]) == frame.shape[1] - 1
-    sizes = [entry["importance"] for entry in report["ranking"]]
+    sizes = [(entry["tier"] != "none", entry["share"]) for entry in report["ranking"]]
     assert sizes == sorted(sizes, reverse=True)
+    assert sum(share for _, share in sizes) == pytest.approx(report["skill"]["low"] > 0)
+    assert report["skill"]["low"] <= report["skill"]["value"] <= report["skill"]["high"] <= 1
     assert all(entry["low"] <= entry["importance"] <= entry["high"] for entry in report["ranking"])
 
 
@@ -199,7 +166,7 @@ def test_random_small_tables_get_a_ranking_or_a_message(seed):
         report = analyze(frame, "y", trees=4, **split).to_dict()
     except InputError as error:
         # A refusal must be about the table, not about an argument that our own code passed on.
-        assert any(cause in str(error) for cause in ("The target", "can be used", "A split by", "No column is left"))
+        assert re.search("The target|can be used|A split by|No column is left|cannot tell anything", str(error))
     else:
         check_contract(frame, report)
 
@@ -207,7 +174,7 @@ def test_random_small_tables_get_a_ranking_or_a_message(seed):
 def test_refits_differ_even_when_time_is_two_years():
     frame = drivers_table(300).assign(year=np.repeat([2023, 2024], [200, 100]))
     study = study_of(frame, time_by="year", min_samples_leaf=None)
-    assert len({tuple(test) for _, test in splitter(study).resplits(np.arange(300), 15, 0)}) == 15
+    assert len({tuple(test) for _, test in refit_splits(study)}) == 15
     assert {name: tier for name, tier in tiers(verdicts(study)).items() if name != "medium"} == {
         "strong + twin": "high", "noise": "none", "colour": "none",
     }  # fmt: skip
@@ -215,36 +182,14 @@ def test_refits_differ_even_when_time_is_two_years():
 
 def test_a_trend_past_the_training_range_cannot_be_measured():
     frame = drivers_table(300).assign(day=pd.date_range("2020-01-01", periods=300), users=np.arange(300) * 10.5)
-    briefing = Briefing.of(study_of(frame.assign(y=frame["y"] + frame["users"] / 1000), time_by="day"))
+    briefing = Briefing.of(
+        study_of(frame.assign(y=frame["y"] + frame["users"] / 1000), time_by="day", time_split="forward")
+    )
     assert [verdict.name for verdict in briefing.verdicts.ranking if not verdict.measured] == ["users"]
     assert "Cannot be measured on this split: users" in briefing.tier_key
-    assert briefing.aside_lines[-1] == ("Not measured", "users")
     assert any("cannot follow a trend" in sentence for sentence in briefing.trust)
 
 
 def test_a_member_is_pointed_to_its_family():
     answer = compare(study_of(drivers_table(), families={"Pair": ["strong", "twin"]}), QUIET, "strong", "medium")
     assert (answer.to_group, answer.detail.endswith("Compare Pair instead.")) == ((), True)
-
-
-def test_a_number_that_matters_through_its_gaps_says_so():
-    frame, random = normal_columns(["income"], 800)
-    gaps = random.random(800) < 0.4
-    frame = frame.assign(income=frame["income"].mask(gaps), y=random.random(800) < np.where(gaps, 0.8, 0.2))
-    [curve] = Briefing.of(study_of(frame)).curves
-    assert curve.levels == ("missing", "filled in")
-    assert list(curve.values) == pytest.approx([0.8, 0.2], abs=0.07)
-
-
-def test_the_extreme_levels_of_a_long_category_are_named():
-    states = np.repeat([f"s{index:02}" for index in range(14)], [60] * 12 + [25, 25])
-    y = np.random.default_rng(0).normal(size=len(states)) + 20 * (states == "s12") - 20 * (states == "s13")
-    [curve] = Briefing.of(study_of(pd.DataFrame({"state": states, "y": y}))).curves
-    assert (curve.levels[0], curve.levels[-1], len(curve.levels)) == ("s12", "s13", 10)
-
-
-def test_a_small_range_gets_enough_digits():
-    frame = drivers_table()[["strong", "y"]]
-    curve = Briefing.of(study_of(frame.assign(y=1.002 + frame["y"] / 2000))).curves[0]
-    assert "rises" in curve.sentence
-    assert float(curve.value(-1)) - float(curve.value(0)) == pytest.approx(np.ptp(curve.values), rel=0.1)

@@ -18,15 +18,14 @@ def shuffle(
     run: Run,
     *,
     training_rows: slice | None = None,
-    replacements: np.ndarray | None = None,
 ) -> np.ndarray:
     """Groups × repeats, on the held-out rows unless `training_rows` picks some of the others."""
     problem = fitted.problem
     X, rows = problem.X_test, problem.split.test
     if training_rows is not None:
         X, rows = problem.X_train[training_rows], problem.split.train[training_rows]
-    weights = problem.outcome.weights_of(rows)
-    if replacements is None and weights is not None:
+    weights, replacements = problem.outcome.weights_of(rows), None
+    if weights is not None:
         # A row that counts for more also lends its values more often.
         replacements = X[
             np.random.default_rng(fitted.seed).choice(len(X), (repeats, len(X)), p=weights / weights.sum())

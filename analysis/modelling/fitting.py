@@ -45,14 +45,19 @@ def main_fit(study: Study, run: Run) -> Fitted:
 
 
 def over_refits(
-    study: Study, run: Run, measure: Callable[[FittedSplit, Run], Measured], label: str = "Refitting"
+    study: Study,
+    run: Run,
+    measure: Callable[[FittedSplit, Run], Measured],
+    label: str = "Refitting",
+    first: int | None = None,
 ) -> list[Measured]:
-    """`measure` of each refit. It is part of the key and may travel to a cluster: make it a frozen dataclass.
+    """`measure` of each refit, or of the `first` few.
 
+    The measure is part of the key and may travel to a cluster: make it a frozen dataclass.
     Each split's model and measure are kept as they finish, so a cancelled run loses only those under way.
     Class weights play no part: they distort the probabilities that are scored.
     """
-    ready, splits, key = prepared(study), refit_splits(study), key_of(study, FIT, __name__)
+    ready, splits, key = prepared(study), refit_splits(study)[:first], key_of(study, FIT, __name__)
     assert isinstance(measure, Hashable)
     measured: list[Any] = [RESULTS.get((*key, number, measure)) for number in range(len(splits))]
     pending = [(n, split, RESULTS.get((*key, n))) for n, split in enumerate(splits) if measured[n] is None]
@@ -63,7 +68,8 @@ def over_refits(
             RESULTS.put((*key, number), model, "models")
         RESULTS.put((*key, number, measure), measured[number])
 
-    task = partial(_refit, ready.features, ready.outcome, Recipe.of(study.settings, ready.outcome), measure)
+    recipe = Recipe.of(study.settings, ready.outcome).for_refits()
+    task = partial(_refit, ready.features, ready.outcome, recipe, measure)
     run.map(task, pending, label, keep)
     return measured
 

@@ -21,6 +21,7 @@ MOST_LEAVES = 100_000
 SEARCH_CELLS = 80_000
 # For a model that is not searched, as in scikit-learn's boosting.
 USUAL_LEAF = 20
+COARSE_STRIDE = 3
 VALIDATION_SPLITS = 3
 NOISE_ERRORS = 2.0
 MOST_SKILL_LOST = 0.025
@@ -56,15 +57,24 @@ def recommended_leaf(study: Study, run: Run) -> int:
 
     guessing = outcome.guessing_error(rows, rows)
     errors: dict[int, np.ndarray] = {}
-    for index, leaf in enumerate(stops):
-        trial = replace(recipe, leaf=leaf, trees=min(recipe.trees, 100))
-        stage = run.part(index / len(stops), (index + 1) / len(stops), f"Choosing a leaf size: trying {leaf}")
-        errors[leaf] = _row_errors(problems, [fit(problem, trial, stage) for problem in problems])
-        best = min(errors, key=lambda stop: errors[stop].mean())
+
+    def passes(leaf: int) -> bool:
+        """Whether its score is within noise of the best so far."""
+        if leaf not in errors:
+            trial, done = replace(recipe, leaf=leaf, trees=min(recipe.trees, 100)), len(errors) / planned
+            stage = run.part(done, done + 1 / planned, f"Choosing a leaf size: trying {leaf}")
+            errors[leaf] = _row_errors(problems, [fit(problem, trial, stage) for problem in problems])
+        return _within_noise(errors[leaf], min(errors.values(), key=np.mean), guessing)
+
+    stride = COARSE_STRIDE if study.settings.guesses > 1 else 1
+    coarse = stops[(len(stops) - 1) % stride :: stride]
+    planned = len(coarse) + stride - 1
+    for leaf in coarse:
         # Smaller leaves cost the most, so stop once the score has clearly turned down.
-        if index - stops.index(best) >= 3 and not _within_noise(errors[leaf], errors[best], guessing):
+        if not passes(leaf) and stops.index(leaf) - stops.index(min(errors, key=lambda at: errors[at].mean())) >= 3:
             break
-    return max(leaf for leaf in errors if _within_noise(errors[leaf], errors[best], guessing))
+    largest = stops.index(next(filter(passes, coarse)))
+    return next(filter(passes, stops[max(0, largest - stride + 1) :]))
 
 
 def _search_rows(ready: Prepared, recipe: Recipe) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What a learner is told, and what it hands back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log2, sqrt
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ import numpy as np
 from ..study.outcome import Outcome
 from ..study.settings import Settings
 from .trees import Model
+
+FEWEST_REFIT_TREES = 25
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Recipe:
         leaf = leaf or settings.min_samples_leaf
         assert leaf is not None, "choose the leaf size first"
         return cls(settings.model, settings.trees, leaf, max_features(settings, outcome), settings.seed)
+
+    def for_refits(self) -> "Recipe":
+        """The refits are averaged, and trees with large leaves differ little, so fewer of them do as well."""
+        if self.model != "forest":
+            return self
+        enough = round(self.trees / min(3, max(1, sqrt(self.leaf / 2))))
+        return replace(self, trees=max(enough, min(self.trees, FEWEST_REFIT_TREES)))
 
     def columns_tried(self, width: int) -> int:
         return max(1, int(self._unrounded(width)))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, fields, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +64,11 @@ class SavedStudy:
     def _differences(self, table: Table) -> list[str]:
         if table.fingerprint == self.fingerprint:
             return []
-        kinds = _kinds(table)
+        kinds, renamed = _kinds(table), self._renamed(table)
         changes = {
-            "Columns that are gone": [name for name in self.kinds if name not in kinds],
-            "New columns": [name for name in kinds if name not in self.kinds],
+            "Columns that seem to be renamed": [f"{old} → {new}" for old, new in renamed.items()],
+            "Columns that are gone": [name for name in self.kinds if name not in kinds and name not in renamed],
+            "New columns": [name for name in kinds if name not in self.kinds and name not in renamed.values()],
             "Columns of another kind": [
                 f"{name} ({old} → {kinds[name]})" for name, old in self.kinds.items() if kinds.get(name, old) != old
             ],
@@ -74,16 +76,32 @@ class SavedStudy:
         notes = [f"{label}: {listing(names, 20)}." for label, names in changes.items() if names]
         return [f"These are not the data that the study was saved with ({self.table_name}).", *notes]
 
-    def moves(self, judged: Verdicts) -> list[TierMove]:
+    def _renamed(self, table: Table) -> dict[str, str]:
+        """Old name to new, for a column of the same kind that has a like name, or stands between the same others."""
+        kinds, renamed = _kinds(table), dict[str, str]()
+        before, after = list(self.kinds), list(kinds)
+        edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        in_place = {before[i]: after[k] for what, i, j, k, m in edits if what == "replace" and j - i == m - k == 1}
+        for old in (name for name in before if name not in kinds):
+            free = [
+                n for n in after if n not in self.kinds and n not in renamed.values() and kinds[n] == self.kinds[old]
+            ]
+            if matches := [name for name in free if _letters(name) == _letters(old)] or {in_place.get(old)} & {*free}:
+                renamed[old] = str(next(iter(matches)))
+        return renamed
+
+    def moves(self, judged: Verdicts, table: Table) -> list[TierMove]:
         """Drivers whose tier differs. A family that gained or lost members is matched by its overlap."""
         if not self.tiers:
             return []
-        moves, unmatched = [], dict(self.tiers)
+        renamed = self._renamed(table)
+        tiers = {frozenset(renamed.get(name, name) for name in columns): was for columns, was in self.tiers.items()}
+        moves, unmatched = [], dict(tiers)
         for verdict in judged.ranking:
-            closest = max(self.tiers, key=lambda old: len(old & {*verdict.columns}) / len(old | {*verdict.columns}))
+            closest = max(tiers, key=lambda old: len(old & {*verdict.columns}) / len(old | {*verdict.columns}))
             before = None
             if closest & {*verdict.columns}:
-                before = self.tiers[closest][1]
+                before = tiers[closest][1]
                 unmatched.pop(closest, None)
             moves.append(TierMove(verdict.name, before, verdict.tier))
         present = {column for verdict in judged.ranking for column in verdict.columns}
@@ -178,3 +196,7 @@ def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
 
 def _kinds(table: Table) -> dict[str, str]:
     return {name: column_kind(table.frame[name]) for name in table.frame}
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -83,7 +83,9 @@ def _fits_float32(seen: np.ndarray) -> bool:
     size = float(np.abs(seen).max())
     if size > 1e30:
         return False
-    low, high = np.quantile(seen[:2000], [0.1, 0.9])
+    some = np.sort(seen[:2000])
+    # np.quantile gives the same, at several times the cost.
+    low, high = np.interp([0.1 * (len(some) - 1), 0.9 * (len(some) - 1)], np.arange(len(some)), some)
     spread = (high - low) or np.ptp(seen)
     return bool(spread == 0 or spread > max(1e-4, max(abs(low), abs(high)) * 1e-4))
 

@@ -6,27 +6,30 @@ import pandas as pd
 from ..running.run import Run
 from ..tables import column_kind
 from ..text import quantity, shorten
-from .columns import column
+from .columns import column, steps_of
 from .feature import Feature
-from .settings import ROW_ORDER
+from .settings import COLUMNS, ROW_ORDER
 from .study import Study, result
 
 BARS = 14
 SKETCH_ROWS = 50_000
 
 
-@result("kinds")
+@result(*COLUMNS)
 def column_overview(study: Study, run: Run) -> pd.DataFrame:
     rows = []
     for name in study.table.frame:
         values = column(study, name)
-        bars, summary = _sketch(values.iloc[:: len(values) // SKETCH_ROWS + 1].dropna())
+        bars, summary = _sketch(values.iloc[:: len(values) // SKETCH_ROWS + 1].dropna(), steps_of(study, name))
         rows.append((name, column_kind(values), int(values.isna().sum()), bars, summary))
     return pd.DataFrame(rows, columns=["column", "kind", "gaps", "distribution", "values"])
 
 
-def _sketch(values: pd.Series) -> tuple[list[int], str]:
+def _sketch(values: pd.Series, steps: tuple[str, ...]) -> tuple[list[int], str]:
     kind = column_kind(values)
+    if steps:
+        sizes = values.value_counts().reindex(steps)
+        return sizes.tolist(), f"{shorten(steps[0], 24)} to {shorten(steps[-1], 24)}"
     if kind in ("category", "text"):
         sizes = values.value_counts()
         sizes = sizes[sizes > 0]

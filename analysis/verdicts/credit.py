@@ -9,7 +9,7 @@ from .refits import Estimate
 WhyNot = Literal["carried", "small", "few_rows"]
 
 # A stand-in keeps under this much of the own importance that a real driver, as closely related, would have.
-STAND_IN_KEEPS = 0.4
+STAND_IN_KEEPS = 0.5
 # Of a column's variance: what the drivers must predict to be said to carry it. Of that, a part worth naming.
 CARRIED, WORTH_NAMING = 0.1, 0.25
 SMALL_SHARE = 0.05

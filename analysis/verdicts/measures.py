@@ -8,14 +8,17 @@ import numpy as np
 from ..collinearity.relatives import Columns, Relatives
 from ..importance.shares import contributions, skill_parts
 from ..importance.shuffle import shuffle
+from ..importance.shuffling.drops import score_drops
 from ..modelling.fitting import FittedSplit
 from ..modelling.problem import Problem
 from ..running.run import Run
 
-SHUFFLES = 5
+# The kernel does eight shuffles in the time of five.
+SHUFFLES, RELEASE_1_SHUFFLES = 8, 5
 # For a driver's own importance, a row takes the values of the rows this many places from it.
-NEIGHBOURS = (-1, 1, 2)
-MOST_SHARE_ROWS, MOST_SHARE_CELLS = 3000, 10_000_000
+NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
+# Shares and own importance only size what the shuffle has found, so part of a large test set will do.
+ENOUGH_ROWS, MOST_ROWS, MOST_SHARE_CELLS = 1200, 4000, 10_000_000
 
 
 class Measured(NamedTuple):
@@ -29,11 +32,11 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
-    """`groups` begins with the `drivers`. Release 1.0 measured importance `against_test_mean`, and not in skill."""
+    """`groups` begins with the `drivers`. `as_release_1` measures importance in the metric, and not in skill."""
 
     drivers: tuple[Columns, ...]
     groups: tuple[Columns, ...]
-    against_test_mean: bool
+    as_release_1: bool
     relatives: Relatives = field(compare=False)
 
     def __call__(self, fitted: FittedSplit, run: Run) -> Measured:
@@ -41,9 +44,9 @@ class Measure:
         outcome, (train, test), predictions = problem.outcome, problem.split, fitted.model(problem.X_test)
         # The metric's constant guess is the held-out rows' own mean. Skill's is the training rows'.
         to_skill = outcome.guessing_error(test, test) / (outcome.guessing_error(test, train) or np.inf)
-        scale = 1.0 if self.against_test_mean else to_skill
+        scale, repeats = (1.0, RELEASE_1_SHUFFLES) if self.as_release_1 else (to_skill, SHUFFLES)
         varies = _varies(problem)
-        drops = shuffle(fitted, self.groups, outcome.skill_metric, SHUFFLES, run.part(0, 0.6)).mean(axis=1) * scale
+        drops = shuffle(fitted, self.groups, outcome.skill_metric, repeats, run.part(0, 0.6)).mean(axis=1) * scale
         drops[[not varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]] = np.nan
         related = {driver: drop * scale for driver, drop in self._own(fitted, run.part(0.6, 0.8)).items()}
         own = [related.get(driver, drop) for driver, drop in zip(self.drivers, drops, strict=False)]
@@ -53,20 +56,24 @@ class Measure:
     def _own(self, fitted: FittedSplit, run: Run) -> dict[Columns, float]:
         """Swap a driver only between rows where the other columns say the same of it."""
         problem, random = fitted.problem, np.random.default_rng(fitted.seed)
-        X, encoder = problem.X_test, problem.encoder
-        expected = self.relatives.expected({f.name: f for f in encoder.features}, problem.split.test)
-        if not expected:
+        if not self.relatives.relations:
             return {}
+        some = random.permutation(len(problem.X_test))[: _enough(len(problem.X_test))]
+        X, rows, encoder = problem.X_test[some], problem.split.test[some], problem.encoder
+        expected = self.relatives.expected({f.name: f for f in encoder.features}, rows)
         places = np.arange(len(X)) + np.array(NEIGHBOURS)[:, None]
         places = np.where((places < 0) | (places >= len(X)), 2 * np.arange(len(X)) - places, places) % len(X)
-        replacements, mixed = np.tile(X, (len(NEIGHBOURS), 1, 1)), random.permutation(len(X))
+        replacements = np.tile(X, (len(NEIGHBOURS), 1, 1))
         for driver, values in expected.items():
-            order, donors = mixed[np.argsort(values[mixed])], np.empty_like(places)
+            order, donors = np.argsort(values, kind="stable"), np.empty_like(places)
             donors[:, order] = order[places]
             for slot in encoder.slots_of(driver):
                 replacements[:, :, slot] = X[donors, slot]
-        metric = problem.outcome.skill_metric
-        drops = shuffle(fitted, list(expected), metric, len(NEIGHBOURS), run, replacements=replacements)
+        drops = score_drops(
+            fitted.model, X, problem.outcome.values[rows], problem.outcome.skill_metric,
+            [encoder.slots_of(driver) for driver in expected], repeats=len(NEIGHBOURS), seed=fitted.seed, run=run,
+            weights=problem.outcome.weights_of(rows), replacements=replacements,
+        )  # fmt: skip
         return dict(zip(expected, drops.mean(axis=1), strict=True))
 
     def _parts(self, fitted: FittedSplit, predictions: np.ndarray, run: Run) -> np.ndarray:
@@ -77,7 +84,7 @@ class Measure:
             return np.zeros(len(self.drivers))
         players = [problem.encoder.slots_of(driver) for driver in self.drivers]
         probes = sorted(set(range(problem.encoder.width)).difference(*players))
-        most = min(MOST_SHARE_ROWS, MOST_SHARE_CELLS // (len(players) * max(len(outcome.classes), 1)))
+        most = min(_enough(len(test)), MOST_SHARE_CELLS // (len(players) * max(len(outcome.classes), 1)))
         some, weights = _some_rows(problem, most, np.random.default_rng(fitted.seed))
         phi = contributions(
             fitted.model, problem.X_test[some], problem.X_train, [*players, *[probes] * bool(probes)],
@@ -86,6 +93,10 @@ class Measure:
         guess = outcome.constant_guess(train, 1)[0]
         parts = skill_parts(phi, problem.y_test[some], predictions[some], guess, weights)
         return np.average(parts, axis=0, weights=weights)[: len(players)]
+
+
+def _enough(rows: int) -> int:
+    return min(max(ENOUGH_ROWS, rows // 3), MOST_ROWS)
 
 
 def _some_rows(problem: Problem, most: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray | None]:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..collinearity.families import families_in_use
+from ..collinearity.halo import halo
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
 from ..study.prepared import REFITS, prepared
@@ -21,6 +22,10 @@ HIGH_SHARE, MEDIUM_SHARE = 0.25, 0.05
 STABLE_SHARE = 0.8
 # However many columns there are, at most this many useless ones should get a tier, on average.
 FALSE_DISCOVERIES = 0.5
+# A few stretches of time say less than their spread suggests, so they must clear a stricter bar.
+TIME_TAIL = 0.01
+# Under a halo every item follows the mood, so it must also show something of its own, with this much doubt at most.
+OWN_TAIL = 0.1
 # Below this an importance is rounding error.
 TINY = 1e-9
 
@@ -112,8 +117,8 @@ def verdicts(study: Study, run: Run) -> Verdicts:
 
 def judge(study: Study, fits: Refits) -> Verdicts:
     settings, ranked, skill = study.settings, drivers(study), fits.interval(fits.skill)
-    tail = TAIL if settings.guesses == 1 else min(TAIL, FALSE_DISCOVERIES / len(ranked))
-    by_shuffle = _Scale(fits, {d.columns: fits.importance[d.columns] for d in ranked}, tail if skill.low > 0 else None)
+    sizes = {driver.columns: fits.importance[driver.columns] for driver in ranked}
+    by_shuffle = _Scale(fits, sizes, _tail(study, len(ranked)) if skill.low > 0 else None, frozenset(halo(study)))
     by_share = settings.size_by == "share" and skill.low > 0
     scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
     ranking = [scale.verdict(name, columns, scale.sizes[columns]) for name, columns in ranked]
@@ -130,6 +135,13 @@ def judge(study: Study, fits: Refits) -> Verdicts:
     return Verdicts(tuple(ranking), members, skill.value, skill.low, min(skill.high, 1.0), leaf, options)
 
 
+def _tail(study: Study, n_drivers: int) -> float:
+    """How often a useless column may pass."""
+    if study.settings.guesses == 1:
+        return TAIL
+    return min(TAIL if prepared(study).splitter.near is None else TIME_TAIL, FALSE_DISCOVERIES / n_drivers)
+
+
 @dataclass(frozen=True)
 class _Scale:
     """The shuffle decides whether there is a tier, and the drivers' `sizes` which. With no `tail` there is none."""
@@ -137,6 +149,7 @@ class _Scale:
     fits: Refits
     sizes: dict[Columns, np.ndarray]
     tail: float | None
+    under_halo: frozenset[str]
 
     @cached_property
     def _strongest(self) -> tuple[float, np.ndarray]:
@@ -153,7 +166,9 @@ class _Scale:
         if self.tail is None:
             return Verdict(name, columns, mean, low, high, "none", 1.0)
         margin, (strongest, tops) = mean - self.fits.interval(each, self.tail).low, self._strongest
-        tier = _tier(sizes[measured].mean(), strongest) if mean > margin + TINY else "none"
+        own = self.fits.own.get(columns) if self.under_halo.issuperset(columns) else None
+        evident = mean > margin + TINY and (own is None or self.fits.interval(own, OWN_TAIL).low > 0)
+        tier = _tier(sizes[measured].mean(), strongest) if evident else "none"
         # A refit counts as "no evidence" when an interval of the same width around it would reach zero.
         each_tier = [
             _tier(size, top) if value > TINY + margin * (tier == "none") else "none"

@@ -1,0 +1,146 @@
+"""Reproduce a What Matters ranking from its data file.
+
+    python reproduce.py DATA_FILE
+
+Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
+"""
+
+import argparse
+import math
+import sys
+
+from whatmatters.analysis import InputError, analyze, read_table
+
+SAVED_HEADLINE = 'These columns do not clearly predict rating'
+SAVED_FROM = 'survey.csv · 240 rows · target rating · leaf size 20'
+
+# How to read the file. None means "guess".
+READING = {
+    'sheet': None,
+    'header_row': None,
+    'separator': None,
+    'decimal': None,
+    'encoding': None,
+    'date_order': None,
+    'missing': None,
+}
+
+# None means "choose for me". The seed makes those choices repeat.
+SETTINGS = {
+    'target': 'rating',
+    'task': None,
+    'kinds': {},
+    'exclude': ['spend'],
+    'include': [],
+    'probes': True,
+    'drop_duplicates': False,
+    'max_rows': None,
+    'group_by': None,
+    'time_by': None,
+    'seed': 0,
+    'test_share': 0.25,
+    'trees': 8,
+    'max_features': None,
+    'min_samples_leaf': None,
+    'balance_classes': False,
+    'metric': None,
+    'shuffles': 20,
+    'families': None,
+    'family_threshold': 0.6,
+    'title': None,
+    'display_names': {},
+    'class_of_interest': None,
+    'drivers': 12,
+}
+
+# Strongest first: columns, tier, importance.
+SAVED_RANKING = [
+    (['helpful'], 'none', 0.022414552),
+    (['q1', 'q2', 'q3', 'q5', 'q6'], 'none', 0.01851297),
+    (['day'], 'none', 0.001343008),
+    (['travel'], 'none', 0.000606448),
+    (['q4'], 'none', -2.559e-06),
+    (['shop'], 'none', -0.000405391),
+    (['record'], 'none', -0.000561576),
+]
+
+SAVED_CAVEATS = [
+    'The model is not clearly better than a constant guess (skill −1.7% to 6.6%), so no tiers are given.',
+    'Left out: spend (by choice).',
+    'Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it.',
+    '"No evidence" is not "no effect": these data could not tell the column from noise.',
+]
+
+SAVED_FINDINGS = [
+    "Not clearly better than a constant guess. Across refits the model's skill is 0.025 (−0.017 to 0.066), where a constant guess scores 0. Importances of a model that cannot predict mean nothing, so no tiers are given.",
+    'Only 16 rows of class 5. Only 16 rows are of class 5, too few to tell much about what drives it.',
+    'Mostly rare levels in shop. Most rows of shop have a level with under 10 training rows. Such levels are pooled, so the model sees little of the column. Merge them into broader ones to measure it.',
+]
+
+# Importances may differ by this much, since machines round differently.
+TOLERANCE = 1e-6
+
+
+def say(text=""):
+    """Print a line, with any control characters in a name spelled out."""
+    print("".join(c if c.isprintable() else repr(c)[1:-1] for c in text))
+
+
+def show(report):
+    sample = f", sampled from {report['sampled_from']:,}" if report["sampled_from"] else ""
+    say(f"Drivers of {report['target']} ({report['rows']:,} rows{sample}; metric {report['metric']})")
+    say()
+    say(f"{'Tier':<12}{'Importance':>11}{'From':>9}{'To':>9}  Driver")
+    for entry in report["ranking"]:
+        tier = "No evidence" if entry["tier"] == "none" else entry["tier"].capitalize()
+        numbers = f"{entry['importance']:>11.3f}{entry['low']:>9.3f}{entry['high']:>9.3f}"
+        if not entry["measured"]:
+            numbers = f"{'cannot be measured':>29}"
+        members = "" if entry["name"] == " + ".join(entry["columns"]) else f" ({', '.join(entry['columns'])})"
+        say(f"{tier:<12}{numbers}  {entry['name']}{members}")
+    say()
+    say("Findings:" if report["findings"] else "Findings: none.")
+    for finding in report["findings"]:
+        say(f"- {finding['severity'].capitalize()}: {finding['message']}")
+    say()
+    say(f"Caveats of the saved report ({SAVED_FROM}):")
+    for caveat in SAVED_CAVEATS:
+        say(f"- {caveat}")
+    say()
+
+
+def differences(ranking):
+    """One line for each driver whose tier or importance is not as saved."""
+    saved = {frozenset(columns): (tier, importance) for columns, tier, importance in SAVED_RANKING}
+    lines = []
+    for entry in ranking:
+        now = f"{entry['tier']} ({entry['importance']:.6f})"
+        tier, importance = saved.pop(frozenset(entry["columns"]), (None, None))
+        if tier is None:
+            lines.append(f"{entry['name']}: was absent, is {now}")
+        elif tier != entry["tier"] or not math.isclose(importance, entry["importance"], abs_tol=TOLERANCE):
+            lines.append(f"{entry['name']}: was {tier} ({importance:.6f}), is {now}")
+    return lines + [f"{' + '.join(sorted(columns))}: was {tier}, is absent" for columns, (tier, _) in saved.items()]
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
+    parser.add_argument("data_file", help="the table that the report was made from")
+    path = parser.parse_args().data_file
+    sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        table = read_table(path, **READING)
+        report = analyze(table, **SETTINGS).to_dict()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    show(report)
+    changed = differences(report["ranking"])
+    say("This differs from the saved ranking:" if changed else "This matches the saved ranking.")
+    for line in changed:
+        say(f"- {line}")
+    return 1 if changed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
