@@ -91,6 +91,7 @@ def test_repeated_entities_call_for_a_group_split(spell, left_out):
     frame, random = normal_columns(["x"], 800)
     who = random.integers(100, size=800)
     frame = frame.assign(who=spell(who), y=frame["x"] + random.normal(size=100)[who] + 0.5 * random.normal(size=800))
+    frame["habit"] = random.normal(size=100)[who] + 0.3 * random.normal(size=800)
     finding = cleared_by_remedy(study_of(frame, exclude=left_out), "repeated_entity")
     assert (finding.columns, finding.severity) == (("who",), "warning")
 
@@ -140,7 +141,8 @@ def test_a_relabelled_target_with_many_small_classes_is_a_leak():
     frame, random = normal_columns(["noise"], 400)
     y = random.permutation(400) % 40
     study = study_of(frame.assign(code=[f"k{7 * label % 40}" for label in y], y=[f"c{label}" for label in y]))
-    assert found(study, "leak")[0].columns == found(study, "rare_levels")[0].columns == ("code",)
+    assert found(study, "leak")[0].columns == ("code",)
+    assert found(study.changed(categories="codes"), "rare_levels")[0].columns == ("code",)
 
 
 def test_an_amount_that_is_zero_when_absent_can_leak():

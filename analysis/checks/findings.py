@@ -8,19 +8,29 @@ from ..running.run import Run
 from ..study.settings import SCORING, SPLIT, VERDICTS
 from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
+from .better_model import better_model
+from .codes import check_codes
+from .drift import check_drift
+from .entities import check_entities
 from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill
+from .halo import check_halo
 from .leaks import check_leaks
-from .rows_and_columns import check_duplicates, check_identifiers, check_rare_levels, check_sample_size, check_target
-from .structure import check_drift, check_entities
+from .rows_and_columns import check_duplicates, check_identifiers, check_rare_levels, check_sample_size
+from .target import check_scale, check_set_aside, check_task, check_wild_values
+from .weights import check_weights
 
 TABLE_CHECKS = (
+    check_codes,
+    check_wild_values,
     check_leaks,
+    check_scale,
+    check_weights,
     check_entities,
     check_drift,
     check_duplicates,
     check_sample_size,
-    check_target,
+    check_set_aside,
     check_identifiers,
     check_rare_levels,
 )
@@ -28,7 +38,7 @@ TABLE_CHECKS = (
 
 @result(*SPLIT)
 def table_findings(study: Study, run: Run) -> tuple[Finding, ...]:
-    """Those that need no forest."""
+    """Those that need no model."""
     found: list[Finding] = []
     for index, check in enumerate(TABLE_CHECKS):
         stage = run.part(index / len(TABLE_CHECKS), (index + 1) / len(TABLE_CHECKS))
@@ -38,9 +48,9 @@ def table_findings(study: Study, run: Run) -> tuple[Finding, ...]:
 
 
 def fit_findings(study: Study, assessed: Assessment, recommended: int | None) -> tuple[Finding, ...]:
-    """Those that one forest shows."""
+    """Those that one fit shows."""
     return warnings_first(
-        [*check_split_skill(assessed), *check_overfit(assessed, recommended), *check_imbalance(study)]
+        [*check_split_skill(assessed), *check_overfit(study, assessed, recommended), *check_imbalance(study)]
     )
 
 
@@ -49,10 +59,22 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))
     assessed = assessment(with_leaf_size(study, run), run.part(0.85, 0.95))
-    overfit = list(check_overfit(assessed, None))
+    overfit = list(check_overfit(study, assessed, None))
     if overfit:
-        overfit = list(check_overfit(assessed, recommended_leaf(study, run.part(0.95, 1))))
-    return warnings_first([*check_skill(judged), *about_table, *overfit, *check_imbalance(study)])
+        overfit = list(check_overfit(study, assessed, recommended_leaf(study, run.part(0.95, 0.97))))
+    # Any model beats a forest that memorises, and the cure for that is its leaf size.
+    better = () if any(finding.remedy for finding in overfit) else better_model(study, run.part(0.97, 1))
+    return warnings_first(
+        [
+            *check_skill(judged),
+            *check_task(study),
+            *about_table,
+            *check_halo(study),
+            *overfit,
+            *better,
+            *check_imbalance(study),
+        ]
+    )
 
 
 def warnings_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ..importance.assessment import Assessment
+from ..modelling.learners import learner_of
 from ..study.dataset import dataset
 from ..study.study import Study
-from ..text import number, percent
+from ..text import capital, number, percent
 from ..verdicts.tiers import Verdicts
 from .finding import Finding, Remedy, Severity
 
@@ -14,29 +15,33 @@ PROBE_SHARE = 0.15
 RARE_SHARE = 0.15
 
 
-def check_overfit(assessed: Assessment, recommended: int | None) -> Iterator[Finding]:
+def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -> Iterator[Finding]:
     gap = assessed.train_skill - assessed.test_skill
     signs = []
     if gap >= OVERFIT_GAP and assessed.train_skill >= OVERFIT_GAP:
         signs.append(
-            f"the forest removes {percent(assessed.train_skill)} of a constant guess's error on training rows "
-            f"but {percent(assessed.test_skill) if assessed.test_skill > 0 else 'none'} on test rows"
+            f"the model explains {percent(assessed.train_skill)} on the rows that it learned from, "
+            f"but {percent(assessed.test_skill) if assessed.test_skill > 0 else 'nothing'} on test rows"
         )
     if assessed.probe_share >= PROBE_SHARE and gap >= OVERFIT_GAP / 2:
         signs.append(f"a random probe has {percent(assessed.probe_share)} of the top column's importance in training")
     if not signs:
         return
-    message = f"At leaf {assessed.leaf}, {', and '.join(signs)}."
+    has_leaves = learner_of(study.settings.model).has_leaves
+    message = capital(f"{f'at leaf {assessed.leaf}, ' * has_leaves}{', and '.join(signs)}.")
     severity: Severity = "warning"
     remedy = None
-    if recommended is None or recommended > assessed.leaf:
+    if not has_leaves:
+        message += " Trust only the held-out importances."
+        severity = "note"
+    elif recommended is None or recommended > assessed.leaf:
         message += " Raise the leaf size until train and test agree."
         remedy = Remedy("Use the recommended leaf size", {"min_samples_leaf": None})
     else:
         message += " That is already the recommended size or more, so trust only the held-out importances."
         severity = "note"
     evidence = {"train_skill": assessed.train_skill, "test_skill": assessed.test_skill}
-    yield Finding("overfit", severity, "The forest memorises its training rows", message, (), evidence, remedy)
+    yield Finding("overfit", severity, "The model memorises its training rows", message, (), evidence, remedy)
 
 
 def check_skill(judged: Verdicts) -> Iterator[Finding]:
@@ -54,7 +59,7 @@ def check_split_skill(assessed: Assessment) -> Iterator[Finding]:
     """An early sign from one split, for the time before the refits have run."""
     if assessed.test_skill <= 0:
         message = (
-            f"On the test rows the forest's skill is {number(assessed.test_skill)}, where a constant guess "
+            f"On the test rows the model's skill is {number(assessed.test_skill)}, where a constant guess "
             "scores 0. Importances of a model that cannot predict mean nothing."
         )
         evidence = {"skill": assessed.test_skill}

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from ..collinearity.one_hot import one_hot_blocks
 from ..modelling.problem import Problem
 from ..running.run import Run
 from ..study.dataset import dataset, features
@@ -19,10 +21,12 @@ from .finding import Finding, Remedy
 
 LEAK_SKILL = 0.85
 SUM_SKILL = 0.99
-MOST_SUMMED = 8
+# Neighbouring rows give a rough skill at once. A tree then measures those that reach this.
+ROUGH_SKILL = 0.5
+MOST_SUMMED, MOST_NAMED = 8, 12
 PRESENCE_ROWS = 50
 PRESENCE_CHANCE = 1e-6
-MOST_CELLS = 2_000_000
+MOST_CELLS, MOST_ROWS = 2_000_000, 20_000
 FEWEST_TEST_ROWS = 5
 ADVICE = "If that is known only after the outcome, leave it out; if it is an honest driver, keep it."
 
@@ -30,8 +34,8 @@ ADVICE = "If that is known only after the outcome, leave it out; if it is an hon
 def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
     outcome, inputs = data.outcome, features(study, data.real_columns)
-    most = int(np.clip(MOST_CELLS / len(inputs), 2000, 20_000))
-    rows = np.random.default_rng(study.settings.seed).permutation(data.rows)[:most]
+    most = int(np.clip(MOST_CELLS / len(inputs), 2000, MOST_ROWS))
+    rows = np.random.default_rng(study.settings.seed).choice(data.rows, min(most, len(data.rows)), replace=False)
     # At random whatever the study's split: trees cannot follow a leak beyond the range that they saw.
     split = Splitter(outcome.values if outcome.classes else None).split(rows, 0.3, study.settings.seed)
     if len(split.test) < FEWEST_TEST_ROWS:
@@ -41,24 +45,46 @@ def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
         run.step(index / len(inputs), "Looking for leaks")
         skills[feature.name] = _skill_alone(feature, outcome, split)
 
-    summed, sum_skill = ((), 0.0) if outcome.classes else _summing_columns(inputs, outcome, split)
+    together: list[str] = []
+    for block in one_hot_blocks(inputs, rows):
+        if (skill := _skill_alone(_spelled_by(features(study, block)), outcome, split)) >= LEAK_SKILL:
+            together += block
+            message = f"Together, {listing(block, MOST_NAMED)} explain {percent(skill)} of the differences in {target}."
+            yield _leak(tuple(block), message, skill=skill)
+    inputs = [feature for feature in inputs if feature.name not in together]
+    summed, sum_skill = ((), 0.0) if outcome.classes else _summing_columns(inputs, _on_plain_scale(outcome), split)
     if len(summed) == 1:
         # A tree misses even an exact copy of a long-tailed target.
         skills[summed[0]] = sum_skill
     if len(summed) > 1:
-        message = f"A sum of {listing(summed, MOST_SUMMED)} gives {target} almost exactly (R² {sum_skill:.3f})."
+        message = f"{target} can be worked out almost exactly from {listing(summed, MOST_SUMMED)}, as a kind of sum."
         yield _leak(summed, message, skill=sum_skill)
     for feature in inputs:
         name, skill = feature.name, skills[feature.name]
         if len(summed) > 1 and name in summed:
             continue
         if skill >= LEAK_SKILL:
-            message = f"{name} alone predicts {target}: it removes {percent(skill)} of a constant guess's error."
-            yield _leak((name,), message, skill=skill)
+            yield _leak((name,), f"{name} alone explains {percent(skill)} of the differences in {target}.", skill=skill)
         elif fixed := _fixed_by_presence(feature, outcome, data.rows):
             state, size, label = fixed
             message = f"On all {count(size, 'row')} where {name} is {state}, {target} is {label}."
             yield _leak((name,), message, rows=size)
+
+
+def _spelled_by(flags: list[Feature]) -> Feature:
+    """The category that one-hot flags stand for. Its first level is for rows with no flag on."""
+    codes = np.zeros(len(flags[0].values), np.int32)
+    for code, flag in enumerate(flags, 1):
+        codes[flag.values == 1] = code
+    return Feature("flags", "category", codes, ("", *(flag.name for flag in flags)))
+
+
+def _on_plain_scale(outcome: Outcome) -> Outcome:
+    """A total is the sum of its parts, and its logarithm is not."""
+    if outcome.scale == "plain":
+        return outcome
+    values = outcome.in_own_units(outcome.values)
+    return replace(outcome, values=values / values.max())
 
 
 def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
@@ -69,6 +95,8 @@ def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
 
 def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:
     """Held-out skill of one small tree. It sees gaps too."""
+    if _skill_of_neighbours(feature, outcome, np.concatenate(split)) < ROUGH_SKILL:
+        return 0.0
     # Codes as plain numbers, since pooling would hide a relabelled target with many small classes.
     problem = Problem(
         [replace(feature, kind="number", steps=0, ticks=None) if feature.levels else feature], outcome, split
@@ -78,10 +106,23 @@ def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:
     leaf = min(5, max(1, len(split.train) // max(20, 4 * len(outcome.classes))))
     tree = kind(min_samples_leaf=leaf, max_leaf_nodes=leaves, random_state=0)
     with config_context(skip_parameter_validation=True):
-        tree.fit(problem.X_train, problem.y_train)
+        tree.fit(problem.X_train, problem.y_train, problem.train_weights)
     if not outcome.classes:
         return problem.test_skill(tree.predict)
     return problem.test_skill(lambda X: tree.predict_proba(X) @ np.eye(len(outcome.classes))[tree.classes_])
+
+
+def _skill_of_neighbours(feature: Feature, outcome: Outcome, rows: np.ndarray) -> float:
+    """How much more alike the target is between rows that are next in the column's order than between any two.
+
+    `rows` must be shuffled, since ties keep their order.
+    """
+    y = outcome.values[rows[np.argsort(feature.values[rows], kind="stable")]]
+    if outcome.classes:
+        near, anywhere = (y[1:] != y[:-1]).mean(), 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+    else:
+        near, anywhere = (np.diff(y) ** 2).mean(), 2 * y.var()
+    return float(1 - near / anywhere) if anywhere else 0.0
 
 
 def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> tuple[tuple[str, ...], float]:
@@ -124,14 +165,15 @@ def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> t
 def _fixed_by_presence(feature: Feature, outcome: Outcome, rows: np.ndarray) -> tuple[str, int, str] | None:
     if not outcome.classes:
         return None
+    values = feature.values[rows]
     if feature.kind == "category":
-        gaps = (feature.values[rows] == len(feature.levels) - 1) & (feature.levels[-1] == GAP)
+        gaps = (values == len(feature.levels) - 1) & (feature.levels[-1] == GAP)
     else:
-        gaps = np.isnan(feature.values[rows])
+        gaps = np.isnan(values)
     states = {"filled in": ~gaps, "empty": gaps} if gaps.any() else {}
     # An amount such as a refund is often 0 where it is absent.
-    if feature.kind == "number" and (zeros := feature.values[rows] == 0).mean() >= 0.5:
-        states |= {"not 0": ~zeros & ~gaps} if len(np.unique(feature.values[rows])) > 10 else {}
+    if feature.kind == "number" and (zeros := values == 0).mean() >= 0.5:
+        states |= {"not 0": ~zeros & ~gaps} if len(pd.unique(values)) > 10 else {}
     for state, chosen in states.items():
         marked = rows[chosen]
         labels = outcome.values[marked]

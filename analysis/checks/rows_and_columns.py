@@ -1,4 +1,4 @@
-"""What was set aside, and whether what remains is enough."""
+"""Columns that are left out or hard to learn from, and rows that are too few or repeated."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from ..study.columns import column
 from ..study.dataset import compared_columns, dataset, features, row_hashes
 from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
 from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target, unusable_columns
-from ..study.outcome import MIN_CLASS_ROWS
 from ..study.prepared import main_split
 from ..study.study import Study
 from ..text import count, listing, percent, verb
@@ -42,50 +41,25 @@ def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
 
 
 def check_rare_levels(study: Study, run: Run) -> Iterator[Finding]:
-    train = main_split(study).train
-    names = [
-        feature.name
-        for feature in features(study, dataset(study).real_columns)
-        if feature.kind == "category" and _pooled_share(feature, train) > 0.5
-    ]
-    if names:
-        message = (
-            f"Most rows of {listing(names)} have a level with under {MIN_LEVEL_ROWS} training rows. Such levels are "
-            "pooled, so the model sees little of the column. Merge them into broader ones to measure it."
-        )
-        yield Finding("rare_levels", "note", f"Mostly rare levels in {listing(names, 3)}", message, tuple(names))
+    data = dataset(study)
+    long = [f for f in features(study, data.real_columns) if len(f.levels) > LONG_CATEGORY and not f.is_ordered]
+    if pooled := [f.name for f in long if f.pooled and _mostly_under(MIN_LEVEL_ROWS, f, main_split(study).train)]:
+        yield _rare_levels(pooled, f"that the model meets under {MIN_LEVEL_ROWS} times, and lumps with the others")
+    if lone := [f.name for f in long if not f.pooled and not f.options and _mostly_under(3, f, data.rows)]:
+        yield _rare_levels(lone, "that occurs only once or twice, which is too seldom to learn from")
 
 
-def _pooled_share(feature: Feature, rows: np.ndarray) -> float:
+def _mostly_under(least: int, feature: Feature, rows: np.ndarray) -> bool:
     sizes = np.bincount(feature.values[rows])
-    return sizes[sizes < MIN_LEVEL_ROWS].sum() / len(rows) if np.count_nonzero(sizes) > LONG_CATEGORY else 0.0
+    return bool(np.count_nonzero(sizes) > LONG_CATEGORY and sizes[sizes < least].sum() > len(rows) / 2)
 
 
-def check_target(study: Study, run: Run) -> Iterator[Finding]:
-    data, target = dataset(study), study.settings.target
-    if missing := data.outcome.missing:
-        share = missing / len(study.table.frame)
-        message = f"Set aside: {count(missing, 'row')} ({percent(share)}) with no usable value of {target}."
-        title = f"{count(missing, 'row')} without a target"
-        yield Finding(
-            "missing_target",
-            "warning" if share > 0.2 else "note",
-            title,
-            message,
-            (target,),
-            {"rows": missing},
-        )
-    if rare := dict(data.outcome.rare_classes):
-        message = (
-            f"Set aside: {count(sum(rare.values()), 'row')} of {listing(list(rare))}. "
-            f"A class needs {MIN_CLASS_ROWS} rows to be split."
-        )
-        title = f"{count(len(rare), 'class', 'classes')} too small to split"
-        yield Finding("rare_class", "note", title, message, (target,), {"rows": sum(rare.values())})
-    if data.undated:
-        name = str(study.settings.time_by)
-        message = f"Set aside: {count(data.undated, 'row')} with no value of {name} to split by."
-        yield Finding("missing_time", "note", "Rows without a time", message, (name,), {"rows": data.undated})
+def _rare_levels(names: list[str], rarity: str) -> Finding:
+    message = (
+        f"In {listing(names)}, most rows have a value {rarity}. So {verb(names, 'it', 'they')} may matter more than "
+        "the ranking shows. To find out, merge the values into broader groups."
+    )
+    return Finding("rare_levels", "note", f"Mostly rare values in {listing(names, 3)}", message, tuple(names))
 
 
 def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:

@@ -18,22 +18,27 @@ FREE_TEXT = "identifier or free text"
 
 GLANCE_ROWS = 1000
 MOST_COMPARED_ROWS = 20_000
+# With this many pairs of consecutive numbers, a measurement has no repeat less than once in 1,000 tables.
+TELLING_NEIGHBOURS = 18
 
 
 @result(*COLUMNS)
 def unusable_columns(study: Study, run: Run) -> dict[str, str]:
+    thorough = study.settings.guesses > 1
+
     def useful_after_all(column: pd.Series, why: str) -> bool:
         if why == FREE_TEXT:
             return study.settings.categories == "full" and options_of(column) is not None
         # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
-        return why == ID_NUMBER and tracks_target(column, column_of(study, study.settings.target))
+        return why == ID_NUMBER and tracks_target(column, column_of(study, study.settings.target), bends=thorough)
 
     columns = {name: column_of(study, name) for name in study.table.frame}
-    reasons = {name: why_unusable(column) for name, column in columns.items()}
+    reasons = {name: why_unusable(column, thorough) for name, column in columns.items()}
     return {name: why for name, why in reasons.items() if why and not useful_after_all(columns[name], why)}
 
 
-def why_unusable(column: pd.Series) -> str | None:
+def why_unusable(column: pd.Series, thorough: bool = True) -> str | None:
+    """`thorough` also finds IDs that are sparse and shuffled."""
     kind = column_kind(column)
     glance = column.iloc[:GLANCE_ROWS]
     # A gap counts as a value: whether a cell is filled can matter.
@@ -42,7 +47,8 @@ def why_unusable(column: pd.Series) -> str | None:
     if kind == "text":
         return FREE_TEXT
     if kind == "number" and _distinct_whole_numbers(glance) and _distinct_whole_numbers(column):
-        return _why_numbers_identify(column.dropna().to_numpy(float))
+        values = column.dropna().to_numpy(float)
+        return _why_numbers_identify(values) or (ID_NUMBER if thorough and _look_issued(values) else None)
     return None
 
 
@@ -66,15 +72,27 @@ def _why_numbers_identify(values: np.ndarray) -> str | None:
     return ID_NUMBER if n >= 30 and (dense or ((ordered or long) and _flat(distinct))) else None
 
 
-def tracks_target(numbers: pd.Series, target: pd.Series) -> bool:
-    """Whether the target clearly rises or falls with these numbers."""
+def _look_issued(values: np.ndarray) -> bool:
+    """Whether the numbers avoid repeating, or fill all that their digits allow, as no price or income does."""
+    steps = np.diff(np.sort(values))
+    # A measurement repeats a value about half as often as it hits the one next to it.
+    if (neighbours := (steps == 1).sum()) >= TELLING_NEIGHBOURS and (steps == 0).sum() <= neighbours // 25:
+        return True
+    low, high = values.min(), values.max()
+    fills_its_digits = low >= 1e4 and len(f"{low:.0f}") == len(f"{high:.0f}") and high >= 8 * low
+    return bool(len(values) >= 100 and fills_its_digits and steps.all() and _flat(values))
+
+
+def tracks_target(numbers: pd.Series, target: pd.Series, bends: bool = False) -> bool:
+    """Whether the target clearly rises or falls with these numbers or, with `bends`, towards both their ends."""
     step = len(numbers) // MOST_COMPARED_ROWS + 1
     ranks, target = numbers.iloc[::step].rank(), target.iloc[::step]
     if column_kind(target) == "number":
         signs = target.rank().to_frame()
     else:
         signs = pd.DataFrame({level: target == level for level in target.value_counts().index[:10]}, dtype=float)
-    strength = pd.concat([ranks, signs], axis=1).corr().iloc[0, 1:].abs().max()
+    shapes = [ranks, (ranks - ranks.mean()).abs()] if bends else [ranks]
+    strength = pd.concat([*shapes, signs], axis=1).corr().iloc[: len(shapes), len(shapes) :].abs().max(axis=None)
     return bool(strength >= max(0.15, 4 / np.sqrt(len(ranks))))
 
 

@@ -1,0 +1,95 @@
+"""Whether another kind of model clearly beats the forest."""
+
+from functools import cache
+from threading import Lock
+
+import numpy as np
+from scipy.special import stdtrit
+from threadpoolctl import ThreadpoolController
+
+from ..modelling.fitting import main_fit
+from ..modelling.leaf_size import with_leaf_size
+from ..modelling.learners import RANDOM_FORESTS, fit
+from ..modelling.problem import Problem
+from ..modelling.recipe import Recipe
+from ..running.run import Run
+from ..study.encoding import Encoder
+from ..study.outcome import Outcome
+from ..study.prepared import Prepared, prepared
+from ..study.settings import FIT
+from ..study.splits import Split
+from ..study.study import Study, result
+from ..text import percent
+from .finding import Finding, Remedy
+
+RIVALS = {
+    "linear": ("a linear model", "It suits drivers whose effects are steady and add up."),
+    "boosting": ("gradient boosting", "It can pick up finer patterns."),
+}
+MARGIN = 0.05
+CONFIDENCE = 0.99
+FEWEST_TEST_ROWS, MOST_TEST_ROWS = 30, 5000
+# The rivals learn from a part of a larger table's rows, and the forest from all: that can only favour the forest.
+ROWS, SHARE_OF_ROWS, MOST_CELLS = 2500, 0.15, 500_000
+# Boosting grows its trees anew for each class.
+MOST_BOOSTED_CLASSES = 6
+TIMID = 0.01
+
+_thread_pools = cache(ThreadpoolController)
+# Limits that overlapped would each put back the other's.
+_LIMITING = Lock()
+
+
+@result(*FIT)
+def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
+    ready, random = prepared(study), np.random.default_rng(study.settings.seed)
+    outcome, train, test = ready.outcome, ready.main.train, random.permutation(ready.main.test)[:MOST_TEST_ROWS]
+    if study.settings.model not in RANDOM_FORESTS or len(test) < FEWEST_TEST_ROWS or not np.ptp(outcome.values[test]):
+        return ()
+    forest = main_fit(with_leaf_size(study, run).changed(balance_classes=False), run.part(0, 0.5)).model
+    ours = forest(Encoder(ready.features, outcome, train).matrix(test))
+    if (skill := outcome.skill(test, ours, train)) > 1 - MARGIN:
+        return ()
+
+    most = min(max(ROWS, int(SHARE_OF_ROWS * len(train))), MOST_CELLS // (len(ready.features) + len(outcome.classes)))
+    problem = Problem(ready.features, outcome, Split(random.permutation(train)[:most], test))
+    skills = {}
+    for name in RIVALS if _boosting_may_help(outcome, test, ours) else ["linear"]:
+        recipe = Recipe.of(with_leaf_size(study.changed(model=name), run).settings, outcome)
+        # On so few rows, more threads only wait for each other.
+        with _LIMITING, _thread_pools().limit(limits=1):
+            theirs = fit(problem, recipe, run.part(0.5, 1)).model(problem.X_test)
+        gains = outcome.squared_errors(test, ours) - outcome.squared_errors(test, theirs)
+        if outcome.skill(test, theirs, train) >= max(skill, 0) + MARGIN and _beyond_noise(gains, test, ready):
+            skills[name] = outcome.skill(test, theirs, train)
+    if not skills:
+        return ()
+    best = max(skills, key=skills.__getitem__)
+    label, strength = RIVALS[best]
+    message = (
+        f"On the same test rows, {label} explains {percent(skills[best])} of the differences in "
+        f"{study.settings.target}, and the forest {percent(skill) if skill > 0 else 'none'}. {strength}"
+    )
+    remedy, evidence = Remedy(f"Use {label}", {"model": best}), {"skill": skills[best], "forest_skill": skill}
+    return (Finding("better_model", "note", "Another model explains more", message, (), evidence, remedy),)
+
+
+def _boosting_may_help(outcome: Outcome, rows: np.ndarray, predictions: np.ndarray) -> bool:
+    """Boosting is slow to try. It wins where the forest is timid, so that stretching its predictions adds skill."""
+    truth = np.eye(len(outcome.classes))[outcome.values[rows]] if outcome.classes else outcome.values[rows]
+    spread = predictions - predictions.mean(axis=0)
+    if len(outcome.classes) > MOST_BOOSTED_CLASSES or (overlap := (spread * (truth - predictions)).sum()) <= 0:
+        return False
+    return bool(overlap**2 >= TIMID * (spread**2).sum() * ((truth - truth.mean(axis=0)) ** 2).sum())
+
+
+def _beyond_noise(gains: np.ndarray, rows: np.ndarray, ready: Prepared) -> bool:
+    """A paired t test, in which the rows of one group or stretch of time count as one."""
+    groups, weights = ready.splitter.groups, ready.outcome.weights_of(rows)
+    units = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+    if (n := units.max() + 1) < 3:
+        return False
+    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights / weights.sum()
+    gain = shares @ gains
+    error = np.sqrt((np.bincount(units, shares * (gains - gain)) ** 2).sum() * n / (n - 1))
+    return bool(gain >= stdtrit(n - 1, CONFIDENCE) * error)
