@@ -16,6 +16,8 @@ from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import read_table, table_from_frame
 
+from .survey import generated_survey
+
 TITANIC = Path(__file__).with_name("titanic.csv")
 
 
@@ -63,9 +65,16 @@ def diabetes() -> Study:
     return Study(table_from_frame(frame, "Diabetes"), Settings(target="progression"))
 
 
+@cache
+def customer_survey() -> Study:
+    """As exported: the findings offer its weights and its code for "no answer"."""
+    return Study(generated_survey(), Settings(target="recommend"))
+
+
 SAMPLES = {
     "titanic": Sample("Titanic", "Start here: watch random noise look important, then cure it.", titanic),
     "titanic-raw": Sample("Titanic, raw", "Text, gaps and two columns that give the answer away.", titanic_raw),
     "breast-cancer": Sample("Breast cancer", "Thirty measurements that stand in for each other.", breast_cancer),
     "diabetes": Sample("Diabetes", "A number to explain: how far the disease progressed.", diabetes),
+    "survey": Sample("Survey", "Generated answers, with scales and weights: what to fix first?", customer_survey),
 }
