@@ -13,7 +13,7 @@ from .codes import check_codes
 from .drift import check_drift
 from .entities import check_entities
 from .finding import Finding
-from .fit import check_imbalance, check_overfit, check_skill, check_split_skill
+from .fit import check_imbalance, check_overfit, check_skill, check_split_skill, may_overfit
 from .halo import check_halo
 from .leaks import check_leaks
 from .rows_and_columns import check_duplicates, check_identifiers, check_rare_levels, check_sample_size
@@ -58,10 +58,7 @@ def fit_findings(study: Study, assessed: Assessment, recommended: int | None) ->
 def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))
-    assessed = assessment(with_leaf_size(study, run), run.part(0.85, 0.95))
-    overfit = list(check_overfit(study, assessed, None))
-    if overfit:
-        overfit = list(check_overfit(study, assessed, recommended_leaf(study, run.part(0.95, 0.97))))
+    overfit = _overfit(with_leaf_size(study, run), run.part(0.85, 0.97))
     # Any model beats a forest that memorises, and the cure for that is its leaf size.
     better = () if any(finding.remedy for finding in overfit) else better_model(study, run.part(0.97, 1))
     return warnings_first(
@@ -75,6 +72,16 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
             *check_imbalance(study),
         ]
     )
+
+
+def _overfit(study: Study, run: Run) -> list[Finding]:
+    """Each step is slower than the one before, and is taken only if it could matter."""
+    if not may_overfit(study, run.part(0, 0.3)):
+        return []
+    assessed = assessment(study, run.part(0.3, 0.8))
+    if not list(check_overfit(study, assessed, None)):
+        return []
+    return list(check_overfit(study, assessed, recommended_leaf(study, run.part(0.8, 1))))
 
 
 def warnings_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

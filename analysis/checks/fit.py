@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ..importance.assessment import Assessment
+from ..modelling.fitting import main_fit, main_problem
 from ..modelling.learners import learner_of
+from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.study import Study
 from ..text import capital, number, percent
@@ -13,6 +15,13 @@ from .finding import Finding, Remedy, Severity
 OVERFIT_GAP = 0.25
 PROBE_SHARE = 0.15
 RARE_SHARE = 0.15
+
+
+def may_overfit(study: Study, run: Run) -> bool:
+    """Whether training and test skill lie far enough apart for `check_overfit` to find anything."""
+    model, problem = main_fit(study, run).model, main_problem(study)
+    train = problem.split.train
+    return problem.outcome.skill(train, model(problem.X_train), train) - problem.test_skill(model) >= OVERFIT_GAP / 2
 
 
 def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -> Iterator[Finding]:
