@@ -96,7 +96,9 @@ def _area(is_positive: np.ndarray, scores: np.ndarray, weights: Weights) -> np.n
         return np.array([_weight_of_pairs_in_order(*pair, *sides) for pair in zip(positives, negatives, strict=True)])
     positives.sort()
     negatives.sort()
-    return _share_of_pairs_in_order(positives, negatives)
+    shares = np.empty(len(positives))
+    _share_of_pairs_in_order(positives, negatives, shares)
+    return shares
 
 
 def _weight_of_pairs_in_order(
@@ -110,10 +112,9 @@ def _weight_of_pairs_in_order(
 
 
 @compiled
-def _share_of_pairs_in_order(positives: np.ndarray, negatives: np.ndarray) -> np.ndarray:
+def _share_of_pairs_in_order(positives: np.ndarray, negatives: np.ndarray, shares: np.ndarray) -> None:
     """Merge each pair of sorted rows. A tie counts as half."""
     n_positives, n_negatives = positives.shape[1], negatives.shape[1]
-    shares = np.empty(len(positives))
     for shuffle in range(len(positives)):
         below = not_above = halves = 0
         for position in range(n_positives):
@@ -127,7 +128,6 @@ def _share_of_pairs_in_order(positives: np.ndarray, negatives: np.ndarray) -> np
                 below = not_above
             halves += below + not_above
         shares[shuffle] = halves / (2 * n_positives * n_negatives)
-    return shares
 
 
 def _is_correct(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

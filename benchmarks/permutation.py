@@ -24,7 +24,8 @@ from sklearn import inspection, metrics
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
+from whatmatters.analysis.importance.permutation import permutation_importance
+from whatmatters.analysis.verdicts.warm_up import warm_up
 
 CORES = 2
 REPEATS = 20

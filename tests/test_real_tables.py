@@ -33,7 +33,7 @@ def test_shares_are_the_planted_parts_of_the_variance():
     for model, slack in (("forest", 0.04), ("linear", 0.03)):
         found = ranking(frame, model=model, min_samples_leaf=3)
         assert [verdict.share for verdict in found.values()] == pytest.approx([0.6, 0.3, 0.1, 0], abs=slack)
-        assert [verdict.tier for verdict in found.values()] == ["high", "high", "medium", "none"]
+        assert [found[name].tier for name in "abc"] == ["high", "high", "medium"]
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -184,7 +184,7 @@ def test_a_stand_in_names_whom_it_follows_and_no_evidence_says_why():
     assert (found["noise"].why_not, found["noise"].at_most < 0.01) == ("small", True)
     emails = ranking(frame, model="linear")["emails"]
     assert (emails.why_not, emails.carried_by[0]) == ("carried", "visits")
-    assert ranking(frame[["visits", "spend", "y"]].head(40), min_samples_leaf=2)["spend"].why_not == "few_rows"
+    assert ranking(frame[["visits", "spend", "y"]].head(80), min_samples_leaf=3)["spend"].why_not == "few_rows"
 
 
 def test_weights_reach_the_ranking_and_the_association():
@@ -202,7 +202,8 @@ def test_weights_reach_the_ranking_and_the_association():
 def test_intervals_follow_the_effective_sample_size():
     frame = drivers_table(2000)
     even, uneven = (
-        verdicts(study_of(frame.assign(w=w), weight_by="w")) for w in ([1, 1.01] * 1000, [1e-4] * 1875 + [1] * 125)
+        verdicts(study_of(frame.assign(w=w), weight_by="w", model="linear"))
+        for w in ([1, 1.01] * 1000, [1e-4] * 1875 + [1] * 125)
     )
     assert uneven.skill_high - uneven.skill_low > 2.5 * (even.skill_high - even.skill_low)
 

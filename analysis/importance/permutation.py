@@ -9,7 +9,6 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import _safe_indexing
 from sklearn.utils.random import sample_without_replacement
 
@@ -146,11 +145,3 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
 
 def _take(values: Any, rows: np.ndarray) -> Any:
     return None if values is None else _safe_indexing(values, rows)
-
-
-def warm_up() -> None:
-    """Compile the kernel, or load it from disk. Safe on a background thread beside a real call."""
-    # Every forest and metric uses the same machine code, and ROC AUC uses all of it.
-    X, y = np.eye(2), np.arange(2)
-    model = RandomForestClassifier(n_estimators=1, bootstrap=False, random_state=0).fit(X, y)
-    permutation_importance(model, X, y, scoring="roc_auc", n_repeats=1, n_jobs=1)

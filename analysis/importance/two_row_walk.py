@@ -9,10 +9,9 @@ Walkers advance a level at a time, without branches, as in shuffling/walk.py.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy import uintp
 
-from ..compiled import compiled
+from ..compiled import called_by_compiled, compiled
 from ..modelling.trees import FIELDS, TEST, THRESHOLD, Trees
 
 # A walker is one int64. From the lowest bit: the row, its first step, the step after its last, and the node.
@@ -43,9 +42,9 @@ def walk_pairs(
     splits, thresholds, leaves, starts = trees
     walking, arrived, children, tested, earlier, later = lists[0], lists[1], lists[2], lists[3], lists[4], lists[5]
     both_children, (n_rows, n_tests), player_at = splits.view(np.int64), own.shape, draws.player_at
-    own_values = own.ravel()
+    own_values = own.reshape(-1)
     for tree in range(len(starts) - 1):
-        start, values, step_of = starts[tree], draws.values[tree:].ravel(), draws.step_of[tree:].ravel()
+        start, values, step_of = starts[tree], draws.values[tree:].reshape(-1), draws.step_of[tree:].reshape(-1)
         n_walking, n_arrived = n_rows * (starts[tree + 1] > start), 0
         for row in range(n_rows):
             walking[row] = ((player_at.shape[1] - 1) << END_SHIFT) | row
@@ -82,7 +81,7 @@ def walk_pairs(
                 gains[row, closer, output] -= value
 
 
-@register_jitable
+@called_by_compiled
 def _divide(walker: int, children: int, tested: int) -> tuple[int, int]:
     """The walker at its next node, and 0; or its steps before the switch, and those from the switch on.
 

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy import uintp
 
-from ..compiled import compiled
+from ..compiled import called_by_compiled, compiled
 from .binning import GAP_BIN, Bins
 from .histograms import COUNT, COUNT_BITS, WORDS, add_rows, best_cut, clear, list_occupied
 from .trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD
@@ -120,7 +119,7 @@ def grow_trees(
         starts[tree + 1] = starts[tree] + n_splits
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _below(state: np.ndarray, limit: int) -> np.int64:
     """A random whole number under `limit`, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -129,7 +128,7 @@ def _below(state: np.ndarray, limit: int) -> np.int64:
     return np.int64(bits >> np.uint64(32)) * limit >> 32
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _draw_rows(targets: Targets, bootstrap: bool, scratch: Scratch, in_bag: np.ndarray) -> int:
     """The bootstrap, carried as how often each row was drawn. Returns the number of distinct rows."""
     times, rows, amounts, n_drawn = scratch.spare, scratch.rows, scratch.amounts, 0
@@ -146,7 +145,7 @@ def _draw_rows(targets: Targets, bootstrap: bool, scratch: Scratch, in_bag: np.n
     return n_drawn
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _add_up(targets: Targets, scratch: Scratch, start: int, end: int) -> bool:
     """Fill the node's totals and means. Returns whether its rows differ in their target."""
     rows, amounts, totals = scratch.rows[start:end], scratch.amounts, scratch.totals
@@ -168,7 +167,7 @@ def _add_up(targets: Targets, scratch: Scratch, start: int, end: int) -> bool:
     return position < mass & COUNT
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _best_split(
     bins: Bins, targets: Targets, scratch: Scratch, start: int, end: int, leaf: int, n_tried: int
 ) -> tuple[float, int, int, int, bool]:
@@ -212,7 +211,7 @@ def _best_split(
     return best, best_column, below, above, best_side
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _partition(
     codes: np.ndarray, scratch: Scratch, start: int, end: int, column: int, below: int, gaps_left: bool
 ) -> tuple[int, bool]:
@@ -235,7 +234,7 @@ def _partition(
     return start + n_left, has_gaps
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def _between(low: float, high: float) -> np.float32:
     """Midway, unless rounding makes that `high`. With only gaps on the right, every number goes left."""
     middle = np.float32(np.float64(low) / 2 + np.float64(high) / 2)

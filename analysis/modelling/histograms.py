@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 
-from ..compiled import intrinsic, lowest_bit
+from ..compiled import called_by_compiled, intrinsic, lowest_bit
 from .binning import GAP_BIN
 
 COUNT_BITS = 24
@@ -40,7 +39,7 @@ def _add_pair(typing: Any, sums: Any, at: Any, pairs: Any, source: Any) -> Any:
     return types.none(sums, types.int64, pairs, types.int64), emit
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def add_rows(
     histograms: np.ndarray,
     touched: np.ndarray,
@@ -83,7 +82,7 @@ def add_rows(
                 _add_pair(histograms, rest * size + 2 * code, amounts, 2 * np.int64(row))
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def list_occupied(
     occupied: np.ndarray, histogram: np.ndarray, touched: np.ndarray, n_bins: int, n_rows: int, stride: int
 ) -> int:
@@ -104,7 +103,7 @@ def list_occupied(
     return found + (histogram[2 * GAP_BIN] != 0)
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def best_cut(
     histogram: np.ndarray,
     occupied: np.ndarray,
@@ -146,7 +145,7 @@ def best_cut(
     return best, place
 
 
-@register_jitable(_nrt=False)
+@called_by_compiled
 def clear(histogram: np.ndarray, occupied: np.ndarray, stride: int) -> None:
     for position in range(len(occupied)):
         at = occupied[position] * stride

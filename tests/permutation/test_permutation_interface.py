@@ -14,8 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.importance.permutation import permutation_importance, warm_up
+from whatmatters.analysis.importance.permutation import permutation_importance
 from whatmatters.analysis.importance.shuffling import kernel, walk, workers
+from whatmatters.analysis.verdicts.warm_up import warm_up
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(3000, 3)).astype(np.float32)

@@ -8,10 +8,9 @@ count moves on only if it does, because a branch on a tree's test would be mispr
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 
-from ...compiled import compiled, lowest_bit
+from ...compiled import called_by_compiled, compiled, lowest_bit
 from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
 from .lanes import MAX_LANES, add_to_lanes, lanes_at_most
 
@@ -66,7 +65,7 @@ def walk(
         _add_leaves(trees.leaves, start + tree, first_output, n_arrived, scratch, own_sums, sums)
 
 
-@register_jitable
+@called_by_compiled
 def _follow_own_paths(trees: Trees, start: int, root: int, block: Block, scratch: Scratch) -> int:
     """Take each row to its own leaf, and start a walker wherever repeats turn the other way."""
     splits, thresholds = trees.splits, trees.thresholds
@@ -111,7 +110,7 @@ def _follow_own_paths(trees: Trees, start: int, root: int, block: Block, scratch
     return n_walking
 
 
-@register_jitable
+@called_by_compiled
 def _follow_walkers(trees: Trees, start: int, n_walking: int, block: Block, scratch: Scratch) -> int:
     """Take each walker to a leaf. It reads the row's own values, except in its group's columns."""
     splits, thresholds = trees.splits, trees.thresholds
@@ -151,7 +150,7 @@ def _follow_walkers(trees: Trees, start: int, n_walking: int, block: Block, scra
     return n_arrived
 
 
-@register_jitable
+@called_by_compiled
 def _add_leaves(
     leaves: np.ndarray,
     first_leaf: int,
@@ -185,6 +184,6 @@ def _add_leaves(
                     add_to_lanes(sums, lanes, n_lanes, staying[row, group], value)
 
 
-@register_jitable
+@called_by_compiled
 def _split_and_row(walker: int, start: int) -> tuple[int, int]:
     return FIELDS * (start + (walker >> NODE_SHIFT)), (walker >> ROW_SHIFT) & (MAX_ROWS - 1)
