@@ -31,10 +31,10 @@ class Recipe:
         return cls(settings.model, settings.trees, leaf, max_features(settings, outcome), settings.seed)
 
     def for_refits(self) -> "Recipe":
-        """The refits are averaged, and trees with large leaves differ little, so fewer of them do as well."""
+        """The refits are averaged, so half the trees do as well. Where large leaves make them alike, a third do."""
         if self.model != "forest":
             return self
-        enough = round(self.trees / min(3, max(1, sqrt(self.leaf / 2))))
+        enough = round(self.trees / min(3, max(2, sqrt(self.leaf / 2))))
         return replace(self, trees=max(enough, min(self.trees, FEWEST_REFIT_TREES)))
 
     def columns_tried(self, width: int) -> int:

@@ -13,10 +13,11 @@ from ..modelling.fitting import FittedSplit
 from ..modelling.problem import Problem
 from ..running.run import Run
 
-# The kernel does eight shuffles in the time of five.
-SHUFFLES, RELEASE_1_SHUFFLES = 8, 5
+# Many rows average out the luck of a shuffle by themselves. The kernel does shuffles four at a time.
+SHUFFLES, SHUFFLES_OF_MANY_ROWS, MANY_ROWS = 8, 4, 1000
+RELEASE_1_SHUFFLES = 5
 # For a driver's own importance, a row takes the values of the rows this many places from it.
-NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
+NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3, -4, 4])
 # Shares and own importance only size what the shuffle has found, so part of a large test set will do.
 ENOUGH_ROWS, MOST_ROWS, MOST_SHARE_CELLS = 1200, 4000, 10_000_000
 
@@ -44,7 +45,7 @@ class Measure:
         outcome, (train, test), predictions = problem.outcome, problem.split, fitted.model(problem.X_test)
         # The metric's constant guess is the held-out rows' own mean. Skill's is the training rows'.
         to_skill = outcome.guessing_error(test, test) / (outcome.guessing_error(test, train) or np.inf)
-        scale, repeats = (1.0, RELEASE_1_SHUFFLES) if self.as_release_1 else (to_skill, SHUFFLES)
+        scale, repeats = (1.0, RELEASE_1_SHUFFLES) if self.as_release_1 else (to_skill, _shuffles(len(test)))
         varies = _varies(problem)
         drops = shuffle(fitted, self.groups, outcome.skill_metric, repeats, run.part(0, 0.6)).mean(axis=1) * scale
         drops[[not varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]] = np.nan
@@ -61,9 +62,9 @@ class Measure:
         some = random.permutation(len(problem.X_test))[: _enough(len(problem.X_test))]
         X, rows, encoder = problem.X_test[some], problem.split.test[some], problem.encoder
         expected = self.relatives.expected({f.name: f for f in encoder.features}, rows)
-        places = np.arange(len(X)) + np.array(NEIGHBOURS)[:, None]
+        places = np.arange(len(X)) + NEIGHBOURS[: _shuffles(len(X)), None]
         places = np.where((places < 0) | (places >= len(X)), 2 * np.arange(len(X)) - places, places) % len(X)
-        replacements = np.tile(X, (len(NEIGHBOURS), 1, 1))
+        replacements = np.tile(X, (len(places), 1, 1))
         for driver, values in expected.items():
             order, donors = np.argsort(values, kind="stable"), np.empty_like(places)
             donors[:, order] = order[places]
@@ -71,7 +72,7 @@ class Measure:
                 replacements[:, :, slot] = X[donors, slot]
         drops = score_drops(
             fitted.model, X, problem.outcome.values[rows], problem.outcome.skill_metric,
-            [encoder.slots_of(driver) for driver in expected], repeats=len(NEIGHBOURS), seed=fitted.seed, run=run,
+            [encoder.slots_of(driver) for driver in expected], repeats=len(places), seed=fitted.seed, run=run,
             weights=problem.outcome.weights_of(rows), replacements=replacements,
         )  # fmt: skip
         return dict(zip(expected, drops.mean(axis=1), strict=True))
@@ -93,6 +94,10 @@ class Measure:
         guess = outcome.constant_guess(train, 1)[0]
         parts = skill_parts(phi, problem.y_test[some], predictions[some], guess, weights)
         return np.average(parts, axis=0, weights=weights)[: len(players)]
+
+
+def _shuffles(rows: int) -> int:
+    return SHUFFLES if rows < MANY_ROWS else SHUFFLES_OF_MANY_ROWS
 
 
 def _enough(rows: int) -> int:
