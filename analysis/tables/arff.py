@@ -33,8 +33,8 @@ def read_arff(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     except (_arff.ArffException, ValueError, IndexError) as error:
         place = f" at row {len(rows) + 1:,} of its data" if document else ""
         raise InputError(
-            f"The ARFF file cannot be read{place}: a value does not fit its attribute, or the file is cut short. "
-            "Correct it, or save the table as CSV."
+            f"The ARFF file cannot be read{place}: an attribute is relational or of no known type, "
+            "or a value does not fit its attribute. Correct it, or save the table as CSV."
         ) from error
     reader.notes.add("Read as ARFF.")
     check_has_table(len(rows), len(document["attributes"]))

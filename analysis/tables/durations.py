@@ -28,6 +28,8 @@ _HOURS_NAME = r"(?i)hours|hrs|h:mm|sleep|worked"
 def read_durations(name: str, texts: pa.Array) -> tuple[np.ndarray, str] | None:
     """Seconds (NaN where a text is no duration) and how they were read, or None for a column of something else."""
     first = texts[:200]
+    if not matches(first, r"(?i)\d[:dhms ]").any():
+        return None
     is_length = bool(re.search(_LENGTH_NAME, name))
     if matches(first, _SEVERAL_UNITS).any() and matches(first, _WORDED).mean() >= 0.5:
         return _seconds(texts, _WORDED), ""

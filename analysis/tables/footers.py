@@ -14,7 +14,9 @@ from .numerals import Numerals
 
 SPACE = " \t\r\n\xa0\0"
 WINDOW = 50  # rows that are looked at on each side of a blank one, and at the end
+_NEIGHBOURS = 20  # rows that a row of totals is first compared with
 _MOST_BREAKS = 10  # blank stretches that are looked at, from each end
+_EXCUSE = r"(?i)pending|refused|absent|closed|free|varies|error|(not?|see|ask|on|to be)\b.*"
 _TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
 
 
@@ -63,7 +65,10 @@ def starts_a_table(above: list[Row], below: list[Row], names: Row) -> bool:
     other_width = own[0] == max(own) and own[0] not in others and (len(body) > 1 or both.value[at + 1].any())
     over_values = int((both.word[at, :width] & first.of_values[:width]).sum())
     shares_a_name = bool(set(filter(None, header)) & set(names))
-    return bool(other_width or over_values + (titles > 0 or shares_a_name) > 1)
+    # One word in a column of numbers may be a slip, unless it is capitalised as the names are.
+    like_names = at >= 5 and all(cell[0].isupper() and not cell.isupper() for cell in header if cell)
+    like_names &= not any(re.fullmatch(_EXCUSE, cell) for cell in header)
+    return bool(other_width or (over_values and over_values + (titles > 0 or shares_a_name or like_names) > 1))
 
 
 def _are_remarks(above: list[Row], below: list[Row]) -> bool:
@@ -95,28 +100,26 @@ def _footer(rows: list[Row]) -> list[str]:
 
 
 def _adds_up(table: pa.Table, rows: np.ndarray, decimal: str) -> bool:
-    """Whether the first of `rows` holds the sums of the others, and names nothing of its own."""
-    candidate, *near = _cells(table, rows[:WINDOW])
-    if any(_is_word(cell) and not re.fullmatch(_TOTAL, cell) for cell in candidate):
-        return False
+    """Whether the first of `rows` holds the sums of the others. One sum is enough if the row has no name."""
+    candidate, *near = _cells(table, rows[:_NEIGHBOURS])
     unnamed = any(
-        (not cell or re.fullmatch(_TOTAL, cell)) and all(row[column] not in ("", cell) for row in near)
+        re.fullmatch(rf"{_TOTAL}|\W*", cell) and all(row[column] not in ("", cell) for row in near)
         for column, cell in enumerate(candidate[:3])
-    )
-    window = _numbers(pa.array([cell for row in (candidate, *near) for cell in row]), decimal).reshape(
-        len(near) + 1, -1
-    )
-    large = np.abs(window[0]) > np.abs(np.nan_to_num(window[1:])).max(axis=0)
+    ) and not any(_is_word(cell) and not re.fullmatch(_TOTAL, cell) for cell in candidate)
+    texts = pa.array([cell for row in (candidate, *near) for cell in row])
+    totals, *window = _numbers(texts, decimal).reshape(len(near) + 1, -1)
+    needed = 1 if unnamed else np.clip(np.isfinite(totals).sum(), 2, 3)
+    # The neighbours rule out most columns, which spares adding them up.
+    sizes = np.abs(np.nan_to_num(window, posinf=0, neginf=0)) / len(near)
+    possible = np.abs(totals) / len(near) > (sizes.max(axis=0) if unnamed else 0.99 * sizes.sum(axis=0))
     equal = beyond = 0
-    for column in np.flatnonzero(large & (np.isfinite(window[1:]).sum(axis=0) > 3))[:5]:
+    for column in np.flatnonzero(possible)[:5] if possible.sum() >= needed else ():
         parts = np.nan_to_num(_numbers(table.column(int(column)).take(rows[1:]).combine_chunks(), decimal))
         with np.errstate(over="ignore", invalid="ignore"):
-            ratio = window[0, column] / (parts.sum() or np.nan) if np.count_nonzero(parts) > 3 else np.nan
+            ratio = totals[column] / (parts.sum() or np.nan) if np.count_nonzero(parts) > 3 else np.nan
         equal += abs(ratio - 1) < 1e-3
         beyond += 1 < ratio < 100 and parts.min() >= 0  # a report may list only its largest rows
-    if unnamed:
-        return bool(equal or (beyond > 1 and len(rows) > 10))
-    return bool(equal > 1 and equal >= min(5, sum(map(bool, candidate))))
+    return bool(equal >= needed or (unnamed and beyond > 1 and len(rows) > 10))
 
 
 def _numbers(texts: pa.Array, decimal: str) -> np.ndarray:

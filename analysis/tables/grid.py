@@ -131,6 +131,8 @@ def _rows_equal_to(table: pa.Table, cells: Row) -> np.ndarray:
 def _column(chunks: pa.ChunkedArray, rows: np.ndarray, reader: ColumnReader) -> tuple[RawColumn, Counter[str]]:
     """Plain numbers, with a count of the gap markers among them, or else the texts."""
     texts = chunks.combine_chunks()
+    if texts.nbytes > 1 << 20:
+        pa.default_memory_pool().release_unused()  # the texts of the columns before this one
     texts = texts if len(rows) == len(texts) else texts.take(rows)
     filled = pc.binary_length(texts).to_numpy().astype(bool)
     markers = Counter[str]()

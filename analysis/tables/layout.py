@@ -70,6 +70,8 @@ def _below_header(head: Head, top: int, notes: Notes) -> Layout:
     while row < min(top + 5, len(head.rows) - 1) and head.filled[row].any():
         if kind := next((kind for kind, rule in _NOT_DATA.items() if rule(head, row)), None):
             notes.add(f"Left out 1 row of {kind} below the header ({quoted(filter(None, head.rows[row]))}).")
+        elif labels and head.is_new(row).all() and head.misfits(row).sum() >= max(2, len(labels) / 2):
+            notes.add(f"Left out a third row of the header ({quoted(head.rows[row])}).")
         elif not labels and _holds_labels(head, row):
             labels = head.rows[row]
             notes.add(f"Took the row below the header for labels ({quoted(filter(None, labels), 2)}).")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from .bands import band_ranks
@@ -35,8 +36,10 @@ def scale_of(column: pd.Series) -> tuple[str, ...] | None:
     """
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return None
-    levels = tuple(map(str, column.cat.categories))
-    if not column.cat.ordered:
+    if not column.dtype.ordered and len(column.dtype.categories) > MOST_STEPS:
+        return None
+    levels = tuple(map(str, column.dtype.categories.tolist()))
+    if not column.dtype.ordered:
         return implied_scale(levels)
     steps = tuple(level for level in levels if not is_off_scale(level))
     return steps if len(steps) > 1 else None
@@ -54,10 +57,13 @@ def in_order(name: str, column: pd.Series, notes: Notes) -> pd.Series:
     steps = scale_of(column)
     if steps is None:
         return column
-    others = [level for level in column.cat.categories if level not in steps]
-    if not column.cat.ordered:
+    levels = column.dtype.categories
+    others = [level for level in levels.tolist() if level not in steps]
+    if not column.dtype.ordered:
         notes.about(name, "Put the levels of {columns} in order, from lowest to highest.")
-        column = column.cat.reorder_categories([*steps, *others], ordered=True)
+        order = np.array([*map(levels.tolist().index, (*steps, *others))])
+        codes = np.append(np.argsort(order), -1)[column.array.codes]
+        column = pd.Series(pd.Categorical.from_codes(codes, levels[order], ordered=True))
     if others:
         template = "Kept {values} in {columns} off the scale ({examples})."
         notes.about(name, template, int(column.isin(others).sum()), others)

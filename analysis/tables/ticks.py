@@ -39,7 +39,11 @@ def fill_tick_blocks(
 
 
 def _repeats_name(name: str, column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories[:2].tolist() == [name]
+    return (
+        isinstance(column.dtype, pd.CategoricalDtype)
+        and len(column.dtype.categories) == 1
+        and name in column.dtype.categories
+    )
 
 
 def _stem(label: str, name: str, forms: tuple[str, ...]) -> str | None:
@@ -75,6 +79,8 @@ def _block(names: list[str], columns: dict[str, pd.Series], forms: tuple[str, ..
 
 def _few_values(column: pd.Series) -> list[str]:
     """The different values as texts, or three of them if there are more."""
-    values = pd.unique(column.array[:50])
-    values = values if len(values) > 3 else column.unique()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.dtype.categories[:3].tolist()
+    values = pd.unique(column.to_numpy()[:50])
+    values = values if len(values) > 3 else pd.unique(column.to_numpy())
     return [str(value).removesuffix(".0") for value in values[:4] if not pd.isna(value)][:3]

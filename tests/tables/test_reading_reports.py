@@ -28,6 +28,8 @@ WIDE = "".join(f"w{week},{week},2,3,4,5\n" for week in range(8))
 AROUND = {
     "1 row of totals below": TABLE + SUMS,
     "1 row of totals at the top": f"{HEADER}\nTotal{SUMS}{BODY}",
+    "Left out 1 row of totals": TABLE + "All shops" + SUMS,
+    "third row of the header": f"{HEADER}\nWhich town?,How many?,How much?,When?\nQ1,Q2,Q3,Q4\n{BODY}",
     "1 row of totals": TABLE + ",9000,250000,\n",
     "301 rows below the table": f"{TABLE}{SUMS}\nday,visits\n{LONG}",
     "10 rows below the table": f"{TABLE}\n\nBy week\nweek,a,b,c,d,e\n{WIDE}",
@@ -57,17 +59,19 @@ def test_what_is_not_data_is_left_out_and_counted(note, text):
     ("text", "rows"),
     [
         (TABLE + ",12,300.5,\n", 25),
-        (TABLE + "Derry" + SUMS, 25),
+        (TABLE + f"Derry,{SHOPS['staff'].sum()},300.5,\n", 25),
         (TABLE + "\nAyr,,,\n", 25),
         (f"{TABLE}\n{TABLE}", 48),
         (TABLE + "\nDerry,unknown,tbc,dawn\n" + BODY, 49),
         (TABLE.replace("\n", "\n\n"), 24),
         ("a,b,c,d,e\n1,2,3,4,5\n" + "2,2,5,1,3\n4,1,1,5,2\n" * 6, 13),
         ("a,b\n" + "1,0\n0,1\n0,0\n" * 4 + "4,9\n", 13),
+        ("page,views\n" + "a,1\nb,5\n" * 4 + "\nDevice,Users\nphone,3\ndesk,9\n", 8),
+        ("Name,Views\n" + "A,1\nB,5\n" * 4 + "\nCy,Pending\nDi,3\nEd,9\n", 11),
     ],
-    ids=range(8),
+    ids=range(10),
 )
-def test_rows_that_only_look_odd_stay(text, rows):
+def test_where_the_table_ends(text, rows):
     assert len(read(text).frame) == rows
 
 

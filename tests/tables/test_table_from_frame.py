@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -120,8 +121,8 @@ def test_refreshed_follows_changes_to_the_frame():
     before, snapshot = table.fingerprint, refreshed(table)
     table.frame["size"] = ["small", "large"] * 15
     table.frame.loc[1, "x"] = 99.0
-    table.frame.drop(index=2, inplace=True)
-    fresh = refreshed(table)
+    assert refreshed(table).fingerprint != before
+    fresh = refreshed(replace(table, frame=table.frame.drop(index=2)))
     assert snapshot.fingerprint == before != fresh.fingerprint
     assert (fresh.frame["x"][1], fresh.frame["code"][2], column_kind(fresh.frame["size"])) == (99, "c2", "category")
     assert fresh.labels["x"] == "How big"
