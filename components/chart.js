@@ -1,7 +1,7 @@
 // Draws a figure, and redraws it in place. st.plotly_chart rebuilds on each change, which blanks under a drag.
 const SLIDE = { width: 1240, height: 697 };
 // Shares of a chart's own size: rows can move this close, and type can get this small.
-const LEAST = { rows: 0.78, toFitWindow: 0.8, toFitWidth: 0.62 };
+const LEAST = { rows: 0.78, toFitWindow: 0.8, toFitWidth: 0.58 };
 
 function plotly() {
   window.whatMattersPlotly ??= new Promise((loaded, failed) => {

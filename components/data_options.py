@@ -66,7 +66,7 @@ def _codes(study: Study, name: str) -> None:
     bound(
         st.multiselect, 'Codes for "no value"', codes, lambda study, new: choices.with_codes(study, name, new),
         options=list(dict.fromkeys([*codes, *choices.likely_codes(study, QUIET, name)])), key=f"codes-{name}",
-        accept_new_options=True, select_all=False, placeholder="Choose or type one, such as 99",
+        accept_new_options=True, filter_mode="prefix", select_all=False, placeholder="Choose or type one, such as 99",
         help="These count as gaps, in this column only.",
     )  # fmt: skip
 

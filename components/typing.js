@@ -29,16 +29,14 @@ function releaseSave(typing) {
   (button.isConnected ? button : redrawn)?.click();
 }
 
-// Streamlit's menus ignore case, so Enter would choose "b" for "B".
+// Streamlit's menus match loosely, so Enter would choose "b" for "B", or "1.77" for a new "77".
 function chooseExactly(typing, event) {
   if (event.key.startsWith("Arrow")) typing.searched = null;
   if (event.key !== "Enter" || event.target !== typing.searched || event.target.role !== "combobox") return;
   const typed = event.target.value;
-  const alike = [...document.querySelectorAll('[role="option"]')].filter(
-    (option) => option.textContent.toLowerCase() === typed.toLowerCase(),
-  );
-  const exact = alike.find((option) => option.textContent === typed);
-  if (!exact || exact === alike[0]) return;
+  const options = [...document.querySelectorAll('[role="option"]')];
+  const exact = options.find(({ textContent: text }) => [typed, `Add: ${typed}`].includes(text.split(" · ")[0]));
+  if (!exact || exact === options[0]) return;
   event.preventDefault();
   event.stopPropagation();
   exact.click();

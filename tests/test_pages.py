@@ -22,6 +22,8 @@ from whatmatters.analysis.reporting.saved import study_json
 from whatmatters.analysis.running.run import QUIET, Run
 from whatmatters.analysis.study.columns import column, steps_of
 from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.starting import first_study
+from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
 from whatmatters.components.text import literal
@@ -388,3 +390,9 @@ def test_a_date_in_parts_stays_in_the_split_menu_and_can_look_forward(open_app):
     app = open_app(study_of(frame, time_by="year + month"))
     menu(app, "Held out, in a split by time").set_value("forward").run()
     assert (menu(app, "Split").value, study_in(app).settings.time_split) == ((None, "year + month"), "forward")
+
+
+def test_survey_weights_are_not_the_first_guess_at_a_target_but_a_body_weight_can_be():
+    frame, spread = drivers_table(60).rename(columns={"y": "score"}), np.linspace(0.5, 1.5, 60) ** 1.1
+    tables = [table_from_frame(frame.assign(weight=spread * size)) for size in (1, 70)]
+    assert [first_study(table).settings.target for table in tables] == ["score", "weight"]

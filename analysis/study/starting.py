@@ -1,10 +1,11 @@
 """The study that a table first opens as, and the check that a study can be used."""
 
+import re
 from contextlib import suppress
 from dataclasses import fields
 
 from ..errors import InputError
-from ..tables import Table
+from ..tables import Table, column_kind
 from ..text import count
 from .columns import check_names
 from .dataset import dataset
@@ -14,6 +15,7 @@ from .settings import Settings
 from .study import Study
 
 TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+WEIGHT_WORD = re.compile(r"(?<![a-z])(wt|wgt)|weights?$", re.IGNORECASE)
 
 
 def validated(study: Study) -> Study:
@@ -36,7 +38,7 @@ def first_study(table: Table) -> Study:
     """A study on the likeliest target: a column named like one, else the last that will do."""
     names = list(reversed(table.frame.columns))
     unusable = unusable_columns(Study(table, Settings(target=names[0])))
-    names.sort(key=lambda name: (name in unusable, name.casefold() not in TARGET_WORDS))
+    names.sort(key=lambda name: (name in unusable, _like_weights(table, name), name.casefold() not in TARGET_WORDS))
     errors = []
     for name in names[:20]:
         try:
@@ -46,6 +48,12 @@ def first_study(table: Table) -> Study:
     size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
     sheet = f' on the sheet "{table.used.sheet}"' if table.sheets else ""
     raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
+
+
+def _like_weights(table: Table, name: str) -> bool:
+    """A survey's weights are often its last column. Unlike what a scale reads, they average about 1."""
+    values = table.frame[name]
+    return bool(WEIGHT_WORD.search(name)) and column_kind(values) == "number" and 0.7 < values.mean() < 1.4
 
 
 def carried_over(study: Study, table: Table) -> Study:
