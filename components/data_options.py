@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from whatmatters.analysis.checks.codes import suggested_codes
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices
 from whatmatters.analysis.study.columns import steps_of
@@ -63,9 +64,10 @@ def column_options(study: Study) -> None:
 
 def _codes(study: Study, name: str) -> None:
     codes = choices.codes_of(study, name)
+    offered = [*codes, *map(str, suggested_codes(study, name)), *choices.likely_codes(study, QUIET, name)]
     bound(
         st.multiselect, 'Codes for "no value"', codes, lambda study, new: choices.with_codes(study, name, new),
-        options=list(dict.fromkeys([*codes, *choices.likely_codes(study, QUIET, name)])), key=f"codes-{name}",
+        options=list(dict.fromkeys(offered)), key=f"codes-{name}",
         accept_new_options=True, filter_mode="prefix", select_all=False, placeholder="Choose or type one, such as 99",
         help="These count as gaps, in this column only.",
     )  # fmt: skip

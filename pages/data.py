@@ -71,7 +71,9 @@ table_panels.keeping_note()
 
 with findings_place:
     if preview_of(study):
-        show_findings(waiting.in_background(table_findings, study, label="Checking the table") or (), "table")
+        findings = waiting.in_background(table_findings, study, label="Checking the table") or ()
     else:
-        show_findings(waiting.need(table_findings, study), "table")
+        findings = waiting.need(table_findings, study)
+    # The log scale has its own line, under the target.
+    show_findings([finding for finding in findings if finding.code != "skewed_target"], "table")
 waiting.prefetch_report(study)
