@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.running.run import Run
-from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.settings import MODELS, Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.verdicts.tiers import verdicts
@@ -27,10 +27,10 @@ RATES = {
 }
 
 
-def judge_one(design: str, seed: int) -> pd.DataFrame:
+def judge_one(design: str, model: str, seed: int) -> pd.DataFrame:
     """One row for each column."""
     frame, settings = DESIGNS[design](np.random.default_rng([seed, 1]))
-    study = Study(table_from_frame(frame), Settings(target="y", seed=seed, **settings))
+    study = Study(table_from_frame(frame), Settings(target="y", model=model, seed=seed, **settings))
     ranking = verdicts(study, Run(jobs=1)).ranking
     RESULTS.forget(study.table.fingerprint)
     return pd.DataFrame(
@@ -57,12 +57,13 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
+    parser.add_argument("--model", choices=MODELS, default="forest")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     print(f"| design | {' | '.join(RATES)} |\n{'|---' * (len(RATES) + 1)}|")
     seeds, everything = range(options.first_seed, options.first_seed + options.tables), []
     for name in options.designs:
-        columns = pd.concat(Parallel(options.jobs)(delayed(judge_one)(name, seed) for seed in seeds))
+        columns = pd.concat(Parallel(options.jobs)(delayed(judge_one)(name, options.model, seed) for seed in seeds))
         print(line(name, columns), flush=True)
         # Or its many columns would outweigh all the other designs.
         everything += [columns] * (name != "two_hundred_noise_columns")

@@ -35,7 +35,7 @@ def settings_fold(study: Study) -> None:
             )  # fmt: skip
         with second:
             _number("Trees", "trees", 50)
-            options = list(dict.fromkeys(["sqrt", "log2", 0.33, 0.5, 1.0, tried]))
+            options = list(dict.fromkeys(["sqrt", "log2", "third", 0.5, 1.0, tried]))
             _declared(st.selectbox, "max_features", "max_features", tried, options=options)
         with third:
             _number("Test share", "test_share", 0.05)

@@ -11,6 +11,8 @@ from ..study.settings import Settings
 from .trees import Model
 
 FEWEST_REFIT_TREES = 25
+# A third of a narrow table's columns would too often hold none that matters.
+FEWEST_TRIED = 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Recipe:
     def _unrounded(self, width: int) -> float:
         tried = self.max_features
         if isinstance(tried, str):
-            return sqrt(width) if tried == "sqrt" else log2(width)
+            return {"sqrt": sqrt(width), "log2": log2(width), "third": max(width / 3, min(width, FEWEST_TRIED))}[tried]
         return min(tried, width) if isinstance(tried, int) else tried * width
 
 
@@ -61,4 +63,4 @@ class Fitted(NamedTuple):
 
 def max_features(settings: Settings, outcome: Outcome) -> str | float:
     """For numbers our forest tries a third of the columns, as Breiman's does. scikit-learn's try them all."""
-    return settings.max_features or ("sqrt" if outcome.classes else 0.33 if settings.model == "forest" else 1.0)
+    return settings.max_features or ("sqrt" if outcome.classes else "third" if settings.model == "forest" else 1.0)

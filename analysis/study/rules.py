@@ -72,7 +72,7 @@ yes_or_no = Choice((True, False))
 
 def columns_tried(setting: str, value: Any) -> Any:
     if not isinstance(value, Integral) or isinstance(value, bool):
-        return Between(0.01, 1.0, ("sqrt", "log2"))(setting, value)
+        return Between(0.01, 1.0, ("sqrt", "log2", "third"))(setting, value)
     if value == 1:
         warnings.warn("max_features=1 means all columns here, as 1.0 does; in scikit-learn it means one.", stacklevel=2)
         return 1.0
