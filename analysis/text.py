@@ -1,11 +1,24 @@
 """One way to write numbers, counts and lists, shared by every message and chart."""
 
-from collections.abc import Sequence
-from math import ceil, log10
+import re
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil, floor, isfinite, log10
 from unicodedata import east_asian_width
 
 # These get no thousands separator.
 YEARS = (1800, 2100)
+# Arial's widths as shares of the type size, rounded up in a few classes.
+LETTER_WIDTHS = {
+    **dict.fromkeys("ijlftI .,:;'|!/[]\\", 0.29),
+    **dict.fromkeys('r()-"{}', 0.36),
+    **dict.fromkeys("cksvxyzJ", 0.51),
+    **dict.fromkeys("mwM%", 0.89),
+    **dict.fromkeys("W@…—→", 1.02),
+}
+BOLD_WIDENING = 1.09
+# Text whose letters are wider than this, such as Chinese, gets fewer of them.
+WIDE_LETTER = 0.75
+WORD_BREAK = re.compile(r"(?<=[ _/])(?=\S)|(?<=[a-z])(?=[A-Z])")
 
 
 def number(value: float) -> str:
@@ -30,6 +43,27 @@ def percent(share: float) -> str:
     return (f"{share:.1%}" if 0 < abs(share) < 0.095 else f"{share:.0%}").replace("-", "−")
 
 
+def decimals_for(values: Iterable[float]) -> int:
+    """Enough for three digits of the largest value, and two of the range that they span."""
+    known = [value for value in values if isfinite(value)] or [0.0]
+    size, span = max(map(abs, known)), max(known) - min(known)
+    places = [digits - 1 - floor(log10(each)) for digits, each in ((3, size), (2, span)) if 0 < each < float("inf")]
+    return max([0, *places]) if span > size * 1e-12 else max([0, *places[:1]])
+
+
+def one_format(values: Iterable[float], percents: bool = False) -> Callable[[float], str]:
+    """Writes any of `values` with the same decimals, as a table needs."""
+    values = [value for value in values if isfinite(value)] or [0.0]
+    size, span, decimals = max(map(abs, values)), max(values) - min(values), decimals_for(values)
+    if percents:
+        spec = f".{0 if span >= 0.05 or (not span and size >= 0.05) else 1 if (span or size) >= 0.005 else 2}%"
+    elif size >= 1e15 or decimals > 8:
+        spec = f".{min(16, max(2, 1 + ceil(log10(size / span)))) if span else 2}e"
+    else:
+        spec = f"{'' if YEARS[0] <= min(values) and max(values) <= YEARS[1] else ','}.{decimals}f"
+    return lambda value: format(value, f"z{spec}").replace("-", "−")
+
+
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
@@ -44,19 +78,42 @@ def verb(names: Sequence[object], singular: str, plural: str) -> str:
     return singular if len(names) == 1 else plural
 
 
-def cells(text: str) -> int:
-    """How much room text takes: Chinese, Japanese and Korean characters are twice as wide."""
-    return len(text) if text.isascii() else sum(2 if east_asian_width(c) in "WF" else 1 for c in text)
+def width_of(text: str, size: float = 1, bold: bool = False) -> float:
+    """The room that text takes in Arial, in the units of `size`. Every chart and export measures with this."""
+    return size * sum(map(_letter_width, text)) * (BOLD_WIDENING if bold else 1)
+
+
+def _letter_width(letter: str) -> float:
+    if letter.isascii() or letter in LETTER_WIDTHS:
+        return LETTER_WIDTHS.get(letter, 0.75 if letter.isupper() else 0.58)
+    return 1.05 if east_asian_width(letter) in "WF" else 0.75 if letter.isupper() else 0.7
+
+
+def wrap(text: str, size: float, width: float, bold: bool = False) -> list[str]:
+    """Lines that fit the width. Only a word that is wider than a line is broken."""
+    lines, used, room = [""], 0.0, width / size / (BOLD_WIDENING if bold else 1)
+    for word in text.split():
+        pieces = [word] if width_of(word) <= room else list(word)
+        for at, piece in enumerate(pieces):
+            joined = piece if at or not used else f" {piece}"
+            if used and used + width_of(joined) > room:
+                lines, used, joined = [*lines, ""], 0.0, piece
+            lines[-1], used = lines[-1] + joined, used + width_of(joined)
+    return lines
 
 
 def shorten(name: str, most: int = 32) -> str:
-    """Cut from the middle, since long names tend to differ at their ends."""
+    """To `most` letters. Whole words go from the middle, since long names tend to differ at their ends."""
     name = " ".join(name.split())
-    if cells(name) <= most:
+    most = max(4, min(most, int(most * WIDE_LETTER * len(name) / (width_of(name) or 1))))
+    if len(name) <= most:
         return name
-    most = max(4, most * len(name) // cells(name))
-    tail = most // 3
-    return name[: most - tail - 1].rstrip() + "…" + name[-tail:].lstrip()
+    breaks = [found.start() for found in WORD_BREAK.finditer(name)]
+    end = min((at for at in breaks if len(name) - at <= most // 2), default=len(name))
+    start = max((at for at in breaks if len(name[:at].rstrip()) < most - (len(name) - end)), default=0)
+    if start + len(name) - end < most // 2 or not start:
+        start, end = most - most // 3 - 1, len(name) - most // 3
+    return name[:start].rstrip() + "…" + name[end:].lstrip()
 
 
 def capital(text: str) -> str:

@@ -51,7 +51,7 @@ def _wording_controls(briefing: Briefing) -> None:
         low, high = limits("drivers")
         setting(
             st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high,
-            help="Those with no evidence get no bar. They are named below the bars, strongest first.",
+            help="The others share one bar, and so do the columns with no evidence.",
         )  # fmt: skip
     if outcome.classes:
         with right:
@@ -69,4 +69,12 @@ def _wording_controls(briefing: Briefing) -> None:
 
     with right:
         shown = dict(settings.display_names).get(name, "")
-        bound(st.text_input, "Display name", shown, rename, key=f"display-{name}", max_chars=80)
+        bound(
+            st.text_input,
+            "Display name",
+            shown,
+            rename,
+            key=f"display-{name}",
+            placeholder=briefing.name(name),
+            max_chars=80,
+        )

@@ -1,12 +1,14 @@
-"""The Report page's sections: directions, trust, comparing two, a second opinion and the numbers."""
+"""The Report page's sections: effects, what to fix, reasons, trust, comparing two, a second opinion and the numbers."""
 
 import pandas as pd
 import streamlit as st
 
 from whatmatters.analysis.collinearity.families import families_in_use
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.briefing import TIER_RULE, Briefing
-from whatmatters.analysis.reporting.charts.answer import direction_chart
+from whatmatters.analysis.reporting import tabulation, wording
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.charts.effects import effect_chart, priorities_chart
+from whatmatters.analysis.reporting.reasons import reason
+from whatmatters.analysis.text import count
 from whatmatters.analysis.verdicts.comparison import compare
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
 
@@ -17,23 +19,39 @@ from .family_editor import merge
 from .findings import finding_rows
 from .text import aside, bullets, literal, say
 
-NUMBER = st.column_config.NumberColumn(format="%.3f")
 
-
-def directions(briefing: Briefing) -> None:
-    if not briefing.curves:
-        st.write("There is no High or Medium driver to trace.")
-    for start in range(0, len(briefing.curves), 2):
-        for index, place in enumerate(st.columns(2)[: len(briefing.curves) - start], start):
+def effects(briefing: Briefing) -> None:
+    curves = briefing.curves
+    if not curves:
+        st.write("No driver has a tier, so there is no effect to show.")
+    for start in range(0, len(curves), 2):
+        for index, place in enumerate(st.columns(2)[: len(curves) - start], start):
             with place:
-                draw(direction_chart(briefing.curves[index], briefing.footer), f"direction-{index}")
+                draw(effect_chart(curves[index], briefing.footer), f"effect-{index}")
+    if weaker := len(briefing.curves_by_driver) - len(curves):
+        aside(f"For {count(weaker, 'weaker driver')}, raise Drivers to show under Edit.")
+
+
+def priorities(briefing: Briefing) -> None:
+    assert briefing.priorities is not None
+    draw(priorities_chart(briefing.priorities, briefing.footer), "priorities")
+
+
+def why_not(briefing: Briefing) -> None:
+    reasons = {briefing.name(v.name): why for v in briefing.verdicts.ranking if (why := reason(v, briefing.names))}
+    if not briefing.verdicts.has_skill:
+        say(briefing.skill_sentence)
+    elif reasons:
+        bullets([f"{name}: {why}" for name, why in reasons.items()])
+    else:
+        st.write("Every column that was used is a driver of its own.")
 
 
 def trust(briefing: Briefing) -> None:
     bullets(briefing.trust)
-    if briefing.evidence.findings:
+    if briefing.findings:
         with st.container(key="card-all-findings", gap="xsmall"):
-            finding_rows(briefing.evidence.findings, "trust")
+            finding_rows(briefing.findings, "trust")
 
 
 def compare_two(briefing: Briefing) -> None:
@@ -53,7 +71,8 @@ def compare_two(briefing: Briefing) -> None:
             else "Choose two drivers. A family's members are at the end of the list."
         )
         return
-    comparison = waiting.need(compare, briefing.study, first, second)
+    shown = tuple((name, briefing.names.short(name)) for name in names)
+    comparison = waiting.need(compare, briefing.study, first, second, shown)
     with st.container(key="card-comparison", gap="xsmall"):
         st.markdown(f"**{literal(comparison.answer)}**")
         say(comparison.detail)
@@ -76,25 +95,21 @@ def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
 def other_models(briefing: Briefing) -> None:
     opinions = waiting.need(second_opinion, briefing.study)
     say(wording.opinion_sentence(opinions))
-    st.dataframe(briefing.opinion_table(opinions), hide_index=True)
-    aside(f"{briefing.footer}. Each model is refitted on the same splits. Skill is 0 for a constant guess.")
+    st.dataframe(tabulation.opinion_table(briefing, opinions), hide_index=True)
+    aside(f"{briefing.footer}. Each model is refitted on the same splits.")
 
 
 def numbers(briefing: Briefing) -> None:
-    held = st.column_config.NumberColumn(format="percent", help="The share of refits that gave the same tier.")
-    config = {"Importance": NUMBER, "From": NUMBER, "To": NUMBER, "Tier held": held}
-    st.dataframe(_rounded(briefing.ranking_table()), hide_index=True, column_config=config)
-    aside(f"{TIER_RULE} From and To are the ends of the interval.")
-    if briefing.verdicts.members:
-        st.subheader("Family members, each alone", anchor=False)
-        members = briefing.ranking_table(list(briefing.verdicts.members.values())).drop(columns="Columns")
-        st.dataframe(_rounded(members), hide_index=True, column_config=config)
+    _show(tabulation.ranking_table(briefing))
+    aside(tabulation.ranking_key(briefing))
+    if (members := tabulation.members_table(briefing)) is not None:
+        st.subheader("Members and options, each alone", anchor=False)
+        _show(members)
 
 
-def _rounded(table: pd.DataFrame) -> pd.DataFrame:
-    # Adding zero turns a rounded −0.000 into 0.000.
-    scores = {name: table[name].round(3) + 0.0 for name in ("Importance", "From", "To")}
-    return table.round({"Tier held": 2}).assign(**scores)
+def _show(table: pd.DataFrame) -> None:
+    formats = {name: st.column_config.NumberColumn(format=spec) for name, spec in tabulation.PRINTED.items()}
+    st.dataframe(tabulation.rounded(table), hide_index=True, column_config=formats, placeholder="")
 
 
 def since_saved(briefing: Briefing) -> None:

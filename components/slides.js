@@ -1,5 +1,5 @@
 // Moves between slides by keyboard or clicker, and says which one is showing.
-const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
+const STEPS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1, Home: -Infinity, End: Infinity };
 
 export default function ({ parentElement, data: total }) {
   const main = document.querySelector('[data-testid="stMain"]');
@@ -9,7 +9,8 @@ export default function ({ parentElement, data: total }) {
   const move = (event) => {
     if (!STEPS[event.key] || (event.key === " " && event.target.closest("button"))) return;
     event.preventDefault();
-    main.querySelectorAll('[class*="st-key-slide-"]')[current() + STEPS[event.key]]?.scrollIntoView({ block: "center" });
+    const wanted = Math.min(Math.max(current() + STEPS[event.key], 0), total - 1);
+    main.querySelectorAll('[class*="st-key-slide-"]')[wanted]?.scrollIntoView({ block: "center" });
   };
   count();
   main.addEventListener("scroll", count);

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from whatmatters.analysis.reporting.briefing import Briefing, evidence
+from whatmatters.analysis.reporting.briefing import Briefing
 from whatmatters.analysis.reporting.charts.answer import tier_chart
+from whatmatters.analysis.reporting.evidence import evidence
 from whatmatters.components import model_settings, report_actions, report_panels, shell, state, waiting
 from whatmatters.components.chart_frame import draw
 from whatmatters.components.findings import show_findings
@@ -11,7 +12,9 @@ from whatmatters.components.presentation import present
 from whatmatters.components.text import say
 
 SECTIONS = {
-    "Which way": report_panels.directions,
+    "Which way": report_panels.effects,
+    "What to fix first": report_panels.priorities,
+    "Why not this column?": report_panels.why_not,
     "How far to trust it": report_panels.trust,
     "Compare two": report_panels.compare_two,
     "Second opinion": report_panels.other_models,
@@ -42,7 +45,8 @@ draw(tier_chart(briefing), "tiers")
 with st.container():
     model_settings.offer_all_rows(page.study)
     report_panels.since_saved(briefing)
-for tab, section in zip(st.tabs(list(SECTIONS), key="section", on_change="rerun"), SECTIONS.values(), strict=True):
+sections = {name: show for name, show in SECTIONS.items() if briefing.priorities or show != report_panels.priorities}
+for tab, section in zip(st.tabs(list(sections), key="section", on_change="rerun"), sections.values(), strict=True):
     if tab.open:
         with tab:
             section(briefing)

@@ -1,127 +1,232 @@
-"""A driver's direction for one class of interest, with the sentence that its curve supports."""
+"""A driver's effect for one class of interest, with the sentences that its bands support."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..study.outcome import Outcome
-from ..text import count, quantity, shorten
-from ..verdicts.directions import Direction, Shape, shape_of
+from ..collinearity.families import FAMILY_SUFFIX
+from ..study.feature import GAP, LONG_CATEGORY
+from ..study.outcome import TOP, Outcome
+from ..text import capital, count, listing, one_format, shorten
+from ..verdicts.averages import Z
+from ..verdicts.bands import enough_rows
+from ..verdicts.effects import Effect
+from .names import Names
+from .shapes import TURN_ERRORS, differ, turning_points
 
-# Of the outcome's standard deviation. A curve that spans less is called flat.
-NEGLIGIBLE = 0.02
-MOST_SHOWN_LEVELS = 10
+MOST_PEAKS = 3
+OBSERVED, ADJUSTED = "Observed", "Other things equal"
+# What is left of an observed gap with other things equal, and what to call that. Between these they agree.
+GAP_WORDS = (
+    (-np.inf, -0.15, "reverses"),
+    (-0.15, 0.2, "all but vanishes"),
+    (0.2, 0.7, "narrows"),
+    (1.5, np.inf, "widens"),
+)
+
+
+class Reading(NamedTuple):
+    """A sentence, and the two bands whose gap it is about."""
+
+    text: str
+    pair: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
 class Curve:
-    """`values` go with `levels` for a category, else with `grid`. `rows` go with `levels` or lie between `edges`.
+    """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
-    Names are display names. Dates in `grid` and `edges` are days since 1970.
+    Names are as a reader sees them. `others` is set for options: the average of the rows without each.
     """
 
     driver: str
     column: str
     outcome: str
     is_chance: bool
-    is_date: bool
-    levels: tuple[str, ...]
-    grid: np.ndarray
-    values: np.ndarray
-    edges: np.ndarray
+    labels: tuple[str, ...]
+    ordered: int
     rows: np.ndarray
-    shape: Shape
+    observed: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    adjusted: np.ndarray
+    others: np.ndarray | None
+    is_cut: bool
+    hours: bool
+    # The fewest rows of a band that a sentence may quote, and whether some level has fewer.
+    least_rows: int
+    has_rarer: bool
     method: str
-    all_levels_traced: bool = True
 
-    def place(self, index: int) -> str:
-        if self.levels:
-            return shorten(self.levels[index], 24)
-        value = self.grid[index]
-        if not self.is_date:
-            return quantity(value, np.ptp(self.grid))
-        return pd.Timestamp(value, unit="D").round("s").strftime("%Y-%m-%d" + " %H:%M" * bool(np.ptp(self.grid) < 10))
+    @cached_property
+    def written(self) -> Callable[[float], str]:
+        return one_format(self.observed.tolist(), self.is_chance)
 
-    def levels_like(self, index: int) -> str:
-        """A level, with those that the sentence could not tell apart from it."""
-        alike = [self.place(at) for at in range(len(self.levels)) if self.value(at) == self.value(index)]
-        return " or ".join(alike) if len(alike) <= 2 else f"{self.place(index)} or {len(alike) - 1} others"
+    def place(self, band: int) -> str:
+        label = self.labels[band]
+        if self.is_cut and band < self.ordered:
+            first, _, last = label.partition(" to ")
+            if self.hours:
+                return f"{first}:00" + f"–{last}:59" * bool(last)
+            # "From 58% where it is 0 to 2 to 5%" cannot be read.
+            return f"{first}–{last}" if re.fullmatch(r"[\d,]+ to [\d,]+", label) else label
+        return "missing" if label == GAP else shorten(label, 44)
 
-    def value(self, index: int) -> str:
-        value, span = self.values[index], np.ptp(self.values)
-        if not self.is_chance:
-            return quantity(value, span)
-        return f"{value:.{0 if span >= 0.05 else 1 if span >= 0.005 else 2}%}"
+    @property
+    def finding(self) -> str:
+        """What a pivot table would confirm."""
+        return capital(self._reading.text)
+
+    @property
+    def caveat(self) -> str:
+        """Empty unless the adjusted averages tell another story."""
+        if self._reading.pair is None:
+            return ""
+        a, b = self._reading.pair
+        seen, left = self.observed[a] - self.observed[b], self.adjusted[a] - self.adjusted[b]
+        if not seen or abs(seen - left) <= np.hypot(*self._errors[[a, b]]):
+            return ""
+        figures = f"{self.written(self.adjusted[a])} against {self.written(self.adjusted[b])}"
+        words = (word for least, most, word in GAP_WORDS if least <= left / seen < most)
+        return next((f"Other things equal, the gap {word}: {figures}." for word in words), "")
 
     @property
     def sentence(self) -> str:
-        column, outcome = shorten(self.column, 28), self.outcome[0].lower() + self.outcome[1:]
-        # A model's curve must not be read as the rate among those rows.
-        outcome = f"predicted {outcome}" if self.is_chance else outcome
-        top, bottom = int(self.values.argmax()), int(self.values.argmin())
-        if self.shape == "flat":
-            return f"On average, {column} barely moves the {outcome}"
-        if self.levels:
-            return (
-                f"{'The' if self.all_levels_traced else 'Among the commonest levels, the'} {outcome} is highest "
-                f"where {column} is {self.levels_like(top)} ({self.value(top)}) "
-                f"and lowest where it is {self.levels_like(bottom)} ({self.value(bottom)})"
-            )
-        if self.shape in ("rising", "falling"):
-            return (
-                f"As {column} goes from {self.place(0)} to {self.place(-1)}, the {outcome} "
-                f"{'rises' if self.shape == 'rising' else 'falls'} from {self.value(0)} to {self.value(-1)}"
-            )
-        if self.shape == "u":
-            return f"The {outcome} is lowest where {column} is near {self.place(bottom)}, and higher on both sides"
-        if self.shape == "hump":
-            return f"The {outcome} is highest where {column} is near {self.place(top)}, and lower on both sides"
-        return f"The {outcome} goes up and down with {column}, between {self.value(bottom)} and {self.value(top)}"
+        return f"{self.finding}. {self.caveat}".strip()
+
+    @property
+    def rises(self) -> bool:
+        last = max(self.ordered - 1, 0)
+        return bool(self.observed[last] >= self.observed[0])
+
+    @property
+    def band_sizes(self) -> str:
+        """For a chart that has no room to give each."""
+        sizes = dict.fromkeys(f"{size:,}" for size in (self.rows.min(), self.rows.max()))
+        return f"Each bar has {' to '.join(sizes)} rows."
 
     def table(self) -> pd.DataFrame:
-        if self.levels:
-            return pd.DataFrame({"level": self.levels, "prediction": self.values, "rows": self.rows})
-        places = pd.to_datetime(self.grid, unit="D") if self.is_date else self.grid
-        return pd.DataFrame({"value": places, "prediction": self.values})
+        figures = {name: getattr(self, name) for name in ("rows", "observed", "low", "high", "adjusted")}
+        return pd.DataFrame({"label": self.labels, **figures})
+
+    @cached_property
+    def _errors(self) -> np.ndarray:
+        return (self.high / 2 - self.low / 2) / Z
+
+    @cached_property
+    def _reading(self) -> Reading:
+        solid = np.flatnonzero(self.rows >= self.least_rows)
+        solid = solid if len(solid) > 1 else np.arange(len(self.rows))
+        scale = solid[solid < self.ordered]
+        if self.others is not None:
+            return self._options(solid, self.others)
+        if len(scale) < 3 or not (points := turning_points(self.observed[scale], self._errors[scale])):
+            return self._extremes(solid, scale)
+        reading = self._trend(scale, scale[points]) if len(points) == 2 else self._turns(scale, scale[points])
+        low, high = self.observed[scale].min(), self.observed[scale].max()
+        beyond = [band for band in solid[len(scale) :] if self.low[band] > high or self.high[band] < low]
+        return reading._replace(text=reading.text + "".join(f"; it is {self._at(band)}" for band in beyond[:1]))
+
+    def _at(self, band: int, subject: str = "") -> str:
+        return f"{self.written(self.observed[band])} where {subject or self.column} is {self.place(band)}"
+
+    def _ends(self, bands: np.ndarray) -> tuple[int, int]:
+        return int(bands[self.observed[bands].argmax()]), int(bands[self.observed[bands].argmin()])
+
+    def _extremes(self, solid: np.ndarray, scale: np.ndarray) -> Reading:
+        top, bottom = self._ends(solid)
+        if len(solid) < 2:
+            return Reading(f"{self.outcome} is {self._at(top)}")
+        if not differ(self.observed, self._errors, top, bottom, *([TURN_ERRORS] if len(solid) > 3 else [])):
+            span = f"{self.written(self.observed[bottom])} to {self.written(self.observed[top])}"
+            return Reading(f"taken alone, {self.column} shows no clear difference in {self.outcome} ({span})")
+        if len(self.labels) == 2:
+            return Reading(f"{self.outcome} is {self._at(top)}, and {self._at(bottom, 'it')}", (top, bottom))
+        text = f"{self.outcome} runs from {self._at(top)}, to {self._at(bottom, 'it')}"
+        if not len(scale) and (self.has_rarer or len(solid) < len(self.rows)):
+            text += f", among values with {self.least_rows:,} rows or more"
+        return Reading(text, (top, bottom))
+
+    def _trend(self, scale: np.ndarray, points: np.ndarray) -> Reading:
+        """From end to end, unless an end would hide much of the move."""
+        first, last = int(scale[0]), int(scale[-1])
+        if (self.observed[last] - self.observed[first]) / (self.observed[points[1]] - self.observed[points[0]]) < 0.7:
+            first, last = map(int, points)
+        way = "rises" if self.observed[last] > self.observed[first] else "falls"
+        return Reading(f"{self.outcome} {way} from {self._at(first)}, to {self._at(last, 'it')}", (first, last))
+
+    def _turns(self, scale: np.ndarray, points: np.ndarray) -> Reading:
+        top, bottom = self._ends(scale)
+        peaks = points[1::2] if self.observed[points[1]] > self.observed[points[0]] else points[::2]
+        inner = [int(band) for band in peaks if band in points[1:-1] or (band == top and len(points) > 3)]
+        if not inner:
+            text = f"{self.outcome} dips to {self._at(bottom)}, and reaches {self._at(top, 'it')}"
+            return Reading(text, (bottom, top))
+        named = sorted(sorted(inner, key=lambda band: -self.observed[band])[:MOST_PEAKS])
+        places = [f"{self.place(band)} ({self.written(self.observed[band])})" for band in named]
+        text = f"{self.outcome} peaks where {self.column} is {listing(places)}, and is lowest where it is "
+        top = max(named, key=lambda band: self.observed[band])
+        return Reading(f"{text}{self.place(bottom)} ({self.written(self.observed[bottom])})", (top, bottom))
+
+    def _options(self, solid: np.ndarray, others: np.ndarray) -> Reading:
+        apart = np.nan_to_num(np.abs(self.observed - others) / np.maximum(self._errors, 1e-300))
+        band = int(solid[apart[solid].argmax()])
+        chosen = f"{self.written(self.observed[band])} where {self.column} includes {self.place(band)}"
+        rest = "" if np.isnan(others[band]) else f", and {self.written(others[band])} where it does not"
+        return Reading(f"{self.outcome} is {chosen}{rest}")
 
 
-def curve_of(direction: Direction, outcome: Outcome, class_index: int, driver: str, column: str, target: str) -> Curve:
-    target = shorten(target, 24)
-    if outcome.classes:
-        values = direction.predictions[:, class_index]
-        spread = np.std(outcome.values[outcome.usable] == class_index)
-        label = f"Chance of {target} = {shorten(outcome.classes[class_index], 24)}"
-    else:
-        values = direction.predictions[:, 0] * outcome.unit
-        spread = np.std(outcome.values[outcome.usable]) * outcome.unit
-        label = f"Predicted {target}"
-    shape = shape_of(values, NEGLIGIBLE * spread)
-    levels, rows = direction.levels, direction.rows
-    if levels:
-        order = np.argsort(-values, kind="stable")
-        if len(order) > MOST_SHOWN_LEVELS:
-            order = np.concatenate([order[: MOST_SHOWN_LEVELS // 2], order[-MOST_SHOWN_LEVELS // 2 :]])
-        levels, values, rows = tuple(levels[at] for at in order), values[order], rows[order]
-    method = f"Other things equal ({'accumulated local effects' if direction.local else 'partial dependence'})"
-    if driver != column:
-        method += f", for the leading member of {shorten(driver)}"
-    if len(levels) < len(direction.levels):
-        method += f"; the highest and lowest of {len(direction.levels)} levels"
-    if direction.hidden_levels:
-        method += f"; {count(direction.hidden_levels, 'rarer level')} not shown"
+def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, target: str) -> Curve:
+    bands, seen = effect.bands, effect.observed
+    means, kept = seen.mean[:, class_index], np.arange(len(bands.labels))
+    least = max(bands.least_rows, min(10, enough_rows(int(seen.rows.sum()))))
+    method = "Lines: 95% intervals."
+    if not bands.ordered:
+        kept = np.argsort(-means, kind="stable")
+        if len(kept) > LONG_CATEGORY and not bands.overlap:
+            solid = kept[seen.rows[kept] >= least]
+            kept = solid if len(solid) > 1 else kept
+            total, half = len(kept), LONG_CATEGORY // 2 - 1
+            if total > LONG_CATEGORY:
+                kept = np.concatenate([kept[:half], kept[-half:]])
+                method += f" The highest and lowest of {total:,} values."
+        kept = kept[np.argsort([bands.labels[at] == GAP for at in kept], kind="stable")]
+    if bands.rare_levels:
+        method += f" Not shown: {count(bands.rare_levels, 'value')} with under {bands.least_rows:,} rows."
+    is_block = bands.overlap and names.is_family(effect.column)
+    if effect.driver != effect.column:
+        method += f" The rest of {names.short(effect.driver, 48)} moves with it."
+    spare = effect.total_weight - seen.weight
+    spare = np.where(spare > 1e-9 * effect.total_weight, spare, np.nan)
+    others = effect.overall[class_index] + (effect.overall[class_index] - means) * seen.weight / spare
     return Curve(
-        driver=driver,
-        column=column,
-        outcome=label,
+        driver=names.short(effect.driver),
+        column=names.short(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
+        outcome=_outcome_words(outcome, class_index, names.short(target, 40)),
         is_chance=bool(outcome.classes),
-        is_date=direction.kind == "date",
-        levels=levels,
-        grid=direction.grid,
-        values=values,
-        edges=direction.edges,
-        rows=rows,
-        shape=shape,
-        method=f"{method}.",
-        all_levels_traced=not direction.hidden_levels,
+        labels=tuple(names.short(bands.labels[at], 200) if is_block else bands.labels[at] for at in kept),
+        ordered=bands.ordered,
+        rows=seen.rows[kept],
+        observed=means[kept],
+        low=seen.low[kept, class_index],
+        high=seen.high[kept, class_index],
+        adjusted=effect.adjusted[kept, class_index],
+        others=others[kept] if bands.overlap else None,
+        is_cut=bool(bands.cuts),
+        hours=bands.hours,
+        least_rows=least,
+        has_rarer=bool(bands.rare_levels or (seen.rows < least).any()),
+        method=method + names.key([effect.column]),
     )
+
+
+def _outcome_words(outcome: Outcome, class_index: int, target: str) -> str:
+    weighted = "weighted " * (outcome.weights is not None)
+    if outcome.classes:
+        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 40)}"
+    return f"{weighted}average {target}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)

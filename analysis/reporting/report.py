@@ -6,8 +6,6 @@ from typing import Any
 import pandas as pd
 
 from ..checks.finding import Finding
-from ..checks.findings import all_findings
-from ..collinearity.families import family_notes
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
 from ..study.migration import FORMAT_1_NAMES, from_format_1
@@ -16,22 +14,34 @@ from ..study.settings import Settings
 from ..study.starting import validated
 from ..study.study import Study
 from ..tables import Table, refreshed, table_from_frame
-from ..verdicts.tiers import Verdict, Verdicts, verdicts
+from ..verdicts.tiers import Verdict, Verdicts
+from .briefing import Briefing
+from .curves import Curve
+from .reasons import UNMEASURED, reason
 
 
 @dataclass(frozen=True)
 class Report:
     """What `analyze` returns. `to_dict()` and `frame()` are its lasting interface."""
 
-    study: Study
-    verdicts: Verdicts
-    findings: tuple[Finding, ...]
+    briefing: Briefing
+
+    @property
+    def study(self) -> Study:
+        return self.briefing.study
+
+    @property
+    def verdicts(self) -> Verdicts:
+        return self.briefing.verdicts
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.briefing.evidence.findings
 
     def to_dict(self) -> dict[str, Any]:
         """The strict JSON that `whatmatters report --json` prints."""
         data, judged = dataset(self.study), self.verdicts
         rows, settings = rows_seen(self.study), self.study.settings.to_dict()
-        notes = {note.family.name: note.why for note in family_notes(self.study)}
         return {
             "target": self.study.settings.target,
             "task": data.outcome.task,
@@ -41,38 +51,71 @@ class Report:
             "sampled_from": data.available_rows if rows < data.available_rows else None,
             "metric": data.skill_metric.key,
             "skill": {"value": judged.skill, "low": judged.skill_low, "high": judged.skill_high},
+            "skill_ahead": judged.skill_ahead,
+            "headline": self.briefing.headline,
             "min_samples_leaf": judged.leaf,
             "excluded": dict(data.excluded),
             "findings": [finding.to_dict() for finding in self.findings],
-            "ranking": [
-                {
-                    **_entry(verdict),
-                    "note": notes.get(verdict.name) if verdict.measured else UNMEASURED,
-                    "members": [_entry(judged.members[c]) for c in verdict.columns if c in judged.members],
-                }
-                for verdict in judged.ranking
-            ],
+            "ranking": self.ranking(),
             "settings": settings,
         }
 
+    def ranking(self) -> list[dict[str, Any]]:
+        briefing, judged = self.briefing, self.verdicts
+        notes = {note.family.name: note.why for note in briefing.evidence.families}
+        effects = {
+            name: _effect(briefing.evidence.effects[name].column, curve)
+            for name, curve in briefing.curves_by_driver.items()
+        }
+        return [
+            {
+                **_entry(verdict),
+                "note": notes.get(verdict.name) if verdict.measured else UNMEASURED,
+                "reason": reason(verdict, briefing.names) or None,
+                "members": [_measured(member) for member in judged.members_of(verdict)],
+                "effect": effects.get(verdict.name),
+            }
+            for verdict in judged.ranking
+        ]
+
     def frame(self) -> pd.DataFrame:
         """The ranking as a table, strongest first."""
-        return pd.DataFrame([_entry(verdict) for verdict in self.verdicts.ranking])
+        curves = self.briefing.curves_by_driver
+        rows = [
+            {**_entry(v), "own": v.own.value, "effect": curves[v.name].sentence if v.name in curves else None}
+            for v in self.verdicts.ranking
+        ]
+        return pd.DataFrame(rows)
 
     def __repr__(self) -> str:
-        return self.frame().drop(columns="columns").to_string(index=False)
+        shown = ["name", "tier", "share", "importance", "low", "high", "own", "held"]
+        return self.frame()[shown].to_string(index=False, float_format="{:z.3f}".format)
 
 
-UNMEASURED = "Cannot be measured on this split: in the held-out rows it is constant, or beyond the training range."
+def _measured(verdict: Verdict) -> dict[str, Any]:
+    """What a family's member has too."""
+    figures = {key: getattr(verdict, key) for key in ("importance", "low", "high", "tier", "held", "measured")}
+    return {"name": verdict.name, "columns": list(verdict.columns), **figures, "unstable": verdict.unstable}
 
 
 def _entry(verdict: Verdict) -> dict[str, Any]:
-    return {**vars(verdict), "columns": list(verdict.columns), "unstable": verdict.unstable}
+    return {
+        **_measured(verdict),
+        **{key: getattr(verdict, key) for key in ("share", "share_low", "share_high")},
+        "own": verdict.own._asdict(),
+        "stands_in_for": list(verdict.stands_in_for),
+        "why_not": verdict.why_not,
+        "carried_by": list(verdict.carried_by),
+        "at_most": verdict.at_most if verdict.why_not else None,
+    }
+
+
+def _effect(column: str, curve: Curve) -> dict[str, Any]:
+    return {"column": column, "sentence": curve.sentence, "bands": curve.table().to_dict("records")}
 
 
 def report_of(study: Study, run: Run = QUIET) -> Report:
-    findings = all_findings(validated(study), run)
-    return Report(study, verdicts(study), findings)
+    return Report(Briefing.of(validated(study), run))
 
 
 def analyze(frame: pd.DataFrame | Table, target: str, *, cluster: str | None = None, **settings: Any) -> Report:

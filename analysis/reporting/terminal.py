@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..study.dataset import dataset
-from ..text import count, number, percent, quantity, shorten
-from ..verdicts.tiers import TIER_LABELS, Verdict
-from . import wording
-from .briefing import NO_EVIDENCE, NOT_CAUSE
+from ..text import count, number, one_format
+from .abridging import abridged
+from .briefing import Briefing
+from .caveats import NO_EVIDENCE, NOT_CAUSE, time_sentences
 from .report import Report
+from .tabulation import as_text, ranking_table
 
 WIDTH = 100
 
@@ -21,52 +22,75 @@ def printable(text: str) -> str:
 
 
 def inspection_text(description: dict[str, Any]) -> str:
-    def cell(value: Any) -> str:
-        return "" if value is None else value if isinstance(value, str) else quantity(value)
+    def cells(*values: Any) -> list[str]:
+        write = one_format(value for value in values if isinstance(value, float | int))
+        return ["" if value is None else value if isinstance(value, str) else write(value) for value in values]
 
+    names = abridged([c["name"] for c in description["columns"]], 40)
     rows = [
         [
-            shorten(c["name"], 40),
+            names.short[c["name"]],
             c["kind"],
             f"{c['missing']:,}",
             f"{c['distinct']:,}",
-            *map(cell, (c["min"], c["max"], c["mean"])),
+            *cells(c["min"], c["max"], c["mean"]),
         ]
         for c in description["columns"]
     ]
     size = f"{description['name']}: {count(description['rows'], 'row')}, {count(len(rows), 'column')}"
     table = _table(["column", "kind", "missing", "distinct", "min", "max", "mean"], rows)
-    return "\n".join([printable(size), *_bullets(description["notes"]), "", *table])
+    return "\n".join(
+        [
+            printable(size),
+            *_bullets(description["notes"]),
+            "",
+            *table,
+            *textwrap.wrap(printable(names.key()).strip(), WIDTH),
+        ]
+    )
 
 
 def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
-    judged, data = report.verdicts, dataset(report.study)
-    skill = f"{number(judged.skill)} ({number(judged.skill_low)} to {number(judged.skill_high)})"
+    briefing, judged, data = report.briefing, report.verdicts, dataset(report.study)
     sections = {
+        "Which way": [curve.sentence for curve in briefing.curves_by_driver.values()],
+        "What to fix first": [briefing.priorities.sentence] if briefing.priorities else [],
+        "Why not this column?": briefing.reasons,
         "Families": [f"{v.name}: {', '.join(v.columns)}" for v in judged.ranking if len(v.columns) > 1],
-        "Findings": [f"{finding.severity}, {finding.code}: {finding.message}" for finding in report.findings],
+        "Findings": [f"{finding.severity}, {finding.code}: {finding.message}" for finding in briefing.findings],
         "Left out": [f"{name} ({why})" for name, why in data.excluded.items()],
         "How the file was read": report.study.table.notes,
         "Since the saved study": since_saved,
     }
+    skill = f"Skill on unseen rows: {number(judged.skill)} ({number(judged.skill_low)} to {number(judged.skill_high)})."
+    basis = [briefing.skill_sentence, *time_sentences(report.study, judged), *briefing.basis]
     lines = [
-        printable(wording.footer(report.study, leaf=judged.leaf, refits=True)),
-        f"Skill on unseen rows: {skill}. A constant guess scores 0, and a perfect model 1.",
+        *map(printable, (briefing.headline, briefing.footer)),
+        *textwrap.wrap(printable(" ".join(basis)), WIDTH),
+        f"{skill} A constant guess scores 0, and a perfect model 1.",
         "",
-        *_table(["driver", "tier", "importance", "interval", "tier held"], [_row(v) for v in judged.ranking]),
+        *_ranking(briefing),
     ]
     for title, items in sections.items():
         lines += ["", title, *_bullets(items)] if items else []
     return "\n".join([*lines, "", *textwrap.wrap(f"{NOT_CAUSE} {NO_EVIDENCE}", WIDTH)])
 
 
-def _row(verdict: Verdict) -> list[str]:
-    name = shorten(verdict.name, 40)
-    if not verdict.measured:
-        return [name, "Cannot be measured on this split", "", "", ""]
-    tier = TIER_LABELS[verdict.tier] + ", unstable" * verdict.unstable
-    interval = f"{number(verdict.low)} to {number(verdict.high)}"
-    return [name, tier, number(verdict.importance), interval, percent(verdict.held)]
+def _ranking(briefing: Briefing) -> list[str]:
+    table, ranking = as_text(ranking_table(briefing)), briefing.verdicts.ranking
+    rows = [
+        [
+            briefing.names.short(verdict.name, 40),
+            tier + ", unstable" * verdict.unstable + ", stand-in" * bool(verdict.stands_in_for),
+            *(share, importance, low and f"{low} to {high}", own, held),
+        ]
+        for verdict, (_, tier, share, importance, low, high, own, held, *_) in zip(
+            ranking, table.to_numpy(), strict=True
+        )
+    ]
+    key = printable(briefing.names.key(verdict.name for verdict in ranking)).strip()
+    header = ["driver", "tier", "share", "importance", "interval", "own", "tier held"]
+    return [*_table(header, rows), *textwrap.wrap(key, WIDTH)]
 
 
 def _table(header: list[str], rows: list[list[str]]) -> list[str]:

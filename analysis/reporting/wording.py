@@ -1,6 +1,6 @@
 """The sentences that title the working charts and lead their pages, each built from the results."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from ..study.study import Study
 from ..text import count, listing, number, percent, shorten, verb
 from ..verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe
 from ..verdicts.tiers import Verdicts
+from .abridging import abridged
 
 
 def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
@@ -60,6 +61,16 @@ def association_footer(study: Study, related: Association) -> str:
     return f"{leafless_footer(study)} · measured on {count(related.rows, 'training row')}"
 
 
+def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
+    """For a footer, after a full stop."""
+    return f" The {drawn:,} {which} of {total:,} columns." if drawn < total else ""
+
+
+def _short(names: Iterable[Hashable]) -> dict[Hashable, str]:
+    """As a title says them. The chart's footer gives any stem that they lose."""
+    return dict(abridged(map(str, names)).short.items())
+
+
 def importance_axis(metric: Metric) -> str:
     return f"{'Rise' if metric.is_loss else 'Drop'} in {metric.label} when shuffled"
 
@@ -89,9 +100,9 @@ def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) 
     if agreement >= AGREE:
         return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
     if by_time and assessed.probe_share < 0.1:
-        return "The test rows are the latest ones, so change over time shows as a gap that no leaf size may close."
+        return "The test rows are from other times, so change over time shows as a gap that no leaf size may close."
     if recommended and assessed.leaf >= recommended:
-        return "Some gap remains even from the recommended leaf size up. The Report relies on held-out rows only."
+        return "Some gap remains at this leaf size, which is large enough. The Report relies on held-out rows only."
     if assessed.probe_share >= 0.1:
         return "Even a random probe looks important in training: the forest is memorising. Raise the leaf size."
     return "The forest leans on patterns that do not carry over to test rows. Raise the leaf size until they match."
@@ -106,7 +117,7 @@ def score_curve_title(stops: Sequence[Assessment]) -> str:
 
 
 def importance_curve_title(means: pd.DataFrame, side: str) -> str:
-    leaders = [shorten(name, 24) for name in dict.fromkeys(means.loc[:, means.max() > 0].idxmax())]
+    leaders = [_short(means.index)[name] for name in dict.fromkeys(means.loc[:, means.max() > 0].idxmax())]
     rows = "training rows" if side == "train" else "test rows"
     if not leaders:
         return f"No column matters on {rows} at the leaf sizes shown"
@@ -119,7 +130,7 @@ def importance_curve_title(means: pd.DataFrame, side: str) -> str:
 def methods_title(table: pd.DataFrame) -> str:
     if table[PERMUTATION].max() <= 0:
         return "No column matters on the test rows"
-    leaders = {method: shorten(table[method].idxmax(), 24) for method in table}
+    leaders = {method: _short(table.index)[table[method].idxmax()] for method in table}
     if len(set(leaders.values())) == 1:
         return f"{leaders[PERMUTATION]} comes first by {'all three' if len(leaders) == 3 else 'both'} methods"
     other = IMPURITY if leaders[IMPURITY] != leaders[PERMUTATION] else DROP_COLUMN
@@ -133,14 +144,15 @@ def methods_lead(table: pd.DataFrame, probes: Sequence[str]) -> str:
             f"Impurity, the forest's default, ranks a random probe above {count(fooled, 'real column')}. "
             "Trust permutation, and check its order against drop-column."
         )
-    top = [shorten(name, 24) for name in table[PERMUTATION].nlargest(3).loc[lambda values: values > 0].index]
+    top = [_short(table.index)[name] for name in table[PERMUTATION].nlargest(3).loc[lambda values: values > 0].index]
     if not top:
         return "Shuffling a column never lowers the test score."
     return f"On test rows, shuffling {listing(top)} costs the most. The methods' sizes differ; compare their order."
 
 
 def negative_note(table: pd.DataFrame) -> str | None:
-    negative = [shorten(name, 24) for name in table.index[table.min(axis=1) <= -0.0005]]
+    short = _short(table.index)
+    negative = [short[name] for name in table.index[table.min(axis=1) <= -0.0005]]
     if not negative:
         return None
     return (
@@ -155,14 +167,15 @@ def ranks_title(places: pd.DataFrame) -> str:
         return "Impurity and permutation give the same order"
     name = moves.idxmax()
     start, end = places.at[name, IMPURITY], places.at[name, PERMUTATION]
-    return f"{shorten(name, 24)} moves most: rank {start} by impurity, {end} by permutation"
+    return f"{_short(places.index)[name]} moves most: rank {start} by impurity, {end} by permutation"
 
 
 def association_title(related: Association) -> str:
     if len(related.matrix) < 2:
         return "With one column there is no pair to compare"
     first, second, value, _ = related.pairs(1).iloc[0]
-    return f"{shorten(first, 24)} and {shorten(second, 24)} are the closest pair ({value:.2f})".replace("(-", "(−")
+    short = _short(related.matrix.index)
+    return f"{short[first]} and {short[second]} are the closest pair ({value:.2f})".replace("(-", "(−")
 
 
 def pair_list(related: Association, most: int) -> pd.DataFrame:
@@ -183,10 +196,13 @@ def association_lead(related: Association) -> str:
 
 def dependence_title(found: Dependence) -> str:
     name, skill = found.skill.index[0], found.skill.iloc[0]
+    among = " shown" * (len(found.skill) < found.by.shape[1])
     if skill < 0.1:
-        return "No column can be predicted well from the others"
-    helper = shorten(found.by.loc[name].idxmax(), 24)
-    return f"{shorten(name, 24)} is the most predictable ({skill:.2f}), chiefly from {helper}"
+        return f"No column{among} can be predicted well from the others"
+    short = _short([*found.skill.index, *found.by.columns])
+    return (
+        f"{short[name]} is the most predictable{among} ({skill:.2f}), chiefly from {short[found.by.loc[name].idxmax()]}"
+    )
 
 
 def copy_title(copied: NoisyCopy) -> str:
@@ -241,5 +257,5 @@ def opinion_sentence(opinions: dict[str, Verdicts]) -> str:
         model.lower() for model, judged in opinions.items() if {v.name for v in judged.in_tier("high")} != high
     ]
     if not differing:
-        return "The High tier is the same under all four models."
-    return f"The High tier differs under {listing(differing)}. Weigh each opinion by that model's skill."
+        return f"The High tier is the same under all {len(opinions)} models."
+    return f"The High tier differs under {listing(differing)}. Weigh each opinion by how much that model explains."

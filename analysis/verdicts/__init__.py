@@ -1,1 +1,1 @@
-"""Conclusions that hold across refits: intervals, tiers, comparisons and directions."""
+"""Conclusions that hold across refits: intervals, tiers, comparisons and effects."""

@@ -1,6 +1,6 @@
 """Is A more important than B, and by how many times?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from .tiers import Verdict, refits_of, verdicts
 
 @dataclass(frozen=True)
 class Ratio:
-    """The stronger driver's importance over the weaker's."""
+    """The stronger driver's size over the weaker's."""
 
     value: float
     low: float
@@ -37,12 +37,17 @@ class Comparison:
 
 
 @result(*VERDICTS)
-def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
-    """Each name is a row of the ranking or a family's member."""
+def compare(study: Study, run: Run, first: str, second: str, shown: tuple[tuple[str, str], ...] = ()) -> Comparison:
+    """Each name is a row of the ranking or a family's member. `shown` has the names that the sentences should use.
+
+    Two rows of the ranking are compared by what orders it. Members have no share, so they go by importance.
+    """
     study = with_leaf_size(study, run.part(0, 0.1))
     judged = verdicts(study, run.part(0.1, 0.2))
     known = {**judged.members, **{verdict.name: verdict for verdict in judged.ranking}}
-    a, b = sorted((known[first], known[second]), key=lambda verdict: -verdict.importance)
+    by_share = study.settings.size_by == "share" and not {first, second} & judged.members.keys()
+    a, b = sorted((known[first], known[second]), key=lambda v: -(v.share if by_share else v.importance))
+    a, b, called = _renamed(a, shown), _renamed(b, shown), dict(shown)
     if not judged.has_skill:
         return Comparison(None, "There is no answer.", "The model is no better than a constant guess.")
     for side in (a, b):
@@ -50,44 +55,55 @@ def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
             return Comparison(None, "There is no answer.", f"{side.name} cannot be measured on this split.")
 
     fits = refits_of(study, run)
-    gap, low, high = fits.interval(_values(fits, a) - _values(fits, b))
-    winner = a.name if low > 0 else None
+    gap, low, high = fits.interval(_values(fits, a, by_share) - _values(fits, b, by_share))
+    winner = (first if a.columns == known[first].columns else second) if low > 0 and a.tier != "none" else None
     answer = f"{a.name} matters more than {b.name}" if winner else f"{a.name} and {b.name} are too close to call"
-    answer += f": the gap is {number(gap)} ({number(low)} to {number(high)})."
+    if by_share:
+        whole = np.maximum([np.nanmean(parts) for parts in fits.parts.values()], 0).sum() / 100
+        points = [f"{value / whole:z.0f}".replace("-", "−") for value in (gap, low, high)]
+        answer += ": their shares differ by {} points ({} to {}).".format(*points)
+    else:
+        answer += f": the gap in importance is {number(gap)} ({number(low)} to {number(high)})."
 
     for side in (a, b):
         neighbour, strength = association(study).strongest_outside(side.columns)
         if neighbour and strength >= RELATED:
             home = next(verdict for verdict in judged.ranking if side.columns[0] in verdict.columns)
+            other, family = called.get(neighbour, neighbour), called.get(home.name, home.name)
             if neighbour in home.columns:
-                detail = f"No ratio: {side.name} shares importance with {neighbour}. Compare {home.name} instead."
+                detail = f"No ratio: {side.name} shares importance with {other}. Compare {family} instead."
                 return Comparison(winner, answer, detail)
             detail = (
-                f"No ratio: {side.name} is associated at {strength:.2f} with {neighbour}, so they share "
+                f"No ratio: {side.name} is associated at {strength:.2f} with {other}, so they share "
                 "importance. Group them, and compare the family."
             )
             return Comparison(winner, answer, detail, to_group=(*side.columns, neighbour))
     for side in (a, b):
         if side.tier == "none":
             return Comparison(winner, answer, f"No ratio: {side.name} is not clear of zero.")
-    return _with_ratio(study, run.part(0.2, 1), a, b, Comparison(winner, answer, ""))
+    return _with_ratio(study, run.part(0.2, 1), a, b, by_share, Comparison(winner, answer, ""))
 
 
-def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, plain: Comparison) -> Comparison:
+def _renamed(verdict: Verdict, shown: tuple[tuple[str, str], ...]) -> Verdict:
+    return replace(verdict, name=dict(shown).get(verdict.name, verdict.name))
+
+
+def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, plain: Comparison) -> Comparison:
     """max_features moves importance between columns, so the range covers both of its usual values."""
     own = max_features(study.settings, dataset(study).outcome)
     others = [study.changed(max_features=value) for value in ("sqrt", 1.0) if value != own]
     ranges = []
     for index, variant in enumerate([*others, study]):
         fits = refits_of(variant, run.part(min(1, index / len(others)), min(1, (index + 1) / len(others))))
-        if min(fits.interval(_values(fits, side))[1] for side in (a, b)) <= 0:
-            detail = "No ratio: with another max_features, one of the two is not clear of zero."
+        sizes = [_values(fits, side, by_share) for side in (a, b)]
+        if min(fits.interval(each).low for each in sizes) <= 0:
+            detail = "No ratio: with the forest grown another way, one of the two is not clear of zero."
             return Comparison(plain.winner, plain.answer, detail)
-        ranges.append(ratio_range(fits, _values(fits, a), _values(fits, b)))
-    ratio = Ratio(a.importance / b.importance, np.min(ranges), np.max(ranges))
+        ranges.append(ratio_range(fits, *sizes))
+    ratio = Ratio(float(sizes[0].mean() / sizes[1].mean()), np.min(ranges), np.max(ranges))
     detail = (
         f"{a.name} is about {ratio.value:.1f} times as important, and anything from {ratio.low:.1f} to "
-        f"{ratio.high:.1f} times fits the data. The range covers max_features of both sqrt and 1.0."
+        f"{ratio.high:.1f} times fits the data. The range covers several ways of growing the forest."
     )
     return Comparison(plain.winner, plain.answer, detail, ratio)
 
@@ -100,5 +116,5 @@ def ratio_range(fits: Refits, a: np.ndarray, b: np.ndarray) -> tuple[float, floa
     return float((middle - root) / lead), float((middle + root) / lead)
 
 
-def _values(fits: Refits, verdict: Verdict) -> np.ndarray:
-    return np.nan_to_num(fits.importance[verdict.columns])
+def _values(fits: Refits, verdict: Verdict, by_share: bool) -> np.ndarray:
+    return np.nan_to_num((fits.parts if by_share else fits.importance)[verdict.columns])

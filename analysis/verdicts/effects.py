@@ -12,7 +12,7 @@ from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.outcome import YES_WORDS, Outcome
-from ..study.prepared import REFITS, prepared
+from ..study.prepared import prepared
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
 from .averages import Averages, observed
@@ -23,7 +23,7 @@ MOST_MEMBERS, ROWS_TO_CHOOSE_BY = 6, 5000
 # Held-out rows to predict, over all splits.
 ROWS_PER_BAND, ROWS_PER_DRIVER = 240, 2400
 # With this many held-out rows, drawn at random, one split serves.
-ONE_SPLIT_ROWS = 1500
+ONE_SPLIT_ROWS, SPLITS = 1500, 5
 MOST_SEARCHED = 20_000
 
 
@@ -131,7 +131,7 @@ class _Sample(NamedTuple):
 def _samples(study: Study, run: Run, subjects: tuple[_Subject, ...]) -> list[list[_Sample]]:
     ready = prepared(study)
     if len(ready.main.test) < ONE_SPLIT_ROWS or not ready.splitter.independent_rows:
-        return over_refits(study, run, _FromTheOthers(subjects, REFITS), "Holding other things equal")
+        return over_refits(study, run, _FromTheOthers(subjects, SPLITS), "Holding other things equal", first=SPLITS)
     model = main_fit(study.changed(balance_classes=False), run).model
     return [_FromTheOthers(subjects, 1)(FittedSplit(main_problem(study), model, study.settings.seed), run)]
 
@@ -170,7 +170,7 @@ class _FromTheOthers:
                 np.concatenate([np.arange(len(group)) for group in groups]),
                 encoder.slots_of(subject.columns),
             )
-            part[:, slots] = encoded[np.ix_(turns, slots)]
+            part[:, slots] = encoded[: len(donors), slots][turns]
         expected = np.split(fitted.model(X).reshape(len(X), -1), ends)
         return [
             _Sample(np.repeat(np.arange(len(groups)), list(map(len, groups))), pool[np.concatenate(groups)], each)

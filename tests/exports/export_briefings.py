@@ -17,6 +17,7 @@ FORMULA, TAG, QUOTES, JAPANESE = "=1+1", "</script><script>", 'a"""\'\\n$x', "å¹
 LEVELS = ("=2+2", "<r>a&b</r>", "{=3+3}", "mailto:a")
 TITLE = '<script>"""\n\\ \x01 {{ 7 * 7 }}'
 FILE_NAME = '=<b>"\x02\udce9.csv'
+STEM = "Thinking of your last stay, how satisfied were you with the"
 QUICK = {"trees": 8, "min_samples_leaf": 5, "shuffles": 3}
 
 
@@ -66,11 +67,32 @@ def crowded():
     """Thirty drivers with long names, and many long findings."""
     briefing, long = odd(), "A question from a survey that goes on and on, with WIDE WORDS, number"
     weakest = briefing.verdicts.ranking[-1]
-    more = [replace(weakest, name=f"{long} {n}", importance=0.01, low=0.005, high=0.02, tier="low") for n in range(27)]
+    figures = {"importance": 0.01, "share": 0.002, "share_low": 0.001, "share_high": 0.003, "tier": "low"}
+    more = [replace(weakest, name=f"{long} {n}", **figures) for n in range(27)]
     ranking = (*briefing.verdicts.ranking[:-1], *more, weakest)
-    evidence = replace(briefing.evidence, verdicts=replace(briefing.verdicts, ranking=ranking))
+    effect = briefing.evidence.effects[FORMULA]
+    effects = {**briefing.evidence.effects, **{v.name: replace(effect, driver=v.name, column=v.name) for v in more}}
+    evidence = replace(briefing.evidence, verdicts=replace(briefing.verdicts, ranking=ranking), effects=effects)
     findings = [Finding("leak", "warning", f"{long} {n} may leak", f"{long} {n}. " * 4) for n in range(12)]
     return with_findings(Briefing(briefing.study.changed(drivers=30, title=long * 2), evidence), *findings)
+
+
+@cache
+def survey_table():
+    """The food and the beds matter alike, but only the food is rated poorly."""
+    rng = np.random.default_rng(3)
+    moods = {"food": 2.3, "beds": 3.9, "pool": 2.4, "lift": 3.6, "view": 3.5}
+    frame = pd.DataFrame({item: np.clip(np.round(rng.normal(mood, 1, 400)), 1, 5) for item, mood in moods.items()})
+    frame["hour"] = rng.permutation(400) % 20
+    return frame.assign(y=frame["food"] + frame["beds"] + np.cos(frame["hour"] / 2) + rng.normal(0, 0.5, 400))
+
+
+@cache
+def survey():
+    """With the questions as labels."""
+    labels = {item: f"{STEM} {item}?" for item in list(survey_table())[:5]}
+    table = replace(table_from_frame(survey_table()), labels=labels)
+    return Briefing.of(Study(table, Settings(target="y", **QUICK)))
 
 
 def with_findings(briefing, *findings):
@@ -81,4 +103,4 @@ def _of(frame):
     return Briefing.of(Study(table_from_frame(frame), Settings(target="y", **QUICK)))
 
 
-ALL = (odd, no_skill, one_date, crowded)
+ALL = (odd, no_skill, one_date, crowded, survey)

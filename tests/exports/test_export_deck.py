@@ -1,4 +1,5 @@
 import posixpath
+from dataclasses import replace
 from functools import cache
 from io import BytesIO
 from itertools import combinations
@@ -7,14 +8,18 @@ from zipfile import ZipFile
 import numpy as np
 import openpyxl
 import pytest
-from export_briefings import ALL, FORMULA, LEVELS, TAG, crowded, no_skill, odd, one_date
+from export_briefings import ALL, FORMULA, LEVELS, STEM, TAG, crowded, no_skill, odd, survey, survey_table
 from lxml import etree
+from planted import drivers_table, study_of
 
-from whatmatters.analysis.reporting.briefing import NOT_CAUSE
+from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.caveats import NOT_CAUSE
 from whatmatters.analysis.reporting.exports.characters import one_line
 from whatmatters.analysis.reporting.exports.files import export
-from whatmatters.analysis.reporting.exports.fitting import fitted, height_of, label, width_of
+from whatmatters.analysis.reporting.exports.fitting import fitted, height_of, label
 from whatmatters.analysis.reporting.exports.native_charts import round_scale
+from whatmatters.analysis.reporting.tabulation import settings_text
+from whatmatters.analysis.text import width_of
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 PREFIXES = {
@@ -85,52 +90,85 @@ def test_every_slide_has_a_real_title_and_the_footer(case):
 @pytest.mark.parametrize("case", ALL)
 def test_caveats_findings_and_settings_are_carried(case):
     briefing, texts = case(), {text for texts in deck(case).texts for text in texts}
-    findings = [finding.message for finding in briefing.evidence.findings]
-    settings = [cell for row in briefing.settings_text() for cell in row]
-    assert {*map(one_line, [*briefing.trust, *findings, *settings])} <= texts
+    findings = [finding.message for finding in briefing.findings]
+    settings = [cell for row in settings_text(briefing) for cell in row]
+    assert {*map(one_line, [*briefing.trust, *briefing.reasons, *findings, *settings])} <= texts
 
 
 def test_the_first_slide_works_alone():
     briefing, texts = odd(), deck(odd).texts[0]
-    assert {one_line(briefing.headline), briefing.skill_sentence, NOT_CAUSE} <= set(texts)
+    assert {one_line(briefing.headline), *briefing.explained, NOT_CAUSE} <= set(texts)
     assert len(briefing.curves) == 3
-    assert {f"{curve.sentence}." for curve in briefing.curves} <= set(texts)
+    assert {f"{curve.finding}." for curve in briefing.curves} <= set(texts)
     assert any(text.startswith(f"Caution: {FORMULA} may leak") for text in texts)
 
 
 def test_no_skill_gives_no_tier_and_no_direction():
     texts = {text for texts in deck(no_skill).texts for text in texts}
     assert "No evidence" in texts
-    assert not {"High", "Medium", "Low", "Which way it pushes"} & texts
+    assert not {"High", "Medium", "Low", "What the rows show"} & texts
+
+
+def test_the_first_slides_shares_are_the_rankings_and_make_a_whole():
+    built, judged = deck(odd), odd().verdicts
+    drawn = [value for chart in built.charts(0) for value in built.numbers(chart, "val")]
+    assert drawn == pytest.approx([v.share for v in judged.ranking])
+    assert sum(int(text[:-1]) for text in built.texts[0] if text[:-1].isdigit() and text.endswith("%")) == 100
+    assert f"Unexplained: {1 - judged.skill:.0%}" in built.texts[0]
+
+
+def test_a_stand_in_says_whom_it_follows_and_stays_off_the_first_slide():
+    briefing = odd()
+    first, second, *rest = briefing.verdicts.ranking
+    judged = replace(briefing.verdicts, ranking=(replace(first, stands_in_for=(second.name,)), second, *rest))
+    briefing = Briefing(briefing.study.changed(title=None), replace(briefing.evidence, verdicts=judged))
+    built = Deck(export("deck", briefing))
+    assert first.name not in briefing.headline
+    assert f"{briefing.curves[0].finding}." not in built.texts[0]
+    assert f"stands in for {second.name}" in built.texts[1]
 
 
 def test_thirty_drivers_are_all_drawn_with_their_intervals():
     built, shown = deck(crowded), crowded().shown
     charts = [*built.charts(1), *built.charts(2)]
     values, below, above = (
-        np.concatenate([built.numbers(c, part) for c in charts]) for part in ("val", "minus", "plus")
+        np.concatenate([built.numbers(c, part) for c in charts])[:30] for part in ("val", "minus", "plus")
     )
     assert len(shown) == 30
     np.testing.assert_allclose(
-        np.c_[values, values - below, values + above], [(v.importance, v.low, v.high) for v in shown]
+        np.c_[values, values - below, values + above], [(v.share, v.share_low, v.share_high) for v in shown]
     )
 
 
-def test_directions_hold_their_curves_and_rows():
-    built = deck(odd)
-    drawn = [built.numbers(chart, "val") or built.numbers(chart, "yVal") for chart in built.charts()]
-    for curve in odd().curves:
-        assert curve.values.tolist() in drawn
-        assert curve.rows.tolist() in drawn
+@pytest.mark.parametrize("case", [odd, survey])
+def test_effects_hold_both_averages(case):
+    drawn = [deck(case).numbers(chart, "val") for chart in deck(case).charts()]
+    for curve in case().curves:
+        assert [*curve.observed, *curve.adjusted] in drawn
 
 
-def test_dates_are_excels_dates():
-    built, [curve] = deck(one_date), one_date().curves
-    first = built.sheet(built.charts(2)[0])["A2"].value
-    assert str(first.date()) == curve.place(0)
+def test_what_to_fix_first_is_strong_and_poorly_rated():
+    built, shares = deck(survey), {v.name: v.share for v in survey().verdicts.ranking}
+    [chart] = built.charts(2)
+    assert built.texts[2][0] == "Fix first: food matters more than most, yet is rated below average"
+    drawn = sorted(zip(built.numbers(chart, "xVal"), built.numbers(chart, "yVal"), strict=True))
+    np.testing.assert_allclose(
+        drawn, sorted((m, shares[name]) for name, m in survey_table().iloc[:, :5].mean().items())
+    )
 
 
-@pytest.mark.parametrize("case", [odd, no_skill])
+def test_a_shared_stem_is_said_once_on_a_slide():
+    assert [sum(STEM in text for text in texts) for texts in deck(survey).texts[:3]] == [1, 1, 1]
+    assert not any(STEM in " ".join(find(deck(survey).xml(c), "//c:v/text()")) for c in deck(survey).charts())
+
+
+def test_an_identifier_is_said_to_be_left_out_once():
+    frame = drivers_table(120).assign(customer=[f"C-{number}" for number in range(120)])
+    built = Deck(export("deck", Briefing.of(study_of(frame))))
+    assert sum("customer" in text for texts in built.texts for text in texts) == 1
+
+
+@pytest.mark.parametrize("case", [odd, no_skill, survey])
 def test_each_charts_workbook_holds_what_it_shows(case):
     built, seen = deck(case), set()
     for chart in built.charts():

@@ -12,6 +12,7 @@ import pytest
 from export_briefings import FILE_NAME, no_skill, odd
 
 from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.reporting.exports import files
 from whatmatters.analysis.reporting.exports.files import EXPORTS, export, write_all
 from whatmatters.analysis.reporting.exports.numbers import csv_bytes
 from whatmatters.analysis.reporting.saved import load_study
@@ -63,6 +64,28 @@ def test_a_full_disk_leaves_the_old_files_as_they_were(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         write_all(no_skill(), tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"report.pptx": "old"}
+
+
+@pytest.mark.parametrize("locked", ["report.pptx", "report.xlsx", "study.json"])
+def test_a_locked_file_leaves_all_of_the_old_ones(tmp_path, monkeypatch, locked):
+    old = dict.fromkeys(set(NAMES) - {"report.html"}, "old")
+    for name in old:
+        (tmp_path / name).write_text("old")
+    move = Path.replace
+
+    def as_on_windows(source, destination):
+        if locked in (source.name, destination.name):
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
+        return move(source, destination)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr(files, "export", lambda *_: b"new")
+    with pytest.raises(InputError, match=f"{locked}.*Close it"):
+        write_all(no_skill(), tmp_path)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
+    monkeypatch.setattr(Path, "replace", move)
+    write_all(no_skill(), tmp_path)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(NAMES, "new")
 
 
 def test_the_study_opens_again():

@@ -4,13 +4,17 @@ from base64 import b64encode
 from functools import cache
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
-from export_briefings import ALL, JAPANESE, TAG, TITLE, odd
+from export_briefings import ALL, JAPANESE, TAG, TITLE, odd, survey
 from planted import drivers_table, study_of
+from plotly.graph_objects import Figure
 
 from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.reporting.charts.look import IN_THE_DARK, PALE_GREY
 from whatmatters.analysis.reporting.exports.characters import printable
 from whatmatters.analysis.reporting.exports.files import export
+from whatmatters.analysis.reporting.tabulation import settings_text
 
 
 class Page(HTMLParser):
@@ -50,18 +54,49 @@ def page(case):
 @pytest.mark.parametrize("case", ALL)
 def test_caveats_findings_and_settings_read_without_scripts(case):
     briefing, prose = case(), page(case).prose
-    findings = [finding.message for finding in briefing.evidence.findings]
-    settings = [cell for row in briefing.settings_text() for cell in row]
-    for text in (briefing.headline, briefing.footer, *briefing.trust, *findings, *settings):
+    findings = [finding.message for finding in briefing.findings]
+    settings = [cell for row in settings_text(briefing) for cell in row]
+    for text in (briefing.headline, briefing.footer, *briefing.trust, *briefing.reasons, *findings, *settings):
         assert printable(text) in prose
 
 
 @pytest.mark.parametrize("case", ALL)
 def test_the_charts_hold_the_briefings_numbers(case):
     tiers, *others = page(case).charts
-    assert tiers["data"][0]["x"] == [verdict.importance for verdict in case().shown]
-    drawn = [chart["data"][0]["y"] for chart in others if chart["name"].startswith("direction")]
-    assert drawn == [curve.values.tolist() for curve in case().curves]
+    sizes = [verdict.share if case().verdicts.has_skill else verdict.importance for verdict in case().shown]
+    assert tiers["data"][0]["x"][: len(sizes)] == sizes
+    effects = [chart["data"] for chart in others if chart["name"].startswith("effect")]
+    drawn = [[trace["x" if traces[0]["orientation"] == "h" else "y"] for trace in traces] for traces in effects]
+    assert drawn == [[curve.observed.tolist(), curve.adjusted.tolist()] for curve in case().curves]
+    for chart in (tiers, *others[:4]):
+        Figure(chart["data"], chart["layout"])
+
+
+def test_columns_with_no_evidence_share_one_grey_bar():
+    bars, judged = page(survey).charts[0]["data"][0], survey().verdicts
+    assert len(judged.in_tier("none")) > 1
+    assert bars["marker"]["color"].count(PALE_GREY) == 1
+    assert (bars["x"][-1], sum(bars["x"])) == pytest.approx((sum(v.share for v in judged.in_tier("none")), 1))
+
+
+def test_display_names_reach_the_findings_and_the_appendix():
+    frame = drivers_table(150)
+    names = {"twin": "Its double", "giveaway": "The refund paid"}
+    shown = Page(export("html", Briefing.of(study_of(frame.assign(giveaway=frame["y"]), display_names=names))).decode())
+    assert "The refund paid may give the answer away" in shown.prose
+    for chart in shown.charts[-2:]:
+        assert set(names.values()) <= {tick.removesuffix(" ◇") for tick in chart["layout"]["yaxis"]["ticktext"]}
+
+
+@pytest.mark.parametrize("palette", [{}, IN_THE_DARK])
+def test_a_heatmaps_digits_can_be_read_on_every_shade(palette):
+    def luminance(colour):
+        channels = np.array(list(bytes.fromhex(palette.get(colour, colour)[1:]))) / 255
+        return ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    [cells] = page(odd).charts[-1]["data"]
+    ratios = np.array([luminance(shade) / luminance(cells["textfont"]["color"]) for _, shade in cells["colorscale"]])
+    assert np.maximum(ratios, 1 / ratios).min() >= 4.5
 
 
 def test_nothing_is_fetched_and_only_its_own_scripts_may_run():
@@ -84,5 +119,5 @@ def test_names_stay_text():
 
 
 def test_row_counts_have_separators_and_the_seed_has_none():
-    shown = dict(Briefing.of(study_of(drivers_table(1200), seed=2024)).settings_text())
+    shown = dict(settings_text(Briefing.of(study_of(drivers_table(1200), seed=2024))))
     assert (shown["Rows used"], shown["Seed"]) == ("1,200", "2024")

@@ -1,22 +1,18 @@
-"""The charts for stakeholders: the tiers, and each driver's direction."""
+"""The main chart: each driver's share and tier."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
-import pandas as pd
-
-from ...text import number, shorten
-from ...verdicts.tiers import TIER_LABELS
+from ...text import number, percent, shorten, width_of, wrap
+from ..bars import Bar
 from ..briefing import Briefing
-from ..curves import Curve
+from ..reasons import own_part
+from ..tabulation import ranking_table
 from .look import (
     BAND,
-    BLUE,
     EDGE,
     INK,
     MUTED,
-    NARROW,
-    PALE_BLUE,
     PALE_GREY,
     PAPER,
     TIER_COLOURS,
@@ -29,146 +25,87 @@ from .look import (
     padded,
     plain,
     row_height,
-    text_width,
     value_axis,
 )  # fmt: skip
 
-TIER_COLUMN = 112
+TIER_COLUMN, NAME_COLUMN = 124, 270
+# In rows, counted down from the first bar.
+STRIP = -1.05
 
 
-def tier_chart(briefing: Briefing) -> Chart:
-    shown, aside = briefing.shown, briefing.aside_lines
-    keys = [f"{index}. {briefing.name(verdict.name)}" for index, verdict in enumerate(shown)]
-    names = [shorten(briefing.name(verdict.name), 34) for verdict in shown]
-    members = [briefing.members_line(verdict) for verdict in shown]
+def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") -> Chart:
+    """`rows` are a part of the briefing's bars, drawn on the scale of the whole."""
+    rows, everything = rows or briefing.bars, briefing.bars
+    keys = [f"{index}. {bar.name}" for index, bar in enumerate(rows)]
+    names = [wrap(shorten(bar.name, 34) if bar.detail else bar.name, 15, NAME_COLUMN) for bar in rows]
     ticks = [
-        plain(name) + (f'<br><span style="font-size:77%;opacity:0.7">{plain(line)}</span>' if line else "")
-        for name, line in zip(names, members, strict=True)
+        "<br>".join(map(plain, lines))
+        + (f'<br><span style="font-size:77%;opacity:0.75">{plain(bar.detail)}</span>' if bar.detail else "")
+        for lines, bar in zip(names, rows, strict=True)
     ]
-    widths = [*(text_width(name, 15) for name in names), *(text_width(line, 11.5) for line in members)]
-    left = int(max(widths)) + EDGE + 10
-    hover = [f"{briefing.name(v.name)}: {number(v.importance)} ({number(v.low)} to {number(v.high)})" for v in shown]
-    colours = [TIER_COLOURS[v.tier] for v in shown]
-    trace = bars(keys, [v.importance for v in shown], colours, hover, width=0.58)
-    # The half inside a dark bar needs a light line.
-    inside = [PAPER if v.tier in ("high", "medium") and v.low > 0 else MUTED for v in shown]
-    shapes = [
-        {"type": "line", "x0": start, "x1": v.importance, "y0": row, "y1": row, "line": {"color": colour, "width": 1.3}}
-        for row, v in enumerate(shown)
-        for start, colour in ((v.low, inside[row]), (v.high, MUTED))
-    ]
-    notes = [
-        note(_value_label(briefing, index), max(v.high, 0), index, xref="x", yref="y", xanchor="left", xshift=4)
-        for index, v in enumerate(shown)
-    ]
+    widths = [*(width_of(line, 15) for lines in names for line in lines), *(width_of(b.detail, 11.5) for b in rows)]
+    colours = [TIER_COLOURS[bar.tier] for bar in rows]
+    marker = {
+        "color": [PAPER if bar.is_stand_in else colour for bar, colour in zip(rows, colours, strict=True)],
+        "line": {"color": colours, "width": [2 * bar.is_stand_in for bar in rows]},
+    }
+    trace = bars(keys, [bar.value for bar in rows], colours, list(map(_hover, rows)), width=0.58, marker=marker)
+    shapes, notes = [], []
+    for row, bar in enumerate(rows):
+        # The half inside a dark bar needs a light line.
+        inside = PAPER if bar.tier in ("high", "medium") and bar.low >= 0 and not bar.is_stand_in else MUTED
+        for start, colour in ((bar.low, inside), (bar.high, MUTED)) if bar.verdict else ():
+            line = {"color": colour, "width": 1.3}
+            shapes.append({"type": "line", "x0": start, "x1": bar.value, "y0": row, "y1": row, "line": line})
+        label = plain(bar.label).replace("unstable", "<i>unstable</i>")
+        notes.append(
+            note(label, max(bar.high, 0), row, xref="x", yref="y", xanchor="left", xshift=4, colour=INK, size=14)
+        )
     start = 0
-    for tier, run in groupby(verdict.tier for verdict in shown):
+    for heading, run in groupby(bar.heading for bar in rows):
         end = start + len(list(run))
-        shapes.append(_band(start, end))
-        notes.append(_tier_label(TIER_LABELS[tier], (start + end - 1) / 2, INK if tier != "none" else MUTED))
+        shapes.append(_across(0, 1, start - 0.44, end - 0.56, BAND))
+        colour = MUTED if rows[start].tier == "none" else INK
+        notes.append(_beside(f"<b>{heading}</b>", (start + end - 1) / 2, size=15, colour=colour))
         start = end
-    slots = len(shown)
-    for label, line in aside:
-        notes.append(note(plain(line), 0, slots, yref="y", xanchor="left", xshift=6))
-        notes.append(_tier_label(label, slots, MUTED))
-        slots += 1
-    ends = padded(
-        min(v.low for v in shown),
-        max(v.high for v in shown),
-        0.2 if any(v.unstable for v in shown[:2]) else 0.1,
-    )
+    if briefing.by_share:
+        (explained, unexplained), skill = briefing.explained, briefing.verdicts.skill
+        shapes.append(_across(0, 1, STRIP - 0.09, STRIP + 0.09, PALE_GREY))
+        shapes.append(_across(0, skill, STRIP - 0.09, STRIP + 0.09, INK))
+        notes += [note(explained, 0, STRIP, yref="y", xanchor="right", xshift=-5), _beside(unexplained, STRIP)]
+        widths.append(width_of(explained, 13))
+    room = 0.2 if any("unstable" in bar.label for bar in everything[:2]) else 0.1
+    ends = padded(min(bar.low for bar in everything), max(bar.high for bar in everything), room)
+    top = STRIP - 0.35 if briefing.by_share else -0.5
+    figures = not briefing.by_share
     layout = {
-        "xaxis": value_axis(briefing.importance_axis, range=ends, showgrid=False, zeroline=not aside),
-        "yaxis": name_axis(keys, ticktext=ticks, tickfont={"size": 15}, range=[slots - 0.5, -0.5]),
+        "xaxis": value_axis(briefing.size_axis, range=ends, showgrid=False, zeroline=figures, showticklabels=figures),
+        "yaxis": name_axis(keys, ticktext=ticks, tickfont={"size": 15}, range=[len(rows) - 0.5, top]),
         "annotations": notes,
         "shapes": shapes,
     }
-    height = row_height(slots, 350, 36 if any(members) else 28, 58)
-    footer = f"{briefing.footer}. {briefing.tier_key}"
+    two_lines = sum("<br>" in tick for tick in ticks)
+    height = row_height(len(rows) + briefing.by_share, 370, 38 if two_lines > 1 else 30, 58)
     return framed(
-        "tiers", briefing.headline, footer, [trace], layout, briefing.ranking_table(),
-        plot_height=height, left=left, right=TIER_COLUMN + EDGE,
+        "tiers", title or briefing.headline, f"{briefing.footer}. {briefing.tier_key}", [trace], layout,
+        ranking_table(briefing), plot_height=height, left=int(max(widths)) + EDGE + 10, right=TIER_COLUMN + EDGE,
+        below=52 if figures else 34,
     )  # fmt: skip
 
 
-def _value_label(briefing: Briefing, index: int) -> str:
-    verdict = briefing.shown[index]
-    if not verdict.measured:
-        return "cannot be measured on this split"
-    return number(verdict.importance) + (" <i>unstable</i>" if verdict.unstable else "")
+def _hover(bar: Bar) -> str:
+    if not (verdict := bar.verdict):
+        return f"{bar.heading}: {bar.detail}"
+    if (own := own_part(verdict)) is None:
+        return f"{bar.name}: {number(verdict.importance)} ({number(verdict.low)} to {number(verdict.high)})"
+    share = f"{percent(verdict.share)} ({percent(verdict.share_low)} to {percent(verdict.share_high)})"
+    return f"{bar.name}: a share of {share}. Of what it tells, {own:.0%} is its own."
 
 
-def _band(start: int, end: int) -> Spec:
-    place = {"x0": 0, "x1": 1, "y0": start - 0.44, "y1": end - 0.56}
-    return {
-        "type": "rect",
-        "xref": "paper",
-        "layer": "below",
-        "fillcolor": BAND,
-        "line": {"width": 0},
-        **place,
-    }
+def _across(left: float, right: float, top: float, bottom: float, colour: str) -> Spec:
+    place = {"x0": left, "x1": right, "y0": top, "y1": bottom}
+    return {"type": "rect", "xref": "paper", "layer": "below", "fillcolor": colour, "line": {"width": 0}, **place}
 
 
-def _tier_label(label: str, row: float, colour: str) -> Spec:
-    return note(f"<b>{label}</b>", 1, row, yref="y", xanchor="left", xshift=10, size=15, colour=colour)
-
-
-def direction_chart(curve: Curve, footer: str) -> Chart:
-    """The prediction above, and how many rows lie where below."""
-    value_format = ".2~%" if curve.is_chance else ",.6~r" if np.abs(curve.values).max() < 1e9 else ".3~s"
-    line = {"type": "scatter", "y": curve.values.tolist(), "hoverinfo": "x+y", "cliponaxis": False}
-    data = {
-        "type": "bar",
-        "y": curve.rows.tolist(),
-        "yaxis": "y2",
-        "marker": {"color": PALE_GREY},
-        "hoverinfo": "y",
-    }
-    below = 52
-    if curve.levels:
-        keys = [plain(level) for level in curve.levels]
-        labels = [shorten(level, 20) for level in curve.levels]
-        crowded = max(text_width(label, 13) for label in labels) * len(labels) > 440
-        line |= {"x": keys, "mode": "markers", "marker": {"size": 13, "color": BLUE}}
-        data |= {"x": keys, "width": 0.5}
-        x_axis = name_axis(
-            curve.levels, downward=False, ticktext=[plain(label) for label in labels], tickfont={"size": 13},
-            tickangle=-30 if crowded else 0, title=value_axis(shorten(curve.column, 50))["title"],
-        )  # fmt: skip
-        below += int(0.5 * max(text_width(label, 13) for label in labels)) if crowded else 6
-    else:
-        line |= {
-            "x": _places(curve, curve.grid),
-            "mode": "lines+markers",
-            "line": {"color": BLUE, "width": 3},
-        }
-        data |= {"x": _places(curve, (curve.edges[1:] + curve.edges[:-1]) / 2)}
-        x_axis = value_axis(
-            shorten(curve.column, 50),
-            showgrid=False,
-            zeroline=False,
-            separatethousands=False,
-            exponentformat="SI",
-            minexponent=6,
-            tickangle=0,
-            nticks=7,
-        )
-        if not curve.is_date and len(curve.grid) <= 4:
-            x_axis["tickvals"] = curve.grid.tolist()
-    layout = {
-        "xaxis": {**x_axis, "anchor": "y2"},
-        "yaxis": value_axis(shorten(curve.outcome, 30), domain=[0.24, 1], tickformat=value_format, zeroline=False),
-        "yaxis2": value_axis(domain=[0, 0.17], showticklabels=False, showgrid=False, zerolinecolor=PALE_BLUE),
-        "annotations": [note("Rows", 0, 0.07, xanchor="right", xshift=-4, size=12)],
-        "bargap": 0.08,
-    }
-    left = 52 + int(text_width("10.5%" if curve.is_chance else number(np.abs(curve.values).max())[:12], 13))
-    return framed(
-        f"direction-{curve.column}", curve.sentence, f"{footer}. {curve.method}", [line, data], layout,
-        curve.table(), plot_height=240, left=left, below=below, width=NARROW, right=30,
-    )  # fmt: skip
-
-
-def _places(curve: Curve, values: np.ndarray) -> list:
-    return pd.to_datetime(values, unit="D").strftime("%Y-%m-%d %H:%M").tolist() if curve.is_date else values.tolist()
+def _beside(text: str, row: float, **look: object) -> Spec:
+    return note(text, 1, row, yref="y", xanchor="left", xshift=10, **look)

@@ -9,12 +9,15 @@ from ...collinearity.association import Association
 from ...collinearity.dependence import Dependence
 from ...importance.noisy_copy import NoisyCopy
 from ...metrics import Metric
-from ...text import number, percent, shorten
+from ...text import number, percent, shorten, width_of
 from .. import wording
+from ..abridging import abridged
 from .look import (
     BAND,
     BLUE,
     EDGE,
+    HEAT_BLUE,
+    HEAT_ORANGE,
     INK,
     MID_BLUE,
     MUTED,
@@ -31,12 +34,11 @@ from .look import (
     padded,
     plain,
     row_height,
-    text_width,
     value_axis,
 )  # fmt: skip
 
-DIVERGING = [[0, ORANGE], [0.3, PALE_ORANGE], [0.5, BAND], [0.7, PALE_BLUE], [1, BLUE]]
-SEQUENTIAL = [[0, BAND], [0.35, PALE_BLUE], [1, BLUE]]
+DIVERGING = [[0, HEAT_ORANGE], [0.3, PALE_ORANGE], [0.5, BAND], [0.7, PALE_BLUE], [1, HEAT_BLUE]]
+SEQUENTIAL = [[0, BAND], [0.35, PALE_BLUE], [1, HEAT_BLUE]]
 MOST_WITH_VALUES = 22
 MOST_WITH_HOVER = 100
 CATEGORY_MARK = " ◇"
@@ -45,7 +47,8 @@ CATEGORY_MARK = " ◇"
 def association_heatmap(related: Association, order: Sequence[str], footer: str, width: int = WIDE) -> Chart:
     order = list(order)
     matrix = related.matrix.loc[order, order]
-    labels = [shorten(name, 26) + CATEGORY_MARK * (name in related.categories) for name in order]
+    short = abridged(order, 26)
+    labels = [short.short[name] + CATEGORY_MARK * (name in related.categories) for name in order]
     has_categories = not related.categories.isdisjoint(order)
     trace = _heatmap(matrix, DIVERGING, -1, "Association" if has_categories else "Spearman")
     if len(order) <= MOST_WITH_HOVER:
@@ -61,7 +64,7 @@ def association_heatmap(related: Association, order: Sequence[str], footer: str,
     layout, sizes = _grid(order, labels, order, labels)
     numbers = matrix.reset_index(names="(column)", allow_duplicates=True)
     title = wording.association_title(related)
-    return framed("correlation", title, f"{footer}. {key}", [trace], layout, numbers, width=width, **sizes)
+    return framed("correlation", title, f"{footer}. {key}{short.key()}", [trace], layout, numbers, width=width, **sizes)
 
 
 def dependence_heatmap(found: Dependence, footer: str, most: int | None) -> Chart:
@@ -81,13 +84,15 @@ def dependence_heatmap(found: Dependence, footer: str, most: int | None) -> Char
         constraintext="none",
         **labels,
     )
-    layout, sizes = _grid(rows, [shorten(n, 26) for n in rows], predictors, [shorten(n, 26) for n in predictors])
+    short = abridged([*rows, *predictors], 26)
+    layout, sizes = _grid(rows, [short.short[n] for n in rows], predictors, [short.short[n] for n in predictors])
     layout["xaxis2"] = {**layout["xaxis"], "domain": [0.2, 1], "anchor": "y"}
     layout["xaxis"] = value_axis("Skill", domain=[0, 0.18], range=[0, 1.35], tickvals=[0, 0.5, 1])
     key = (
         "Bars: how much of a constant guess's error the other columns remove, on test rows. "
         "Cells: each predicting column's part in that."
     )
+    key += wording.drawn_of(len(rows), found.by.shape[1], "most related") + short.key()
     numbers = matrix.copy()
     numbers.insert(0, "(skill)", found.skill, allow_duplicates=True)
     numbers = numbers.reset_index(names="(column)", allow_duplicates=True)
@@ -120,7 +125,13 @@ def _heatmap(matrix: pd.DataFrame, scale: list, lowest: float, scale_title: str)
     if len(matrix.columns) <= MOST_WITH_VALUES:
         text = [[_cell(value, len(matrix.columns)) for value in row] for row in matrix.to_numpy()]
         size = 13 if len(matrix.columns) <= 12 else 11
-        trace |= {"text": text, "texttemplate": "%{text}", "textfont": {"size": size}, "xgap": 2, "ygap": 2}
+        trace |= {
+            "text": text,
+            "texttemplate": "%{text}",
+            "textfont": {"size": size, "color": INK},
+            "xgap": 2,
+            "ygap": 2,
+        }
     return trace
 
 
@@ -142,10 +153,10 @@ def _grid(rows: list[str], row_labels: list[str], columns: list[str], column_lab
     }
     y_axis = name_axis(rows, tickfont=font)
     y_axis |= {"tickvals": y_axis["tickvals"][::every], "ticktext": [plain(t) for t in row_labels[::every]]}
-    longest = max((text_width(label, size) for label in column_labels), default=0)
+    longest = max((width_of(label, size) for label in column_labels), default=0)
     sizes = {
         "plot_height": max(180, min(row_height(len(rows), 320, 19 if size == 13 else 12), 1300)),
-        "left": int(max(text_width(label, size) for label in row_labels)) + EDGE + 8,
+        "left": int(max(width_of(label, size) for label in row_labels)) + EDGE + 8,
         "right": 84,
         "below": max(54, int(longest * reach) + 26),
     }

@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from ...metrics import Metric
-from ...text import number, shorten
+from ...text import number
 from .. import wording
+from ..abridging import abridged
 from .look import (
     BLUE,
     GREY,
@@ -68,6 +69,7 @@ def dendrogram(
     key = "Branches left of the dashed line are suggested families."
     if len(names) < total:
         key += f" Shows {len(names)} of {total:,} columns, the most related first."
+    key += abridged(order).key()
     return framed(
         "dendrogram", title, f"{footer}. {key}", traces, layout,
         numbers, plot_height=row_height(len(order), 300, 17), left=label_margin(order), width=NARROW,
@@ -96,7 +98,8 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
         text=[number(value) if value >= 0 else "" for value in values], textposition="outside",
         textfont={"size": 12}, constraintext="none",
     )  # fmt: skip
-    ticks = [f"<b>{plain(shorten(name, 28))}</b>" if one else plain(shorten(name, 28)) for name, _, one in rows]
+    short = abridged(names, 28)
+    ticks = [f"<b>{plain(short.short[name])}</b>" if one else plain(short.short[name]) for name, _, one in rows]
     layout = {
         "xaxis": value_axis(wording.importance_axis(metric), range=padded(min(values), max(values), 0.2)),
         "yaxis": name_axis(names, ticktext=ticks, tickfont={"size": 13}),
@@ -104,7 +107,8 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
     key = "Bold: a family shuffled as one. Under it: its members, each alone."
     if len(rows) < len(importance):
         key += f" The strongest members of {shown} of {len(whole)} families."
-    left = label_margin([shorten(name, 28) for name in names]) + 6
+    key += short.key()
+    left = label_margin(list(short.short.values())) + 12
     return framed(
         "families", wording.families_title(importance), f"{footer}. {key}", [trace], layout, importance,
         plot_height=row_height(len(rows), 300, 17), left=left, width=NARROW,

@@ -1,16 +1,15 @@
 """The one look of every chart: colours, type, title, footer and axes."""
 
 import html
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
-from unicodedata import east_asian_width
 
 import pandas as pd
 from plotly.io.json import to_json_plotly
 
-from ...text import shorten
+from ...text import width_of, wrap
+from ..abridging import abridged
 
 Spec = dict[str, Any]
 
@@ -18,6 +17,8 @@ Spec = dict[str, Any]
 PAPER, INK, MUTED, GRID, BAND = "#ffffff", "#1b2533", "#5b6675", "#e4e8ee", "#f3f6fa"
 BLUE, MID_BLUE, PALE_BLUE, ORANGE, PALE_ORANGE = "#14569b", "#5b9bd5", "#b3d1ec", "#c96a12", "#f6d5b1"
 GREY, PALE_GREY = "#8d96a3", "#d9dde3"
+# The ends of a heatmap's scale, light enough for INK to be read on them.
+HEAT_BLUE, HEAT_ORANGE = "#5f9ed8", "#e8a660"
 TIER_COLOURS = {"high": BLUE, "medium": MID_BLUE, "low": PALE_BLUE, "none": PALE_GREY}
 LINE_COLOURS = (BLUE, ORANGE, "#009e73", "#b5568f", MID_BLUE, "#8a6d00")
 IN_THE_DARK = {
@@ -32,6 +33,8 @@ IN_THE_DARK = {
     ORANGE: "#f0a14f",
     PALE_ORANGE: "#6b4620",
     PALE_GREY: "#3c4553",
+    HEAT_BLUE: "#2f68a3",
+    HEAT_ORANGE: "#8f5a1e",
 }
 # Fonts that the reader's machine has: a saved picture cannot carry a web font.
 FONT = "Helvetica Neue, Helvetica, Arial, sans-serif"
@@ -66,23 +69,8 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def text_width(text: str, size: float = LABEL_SIZE) -> float:
-    """Pixels, on the generous side."""
-    return size * sum(
-        1.05 if east_asian_width(c) in "WF" or c in "WM@…" else 0.75 if c.isupper() or c in "mw" else 0.55 for c in text
-    )
-
-
-def wrapped(text: str, width: int) -> list[str]:
-    """Lines no wider than `width` ordinary letters."""
-    room = 0.6 * LABEL_SIZE * width
-    while width > 8 and any(text_width(line) > room for line in textwrap.wrap(text, width)):
-        width -= 2
-    return [plain(line) for line in textwrap.wrap(text, width)]
-
-
 def label_margin(names: Sequence[str]) -> int:
-    return int(max((text_width(shorten(name)) for name in names), default=0)) + EDGE + 12
+    return int(max((width_of(name, LABEL_SIZE) for name in abridged(names).short.values()), default=0)) + EDGE + 12
 
 
 def value_axis(title: str = "", **more: Any) -> Spec:
@@ -102,6 +90,7 @@ def value_axis(title: str = "", **more: Any) -> Spec:
 def name_axis(names: Sequence[str], *, downward: bool = True, **more: Any) -> Spec:
     """One slot for each name. Traces refer to a slot as `plain(name)`."""
     keys = [plain(name) for name in names]
+    short = {} if "ticktext" in more else abridged(names).short
     ends = [-0.5, len(keys) - 0.5]
     return {
         "type": "category",
@@ -109,7 +98,7 @@ def name_axis(names: Sequence[str], *, downward: bool = True, **more: Any) -> Sp
         "categoryarray": keys,
         "tickmode": "array",
         "tickvals": keys,
-        "ticktext": [plain(shorten(name)) for name in names],
+        "ticktext": [plain(short.get(name, name)) for name in names],
         "range": ends[::-1] if downward else ends,
         "ticklabelstandoff": 6,
         "showgrid": False,
@@ -148,10 +137,20 @@ def framed(
     above: int = 6,
     below: int = 52,
     width: int = WIDE,
+    subtitle: str = "",
 ) -> Chart:
     """Add the title and footer, with room reserved so that nothing is clipped or moves."""
-    title_lines, footer_lines = wrapped(title, width), wrapped(footer, int(width * 1.6))
-    top, bottom = 22 + 23 * len(title_lines) + above, below + 15 * len(footer_lines) + 12
+    room = width * TITLE_LETTER - 2 * EDGE
+    title_lines, more_lines, footer_lines = (
+        [plain(line) for line in wrap(text, size, room, bold) if line]
+        for text, size, bold in ((title, 17, True), (subtitle, 14, False), (footer, 11.5, False))
+    )
+    top = 22 + 23 * len(title_lines) + 19 * len(more_lines) + above
+    bottom = below + 15 * len(footer_lines) + 12
+    more = note(
+        "<br>".join(more_lines), 0, 1, size=14, colour=INK, xanchor="left", yanchor="bottom", align="left",
+        xshift=EDGE - left - 2, yshift=above,
+    )  # fmt: skip
     footnote = note(
         "<br>".join(footer_lines), 0, 0, size=11.5, xanchor="left", yanchor="top", align="left",
         xshift=EDGE - left, yshift=-below,
@@ -179,7 +178,7 @@ def framed(
         "dragmode": False,
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": GREY, "font": {"color": INK, "family": FONT}},
         **layout,
-        "annotations": [*layout.get("annotations", ()), footnote],
+        "annotations": [*layout.get("annotations", ()), *[more] * bool(subtitle), footnote],
     }
     return Chart(name, title, {"data": traces, "layout": frame}, numbers, round(width * TITLE_LETTER))
 

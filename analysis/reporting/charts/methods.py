@@ -3,9 +3,10 @@
 import pandas as pd
 
 from ...metrics import Metric
-from ...text import number, shorten
+from ...text import number
 from ...verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe, ranks
 from .. import wording
+from ..abridging import abridged
 from .look import (
     BLUE,
     GREY,
@@ -31,7 +32,11 @@ from .look import (
 BIG_MOVE = 3
 
 
-def method_bars(table: pd.DataFrame, probes: tuple[str, ...], metric: Metric, footer: str) -> Chart:
+def method_bars(
+    table: pd.DataFrame, probes: tuple[str, ...], metric: Metric, footer: str, everything: pd.DataFrame | None = None
+) -> Chart:
+    """`everything` is the table of all columns, where `table` has only the strongest."""
+    everything = table if everything is None else everything
     names, weak = list(table.index), below_probe(table, probes)
     change = "Rise" if metric.is_loss else "Drop"
     axis_titles = {
@@ -63,11 +68,14 @@ def method_bars(table: pd.DataFrame, probes: tuple[str, ...], metric: Metric, fo
             axis_title, domain=[start, start + 0.31], range=ends, anchor="y", nticks=5
         )
     key = " Grey: random probes. Hollow bar and ▽: no better than a probe." if table.index.isin(probes).any() else ""
+    key += wording.drawn_of(len(set(names) - set(probes)), len(set(everything.index) - set(probes)))
+    key += abridged(names).key()
     for trace, method in zip(traces[1::2], table, strict=True):
         trace["text"] = [text + " ▽" * bool(low) for text, low in zip(trace["text"], weak[method], strict=True)]
     numbers = table.join(weak.add_suffix(" is below a probe")).rename_axis("column").reset_index()
+    title = wording.methods_title(table.combine_first(everything))
     return framed(
-        "three-methods", wording.methods_title(table), f"{footer}.{key}", traces, layout, numbers,
+        "three-methods", title, f"{footer}.{key}", traces, layout, numbers,
         plot_height=row_height(len(names)), left=label_margin(names), above=22,
     )  # fmt: skip
 
@@ -88,7 +96,7 @@ def _labels(names: list[str], values: pd.Series, axis: str) -> Spec:
 
 
 def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Chart:
-    places, methods = ranks(table), list(table.columns)
+    places, methods, short = ranks(table), list(table.columns), abridged(table.index)
     traces, notes = [], []
     for name, row in places.iterrows():
         fall = row[PERMUTATION] - row[IMPURITY]
@@ -105,7 +113,7 @@ def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Cha
                 "hoverinfo": "text",
             }
         )
-        label, ink = plain(shorten(str(name))), MUTED if name in probes else INK
+        label, ink = plain(short.short[str(name)]), MUTED if name in probes else INK
         notes.append(note(label, 0, int(row.iloc[0]), yref="y", xanchor="right", colour=ink, size=14))
         notes.append(note(label, 1, int(row.iloc[-1]), yref="y", xanchor="left", colour=ink, size=14))
     ticks = {
@@ -120,6 +128,7 @@ def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Cha
     }
     margin = max(label_margin(list(places.index)), 60)
     key = f"Orange falls {BIG_MOVE} or more places from impurity to permutation; dark blue rises as far."
+    key += f" Ranks are among the {len(table)} drawn.{short.key()}"
     return framed(
         "rank-moves", wording.ranks_title(places), f"{footer}. {key}", traces, layout,
         places.rename_axis("column").reset_index(), plot_height=row_height(len(places)), left=margin, right=margin,

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...importance.assessment import Assessment
-from ...text import capital, shorten
+from ...text import capital
 from .. import wording
+from ..abridging import abridged
 from .look import (
     BLUE,
     GREY,
@@ -66,9 +67,11 @@ def train_test_boxes(
     }
     long = {side.lower(): values.loc[order].stack() for side, values, *_ in sides}
     numbers = pd.DataFrame(long).rename_axis(["column", "shuffle"]).reset_index()
-    grey = " Grey: random probes." if len(traces) > 2 else ""
+    key = " Grey: random probes." if len(traces) > 2 else ""
+    columns = len(assessed.order) - len(assessed.probes)
+    key += wording.drawn_of(sum(name not in assessed.probes for name in order), columns) + abridged(order).key()
     return framed(
-        "train-and-test", wording.agreement_title(assessed), f"{footer}. Boxes span shuffles.{grey}", traces,
+        "train-and-test", wording.agreement_title(assessed), f"{footer}. Boxes span shuffles.{key}", traces,
         layout, numbers, plot_height=max(row_height(len(order), 310), 200), left=label_margin(order), above=20,
     )  # fmt: skip
 
@@ -113,21 +116,22 @@ def importance_curve(
     on_train: bool,
     footer: str,
 ) -> Chart:
-    means = pd.DataFrame({a.leaf: (a.train if on_train else a.test).mean(axis=1) for a in stops}).loc[list(order)]
-    probes = stops[0].probes
+    means = pd.DataFrame({a.leaf: (a.train if on_train else a.test).mean(axis=1) for a in stops})
+    probes, short = stops[0].probes, abridged(order, 18)
+    key = wording.drawn_of(sum(name not in probes for name in order), len(means) - len(probes)) + short.key()
     named = dict(zip([name for name in order if name not in probes][:5], LINE_COLOURS, strict=False))
     traces = []
     for rank, name in enumerate(order):
         colour, dash = (GREY, "dot") if name in probes else (named.get(name, PALE_BLUE), "solid")
-        line = _line(name, means.columns, means.loc[name], colour, dash)
+        line = _line(short.short[name], means.columns, means.loc[name], colour, dash)
         line["marker"]["symbol"] = ("circle", "square", "diamond", "triangle-up", "x")[rank % 5]
         thin = {} if name in named else {"mode": "lines", "showlegend": name in probes[-1:]}
         traces.append({**line, **thin, "legendrank": rank})
     side = "train" if on_train else "test"
     layout = _across_leaves(all_stops, current, f"Importance ({stops[0].metric.label}, {side})")
-    numbers = means.rename_axis("column").add_prefix("leaf ").reset_index()
+    numbers = means.loc[list(order)].rename_axis("column").add_prefix("leaf ").reset_index()
     return framed(
-        "importance-by-leaf-size", wording.importance_curve_title(means, side), footer, traces[::-1], layout,
+        "importance-by-leaf-size", wording.importance_curve_title(means, side), f"{footer}.{key}", traces[::-1], layout,
         numbers, plot_height=240, left=78, above=50, width=NARROW,
     )  # fmt: skip
 
@@ -136,7 +140,7 @@ def _line(name: str, x: Sequence[int], y: Sequence[float], colour: str, dash: st
     return {
         "type": "scatter",
         "mode": "lines+markers",
-        "name": plain(shorten(name, 16)),
+        "name": plain(name),
         "x": list(x),
         "y": list(y),
         "line": {"color": colour, "dash": dash, "width": 2},

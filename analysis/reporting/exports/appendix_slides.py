@@ -1,20 +1,20 @@
 """The slides for a reviewer: train against test, families, the heatmap and the settings."""
 
-from dataclasses import replace
 from math import ceil
 
 import numpy as np
-from pptx.enum.chart import XL_LEGEND_POSITION
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
-from ...text import listing, number, shorten
-from .. import wording
+from ...text import listing, number, width_of
+from .. import appendix, wording
+from ..abridging import abridged
 from ..briefing import Briefing
 from ..charts.collinearity import CATEGORY_MARK, DIVERGING
 from ..charts.look import BAND, BLUE, INK, MUTED, ORANGE, PAPER
-from .fitting import fitted, height_of, label, width_of
-from .native_charts import add_bars, round_scale, show_grid, show_value_axis
-from .slides import BODY, Box, Deck, Paragraph, add_fitted, add_table, fill_cell, set_font
+from ..tabulation import settings_text
+from .fitting import fitted, height_of, label
+from .native_charts import add_bars, round_scale, show_grid, show_legend, show_value_axis
+from .slides import BODY, Box, Deck, Paragraph, add_fitted, add_table, fill_cell
 
 MOST_BARS, MOST_FAMILIES = 12, 7
 # Up to here a heatmap's columns have room for names. Past it they are numbered.
@@ -23,10 +23,11 @@ KEY = BODY._replace(top=BODY.bottom - 28, height=28)
 
 
 def add_train_against_test(deck: Deck, briefing: Briefing) -> None:
-    assessed = briefing.evidence.assessed
+    assessed = appendix.train_and_test(briefing)
     slide = deck.slide(f"Appendix: {_continued(wording.agreement_title(assessed))}")
     order = assessed.strongest(MOST_BARS)
-    names = [label(briefing.name(name) + " (probe)" * (name in assessed.probes), 12, 240) for name in order]
+    short = abridged(order, 44)
+    names = [label(short.short[name] + " (noise)" * (name in assessed.probes), 12, 240) for name in order]
     sides = {"Training rows": assessed.train, "Test rows": assessed.test}
     means = {side: values.loc[order].mean(axis=1).tolist() for side, values in sides.items()}
     values = [0, *(value for side in means.values() for value in side)]
@@ -39,17 +40,14 @@ def add_train_against_test(deck: Deck, briefing: Briefing) -> None:
     )
     show_value_axis(chart, scale, wording.importance_axis(assessed.metric))
     show_grid(chart)
-    chart.has_legend = True
-    chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
-    set_font(chart.legend.font, 12)
+    show_legend(chart, 12)
     key = (
-        f"One forest, with {assessed.metric.label} {number(assessed.train_score)} on training rows and "
+        f"One model, with {assessed.metric.label} {number(assessed.train_score)} on training rows and "
         f"{number(assessed.test_score)} on test rows. Bars: means over shuffles of each column alone."
     )
-    if len(order) < len(assessed.order):
-        key += f" The {MOST_BARS} strongest columns."
-    if any(name in assessed.probes for name in order):
-        key += " Probes are random columns: they show what nothing looks like."
+    probes = len(assessed.probes)
+    key += wording.drawn_of(len(order) - probes, len(assessed.order) - probes) + short.key()
+    key += " Those marked as noise are random, and show what nothing looks like." * bool(probes)
     add_fitted(slide, KEY, key, (11, 10), MUTED, anchor=MSO_ANCHOR.BOTTOM)
 
 
@@ -61,9 +59,8 @@ def add_families(deck: Deck, briefing: Briefing) -> None:
     """Only when the tier chart has had to abridge a family."""
     why = {note.family.name: note.why for note in briefing.evidence.families}
     families = [verdict for verdict in briefing.shown if verdict.name in why]
-    if all(
-        briefing.name(c) in f"{briefing.name(v.name)} {briefing.members_line(v)}" for v in families for c in v.columns
-    ):
+    said = " ".join(f"{bar.name} {bar.detail}" for bar in briefing.bars if bar.verdict)
+    if all(briefing.names.short(column) in said for verdict in families for column in verdict.columns):
         return
     widths = (200, 452, 220)
     for first in range(0, len(families), MOST_FAMILIES):
@@ -75,26 +72,26 @@ def add_families(deck: Deck, briefing: Briefing) -> None:
             fill_cell(table.cell(0, column), Paragraph(heading, 13, PAPER, bold=True), BLUE, margin=10)
         for index, family in enumerate(part, 1):
             members = sorted(family.columns, key=lambda name: -briefing.verdicts.members[name].importance)
-            names = [shorten(briefing.name(name), 40) for name in members]
+            names = [briefing.names.short(name, 40) for name in members]
             lines = (listing(names, most) for most in range(min(len(names), 60), 1, -1))
             line = next((line for line in lines if height_of(line, 11, widths[1] - 20) <= row), listing(names, 2))
-            for column, text in enumerate((shorten(briefing.name(family.name), 60), line, why[family.name])):
+            for column, text in enumerate((briefing.names.short(family.name), line, why[family.name])):
                 paragraph = Paragraph(*fitted(text, (14, 12, 11), widths[column] - 20, row))
                 fill_cell(table.cell(index, column), paragraph, BAND if index % 2 else PAPER, margin=10)
 
 
 def add_heatmap(deck: Deck, briefing: Briefing) -> None:
-    related, order = briefing.association, list(briefing.evidence.heatmap_order)
+    related, order = appendix.heatmap(briefing)
     if len(order) < 2:
         return
-    renamed = replace(related, matrix=related.matrix.rename(index=briefing.name, columns=briefing.name))
-    slide = deck.slide(f"Appendix: {wording.association_title(renamed)}")
+    short = abridged(order, 34)
+    slide = deck.slide(f"Appendix: {wording.association_title(related)}")
     named, top = len(order) <= MOST_NAMED, BODY.top - 8
     row = min(44, (KEY.top - 4 - top) / (len(order) + 1))
     size = 13 if row >= 28 else 11 if row >= 20 else 10
     names = [
         ("" if named else f"{index}. ")
-        + label(briefing.name(name), size, 190)
+        + label(short.short[name], size, 210)
         + CATEGORY_MARK * (name in related.categories)
         for index, name in enumerate(order, 1)
     ]
@@ -103,12 +100,12 @@ def add_heatmap(deck: Deck, briefing: Briefing) -> None:
     table = add_table(slide, "Heatmap", BODY.left, top, [indent, *[width] * len(order)], [row] * (len(order) + 1))
     fill_cell(table.cell(0, 0), Paragraph("", size))
     for index, (name, values) in enumerate(zip(order, related.matrix.loc[order, order].to_numpy(), strict=True), 1):
-        heading = label(briefing.name(name), 11, width - 4) if named else str(index)
+        heading = label(short.short[name], 11, width - 4) if named else str(index)
         fill_cell(table.cell(0, index), Paragraph(heading, 11 if named else size), align=PP_ALIGN.CENTER)
         fill_cell(table.cell(index, 0), Paragraph(names[index - 1], size), margin=4)
         for column, value in enumerate(values, 1):
             text = "" if abs(value) < 0.005 else f"{value:.2f}".replace("-", "−")
-            figure = Paragraph(text, min(size, int(width / 3.1)), PAPER if value > 0.7 else INK)
+            figure = Paragraph(text, min(size, int(width / 3.1)))
             fill_cell(table.cell(index, column), figure, _shade(value), PP_ALIGN.CENTER)
     key = "Spearman between numbers."
     if not related.categories.isdisjoint(order):
@@ -117,6 +114,7 @@ def add_heatmap(deck: Deck, briefing: Briefing) -> None:
         key += f" The {len(order)} most related of {len(related.matrix):,} columns."
     if not named:
         key += " Columns are numbered as the rows are."
+    key += short.key()
     add_fitted(slide, KEY, key, (11, 10), MUTED, anchor=MSO_ANCHOR.BOTTOM)
 
 
@@ -128,7 +126,7 @@ def _shade(association: float) -> str:
 
 def add_settings(deck: Deck, briefing: Briefing) -> None:
     slide = deck.slide("Appendix: the settings behind these results")
-    settings = briefing.settings_text()
+    settings = settings_text(briefing)
     half = ceil(len(settings) / 2)
     row, widths = min(48, (KEY.top - BODY.top) / half), (190, 234)
     for side, part in enumerate((settings[:half], settings[half:])):

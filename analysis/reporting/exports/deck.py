@@ -1,17 +1,20 @@
 """report.pptx: a short deck with native charts."""
 
 from ..briefing import Briefing
+from .answer_slide import add_answer
 from .appendix_slides import add_families, add_heatmap, add_settings, add_train_against_test
-from .direction_slides import add_directions
+from .effect_slides import add_effects, add_priorities, add_weak_effects
 from .slides import Deck
-from .tier_slides import add_answer, add_tiers
+from .tier_slides import add_tiers
 from .trust_slides import add_trust
 
 SECTIONS = (
     add_answer,
     add_tiers,
-    add_directions,
+    add_priorities,
+    add_effects,
     add_trust,
+    add_weak_effects,
     add_train_against_test,
     add_families,
     add_heatmap,

@@ -1,7 +1,7 @@
 """The five exports: what each is called, and how to make or write them."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
@@ -62,7 +62,7 @@ def export(key: str, briefing: Briefing) -> bytes:
 
 
 def write_all(briefing: Briefing, folder: Path) -> list[Path]:
-    """Files of the same names are replaced, but only once all five are whole."""
+    """Files of the same names are replaced, all of them or none."""
     contents = {folder / entry.file_name: export(key, briefing) for key, entry in EXPORTS.items()}
     drafts = {path: path.with_name(f".{path.name}.{uuid4().hex}") for path in contents}
     try:
@@ -71,8 +71,7 @@ def write_all(briefing: Briefing, folder: Path) -> list[Path]:
             if path.is_dir():
                 raise InputError(f'Cannot write "{path}": a folder has that name. Choose another folder.')
             draft.write_bytes(contents[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
+        _swap_in(drafts)
     except OSError as error:
         why = "a file has that name" if isinstance(error, FileExistsError) else error.strerror or error
         raise InputError(f'Cannot write to "{folder}": {why}. Choose another folder.') from None
@@ -81,3 +80,22 @@ def write_all(briefing: Briefing, folder: Path) -> list[Path]:
             with suppress(OSError):
                 draft.unlink()
     return list(contents)
+
+
+def _swap_in(drafts: dict[Path, Path]) -> None:
+    """The old files step aside first. One that is locked cannot, and then every step is undone."""
+    old = {path: draft.with_name(f"{draft.name}.old") for path, draft in drafts.items() if path.exists()}
+    with ExitStack() as undo:
+        for source, destination in (*old.items(), *((draft, path) for path, draft in drafts.items())):
+            try:
+                source.replace(destination)
+            except PermissionError:
+                name = source if source in old else destination
+                raise InputError(
+                    f'Cannot replace "{name}". Close it if it is open, or choose another folder.'
+                ) from None
+            undo.callback(destination.replace, source)
+        undo.pop_all()
+    for path in old.values():
+        with suppress(OSError):
+            path.unlink()

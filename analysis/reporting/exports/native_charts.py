@@ -2,18 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
 from pptx.chart.data import CategoryChartData, XyChartData
-from pptx.enum.chart import XL_CHART_TYPE, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.slide import Slide
-from pptx.util import Pt
 from xlsxwriter import Workbook
 
-from ..charts.look import BLUE, GREY, GRID, INK, MUTED
+from ..charts.look import GREY, GRID, MUTED
 from .cells import write_cell
 from .characters import one_line
 from .slides import Box, Paragraph, paint, set_font, tint, write
@@ -51,7 +58,6 @@ class _OwnWorkbook:
     """python-pptx's workbook would turn a name such as =1+1 into a formula. This one has the same layout."""
 
     columns: Sequence[Sequence[Any]]
-    first_column_format = "General"
 
     @property
     def xlsx_blob(self) -> bytes:
@@ -59,8 +65,8 @@ class _OwnWorkbook:
         with Workbook(file, {"in_memory": True}) as book:
             sheet = book.add_worksheet()
             sheet.set_column(0, len(self.columns) - 1, 22)
+            style = book.add_format()
             for column, values in enumerate(self.columns):
-                style = book.add_format({"num_format": "General" if column else self.first_column_format})
                 for row, value in enumerate(values):
                     write_cell(sheet, row, column, value, style)
         return file.getvalue()
@@ -70,7 +76,7 @@ class _BarData(_OwnWorkbook, CategoryChartData):
     pass
 
 
-class _LineData(_OwnWorkbook, XyChartData):
+class _PointData(_OwnWorkbook, XyChartData):
     pass
 
 
@@ -107,7 +113,7 @@ def add_bars(
         drawn.invert_if_negative = False
         paint(drawn.format.fill, colour)
     if reaches:
-        _add_whiskers(chart, reaches)
+        _add_whiskers(chart, reaches, ascii_uppercase[len(series) + 1 :])
     _set_scale(chart.value_axis, scale)
     chart.value_axis.visible = False
     axis = chart.category_axis
@@ -120,27 +126,28 @@ def add_bars(
     return chart
 
 
-def colour_bars(chart: Any, colours: Sequence[str]) -> None:
-    for point, colour in zip(chart.series[0].points, colours, strict=True):
+def colour_bars(chart: Any, colours: Sequence[str], outlines: Sequence[str] = ()) -> None:
+    for point, colour, outline in zip(chart.series[0].points, colours, outlines or colours, strict=True):
         paint(point.format.fill, colour)
+        if outline != colour:
+            tint(point.format.line.color, outline)
     # A bar does not inherit this from its series, and PowerPoint would draw a negative one white.
     for index in chart.element.xpath(".//c:dPt/c:idx"):
         index.addnext(parse_xml(f'<c:invertIfNegative {NAMESPACES} val="0"/>'))
 
 
-def label_bars(chart: Any, number_format: str, size: float, colour: str = INK) -> None:
-    labels = chart.series[0].data_labels
-    labels.show_value, labels.number_format, labels.number_format_is_linked = True, number_format, False
-    set_font(labels.font, size, colour)
-    # In a narrow chart a number would break across lines.
-    _element(chart, "c:ser/c:dLbls/c:txPr/a:bodyPr").set("wrap", "none")
-
-
-def show_value_axis(chart: Any, scale: Scale, title: str) -> None:
-    """Under bars that run downward."""
-    _show_axis(chart.value_axis, scale.number_format(), title)
+def show_value_axis(chart: Any, scale: Scale, title: str, percent: bool = False) -> None:
+    """Under bars that run downward, or beside upright ones."""
+    _show_axis(chart.value_axis, scale.number_format(percent), title)
     chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.NEXT_TO_AXIS
-    _element(chart, "c:valAx/c:crosses").set("val", "max")
+    if chart.category_axis.reverse_order:
+        _element(chart, "c:valAx/c:crosses").set("val", "max")
+
+
+def show_legend(chart: Any, size: float) -> None:
+    chart.has_legend = True
+    chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+    set_font(chart.legend.font, size)
 
 
 def show_grid(chart: Any) -> None:
@@ -149,33 +156,52 @@ def show_grid(chart: Any) -> None:
 
 
 class Measure(NamedTuple):
-    """One axis of a line chart, with the values along it."""
+    """One axis of a chart of points."""
 
     name: str
-    values: np.ndarray
     scale: Scale
-    number_format: str
+    percent: bool = False
 
 
-def add_line(slide: Slide, description: str, frame: Box, plot: Box, x: Measure, y: Measure) -> None:
-    data = _LineData()
-    points = data.add_series(one_line(y.name))
-    for point in zip(x.values.tolist(), y.values.tolist(), strict=True):
-        points.add_data_point(*point)
-    data.columns = [[one_line(along.name), *along.values.tolist()] for along in (x, y)]
-    if "y" in x.number_format:
-        data.first_column_format = "yyyy-mm-dd hh:mm"
-    chart = _add_chart(slide, description, XL_CHART_TYPE.XY_SCATTER_LINES, data, frame, plot)
-    line = chart.series[0]
-    tint(line.format.line.color, BLUE)
-    line.format.line.width = Pt(2.5)
-    line.marker.style, line.marker.size = XL_MARKER_STYLE.CIRCLE, 5
-    paint(line.marker.format.fill, BLUE)
-    tint(line.marker.format.line.color, BLUE)
+class Point(NamedTuple):
+    """With a `side`, its name is written there."""
+
+    name: str
+    x: float
+    y: float
+    colour: str
+    side: str | None
+
+
+def add_points(
+    slide: Slide, description: str, frame: Box, plot: Box, points: Sequence[Point], x: Measure, y: Measure
+) -> None:
+    # A series for each colour, as LibreOffice ignores the colour of a single point.
+    colours = {point.colour: [each for each in points if each.colour == point.colour] for point in points}
+    data, rows = _PointData(), list[tuple[Any, ...]]()
+    for group in colours.values():
+        series = data.add_series(one_line(y.name))
+        for point in group:
+            series.add_data_point(point.x, point.y)
+        rows += [(one_line(x.name), one_line(y.name), "Name"), *((p.x, p.y, one_line(p.name)) for p in group)]
+        rows.append((None, None, None))
+    data.columns = list(zip(*rows, strict=True))
+    chart = _add_chart(slide, description, XL_CHART_TYPE.XY_SCATTER, data, frame, plot)
+    for drawn, (colour, group) in zip(chart.series, colours.items(), strict=True):
+        drawn.marker.style, drawn.marker.size = XL_MARKER_STYLE.CIRCLE, 9
+        paint(drawn.marker.format.fill, colour)
+        tint(drawn.marker.format.line.color, colour)
+        for mark, point in zip(drawn.points, group, strict=True):
+            if point.side:
+                write(mark.data_label.text_frame, [Paragraph(point.name, 12)])
+                mark.data_label.text_frame.word_wrap = False
+                mark.data_label.position = getattr(XL_LABEL_POSITION, point.side.upper())
+    # Once one point has a label, python-pptx would have all the others show their values.
+    for shown in chart.element.xpath(".//c:dLbls/c:showVal | .//c:dLbls/c:showLeaderLines"):
+        shown.set("val", "0")
     for axis, along in ((chart.category_axis, x), (chart.value_axis, y)):
         _set_scale(axis, along.scale)
-        _show_axis(axis, along.number_format)
-    show_grid(chart)
+        _show_axis(axis, along.scale.number_format(along.percent), along.name)
 
 
 def _add_chart(slide: Slide, description: str, kind: XL_CHART_TYPE, data: Any, frame: Box, plot: Box) -> Any:
@@ -210,8 +236,8 @@ def _layout(frame: Box, plot: Box) -> Any:
     )
 
 
-def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]]) -> None:
-    """python-pptx has no error bars. These read their lengths from the workbook's columns C and D."""
+def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]], columns: str) -> None:
+    """python-pptx has no error bars. These read their lengths from the first two of the workbook's `columns`."""
 
     def cells(column: str, side: int) -> str:
         points = "".join(f'<c:pt idx="{at}"><c:v>{reach[side]}</c:v></c:pt>' for at, reach in enumerate(reaches))
@@ -222,8 +248,8 @@ def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]]) -> None:
 
     whiskers = (
         f'<c:errBars {NAMESPACES}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
-        f"<c:plus>{cells('D', 1)}</c:plus><c:minus>{cells('C', 0)}</c:minus>"
-        '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="accent5"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+        f"<c:plus>{cells(columns[1], 1)}</c:plus><c:minus>{cells(columns[0], 0)}</c:minus>"
+        '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
     _element(chart, "c:ser/c:cat").addprevious(parse_xml(whiskers))
 

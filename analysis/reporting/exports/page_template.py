@@ -49,15 +49,15 @@ figure { margin: 14px 0; max-width: 100%; overflow: auto hidden; }
 table { width: 100%; border-collapse: collapse; font-size: 0.92em; }
 th, td { padding: 5px 10px; text-align: left; vertical-align: top; border-bottom: 1px solid {{ look.GRID }}; }
 thead th { background: {{ look.BAND }}; white-space: nowrap; }
-tbody th { width: 28%; min-width: 9em; }
+tbody th { width: 22%; min-width: 9em; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .number, .tier { white-space: nowrap; }
 .members { min-width: 12em; }
 @page { margin: 12mm; }
 @media print {
-  html { font-size: 18px; print-color-adjust: exact; }
+  html { font-size: 20px; print-color-adjust: exact; }
   body { border: 0; }
-  main { width: {{ width }}px; padding: 0; zoom: 0.69; }
+  main { width: {{ width }}px; padding: 0; zoom: 0.605; }
   figure { zoom: var(--print-scale); }
   figure, .scrolls { overflow: visible; }
   figure, tr, li, .pair, .finding, .together { break-inside: avoid; }
@@ -78,14 +78,25 @@ See <a href="#findings">the findings</a>.</p>
 {% endif %}
 </header>
 {{ figure(tiers) }}
-<p class="quiet">{{ tier_rule }}</p>
-{% if directions %}
-<h2>Which way each driver pushes</h2>
-{% for pair in directions | batch(2) %}
+{% if priorities %}
+<h2>What to fix first</h2>
+{{ figure(priorities) }}
+{% endif %}
+{% if effects %}
+<h2>Which way each driver goes</h2>
+{% for pair in effects | batch(2) %}
 <div class="pair">
 {% for chart in pair %}{{ figure(chart) }}{% endfor %}
 </div>
 {% endfor %}
+{% endif %}
+{% if briefing.reasons %}
+<h2>Why not this column?</h2>
+<ul>
+{% for sentence in briefing.reasons %}
+<li>{{ sentence }}</li>
+{% endfor %}
+</ul>
 {% endif %}
 <h2>How far to trust it</h2>
 <ul>
@@ -94,7 +105,7 @@ See <a href="#findings">the findings</a>.</p>
 {% endfor %}
 </ul>
 <h3 id="findings">Findings</h3>
-{% for finding in briefing.evidence.findings %}
+{% for finding in briefing.findings %}
 <p class="finding {{ finding.severity }}"><b>{{ finding.severity | capitalize }}: {{ finding.title }}</b><br>
 {{ finding.message }}</p>
 {% else %}
@@ -105,28 +116,26 @@ See <a href="#findings">the findings</a>.</p>
 <h3>The whole ranking</h3>
 <div class="scrolls">
 <table id="ranking">
-<thead><tr><th>Driver</th><th>Tier</th><th class="number">Importance</th><th class="number">Interval</th>
-<th class="number">Tier held</th><th>Columns</th></tr></thead>
+<thead><tr><th>Driver</th><th>Tier</th><th class="number">Share</th><th class="number">Importance</th>
+<th class="number">Interval</th><th class="number">Of its own</th><th class="number">Tier held</th>
+<th>Notes</th></tr></thead>
 <tbody>
-{% for driver, tier, importance, low, high, held, columns in ranking %}
+{% for driver, tier, share, importance, low, high, own, held, note, columns in ranking %}
 <tr><th scope="row">{{ driver }}</th><td class="tier">{{ tier }}</td>
-{# An importance that cannot be measured is NaN, which differs from itself. #}
-{% if importance == importance %}
-<td class="number">{{ importance | number }}</td><td class="number">{{ low | number }} to {{ high | number }}</td>
-<td class="number">{{ held | percent }}</td>
-{% else %}
-<td></td><td></td><td></td>
-{% endif %}
-<td class="members quiet">{{ columns if columns != driver else "" }}</td></tr>
+{% for figure in (share, importance, low and low ~ " to " ~ high, own, held) %}
+<td class="number">{{ figure }}</td>
+{% endfor %}
+<td class="members quiet">{{ note }} {{ columns if columns != driver else "" }}</td></tr>
 {% endfor %}
 </tbody>
 </table>
 </div>
+<p class="quiet">{{ ranking_key }}</p>
 <div class="together">
 <h3>Settings</h3>
 <table id="settings">
 <tbody>
-{% for name, value in briefing.settings_text() %}
+{% for name, value in settings %}
 <tr><th scope="row">{{ name }}</th><td>{{ value }}</td></tr>
 {% endfor %}
 </tbody>

@@ -50,14 +50,18 @@ def show(report):
     sample = f", sampled from {report['sampled_from']:,}" if report["sampled_from"] else ""
     say(f"Drivers of {report['target']} ({report['rows']:,} rows{sample}; metric {report['metric']})")
     say()
-    say(f"{'Tier':<12}{'Importance':>11}{'From':>9}{'To':>9}  Driver")
+    say(f"{'Tier':<12}{'Share':>7}{'Importance':>11}{'From':>9}{'To':>9}  Driver")
     for entry in report["ranking"]:
         tier = "No evidence" if entry["tier"] == "none" else entry["tier"].capitalize()
-        numbers = f"{entry['importance']:>11.3f}{entry['low']:>9.3f}{entry['high']:>9.3f}"
+        numbers = f"{entry['share']:>7.1%}{entry['importance']:>11.3f}{entry['low']:>9.3f}{entry['high']:>9.3f}"
         if not entry["measured"]:
-            numbers = f"{'cannot be measured':>29}"
+            numbers = f"{'cannot be measured':>36}"
         members = "" if entry["name"] == " + ".join(entry["columns"]) else f" ({', '.join(entry['columns'])})"
         say(f"{tier:<12}{numbers}  {entry['name']}{members}")
+    say()
+    for entry in report["ranking"]:
+        for sentence in filter(None, [entry["effect"] and entry["effect"]["sentence"], entry["reason"]]):
+            say(f"- {entry['name']}: {sentence}")
     say()
     say("Findings:" if report["findings"] else "Findings: none.")
     for finding in report["findings"]:
@@ -116,7 +120,7 @@ def script_bytes(briefing: Briefing) -> bytes:
         "settings": study.settings.to_dict(),
         "ranking": [(list(v.columns), v.tier, round(float(v.importance), 9)) for v in briefing.verdicts.ranking],
         "caveats": briefing.trust,
-        "findings": [f"{found.title}. {found.message}" for found in briefing.evidence.findings],
+        "findings": [f"{found.title}. {found.message}" for found in briefing.findings],
     }
     return SCRIPT.substitute({name: _literal(value) for name, value in values.items()}).encode()
 

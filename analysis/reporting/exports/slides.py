@@ -17,9 +17,10 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.slide import Slide
 from pptx.util import Length, Pt
 
+from ...text import width_of
 from ..charts.look import BAND, BLUE, GREY, INK, MID_BLUE, MUTED, ORANGE, PALE_BLUE, PALE_GREY, PAPER
 from .characters import one_line
-from .fitting import fitted, height_of, width_of
+from .fitting import fitted, height_of
 
 
 class Box(NamedTuple):

@@ -12,9 +12,12 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
+from ...collinearity.association import association
+from ...text import decimals_for, width_of
 from ...verdicts.tiers import TIER_LABELS
-from ..briefing import TIER_RULE, Briefing
-from ..charts.look import BLUE, MID_BLUE, PAPER, text_width
+from .. import tabulation
+from ..briefing import Briefing
+from ..charts.look import BLUE, HEAT_BLUE, HEAT_ORANGE, PAPER
 from .cells import write_cell
 
 Row = Sequence[Any]
@@ -25,22 +28,26 @@ LINE_HEIGHT, TALLEST_ROW = 15, 409
 # A wider matrix takes long to write and cannot be read.
 MOST_CORRELATED = 250
 MOST_PAIRS = 200
-NEGATIVE = "#e8a660"
+EFFECTS_KEY = "Observed is {} in the band, From and To its 95% interval, and Adjusted the same with other things equal."
 
 
 def workbook_bytes(briefing: Briefing) -> bytes:
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
-        ranking = briefing.ranking_table()
-        scores = dict.fromkeys(["Importance", "From", "To"], SCORE)
+        ranking = tabulation.ranking_table(briefing)
+        scores = {**dict.fromkeys(tabulation.SCORES, SCORE), "Share": "0.0%"}
         _sheet(book, "Summary", ["Item", "Statement"], _summary(briefing), {"Statement": SCORE})
         _sheet(book, "Ranking", list(ranking), ranking.itertuples(index=False), {**scores, "Tier held": SHARE})
         _families(book, briefing)
-        _directions(book, briefing)
+        _effects(book, briefing)
+        if briefing.priorities:
+            items = briefing.priorities.table()
+            formats = {"Average rating": "0.00", "Share": "0.0%"}
+            _sheet(book, "Ratings", list(items), items.itertuples(index=False), formats)
         _correlations(book, briefing)
         findings = [
             (found.severity.capitalize(), found.title, found.message, ", ".join(found.columns), found.code)
-            for found in briefing.evidence.findings
+            for found in briefing.findings
         ]
         _sheet(book, "Findings", ["Severity", "Finding", "Statement", "Columns", "Code"], findings)
         _sheet(book, "Settings", ["Setting", "Value"], _settings(briefing))
@@ -53,10 +60,11 @@ def _summary(briefing: Briefing) -> list[Row]:
         ("Answer", briefing.headline),
         ("Data", briefing.footer),
         *(("Warning", f"{finding.title}. {finding.message}") for finding in briefing.warnings),
-        *(("Direction", f"{curve.sentence}.") for curve in briefing.curves),
+        *(("Effect", curve.sentence) for curve in briefing.curves_by_driver.values()),
+        *([("Ratings", f"{briefing.priorities.sentence}.")] if briefing.priorities else []),
         *(("Trust", sentence) for sentence in briefing.trust),
-        ("Ranking", f"{briefing.importance_axis}. From and To bound an approximate 95% interval."),
-        ("Tiers", f"{TIER_RULE} Tier held is the share of refits that gave the same tier."),
+        ("Ranking", tabulation.ranking_key(briefing)),
+        *(("Effects", EFFECTS_KEY.format(curve.outcome)) for curve in briefing.curves[:1]),
         ("Correlations", _correlation_key(briefing)),
         ("Skill", judged.skill),
         ("Skill, low", judged.skill_low),
@@ -66,7 +74,7 @@ def _summary(briefing: Briefing) -> list[Row]:
 
 def _correlation_key(briefing: Briefing) -> str:
     key = "Spearman between numbers, Cramér's V between categories, and the correlation ratio between the two kinds."
-    if (columns := len(briefing.association.matrix)) > MOST_CORRELATED:
+    if (columns := len(association(briefing.study).matrix)) > MOST_CORRELATED:
         key += f" The {MOST_CORRELATED} most related of {columns:,} columns."
     return f"{key} Pairs lists the strongest, {MOST_PAIRS} at most."
 
@@ -94,26 +102,24 @@ def _families(book: Workbook, briefing: Briefing) -> None:
     _sheet(book, "Families", header, rows, {"Importance": SCORE, "Member alone": SCORE, "Association": "0.00"})
 
 
-def _directions(book: Workbook, briefing: Briefing) -> None:
-    rows = [
-        (curve.driver, curve.column, place, value, counts[0] if counts else None, curve.outcome, curve.method)
-        for curve in briefing.curves
-        for place, value, *counts in curve.table().itertuples(index=False)
-    ]
-    header = ["Driver", "Column", "Level or value", "Prediction", "Training rows", "Outcome", "Method"]
-    chances = any(curve.is_chance for curve in briefing.curves)
-    _sheet(book, "Directions", header, rows, {"Prediction": "0.0%" if chances else "General", "Training rows": WHOLE})
+def _effects(book: Workbook, briefing: Briefing) -> None:
+    table = tabulation.effects_table(briefing)
+    figures = "0.0%"
+    if not any(curve.is_chance for curve in briefing.curves):
+        figures = f"{WHOLE}.{'0' * min(12, decimals_for(table['Observed']))}".rstrip(".")
+    formats = {**dict.fromkeys(["Observed", "From", "To", "Adjusted"], figures), "Rows": WHOLE}
+    _sheet(book, "Effects", list(table), table.itertuples(index=False), formats)
 
 
 def _correlations(book: Workbook, briefing: Briefing) -> None:
-    related = briefing.association
+    related = association(briefing.study)
     kept = related.most_related(MOST_CORRELATED)
     names = [briefing.name(name) for name in kept]
     rows = [(name, *values) for name, values in zip(names, related.matrix.loc[kept, kept].to_numpy(), strict=True)]
     sheet = _sheet(book, "Correlations", ["Column", *names], rows, dict.fromkeys(names, "0.00"))
     sheet.freeze_panes(1, 1)
     scale: dict[str, Any] = {"type": "3_color_scale"}
-    for end, value, colour in (("min", -1, NEGATIVE), ("mid", 0, PAPER), ("max", 1, MID_BLUE)):
+    for end, value, colour in (("min", -1, HEAT_ORANGE), ("mid", 0, PAPER), ("max", 1, HEAT_BLUE)):
         scale |= {f"{end}_type": "num", f"{end}_value": value, f"{end}_color": colour}
     sheet.conditional_format(1, 1, len(names), len(names), scale)
     pairs = [
@@ -136,7 +142,7 @@ def _settings(briefing: Briefing) -> list[Row]:
         for name, value in values.items()
         if value is not None
     ]
-    return [*briefing.settings_table(), *exact]
+    return [*tabulation.settings_table(briefing), *exact]
 
 
 def _sheet(
@@ -152,7 +158,7 @@ def _sheet(
         numeric = formats and title in formats and not any(isinstance(value, str) for value in values)
         align = {"align": "right"} if numeric else {"align": "left", "indent": 1}
         style = book.add_format({**base, **align, "num_format": (formats or {}).get(title, "General")})
-        widest = WIDEST_SENTENCE if title == "Statement" else WIDEST_COLUMN
+        widest = WIDEST_SENTENCE if title in ("Statement", "Note") else WIDEST_COLUMN
         width = min(widest, max(_characters(value) for value in (title, *values)) + 3)
         sheet.set_column(column, column, width)
         write_cell(sheet, 0, column, title, book.add_format({**heading, **align}))
@@ -175,5 +181,5 @@ def _sheet(
 def _characters(value: Any) -> int:
     """Excel measures widths in digits."""
     if isinstance(value, str):
-        return max(1, ceil(text_width(value) / text_width("0")))
+        return max(1, ceil(width_of(value) / width_of("0")))
     return 0 if pd.isna(value) else 10 if isinstance(value, datetime) else 8

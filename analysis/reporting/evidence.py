@@ -1,0 +1,29 @@
+"""The results that a report rests on. Titles and display names do not touch them."""
+
+from dataclasses import dataclass
+
+from ..checks.finding import Finding
+from ..checks.findings import all_findings
+from ..collinearity.families import FamilyNote, family_notes
+from ..running.run import Run
+from ..study.settings import SCORING, VERDICTS
+from ..study.study import Study, result
+from ..verdicts.effects import Effect, effects
+from ..verdicts.ratings import Ratings, ratings
+from ..verdicts.tiers import Verdicts, verdicts
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdicts: Verdicts
+    findings: tuple[Finding, ...]
+    effects: dict[str, Effect]
+    families: tuple[FamilyNote, ...]
+    ratings: Ratings
+
+
+@result(*SCORING, *VERDICTS)
+def evidence(study: Study, run: Run) -> Evidence:
+    findings = all_findings(study, run.part(0, 0.95))
+    found = effects(study, run.part(0.95, 1))
+    return Evidence(verdicts(study, run), findings, found, family_notes(study, run), ratings(study, run))
