@@ -6,6 +6,7 @@ from whatmatters.analysis.checks.findings import fit_findings
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
+from whatmatters.analysis.modelling.learners import learner_of
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.model import train_test_boxes
 from whatmatters.analysis.study.dataset import dataset
@@ -26,17 +27,21 @@ with chart_place:
     definite = waiting.with_leaf(study)
 leaf = (definite and definite.settings.min_samples_leaf) or PROVISIONAL_LEAF
 stops, recommended = sorted({*leaf_stops(study), leaf}), recommended_leaf.ready(study)
+learner = learner_of(study.settings.model)
 
 with slider_place:
-    live_slider(
-        "Leaf size",
-        stops,
-        leaf,
-        lambda value: state.change_settings("change of leaf size", min_samples_leaf=value),
-        key="leaf",
-        hint="min_samples_leaf: the fewest rows behind any prediction",
-        recommended=recommended,
-    )
+    if learner.has_leaves:
+        live_slider(
+            "Leaf size",
+            stops,
+            leaf,
+            lambda value: state.change_settings("change of leaf size", min_samples_leaf=value),
+            key="leaf",
+            hint="min_samples_leaf: the fewest rows behind any prediction",
+            recommended=recommended,
+        )
+    else:
+        say(f"{learner.label}: there is no leaf size to tune. More settings has the other models.")
 
 with chart_place:
     shown = waiting.quickest(assessment, definite or study)
@@ -50,6 +55,7 @@ with lead:
     say(wording.model_lead(shown.value, recommended, by_time=study.settings.time_by is not None))
 with findings_place:
     show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
-with curves_place:
-    model_panels.leaf_curves(study, stops, leaf, order)
+if learner.has_leaves:
+    with curves_place:
+        model_panels.leaf_curves(study, stops, leaf, order)
 waiting.prefetch([recommended_leaf.job(study)], redraw=True, after=5)
