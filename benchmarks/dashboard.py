@@ -1,11 +1,12 @@
 """The dashboard's speed and memory, in Chromium at 1280×720.
 
-python benchmarks/dashboard.py DATA_FOLDER [--parts slider preview million memory verdicts]
+python benchmarks/dashboard.py DATA_FOLDER [--parts slider new_stop fresh_install million memory]
 
 DATA_FOLDER holds titanic3.csv, telco_churn.csv and bank_full.csv.
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -25,11 +27,7 @@ sys.path[:0] = [str(ROOT / "tests" / "browser")]
 
 from driving import choose, chromium, expect, go_to, new_visitor, plot, serving, settle, upload  # noqa: E402
 
-from whatmatters.analysis import analyze, read_table  # noqa: E402
 from whatmatters.analysis.modelling.fitting import main_problem  # noqa: E402
-from whatmatters.analysis.study.settings import Settings  # noqa: E402
-from whatmatters.analysis.study.study import Study  # noqa: E402
-from whatmatters.analysis.verdicts.warm_up import warm_up  # noqa: E402
 from whatmatters.samples import titanic  # noqa: E402
 
 # Resolves once the frame that holds the new title has been painted.
@@ -96,18 +94,40 @@ def slider(browser: Any, folder: Path) -> None:
         print(f"slider step, {label}: {ours:.3f} s, {theirs[None] / ours:.1f}× ({theirs[2] / ours:.1f}× on two cores)")
 
 
-def preview(browser: Any, folder: Path) -> None:
+def new_stop(browser: Any, folder: Path) -> None:
     with serving() as (address, _):
         page = new_visitor(browser)
         page.goto(address)
         upload(page, folder / "bank_full.csv")
-        go_to(page, "Model", full=False)
-        expect(page.locator(".wm-slider button")).to_be_visible()
-        settle(page, full=False)
-        steps = [step(page, key) for key in ["Home", *["ArrowRight"] * 5, "End"]]
-        full = seconds(lambda: expect(plot(page, "boxes")).not_to_contain_text("PREVIEW"))
+        go_to(page, "Model")
+        steps = []
+        page.get_by_text("More settings").click()
+        for seed, key in enumerate(["End", "Home"] * 3, 1):
+            # A new seed empties the stops, and the far end is the last to be prefetched.
+            page.get_by_role("spinbutton", name="Seed").fill(str(seed))
+            page.keyboard.press("Enter")
+            expect(plot(page, "scores")).to_contain_text("so far")
+            page.get_by_role("slider").first.scroll_into_view_if_needed()
+            steps.append(step(page, key))
+            assert "PREVIEW" not in plot(page, "boxes").inner_text()
         page.close()
-    print(f"bank_full, a new stop: preview in {median(steps):.2f} s (slowest {max(steps):.2f} s); full {full:.1f} s on")
+    print(
+        f"bank_full, a new stop in full: {median(steps[::2]):.1f} s at leaf 500, {median(steps[1::2]):.1f} s at leaf 1"
+    )
+
+
+def fresh_install(browser: Any, folder: Path) -> None:
+    """From the first page to the first chart, with nothing compiled, for a user who takes no time at all."""
+    for name in (None, "telco_churn.csv"):
+        with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache), serving() as served:
+            page, started = new_visitor(browser), time.perf_counter()
+            page.goto(served[0] + ("" if name else "/model?sample=titanic"))
+            if name:
+                upload(page, folder / name)
+                go_to(page, "Model", full=False)
+            expect(plot(page, "boxes")).to_be_visible()
+            print(f"first chart of {name or 'the Titanic sample'}: {time.perf_counter() - started:.0f} s")
+            page.close()
 
 
 def million(browser: Any, folder: Path) -> None:
@@ -125,14 +145,13 @@ def million(browser: Any, folder: Path) -> None:
             read = time.perf_counter()
             go_to(page, "Model", full=False)
             chart = time.perf_counter()
-            # A fixed leaf size starts the fit on all rows.
-            step(page, "ArrowRight")
-            time.sleep(60)
+            go_to(page, "Report")
+            verdict = time.perf_counter()
             status = Path(f"/proc/{server.pid}/status").read_text()
             peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
             print(
                 f"1,000,000 × 50, {task}: uploaded and read in {read - started:.1f} s, first chart "
-                f"{chart - read:.1f} s later, peak {peak:.2f} GB a minute into the full fit"
+                f"{chart - read:.1f} s later, the Report {verdict - chart:.0f} s after that, peak {peak:.2f} GB"
             )
             page.close()
 
@@ -156,22 +175,8 @@ def memory(browser: Any, folder: Path) -> None:
     print("server MB after each 20 of 200 moves:", ", ".join(f"{size:.0f}" for size in sizes))
 
 
-def verdicts(browser: Any, folder: Path) -> None:
-    table = read_table(folder / "telco_churn.csv")
-    problem = main_problem(Study(table, Settings(target="Churn", probes=False)))
-    forest = RandomForestClassifier(min_samples_leaf=20, random_state=0).fit(problem.X_train, problem.y_train)
-
-    def one_call() -> None:
-        permutation_importance(forest, problem.X_test, problem.y_test, n_repeats=20, random_state=0, n_jobs=2)
-
-    warm_up()
-    theirs = median(seconds(one_call) for _ in range(3))
-    ours = median(seconds(lambda seed=seed: analyze(table, "Churn", seed=seed)) for seed in (1, 2, 3))
-    print(f"telco_churn: analyze {ours:.1f} s, one scikit-learn call {theirs:.1f} s: {ours / theirs:.2f} calls")
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (slider, preview, million, memory, verdicts)}
+    parts = {part.__name__: part for part in (slider, new_stop, fresh_install, million, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -50,6 +50,9 @@ def _is_rating(feature: Feature, rows: np.ndarray) -> bool:
 def _moving_together(matrix: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """The associations among those of `names` that move with most of the others. Empty if they are few, or copies."""
     strength = matrix.loc[names, names].abs()
+    # Spares a wide table of unrelated columns the loop.
+    related = (strength >= FAINT).sum() > FEWEST_ITEMS // 2
+    strength = strength.loc[related, related]
     while len(strength) >= FEWEST_ITEMS:
         usual = pd.Series(np.nanmedian(strength.mask(np.eye(len(strength), dtype=bool)), axis=0), strength.index)
         if usual.min() >= FAINT:
