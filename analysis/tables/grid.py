@@ -1,5 +1,6 @@
 """From rows of text cells to a frame. Text files and worksheets share this path."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -134,6 +135,9 @@ def _column(chunks: pa.ChunkedArray, rows: np.ndarray, reader: ColumnReader) -> 
     if texts.nbytes > 1 << 20:
         pa.default_memory_pool().release_unused()  # the texts of the columns before this one
     texts = texts if len(rows) == len(texts) else texts.take(rows)
+    first = {text.strip() for text in texts[:16].to_pylist()}.difference(reader.markers)
+    if any(re.search(r"(?i)[b-dg-hj-mo-su-xz]|\d-\d", text) for text in first):  # in no number, nor inf or nan
+        return Cells.of(texts), Counter()
     filled = pc.binary_length(texts).to_numpy().astype(bool)
     markers = Counter[str]()
     values = plain_numbers(texts if filled.all() else pc.if_else(filled, texts, None), reader.decimal.mark)
