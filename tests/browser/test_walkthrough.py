@@ -6,8 +6,10 @@ import struct
 import pandas as pd
 import pytest
 from driving import choose, click, clipped_text, expect, failures, go_to, plot, settle, upload
-from planted import as_classes, drivers_table, odd_tables
+from planted import as_classes, drivers_table, odd_tables, study_of
 from pptx import Presentation
+
+from whatmatters.analysis.reporting.saved import study_json
 
 LATER_PAGES = ["Model", "Importance", "Correlation", "Groups", "Report"]
 
@@ -200,7 +202,10 @@ def test_a_leak_is_removed_in_one_click_and_brought_back(visit):
 
 def test_a_large_table_gets_a_labelled_preview_and_can_be_stopped(visit, tmp_path):
     drivers_table(300_000).round(3).to_parquet(tmp_path / "large.parquet")
+    slow = study_of(drivers_table(), max_rows="all", trees=500, min_samples_leaf=20)
+    (tmp_path / "study.json").write_text(study_json(slow), encoding="utf-8")
     page = visit()
+    upload(page, tmp_path / "study.json")
     upload(page, tmp_path / "large.parquet")
     go_to(page, "Model", full=False)
     expect(plot(page, "boxes")).to_contain_text("PREVIEW from")
