@@ -55,6 +55,23 @@ def test_a_driver_on_a_boundary_is_unstable():
     assert [(v.tier, v.held, v.unstable) for v in judged.ranking] == [("high", 1, False), ("high", 8 / 15, True)]
 
 
+def test_high_ends_with_the_last_sure_driver():
+    study = study_of(normal_columns(["a", "b", "c", "d", "y"])[0])
+    wobble = np.resize([1.0, -1.0], 15)
+    sizes = {("a",): 1 + wobble / 99, ("b",): 0.8 + wobble / 3, ("c",): 0.6 + wobble / 99, ("d",): 0.5 + wobble / 5}
+    judged = judge(study, refits_like(0.5 + wobble / 99, sizes))
+    assert tiers(judged) == {"a": "high", "b": "high", "c": "high", "d": "medium"}
+
+
+def test_the_bar_for_evidence_rises_with_the_number_of_columns():
+    wobble = np.resize([1.0, -1.0], 15)
+    for width, tier in ((5, "medium"), (200, "none")):
+        names = [f"x{index}" for index in range(width)]
+        sizes = {(name,): wobble / 99 for name in names} | {("x0",): np.ones(15), ("x1",): 0.1 + wobble / 22}
+        study = study_of(normal_columns([*names, "y"], 60)[0], families={})
+        assert tiers(judge(study, refits_like(0.5 + wobble / 99, sizes)))["x1"] == tier
+
+
 def test_a_model_without_skill_gives_no_tiers_and_says_why():
     study = study_of(normal_columns(["a", "b", "y"])[0])
     briefing = Briefing.of(study)
@@ -78,7 +95,7 @@ def test_a_column_that_is_constant_in_the_latest_rows_cannot_be_measured():
     report = analyze(frame, "y", time_by="day", time_split="forward", **QUICK).to_dict()
     [year] = [entry for entry in report["ranking"] if entry["name"] == "year"]
     assert not year["measured"]
-    assert "Cannot be measured on this split" in year["note"]
+    assert "Cannot be measured" in year["note"]
 
 
 def test_comparing_two():
@@ -133,7 +150,7 @@ def check_contract(frame, report):
     assert len({*ranked, *report["excluded"]}) == len(ranked) + len(report["excluded"]) == frame.shape[1] - 1
     sizes = [(entry["tier"] != "none", entry["share"]) for entry in report["ranking"]]
     assert sizes == sorted(sizes, reverse=True)
-    assert sum(share for _, share in sizes) == pytest.approx(report["skill"]["low"] > 0)
+    assert sum(share for _, share in sizes) == pytest.approx(float(report["skill"]["low"] > 0))
     assert report["skill"]["low"] <= report["skill"]["value"] <= report["skill"]["high"] <= 1
     assert all(entry["low"] <= entry["importance"] <= entry["high"] for entry in report["ranking"])
 

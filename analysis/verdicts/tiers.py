@@ -26,6 +26,8 @@ FALSE_DISCOVERIES = 0.5
 TIME_TAIL = 0.01
 # Under a halo every item follows the mood, so it must also show something of its own, with this much doubt at most.
 OWN_TAIL = 0.1
+# The same two for High, which is what reaches a headline.
+SURE_TAILS = (0.001, 0.01)
 # Below this an importance is rounding error.
 TINY = 1e-9
 
@@ -123,8 +125,10 @@ def judge(study: Study, fits: Refits) -> Verdicts:
     scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
     ranking = [scale.verdict(name, columns, scale.sizes[columns]) for name, columns in ranked]
     if skill.low > 0:
-        ranking = _with_credit(_with_shares(ranking, fits), fits)
+        ranking = _with_credit(_with_shares(ranking, fits), fits, scale.under_halo)
     ranking.sort(key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
+    if by_share:
+        ranking = _without_doubtful_highs(ranking, scale)
 
     def alone(name: str) -> Verdict:
         return by_shuffle.verdict(name, (name,), fits.importance[(name,)])
@@ -157,6 +161,11 @@ class _Scale:
         values = np.nan_to_num([*self.sizes.values()])
         return values.mean(axis=1).max(), values.max(axis=0)
 
+    def is_evident(self, columns: Columns, tail: float, own_tail: float) -> bool:
+        own = self.fits.own.get(columns) if self.under_halo.issuperset(columns) else None
+        shuffled = self.fits.interval(self.fits.importance[columns], tail)
+        return shuffled.low > TINY and (own is None or self.fits.interval(own, own_tail).low > 0)
+
     def verdict(self, name: str, columns: Columns, sizes: np.ndarray) -> Verdict:
         each = self.fits.importance[columns]
         measured = ~np.isnan(each)
@@ -166,9 +175,7 @@ class _Scale:
         if self.tail is None:
             return Verdict(name, columns, mean, low, high, "none", 1.0)
         margin, (strongest, tops) = mean - self.fits.interval(each, self.tail).low, self._strongest
-        own = self.fits.own.get(columns) if self.under_halo.issuperset(columns) else None
-        evident = mean > margin + TINY and (own is None or self.fits.interval(own, OWN_TAIL).low > 0)
-        tier = _tier(sizes[measured].mean(), strongest) if evident else "none"
+        tier = _tier(sizes[measured].mean(), strongest) if self.is_evident(columns, self.tail, OWN_TAIL) else "none"
         # A refit counts as "no evidence" when an interval of the same width around it would reach zero.
         each_tier = [
             _tier(size, top) if value > TINY + margin * (tier == "none") else "none"
@@ -181,6 +188,15 @@ def _tier(size: float, strongest: float) -> Tier:
     return "high" if size >= HIGH_SHARE * strongest else "medium" if size >= MEDIUM_SHARE * strongest else "low"
 
 
+def _without_doubtful_highs(ranking: list[Verdict], scale: _Scale) -> list[Verdict]:
+    """Luck that is large enough for a tier can be large enough for High. So High ends with the last sure driver."""
+    highs = [at for at, verdict in enumerate(ranking) if verdict.tier == "high"]
+    last = max((at for at in highs if scale.is_evident(ranking[at].columns, *SURE_TAILS)), default=0)
+    return [
+        replace(v, tier="medium", held=1 - v.held) if at in highs and at > last else v for at, v in enumerate(ranking)
+    ]
+
+
 def _with_shares(ranking: list[Verdict], fits: Refits) -> list[Verdict]:
     """A part below zero, which only overfitting gives, counts as none."""
     parts = np.maximum([fits.interval(fits.parts[verdict.columns] * verdict.measured) for verdict in ranking], 0)
@@ -191,9 +207,11 @@ def _with_shares(ranking: list[Verdict], fits: Refits) -> list[Verdict]:
     ]
 
 
-def _with_credit(ranking: list[Verdict], fits: Refits) -> list[Verdict]:
+def _with_credit(ranking: list[Verdict], fits: Refits, under_halo: frozenset[str]) -> list[Verdict]:
     tiered = {v.columns: v for v in ranking if v.tier != "none"}
     following = {c for c, v in tiered.items() if is_stand_in(v.importance, v.own, fits.relations.get(c))}
+    # An item under a halo has a tier only for what it shows of its own.
+    following = {columns for columns in following if not under_halo.issuperset(columns)}
     # Two that each follow the other are a family that was not made, and neither is the lesser.
     leading = {columns: verdict.name for columns, verdict in tiered.items() if columns not in following}
 
