@@ -69,7 +69,8 @@ class Briefing:
         related = " (with related columns)" if len(vague) == 1 else " (and related)"
         heads = [self.names.short(v.name, 48).removesuffix(FAMILY_SUFFIX) + related * (v in vague) for v in high]
         most = 5 if sum(map(len, heads)) < 60 else 4
-        return f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {self.target}"
+        sentence = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {self.target}"
+        return self.names.opening(high[0].name, sentence)
 
     def _speaker(self, verdict: Verdict) -> str:
         return self.evidence.effects[verdict.name].column

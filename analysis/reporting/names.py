@@ -9,7 +9,7 @@ from ..checks.finding import Finding
 from ..collinearity.families import FAMILY_SUFFIX
 from ..study.settings import Family, joined_name
 from ..study.study import Study
-from ..text import listing, shorten
+from ..text import capital, listing, shorten
 from .abridging import abridged
 
 LONGEST = 64
@@ -49,6 +49,10 @@ class Names:
 
     def listed(self, names: Iterable[str], most: int = 4, each: int = 40) -> str:
         return listing([self.short(name, each) for name in names], most)
+
+    def opening(self, name: str, sentence: str) -> str:
+        """A sentence that starts with the name. A column keeps its case, and the rest of a question does not."""
+        return capital(sentence) if self.key([name]) else sentence
 
     def key(self, names: Iterable[str]) -> str:
         """The stems that these names lost, for a footer."""

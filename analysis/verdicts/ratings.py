@@ -1,6 +1,6 @@
 """Items that are rated on one scale, and the average rating of each."""
 
-from collections import defaultdict
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,7 @@ FEWEST_ITEMS = 3
 FEWEST_NUMBERS, SHARE_OF_COLUMNS = 4, 0.25
 TOPS = (4, 5, 6, 7, 9, 10)
 ROWS_TO_JUDGE_BY = 5000
+OPENING = re.compile(r"[^\W\d_]*")
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,20 @@ def _worded(columns: list[Feature]) -> tuple[tuple[str, ...], list[Feature]]:
 
 
 def _numbered(columns: list[Feature], rows: np.ndarray) -> tuple[int, list[Feature]]:
-    by_top = defaultdict(list)
+    tallies = {}
     for feature in (feature for feature in columns if feature.kind == "number"):
         values = feature.numbers(rows)
         values = values[~np.isnan(values)]
-        if len(values) and values.max() in TOPS and values.min() >= 0 and not (values % 1).any():
-            sizes = np.bincount(values.astype(int))
-            # Counts pile up at the bottom, and ratings do not.
-            if np.count_nonzero(sizes) > 2 and sizes.argmax() > 1:
-                by_top[int(values.max())].append(feature)
-    top, items = max(by_top.items(), key=lambda pair: len(pair[1]), default=(0, []))
-    return top, items if len(items) >= max(FEWEST_NUMBERS, SHARE_OF_COLUMNS * len(columns)) else []
+        if len(values) and 0 <= values.min() < values.max() <= max(TOPS) and not (values % 1).any():
+            tallies[feature.name] = np.bincount(values.astype(int))
+    tops = {name: len(tally) - 1 for name, tally in tallies.items() if np.count_nonzero(tally) > 2}
+    # Counts pile up at the bottom, and most ratings do not.
+    likely = [name for name, top in tops.items() if top in TOPS and tallies[name].argmax() > 1]
+    top = max(TOPS, key=[tops[name] for name in likely].count)
+    items = {name for name in likely if tops[name] == top}
+    # The worst item may pile up there too, or never reach the top. It is named like the others, or comes close.
+    openings = {OPENING.findall(name)[0] for name in items} - {""}
+    items |= {name for name in tops if tops[name] <= top and OPENING.findall(name)[0] in openings}
+    items |= {name for name in likely if tops[name] == top - 1}
+    enough = len(items) >= max(FEWEST_NUMBERS, SHARE_OF_COLUMNS * len(columns))
+    return top, [feature for feature in columns if enough and feature.name in items]

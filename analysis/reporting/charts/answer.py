@@ -57,10 +57,9 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
         for start, colour in ((bar.low, inside), (bar.high, MUTED)) if bar.verdict else ():
             line = {"color": colour, "width": 1.3}
             shapes.append({"type": "line", "x0": start, "x1": bar.value, "y0": row, "y1": row, "line": line})
-        label = plain(bar.label).replace("unstable", "<i>unstable</i>")
-        notes.append(
-            note(label, max(bar.high, 0), row, xref="x", yref="y", xanchor="left", xshift=4, colour=INK, size=14)
-        )
+        notes.append(note(f"<b>{plain(bar.figure)}</b>", 0, row, yref="y", xanchor="right", colour=INK, size=15))
+        if bar.verdict and bar.verdict.unstable:
+            notes.append(note("<i>unstable</i>", max(bar.high, 0), row, xref="x", yref="y", xanchor="left", xshift=4))
     start = 0
     for heading, run in groupby(bar.heading for bar in rows):
         end = start + len(list(run))
@@ -74,13 +73,16 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
         shapes.append(_across(0, skill, STRIP - 0.09, STRIP + 0.09, INK))
         notes += [note(explained, 0, STRIP, yref="y", xanchor="right", xshift=-5), _beside(unexplained, STRIP)]
         widths.append(width_of(explained, 13))
-    room = 0.2 if any("unstable" in bar.label for bar in everything[:2]) else 0.1
+    room = 0.14 if any("unstable" in bar.label for bar in everything) else 0.03
+    indent = int(max(width_of(bar.figure, 15, bold=True) for bar in rows)) + 16
     ends = padded(min(bar.low for bar in everything), max(bar.high for bar in everything), room)
     top = STRIP - 0.35 if briefing.by_share else -0.5
     figures = not briefing.by_share
     layout = {
         "xaxis": value_axis(briefing.size_axis, range=ends, showgrid=False, zeroline=figures, showticklabels=figures),
-        "yaxis": name_axis(keys, ticktext=ticks, tickfont={"size": 15}, range=[len(rows) - 0.5, top]),
+        "yaxis": name_axis(
+            keys, ticktext=ticks, tickfont={"size": 15}, ticklabelstandoff=indent, range=[len(rows) - 0.5, top]
+        ),
         "annotations": notes,
         "shapes": shapes,
     }
@@ -88,7 +90,7 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
     height = row_height(len(rows) + briefing.by_share, 370, 38 if two_lines > 1 else 30, 58)
     return framed(
         "tiers", title or briefing.headline, f"{briefing.footer}. {briefing.tier_key}", [trace], layout,
-        ranking_table(briefing), plot_height=height, left=int(max(widths)) + EDGE + 10, right=TIER_COLUMN + EDGE,
+        ranking_table(briefing), plot_height=height, left=int(max(widths)) + indent + EDGE, right=TIER_COLUMN + EDGE,
         below=52 if figures else 34,
     )  # fmt: skip
 

@@ -214,4 +214,8 @@ def _scaled(value: Any, factor: float, key: str = "") -> Any:
         return {inner: _scaled(item, factor, inner) for inner, item in value.items()}
     if isinstance(value, list):
         return [_scaled(item, factor) for item in value]
-    return value * factor if key in ("size", "height", "l", "r", "t", "b", "xshift", "yshift", "standoff") else value
+    return (
+        round(value * factor)
+        if key in ("size", "height", "l", "r", "t", "b", "xshift", "yshift", "standoff", "ticklabelstandoff")
+        else value
+    )
