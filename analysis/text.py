@@ -61,7 +61,13 @@ def one_format(values: Iterable[float], percents: bool = False) -> Callable[[flo
         spec = f".{min(16, max(2, 1 + ceil(log10(size / span)))) if span else 2}e"
     else:
         spec = f"{'' if YEARS[0] <= min(values) and max(values) <= YEARS[1] else ','}.{decimals}f"
-    return lambda value: format(value, f"z{spec}").replace("-", "−")
+
+    def write(value: float) -> str:
+        text = format(value, f"z{spec}").replace("-", "−")
+        # "0%" would say that it never happens.
+        return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < value < 1 else text
+
+    return write
 
 
 def count(n: int, noun: str, plural: str = "") -> str:

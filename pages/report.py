@@ -9,7 +9,7 @@ from whatmatters.components import model_settings, report_actions, report_panels
 from whatmatters.components.chart_frame import draw
 from whatmatters.components.findings import show_findings
 from whatmatters.components.presentation import present
-from whatmatters.components.text import say
+from whatmatters.components.text import aside, say
 
 SECTIONS = {
     "Which way": report_panels.effects,
@@ -43,6 +43,8 @@ with st.container():
     show_findings(briefing.warnings, "report", open_rows=1)
 draw(tier_chart(briefing), "tiers")
 with st.container():
+    for sentence in briefing.basis:
+        aside(sentence)
     model_settings.offer_all_rows(page.study)
     report_panels.since_saved(briefing)
 sections = {name: show for name, show in SECTIONS.items() if briefing.priorities or show != report_panels.priorities}

@@ -175,7 +175,7 @@ def test_gaps_scales_options_and_long_categories():
     assert dict(found["travel"]["bands"]["observed"]) == pytest.approx(
         {way: frame["y"][ticks[:, at]].mean() for at, way in enumerate(ways)}
     )
-    assert f"includes Ferry, and {frame['y'][~ticks[:, 1]].mean():.2f} where it does not" in found["travel"]["sentence"]
+    assert f"includes Ferry, and {frame['y'][~ticks[:, 1]].mean():.2f} in the other rows" in found["travel"]["sentence"]
     order = list(frame[3:].groupby("shop")["y"].mean().sort_values(ascending=False).index)
     assert list(found["shop"]["bands"].index) == order[:5] + order[-5:]
 

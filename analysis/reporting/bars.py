@@ -49,10 +49,10 @@ def bars_of(judged: Verdicts, shown: Sequence[Verdict], names: Names, by_share: 
     )
     for heading, tier, noun, group in groups:
         if group:
-            size = len(group) if tier != "none" else sum(len(verdict.columns) for verdict in group)
+            names_of = [name for v in group for name in (v.columns if tier == "none" else [v.name])]
             value = sum(verdict.share for verdict in group) if by_share else 0.0
-            detail = fitted_listing([names.short(verdict.name, 30) for verdict in group], DETAIL)
-            name, detail = (count(size, noun), detail) if group[1:] else (names.short(group[0].name), "")
+            detail = fitted_listing([names.short(name, 30) for name in names_of], DETAIL)
+            name, detail = (count(len(names_of), noun), detail) if group[1:] else (names.short(group[0].name), "")
             bars.append(Bar(name, detail, heading, tier, value, value, value))
     if by_share:
         figures = _percents(judged, bars)

@@ -18,6 +18,7 @@ from .evidence import evidence as evidence
 from .names import Names
 from .priorities import Priorities, priorities_of
 from .reasons import reason_lines
+from .sampling import sampling_sentence
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,8 @@ class Briefing:
 
     @property
     def basis(self) -> list[str]:
-        return caveats.basis_sentences(self.study, self.names)
+        """How the rows and the target were treated, where that is not the usual way. The footer gives a sample."""
+        return [*caveats.time_sentences(self.study, self.verdicts), *caveats.basis_sentences(self.study, self.names)]
 
     @property
     def reasons(self) -> list[str]:
@@ -170,8 +172,8 @@ class Briefing:
         study, judged, names = self.study, self.verdicts, self.names
         return [
             self.skill_sentence,
-            *caveats.time_sentences(study, judged),
             *self.basis,
+            *filter(None, [sampling_sentence(study)]),
             *caveats.stability_sentences(judged, names),
             *caveats.left_out_sentences(study, judged, self.evidence.findings, names),
             caveats.NOT_CAUSE,

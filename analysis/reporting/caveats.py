@@ -9,7 +9,6 @@ from ..study.study import Study
 from ..text import percent, verb
 from ..verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, Verdicts
 from .names import Names
-from .sampling import sampling_sentence
 
 NOT_CAUSE = "Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it."
 NO_EVIDENCE = '"No evidence" is not "no effect": these data could not tell the column from noise.'
@@ -55,7 +54,7 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
         lines.append(f"Shares are for {target} on a log scale, where ratios count. Its averages are plain ones.")
     if settings.weight_by is not None:
         lines.append(f"Rows are weighted by {names.short(settings.weight_by, 48)}, in shares and in averages.")
-    return [*lines, *filter(None, [sampling_sentence(study)])]
+    return lines
 
 
 def stability_sentences(judged: Verdicts, names: Names) -> list[str]:

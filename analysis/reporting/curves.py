@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..collinearity.families import FAMILY_SUFFIX
-from ..study.feature import GAP, LONG_CATEGORY
+from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
 from ..study.outcome import TOP, Outcome
 from ..text import capital, count, listing, one_format, shorten
 from ..verdicts.averages import Z
@@ -41,7 +41,7 @@ class Reading(NamedTuple):
 class Curve:
     """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
-    Names are as a reader sees them. `others` is set for options: the average of the rows without each.
+    Names are as a reader sees them. `others` is the average of the rows outside each band.
     """
 
     driver: str
@@ -55,7 +55,8 @@ class Curve:
     low: np.ndarray
     high: np.ndarray
     adjusted: np.ndarray
-    others: np.ndarray | None
+    others: np.ndarray
+    are_options: bool
     is_cut: bool
     hours: bool
     # The fewest rows of a band that a sentence may quote, and whether some level has fewer.
@@ -74,7 +75,8 @@ class Curve:
             if self.hours:
                 return f"{first}:00" + f"–{last}:59" * bool(last)
             # "From 58% where it is 0 to 2 to 5%" cannot be read.
-            return f"{first}–{last}" if re.fullmatch(r"[\d,]+ to [\d,]+", label) else label
+            if last and not last.startswith("under"):
+                return f"{first}–{last}" if re.fullmatch(r"[\d,]+ to [\d,]+", label) else f"between {first} and {last}"
         return "missing" if label == GAP else shorten(label, 44)
 
     @property
@@ -121,10 +123,9 @@ class Curve:
     @cached_property
     def _reading(self) -> Reading:
         solid = np.flatnonzero(self.rows >= self.least_rows)
-        solid = solid if len(solid) > 1 else np.arange(len(self.rows))
         scale = solid[solid < self.ordered]
-        if self.others is not None:
-            return self._options(solid, self.others)
+        if self.are_options or len(solid) == 1:
+            return self._against_the_rest(solid)
         if len(scale) < 3 or not (points := turning_points(self.observed[scale], self._errors[scale])):
             return self._extremes(solid, scale)
         reading = self._trend(scale, scale[points]) if len(points) == 2 else self._turns(scale, scale[points])
@@ -140,8 +141,6 @@ class Curve:
 
     def _extremes(self, solid: np.ndarray, scale: np.ndarray) -> Reading:
         top, bottom = self._ends(solid)
-        if len(solid) < 2:
-            return Reading(f"{self.outcome} is {self._at(top)}")
         if not differ(self.observed, self._errors, top, bottom, *([TURN_ERRORS] if len(solid) > 3 else [])):
             span = f"{self.written(self.observed[bottom])} to {self.written(self.observed[top])}"
             return Reading(f"taken alone, {self.column} shows no clear difference in {self.outcome} ({span})")
@@ -155,7 +154,8 @@ class Curve:
     def _trend(self, scale: np.ndarray, points: np.ndarray) -> Reading:
         """From end to end, unless an end would hide much of the move."""
         first, last = int(scale[0]), int(scale[-1])
-        if (self.observed[last] - self.observed[first]) / (self.observed[points[1]] - self.observed[points[0]]) < 0.7:
+        ends, inner = (self.observed[b] - self.observed[a] for a, b in ((first, last), points))
+        if ends / inner < 0.5 or not differ(self.observed, self._errors, first, last):
             first, last = map(int, points)
         way = "rises" if self.observed[last] > self.observed[first] else "falls"
         return Reading(f"{self.outcome} {way} from {self._at(first)}, to {self._at(last, 'it')}", (first, last))
@@ -173,24 +173,27 @@ class Curve:
         top = max(named, key=lambda band: self.observed[band])
         return Reading(f"{text}{self.place(bottom)} ({self.written(self.observed[bottom])})", (top, bottom))
 
-    def _options(self, solid: np.ndarray, others: np.ndarray) -> Reading:
+    def _against_the_rest(self, solid: np.ndarray) -> Reading:
+        others, link = self.others, "includes" if self.are_options else "is"
         apart = np.nan_to_num(np.abs(self.observed - others) / np.maximum(self._errors, 1e-300))
         band = int(solid[apart[solid].argmax()])
-        chosen = f"{self.written(self.observed[band])} where {self.column} includes {self.place(band)}"
-        rest = "" if np.isnan(others[band]) else f", and {self.written(others[band])} where it does not"
+        chosen = f"{self.written(self.observed[band])} where {self.column} {link} {self.place(band)}"
+        rest = "" if np.isnan(others[band]) else f", and {self.written(others[band])} in the other rows"
         return Reading(f"{self.outcome} is {chosen}{rest}")
 
 
 def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, target: str) -> Curve:
-    bands, seen = effect.bands, effect.observed
+    bands, seen, overall = effect.bands, effect.observed, effect.overall
     means, kept = seen.mean[:, class_index], np.arange(len(bands.labels))
-    least = max(bands.least_rows, min(10, enough_rows(int(seen.rows.sum()))))
+    least = max(bands.least_rows, min(MIN_LEVEL_ROWS, enough_rows(int(overall.rows[0]))))
+    least = least if seen.rows.max() >= least else bands.least_rows
     method = "Lines: 95% intervals."
     if not bands.ordered:
         kept = np.argsort(-means, kind="stable")
         if len(kept) > LONG_CATEGORY and not bands.overlap:
             solid = kept[seen.rows[kept] >= least]
-            kept = solid if len(solid) > 1 else kept
+            kept = np.union1d(solid, np.argsort(-seen.rows, kind="stable")[:LONG_CATEGORY])
+            kept = kept[np.argsort(-means[kept], kind="stable")]
             total, half = len(kept), LONG_CATEGORY // 2 - 1
             if total > LONG_CATEGORY:
                 kept = np.concatenate([kept[:half], kept[-half:]])
@@ -201,9 +204,8 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
     is_block = bands.overlap and names.is_family(effect.column)
     if effect.driver != effect.column:
         method += f" The rest of {names.short(effect.driver, 48)} moves with it."
-    spare = effect.total_weight - seen.weight
-    spare = np.where(spare > 1e-9 * effect.total_weight, spare, np.nan)
-    others = effect.overall[class_index] + (effect.overall[class_index] - means) * seen.weight / spare
+    spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
+    others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
     return Curve(
         driver=names.short(effect.driver),
         column=names.short(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
@@ -216,7 +218,8 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
         low=seen.low[kept, class_index],
         high=seen.high[kept, class_index],
         adjusted=effect.adjusted[kept, class_index],
-        others=others[kept] if bands.overlap else None,
+        others=others[kept],
+        are_options=bands.overlap,
         is_cut=bool(bands.cuts),
         hours=bands.hours,
         least_rows=least,
@@ -228,5 +231,5 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
 def _outcome_words(outcome: Outcome, class_index: int, target: str) -> str:
     weighted = "weighted " * (outcome.weights is not None)
     if outcome.classes:
-        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 40)}"
+        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 48)}"
     return f"{weighted}average {target}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)

@@ -9,7 +9,7 @@ from ..study.dataset import dataset
 from ..text import count, number, one_format
 from .abridging import abridged
 from .briefing import Briefing
-from .caveats import NO_EVIDENCE, NOT_CAUSE, time_sentences
+from .caveats import NO_EVIDENCE, NOT_CAUSE
 from .report import Report
 from .tabulation import as_text, ranking_table
 
@@ -63,7 +63,7 @@ def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
         "Since the saved study": since_saved,
     }
     skill = f"Skill on unseen rows: {number(judged.skill)} ({number(judged.skill_low)} to {number(judged.skill_high)})."
-    basis = [briefing.skill_sentence, *time_sentences(report.study, judged), *briefing.basis]
+    basis = [briefing.skill_sentence, *briefing.basis]
     lines = [
         *map(printable, (briefing.headline, briefing.footer)),
         *textwrap.wrap(printable(" ".join(basis)), WIDTH),

@@ -31,7 +31,7 @@ MOST_SEARCHED = 20_000
 class Effect:
     """`column` is the member that speaks for a family, or the family itself where its members are the bands.
 
-    `adjusted` is shaped as `observed.mean`, and `overall` as one of its rows.
+    `adjusted` is shaped as `observed.mean`. `overall` has one group: all of the rows.
     """
 
     driver: str
@@ -39,8 +39,7 @@ class Effect:
     bands: Bands
     observed: Averages
     adjusted: np.ndarray
-    overall: np.ndarray
-    total_weight: float
+    overall: Averages
 
 
 class _Subject(NamedTuple):
@@ -73,9 +72,7 @@ def effects(study: Study, run: Run) -> dict[str, Effect]:
         sample = _Sample(*(np.concatenate(part) for part in zip(*(split[index] for split in samples), strict=True)))
         adjusted = _adjusted(outcome, [rows[group] for group in members], seen, sample)
         column = subject.speakers[0] if len(subject.speakers) == 1 else verdict.name
-        found[verdict.name] = Effect(
-            verdict.name, column, subject.bands, seen, adjusted, everyone.mean[0], float(everyone.weight[0])
-        )
+        found[verdict.name] = Effect(verdict.name, column, subject.bands, seen, adjusted, everyone)
     return found
 
 
@@ -182,12 +179,9 @@ def _adjusted(outcome: Outcome, members: list[np.ndarray], seen: Averages, sampl
     """The observed average, less what the other drivers expect of the band beyond the average band."""
     if outcome.classes:
         y, whole = np.eye(len(outcome.classes))[outcome.values[sample.rows]], seen.mean
-        lowest, highest = (seen.mean == 1).astype(float), (seen.mean > 0).astype(float)
     else:
         y = outcome.values[sample.rows, None]
         whole = np.array([[outcome.mean(rows, outcome.values[rows])] for rows in members])
-        ends = np.array([[outcome.values[rows].min(), outcome.values[rows].max()] for rows in members])
-        lowest, highest = np.hsplit(outcome.in_own_units(ends), 2)
     weights = np.ones(len(y)) if outcome.weights is None else outcome.weights[sample.rows]
     sizes = np.bincount(sample.band, weights, len(members))[:, None]
     y_mean, expected = (
@@ -199,9 +193,17 @@ def _adjusted(outcome: Outcome, members: list[np.ndarray], seen: Averages, sampl
     apart = y - y_mean[sample.band]
     slope = weights @ (apart * (sample.expected - expected[sample.band])) / np.maximum(weights @ apart**2, 1e-300)
     expected = expected + np.clip(slope, 0, 1) * (whole - y_mean)
-    shift = np.where(sizes > 0, expected - np.average(expected, axis=0, weights=seen.weight * (sizes[:, 0] > 0)), 0)
-    if outcome.log_shift is None:
-        adjusted = seen.mean - shift * outcome.unit
-    else:
-        adjusted = (seen.mean + outcome.log_shift) * np.exp(-shift * outcome.unit) - outcome.log_shift
-    return np.clip(adjusted, lowest, highest)
+    usual = np.average(expected, axis=0, weights=seen.weight * (sizes[:, 0] > 0))
+    expected = np.where(sizes > 0, expected, usual)
+    if outcome.classes:
+        return _standardised(seen.mean, *(np.clip(chance, 1e-9, 1 - 1e-9) for chance in (expected, usual)))
+    shift, added = (expected - usual) * outcome.unit, outcome.log_shift
+    adjusted = seen.mean - shift if added is None else (seen.mean + added) * np.exp(-shift) - added
+    ends = np.array([[outcome.values[rows].min(), outcome.values[rows].max()] for rows in members])
+    return np.clip(adjusted, *np.hsplit(outcome.in_own_units(ends), 2))
+
+
+def _standardised(rate: np.ndarray, expected: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """A rate moves towards 0, or towards 1, by a ratio, so it never gets there. All or none stays as it is."""
+    moved = np.where(expected > usual, rate * usual / expected, 1 - (1 - rate) * (1 - usual) / (1 - expected))
+    return np.where((rate > 0) & (rate < 1), moved, rate)

@@ -1,23 +1,22 @@
 """The one slide that must work alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 
-from ...text import shorten
-from ..bars import Bar, bars_of
+from ...text import shorten, width_of
+from ..bars import UNMEASURED, Bar, bars_of
 from ..briefing import Briefing
 from ..caveats import NOT_CAUSE
 from ..charts.look import INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
 from .fitting import fitted, height_of
 from .native_charts import Scale
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
-from .tier_slides import HEADING, add_heading, add_tier_bands, add_tier_bars, name_column
+from .tier_slides import HEADING, TIER_WIDTH, add_heading, add_tier_bands, add_tier_bars
 
 MOST_DRIVERS, SIZES = 5, (15, 14, 13, 12)
-SENTENCE, SUMMED_ROW, STRIP, TALLEST_ROW = 400, 24, 22, 96
+NAMES, SENTENCE, SUMMED_ROW, STRIP, TALLEST_ROW = 165, 400, 24, 22, 96
 
 
 def add_answer(deck: Deck, briefing: Briefing) -> None:
@@ -28,6 +27,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     # Fewer drivers, sooner than a sentence that is cut short.
     for most in range(len(candidates), 0, -1):
         bars = bars_of(briefing.verdicts, candidates[:most], briefing.names, briefing.by_share)
+        bars = [bar for bar in bars if bar.verdict or bar.heading != UNMEASURED]
         top, summed, caveats = bars[:most], bars[most:], _caveats(briefing, bars[:most])
         foot = _height(caveats, BODY.width) + 4 + STRIP * briefing.by_share
         row = min(TALLEST_ROW, (BODY.bottom - foot - SUMMED_ROW * len(summed) - start) / most)
@@ -41,13 +41,18 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     # Without their intervals, bars of mere noise would look like an answer.
     ends = [0, *(end for bar in bars for end in ((bar.value,) if strong else (bar.low, bar.high)))]
     scale = Scale(min(ends), max(ends) or 0.01, max(ends) - min(ends) or 0.01)
-    size, indent = name_column(bars, 16)
-    plot = rows._replace(left=rows.left + indent, width=beside.left - 66 - rows.left - indent)
+    names = Box(
+        BODY.left + TIER_WIDTH,
+        start,
+        min(NAMES, max(width_of(bar.name, 16) + 30 * bool(bar.detail) for bar in bars)),
+        0,
+    )
+    plot = rows._replace(left=names.right + 10, width=beside.left - 76 - names.right)
     add_tier_bands(slide, top, rows, 16)
-    add_tier_bars(slide, briefing, top, rows, plot, scale, size, intervals=not strong)
+    add_tier_bars(slide, briefing, top, rows, plot, scale, None, intervals=not strong)
     if summed:
         add_tier_bands(slide, summed, rest, 12)
-        add_tier_bars(slide, briefing, summed, rest, plot._replace(top=rest.top, height=rest.height), scale, 12)
+        add_tier_bars(slide, briefing, summed, rest, plot._replace(top=rest.top, height=rest.height), scale, None)
     share = "Share of what is explained" if briefing.by_share else "Importance"
     add_heading(slide, Box(plot.left - 120, start, beside.left - 16 - plot.left + 120, 0), share, PP_ALIGN.RIGHT)
     add_heading(slide, beside, "What the rows show" if strong else "")
@@ -59,6 +64,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     for bar, paragraphs in zip(bars, lines, strict=True):
         box = box._replace(top=box.bottom, height=row if bar.verdict else SUMMED_ROW)
         add_text(slide, box, paragraphs, MSO_ANCHOR.MIDDLE)
+        _add_name(slide, bar, names._replace(top=box.top, height=box.height))
         figure = box._replace(left=box.left - 64, width=48)
         add_fitted(
             slide, figure, bar.figure, (16, 14, 12, 10)[2 * (not bar.verdict) :], bold=True, align=PP_ALIGN.RIGHT
@@ -77,9 +83,16 @@ def _effect(briefing: Briefing, bar: Bar, size: float) -> list[Paragraph]:
     assert bar.verdict is not None
     if not (curve := briefing.curves_by_driver.get(bar.verdict.name)):
         return [Paragraph("Not told apart from noise." if bar.verdict.measured else "Cannot be measured.", size)]
-    small = Paragraph("", 11, MUTED, space_before=1)
-    notes = [curve.caveat, bar.detail and f"Family: {bar.detail}"]
-    return [Paragraph(f"{curve.finding}.", size), *(replace(small, text=note) for note in notes if note)]
+    caveat = [Paragraph(curve.caveat, 11, MUTED, space_before=1)] if curve.caveat else []
+    return [Paragraph(f"{curve.finding}.", size), *caveat]
+
+
+def _add_name(slide: Slide, bar: Bar, box: Box) -> None:
+    """With a family's members under it. A chart's own labels would take the bars' room sooner than wrap."""
+    members = [Paragraph(*fitted(bar.detail, (10, 9), box.width, 24), MUTED)] if bar.verdict and bar.detail else []
+    room = min(40, box.height - _height(members, box.width))
+    name = Paragraph(*fitted(bar.name, (16, 15, 14, 12, 11, 10)[3 * (not bar.verdict) :], box.width, room))
+    add_text(slide, box, [name, *members], MSO_ANCHOR.MIDDLE, PP_ALIGN.RIGHT)
 
 
 def _add_strip(slide: Slide, briefing: Briefing, box: Box) -> None:
@@ -101,7 +114,7 @@ def _add_caution(slide: Slide, briefing: Briefing) -> float:
     titles = [shorten(finding.title, 90) for finding in briefing.warnings]
     more = f"; and {len(titles) - 3} more" if titles[3:] else ""
     text, size = fitted(f"Caution: {'; '.join(titles[:3])}{more}.", (14, 13, 12), width, 44, bold=True)
-    box = BODY._replace(top=BODY.top - 12, height=height_of(text, size, width, bold=True) + 10)
+    box = BODY._replace(top=BODY.top - 8, height=height_of(text, size, width, bold=True) + 10)
     add_band(slide, box, PALE_ORANGE)
     add_band(slide, box._replace(width=5), ORANGE)
     inside = Box(box.left + 16, box.top, width, box.height)

@@ -1,5 +1,6 @@
 """PowerPoint's own charts, each with a workbook that holds its numbers."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from io import BytesIO
 from string import ascii_uppercase
@@ -177,7 +178,9 @@ def add_points(
     slide: Slide, description: str, frame: Box, plot: Box, points: Sequence[Point], x: Measure, y: Measure
 ) -> None:
     # A series for each colour, as LibreOffice ignores the colour of a single point.
-    colours = {point.colour: [each for each in points if each.colour == point.colour] for point in points}
+    # It also loses a series that is followed by a longer one.
+    commonest = Counter(point.colour for point in points).most_common()
+    colours = {colour: [point for point in points if point.colour == colour] for colour, _ in commonest}
     data, rows = _PointData(), list[tuple[Any, ...]]()
     for group in colours.values():
         series = data.add_series(one_line(y.name))

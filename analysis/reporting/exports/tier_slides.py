@@ -20,7 +20,7 @@ from .native_charts import Scale, add_bars, colour_bars, round_scale, show_value
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
 
 MOST_ON_SLIDE = 16
-TIER_WIDTH, WIDEST_NAMES, WIDEST_DETAIL, OWN = 92, 220, 220, 54
+TIER_WIDTH, WIDEST_NAMES, WIDEST_DETAIL, OWN = 92, 260, 220, 54
 HEADING, AXIS = 20, 40
 OWN_KEY = "Its own: how much of what it tells no other column could."
 
@@ -52,7 +52,7 @@ def _add_page(slide: Slide, briefing: Briefing, part: Sequence[Bar], scale: Scal
     key_height, start = height_of(key, key_size, BODY.width), BODY.top + HEADING - 12
     row = min(56, (BODY.bottom - key_height - 4 - AXIS - start) / len(part))
     rows = Box(BODY.left, start, BODY.width, row * len(part))
-    size, indent = name_column(part, 15 if row >= 28 else 12)
+    size, indent = _name_column(part, 15 if row >= 28 else 12)
     add_tier_bands(slide, part, rows, size)
     own = [f"{each:.0%}" if bar.verdict and (each := own_part(bar.verdict)) is not None else "" for bar in part]
     details = min(WIDEST_DETAIL if row < 28 else 160, max(width_of(bar.detail, 11) for bar in part) + 8)
@@ -95,7 +95,7 @@ def add_tier_bands(slide: Slide, bars: Sequence[Bar], rows: Box, size: float) ->
         top += height
 
 
-def name_column(bars: Sequence[Bar], size: float) -> tuple[float, float]:
+def _name_column(bars: Sequence[Bar], size: float) -> tuple[float, float]:
     """The type size at which the names fit, and how far they push the bars in."""
     longest = max(width_of(bar.name or "x") for bar in bars)
     size = max(min(size, 11), min(size, int(WIDEST_NAMES / longest)))
@@ -109,17 +109,16 @@ def add_tier_bars(
     rows: Box,
     plot: Box,
     scale: Scale,
-    size: float,
+    size: float | None,
     *,
     intervals: bool = False,
     below: float = 0,
 ) -> Any:
-    """One bar on each of the rows. A stand-in's is hollow."""
-    left = rows.left + TIER_WIDTH
+    """One bar on each of the rows. A stand-in's is hollow. With no `size`, the names are left to the caller."""
+    left = rows.left + TIER_WIDTH if size else plot.left - 2
     frame = Box(left, rows.top, plot.right + (20 if below else 2) - left, rows.height + below)
     row = rows.height / len(bars)
-    # PowerPoint wraps a name by itself, where its row is tall enough for a second line.
-    names = [label(bar.name, size, WIDEST_NAMES * (1.7 if row >= 2.5 * size else 1)) for bar in bars]
+    names = [label(bar.name, size, WIDEST_NAMES) if size else bar.name for bar in bars]
     chart = add_bars(
         slide, briefing.finding_headline, frame, plot, names,
         {"Share" if briefing.by_share else "Importance": [bar.value for bar in bars]}, [BLUE], scale,
