@@ -1,5 +1,6 @@
 """The rows of the main chart, the same on the page and on a slide."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from ..text import count, listing, one_format
 from ..verdicts.tiers import TIER_LABELS, Tier, Verdict, Verdicts
 from .names import Names
 
-UNMEASURED = "Not measured"
+UNMEASURED, STAND_INS = "Not measured", "Stand-ins"
 DETAIL = 46
 
 
@@ -30,7 +31,7 @@ class Bar:
 
     @property
     def is_stand_in(self) -> bool:
-        return bool(self.verdict and self.verdict.stands_in_for)
+        return bool(self.verdict.stands_in_for) if self.verdict else self.heading == STAND_INS
 
     @property
     def label(self) -> str:
@@ -38,49 +39,56 @@ class Bar:
 
 
 def bars_of(judged: Verdicts, shown: Sequence[Verdict], names: Names, by_share: bool) -> list[Bar]:
-    """One for each of `shown`, then one each for the other drivers, for No evidence and for the unmeasured."""
-    bars = [_own_bar(judged, verdict, names, by_share) for verdict in shown]
+    """One for each of `shown`. The rest share bars: other drivers, stand-ins, No evidence and the unmeasured."""
     drawn = {verdict.name for verdict in shown}
     rest = [verdict for verdict in judged.ranking if verdict.name not in drawn]
-    groups: tuple[tuple[str, Tier, str, list[Verdict]], ...] = (
-        ("Others", "low", "more driver", [v for v in rest if v.tier != "none"]),
-        (TIER_LABELS["none"], "none", "column", [v for v in rest if v.tier == "none" and v.measured]),
-        (UNMEASURED, "none", "column", [v for v in rest if not v.measured]),
+    groups: tuple[tuple[str, str, list[Verdict]], ...] = (
+        ("Others", "more driver", [v for v in rest if v.tier != "none" and not v.stands_in_for]),
+        (STAND_INS, "stand-in", [v for v in rest if v.stands_in_for]),
+        (TIER_LABELS["none"], "column", [v for v in rest if v.tier == "none" and v.measured]),
+        (UNMEASURED, "column", [v for v in rest if not v.measured]),
     )
-    for heading, tier, noun, group in groups:
-        if group:
-            names_of = [name for v in group for name in (v.columns if tier == "none" else [v.name])]
-            value = sum(verdict.share for verdict in group) if by_share else 0.0
-            detail = fitted_listing([names.short(name, 30) for name in names_of], DETAIL)
-            name, detail = (count(len(names_of), noun), detail) if group[1:] else (names.short(group[0].name), "")
-            bars.append(Bar(name, detail, heading, tier, value, value, value))
+    parts = [*([verdict] for verdict in shown), *(group for *_, group in groups if group)]
+    bars = [_own_bar(judged, verdict, names, by_share) for verdict in shown]
+    bars += [_shared_bar(heading, noun, group, names, by_share) for heading, noun, group in groups if group]
     if by_share:
-        figures = _percents(judged, bars)
+        percents = _percents(judged)
+        figures = [f"{total}%" if (total := sum(percents[v.name] for v in part)) else "<1%" for part in parts]
     else:
         written = one_format(bar.value for bar in bars)
         figures = [written(bar.value) if bar.verdict else "" for bar in bars]
     return [replace(bar, figure=text * (bar.heading != UNMEASURED)) for bar, text in zip(bars, figures, strict=True)]
 
 
+def _shared_bar(heading: str, noun: str, group: list[Verdict], names: Names, by_share: bool) -> Bar:
+    tier: Tier = "none" if group[0].tier == "none" else "low"
+    value = sum(verdict.share for verdict in group) if by_share else 0.0
+    if len(group) == 1:
+        return Bar(names.short(group[0].name), _whom(group[0], names), heading, tier, value, value, value)
+    listed = [names.short(name, 30) for v in group for name in (v.columns if tier == "none" else [v.name])]
+    return Bar(count(len(listed), noun), fitted_listing(listed, DETAIL), heading, tier, value, value, value)
+
+
+def _whom(verdict: Verdict, names: Names) -> str:
+    followed = [names.short(name, 30) for name in verdict.stands_in_for]
+    return f"stands in for {fitted_listing(followed, 32)}" if followed else ""
+
+
 def _own_bar(judged: Verdicts, verdict: Verdict, names: Names, by_share: bool) -> Bar:
     v = verdict
     sizes = (v.share, v.share_low, v.share_high) if by_share else (v.importance, v.low, v.high)
-    detail = members_line(judged, verdict, names)
-    if verdict.stands_in_for:
-        detail = "stands in for " + fitted_listing([names.short(name, 30) for name in verdict.stands_in_for], 32)
+    detail = _whom(verdict, names) or members_line(judged, verdict, names)
     return Bar(names.short(v.name), detail, TIER_LABELS[v.tier] if v.measured else UNMEASURED, v.tier, *sizes, v)
 
 
-def _percents(judged: Verdicts, bars: list[Bar]) -> list[str]:
-    """Whole percents that sum to 100. They are rounded over the whole ranking, so that every chart agrees."""
-    tiered = [verdict for verdict in judged.ranking if verdict.tier != "none"]
-    exact = 100 * np.array([*(v.share for v in tiered), sum(v.share for v in judged.in_tier("none"))])
+def _percents(judged: Verdicts) -> dict[str, int]:
+    """Whole percents that sum to 100, the same on every chart. No evidence is rounded as one, under its first name."""
+    tiered, others = judged.in_tier("high", "medium", "low"), judged.in_tier("none")
+    exact = 100 * np.array([*(v.share for v in tiered), sum(v.share for v in others)])
     whole = np.floor(exact).astype(int)
     whole[np.argsort(whole - exact, kind="stable")[: round(exact.sum()) - whole.sum()]] += 1
-    left = {verdict.name: int(percent) for verdict, percent in zip(tiered, whole, strict=False)}
-    own = [left.pop(bar.verdict.name, 0) for bar in bars if bar.verdict]
-    summed = [whole[-1] if bar.tier == "none" else sum(left.values()) for bar in bars if not bar.verdict]
-    return [f"{percent}%" if percent else "<1%" for percent in (*own, *summed)]
+    first = [verdict.name for verdict in (*tiered, *(v for v in others if v.measured))]
+    return defaultdict(int, zip(first, whole.tolist(), strict=False))
 
 
 def members_line(judged: Verdicts, verdict: Verdict, names: Names) -> str:

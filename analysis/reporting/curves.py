@@ -24,7 +24,7 @@ OBSERVED, ADJUSTED = "Observed", "Other things equal"
 # What is left of an observed gap with other things equal, and what to call that. Between these they agree.
 GAP_WORDS = (
     (-np.inf, -0.15, "reverses"),
-    (-0.15, 0.2, "all but vanishes"),
+    (-0.15, 0.2, "mostly closes"),
     (0.2, 0.7, "narrows"),
     (1.5, np.inf, "widens"),
 )

@@ -125,7 +125,8 @@ def test_a_stand_in_says_whom_it_follows_and_stays_off_the_first_slide():
     built = Deck(export("deck", briefing))
     assert first.name not in briefing.headline
     assert f"{briefing.curves[0].finding}." not in built.texts[0]
-    assert f"stands in for {second.name}" in built.texts[1]
+    assert f"stands in for {second.name}" in set(built.texts[0]) & set(built.texts[1])
+    assert "Stand-ins" in built.texts[0]
 
 
 def test_thirty_drivers_are_all_drawn_with_their_intervals():

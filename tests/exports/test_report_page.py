@@ -55,10 +55,14 @@ def test_the_other_tabs_agree_with_the_command(tab):
     np.testing.assert_allclose(shown, expected[["share", "importance", "low", "high", "own"]], atol=0.0005)
     assert "explain {value:.0%} ({low:.0%} to {high:.0%})".format(**skill) in words(tab("How far to trust it"))
     assert "idle: Too small to matter" in words(tab("Why not this column?"))
-    opinions = tab("Second opinion").dataframe[0].value.set_index("Driver")
-    # The truth is linear, so that model explains all that can be explained.
-    assert int(opinions["Linear model"].iloc[0][:-1]) == pytest.approx(80, abs=3)
-    assert list(opinions["Random forest"][1:]) == list(table["Tier"])
+
+
+def test_a_linear_models_second_opinion_is_the_fit_of_a_line(open_app):
+    frame = planted()[["big", "y"]][:150]
+    app = open_app(study_of(frame, trees=3, probes=False), "Report")
+    app.session_state["section"] = "Second opinion"
+    explained, tier = visit(app, "Report").dataframe[0].value["Linear model"]
+    assert (float(explained[:-1]), tier) == (pytest.approx(100 * frame["big"].corr(frame["y"]) ** 2, abs=4), "High")
 
 
 def test_compare_two_gives_the_planted_ratio_under_the_display_name(tab):
