@@ -65,7 +65,7 @@ def bands_of(feature: Feature, rows: np.ndarray, most: int | None = None) -> Ban
     distinct, sizes = np.unique(values[~gaps], return_counts=True)
     if not len(distinct):
         return Bands((GAP,))
-    whole = bool((distinct % 1 == 0).all())
+    whole = bool((distinct % 1 == 0).all() and np.abs(distinct).max() < 1e15)
     by_day = feature.kind == "date" and distinct[-1] - distinct[0] > 2 * MOST_BANDS
     if by_day and not whole:
         distinct, sizes = np.unique(np.floor(values[~gaps]), return_counts=True)
