@@ -59,14 +59,14 @@ def column_editor(study: Study) -> None:
         row_height=35,
         column_config={
             "column": st.column_config.TextColumn("Column"),
-            "label": st.column_config.TextColumn("Label", width=250),
+            "label": st.column_config.TextColumn("Label", width=390),
             "kind": st.column_config.SelectboxColumn(
                 "Kind", options=get_args(Kind), required=True, help="Click twice to overrule."
             ),
             "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
             "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
             "values": st.column_config.TextColumn("Values", width=250),
-            "role": st.column_config.TextColumn("Role", width=290),
+            "role": st.column_config.TextColumn("Role", width=None if study.table.labels else 290),
         },
     )
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted import drivers_table, normal_columns, study_of
+from planted import QUICK, drivers_table, normal_columns, study_of
 from scipy.signal import lfilter
 from sklearn import datasets
 
-from whatmatters.analysis import InputError
+from whatmatters.analysis import InputError, analyze
+from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.collinearity.halo import halo
@@ -163,7 +164,8 @@ def test_a_date_in_parts_splits_as_the_date_does():
 @pytest.mark.parametrize(
     ("change", "settings", "message"),
     [
-        (lambda frame: frame.sort_values("y"), {"time_by": "(row order)"}, "sorted by the target"),
+        (lambda frame: frame.assign(t=np.minimum(frame.index, 3)), {"time_by": "t"}, 'one moment of "t" holds 98%'),
+        (lambda frame: frame.assign(w=[1e6] + [1] * 199), {"weight_by": "w"}, "worth only 1 row"),
         (lambda frame: frame.assign(g=np.minimum(frame.index, 5)), {"group_by": "g"}, 'one group of "g" holds 98%'),
         (lambda frame: frame.assign(t=frame.index, y=frame.index < 40), {"time_by": "t", "time_split": "forward"},
          "they all have the same y"),
@@ -184,7 +186,8 @@ def test_a_stand_in_names_whom_it_follows_and_no_evidence_says_why():
     assert (found["noise"].why_not, found["noise"].at_most < 0.01) == ("small", True)
     emails = ranking(frame, model="linear")["emails"]
     assert (emails.why_not, emails.carried_by[0]) == ("carried", "visits")
-    assert ranking(frame[["visits", "spend", "y"]].head(80), min_samples_leaf=3)["spend"].why_not == "few_rows"
+    few = frame[["visits", "spend"]].head(60).assign(y=frame["visits"] + 0.25 * frame["spend"] + 0.5 * frame["noise"])
+    assert ranking(few, min_samples_leaf=3)["spend"].why_not == "few_rows"
 
 
 def test_weights_reach_the_ranking_and_the_association():
@@ -239,3 +242,51 @@ def test_the_users_own_random_num_is_ranked_beside_a_probe():
     frame = drivers_table().rename(columns={"medium": "random_num"})
     assert "random_num" in tiered(frame)
     assert dataset(study_of(frame)).probes == ("random_cat", "random_num_")
+
+
+def test_row_order_in_a_file_sorted_by_its_target_gets_a_warning():
+    study = study_of(drivers_table(200).sort_values("y"), time_by="(row order)")
+    [finding] = [finding for finding in table_findings(study) if finding.code == "drift"]
+    assert (finding.severity, finding.title) == ("warning", "The file is sorted by y")
+
+
+def test_uneven_years_are_split_forward_and_an_hour_beside_a_date_stays():
+    years = np.repeat(np.arange(2018, 2025), [6, 6, 6, 12, 30, 180, 360])
+    assert tiered(drivers_table().assign(year=years), time_by="year") == ["strong + twin", "medium"]
+    hourly = drivers_table(240).assign(date=pd.date_range("2024-01-01", periods=10).repeat(24), hour=[*range(24)] * 10)
+    assert dataset(study_of(hourly, time_by="date + hour")).excluded == {"date": "used to split by time"}
+
+
+def test_a_step_that_nobody_chose_keeps_its_place():
+    steps = np.random.default_rng(0).integers(1, 4, 120)
+    study = study_of(drivers_table(120).assign(y=AGREEMENT[steps]), orders={"y": AGREEMENT.tolist()})
+    np.testing.assert_array_equal(dataset(study).outcome.values, steps + 1)
+    np.testing.assert_array_equal(dataset(study.changed(top_boxes=2)).outcome.values, steps == 3)
+    with pytest.raises(InputError, match="two or more of its levels"):
+        dataset(study.changed(orders={"y": ["agree", "disagree"]}))
+
+
+def test_columns_that_are_all_but_empty_make_no_family_and_no_failure():
+    for seed in range(4):
+        frame = drivers_table(300, seed)
+        frame = frame.assign(few=frame["noise"].where(frame.index < 6) + frame["medium"], w=1.0)
+        assert [family.name for family in families_in_use(study_of(frame, weight_by="w"))] == ["strong + twin"]
+    unseen = frame.assign(y=frame["y"].mask(frame.index < 6))
+    assert tiered(unseen, families={"pair": ["strong", "few"]})[0] == "pair"
+
+
+def test_a_wild_input_does_not_wreck_the_linear_model():
+    frame = drivers_table(300)
+    assert (
+        verdicts(study_of(frame.assign(noise=frame["noise"].mask(frame.index == 0, 1e9)), model="linear")).skill > 0.8
+    )
+
+
+def test_a_class_without_weight_is_not_the_one_spoken_of():
+    frame = drivers_table(200)
+    outcome = dataset(study_of(frame.assign(w=(frame["colour"] != "red") * 1), "colour", weight_by="w")).outcome
+    assert outcome.classes[outcome.class_index(None)] != "red"
+
+
+def test_a_metric_for_classes_keeps_a_rating_as_classes():
+    assert analyze(rated(range(1, 6)), "y", metric="accuracy", **QUICK).to_dict()["task"] == "classification"

@@ -47,6 +47,13 @@ class Clock:
 
 def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
+    if study.settings.time_by == ROW_ORDER and sorted_by_target(data):
+        message = (
+            f"The file is sorted by the target, {target}. Unless it really only moves one way over time, the order of "
+            "the rows is no order in time, and the model is tested on outcomes that it never saw."
+        )
+        remedy = Remedy("Split at random", {"time_by": None})
+        yield Finding("drift", "warning", f"The file is sorted by {target}", message, (target,), {}, remedy)
     if study.settings.time_by is not None:
         return
     drifts = [(found, clock) for clock in _clocks(study, data.rows) if (found := _drift(study, clock, PERIODS))]

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..running.run import Run
-from ..study.feature import Feature
+from ..study.feature import Feature, level_map
 from ..study.prepared import prepared
 from ..study.settings import SPLIT
 from ..study.study import Study, result
@@ -77,19 +77,24 @@ def association(study: Study, run: Run) -> Association:
 
 
 def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run, weights: np.ndarray | None = None) -> Association:
-    n_rows = worth = len(rows)
+    distinct, worth = rows, len(rows)
     if weights is not None:
         # Each row is repeated in proportion to its weight, yet chance goes by what the rows are worth.
-        worth, size = int(weights.sum() ** 2 / (weights**2).sum()), min(COPIES * n_rows, max(n_rows, MOST_ROWS // 2))
+        worth, size = (
+            int(weights.sum() ** 2 / (weights**2).sum()),
+            min(COPIES * len(distinct), max(len(distinct), MOST_ROWS // 2)),
+        )
         rows = rows[np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)]
+    copies = len(rows) / worth
     is_category = np.array([not feature.is_ordered for feature in columns])
     category_at, number_at = np.flatnonzero(is_category), np.flatnonzero(~is_category)
     numbers = pd.DataFrame({at: columns[at].numbers(rows) for at in number_at.tolist()}, index=range(len(rows)))
-    codes = [np.unique(columns[at].pooled_codes(rows), return_inverse=True)[1] for at in category_at.tolist()]
+    pooled = (level_map(columns[at], distinct)[columns[at].values[rows]] for at in category_at.tolist())
+    codes = [np.unique(each, return_inverse=True)[1] for each in pooled]
     matrix = np.zeros((len(columns), len(columns)))
     run.step(0.0, "Correlating the numbers")
     if len(number_at):
-        matrix[np.ix_(number_at, number_at)] = _spearman(numbers)
+        matrix[np.ix_(number_at, number_at)] = _spearman(numbers, copies)
     if codes:
         ranks = numbers.rank().to_numpy()
         present = (~np.isnan(ranks)).astype(float)
@@ -97,18 +102,17 @@ def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run, weights: n
         indicators = [sparse.csr_array((np.ones(len(rows)), (c, np.arange(len(rows))))) for c in codes]
         all_levels = sparse.vstack(indicators).T.tocsr()
         levels = np.array([indicator.shape[0] for indicator in indicators])
-        least = ROWS_PER_LEVEL * len(rows) / worth
         for index, (at, indicator) in enumerate(zip(category_at, indicators, strict=True)):
             run.step(0.5 + index / len(codes) / 2, "Relating the categories")
             matrix[at, category_at] = _cramers_v(indicator @ all_levels, levels, worth)
-            matrix[at, number_at] = matrix[number_at, at] = _correlation_ratio(indicator, centred, present, least)
+            matrix[at, number_at] = matrix[number_at, at] = _correlation_ratio(indicator, centred, present, copies)
     matrix = np.clip((matrix + matrix.T) / 2, -1, 1)
     np.fill_diagonal(matrix, 1.0)
     names = [feature.name for feature in columns]
-    return Association(pd.DataFrame(matrix, names, names), frozenset(names[at] for at in category_at), n_rows)
+    return Association(pd.DataFrame(matrix, names, names), frozenset(names[at] for at in category_at), len(distinct))
 
 
-def _spearman(numbers: pd.DataFrame) -> np.ndarray:
+def _spearman(numbers: pd.DataFrame, copies: float) -> np.ndarray:
     # Late, since it loads matplotlib.
     from rfpimp import feature_corr_matrix
 
@@ -118,7 +122,7 @@ def _spearman(numbers: pd.DataFrame) -> np.ndarray:
         matrix = feature_corr_matrix(numbers)
     else:
         matrix = feature_corr_matrix(numbers.rank(), method="pearson")
-    enough = present.T @ present >= min(MIN_SHARED_ROWS, len(numbers))
+    enough = present.T @ present >= min(copies * MIN_SHARED_ROWS, len(numbers))
     return np.where(enough, np.nan_to_num(matrix.to_numpy()), 0.0)
 
 
@@ -134,11 +138,11 @@ def _cramers_v(counts: sparse.csr_array, levels: np.ndarray, n: int) -> np.ndarr
 
 
 def _correlation_ratio(
-    indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray, least: float
+    indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray, copies: float
 ) -> np.ndarray:
     sizes = indicator @ present
     between = ((indicator @ centred) ** 2 / np.maximum(sizes, 1)).sum(axis=0)
     total = (centred**2).sum(axis=0)
     # With a row or two to a level, any number seems to follow the category.
-    enough = (total > 0) & (sizes.sum(axis=0) >= least * np.count_nonzero(sizes, axis=0))
+    enough = (total > 0) & (sizes.sum(axis=0) >= copies * ROWS_PER_LEVEL * np.count_nonzero(sizes, axis=0))
     return np.sqrt(np.divide(between, total, out=np.zeros(len(total)), where=enough))

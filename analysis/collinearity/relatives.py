@@ -100,6 +100,8 @@ def _terms_of(feature: Feature, rows: np.ndarray) -> Terms:
         return partial(_by_level, np.arange(len(feature.levels))[:, None] == commonest)
     numbers = feature.numbers(rows)
     grid, sizes = np.unique(numbers[~np.isnan(numbers)] / 2, return_counts=True)
+    if not len(grid):
+        return partial(_normal_scores, np.zeros(1), np.zeros(1))
     scores, step = ndtri((np.cumsum(sizes) - sizes / 2) / sizes.sum()), len(grid) // GRID_POINTS + 1
     return partial(_normal_scores, grid[::step], scores[::step])
 

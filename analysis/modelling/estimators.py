@@ -155,6 +155,7 @@ class _Terms:
     """Standardised numbers, a flag for each one's gaps, and a flag for each common level."""
 
     numbers: np.ndarray
+    ends: np.ndarray
     medians: np.ndarray
     spreads: np.ndarray
     gappy: np.ndarray
@@ -166,13 +167,18 @@ class _Terms:
         numbers = np.setdiff1d(np.arange(X.shape[1]), coded)
         values = X[:, numbers].astype(float)
         medians, gaps = _medians(values), np.isnan(values)
-        spreads = np.where(gaps, medians, values).std(axis=0)
+        filled = np.where(gaps, medians, values)
+        # One wild value would otherwise carry a straight line far from every outcome.
+        low, high = np.quantile(filled, [0.01, 0.99], axis=0)
+        reach = np.where(high > low, high - low, np.ptp(filled, axis=0))
+        ends = np.array([low - reach, high + reach])
+        spreads = filled.clip(*ends).std(axis=0)
         common = [(at, code) for at in coded for code in np.argsort(-np.bincount(X[:, at].astype(int)))[:MOST_LEVELS]]
         levels = np.array(common, int).reshape(-1, 2).T
-        return cls(numbers, medians, np.where(spreads > 0, spreads, 1), numbers[gaps.any(axis=0)], *levels)
+        return cls(numbers, ends, medians, np.where(spreads > 0, spreads, 1), numbers[gaps.any(axis=0)], *levels)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        standard = np.nan_to_num((X[:, self.numbers] - self.medians) / self.spreads, copy=False)
+        standard = np.nan_to_num((X[:, self.numbers].clip(*self.ends) - self.medians) / self.spreads, copy=False)
         return np.hstack([standard, np.isnan(X[:, self.gappy]), X[:, self.level_columns] == self.level_codes])
 
 

@@ -11,7 +11,7 @@ from ..study.dataset import dataset
 from ..study.migration import FORMAT_1_NAMES, from_format_1
 from ..study.prepared import rows_seen
 from ..study.settings import Settings
-from ..study.starting import validated
+from ..study.starting import validated, with_task_of_metric
 from ..study.study import Study
 from ..tables import Table, refreshed, table_from_frame
 from ..verdicts.tiers import Verdict, Verdicts
@@ -136,4 +136,4 @@ def analyze(frame: pd.DataFrame | Table, target: str, *, cluster: str | None = N
     # A script that release 1.0 exported names exactly these.
     if settings.keys() == FORMAT_1_NAMES:
         settings = from_format_1(settings)
-    return report_of(Study(table, Settings.from_dict(settings)), Run(cluster=cluster))
+    return report_of(with_task_of_metric(Study(table, Settings.from_dict(settings))), Run(cluster=cluster))

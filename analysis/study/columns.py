@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import InputError, nearest_name_hint
 from ..running.run import QUIET, Run
 from ..tables import column_kind, convert, options_of, scale_of, sorted_levels
+from ..text import listing
 from .feature import Feature
 from .settings import COLUMNS
 from .study import Study, result
@@ -36,6 +37,8 @@ def _changed(study: Study, run: Run, name: str) -> pd.Series:
     if steps := dict(settings.orders).get(name):
         values = convert(values, "category")
         levels = list(values.cat.categories)
+        if len(set(steps) & set(levels)) < min(2, len(levels)):
+            raise InputError(f'The order of "{name}" must list two or more of its levels: {listing(levels, 12)}.')
         values = values.cat.reorder_categories(list(dict.fromkeys([*(s for s in steps if s in levels), *levels])))
     return values
 
@@ -50,7 +53,8 @@ def _without(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
     except ValueError:
         like = "numbers, such as 99" if kind == "number" else "dates, such as 9999-12-31"
         raise InputError(f'The codes for "no value" in "{values.name}" must be {like}.') from None
-    return values.mask(values.isin(marked))
+    # A column that was once float32 holds −999.9 only roughly.
+    return values.mask(values.isin([*marked, *(marked.astype("float32").astype(float) if kind == "number" else ())]))
 
 
 def steps_of(study: Study, name: str) -> tuple[str, ...]:
@@ -74,7 +78,9 @@ def feature(study: Study, run: Run, name: str) -> Feature:
     if plain.kind == "category" and (ticked := options_of(values)) is not None:
         ticks = np.zeros((len(plain.levels), ticked.shape[1]), bool)
         ticks[plain.values] = ticked.to_numpy()
-        return replace(plain, options=tuple(ticked.columns), ticks=ticks)
+        # An option must not go by the name of a column.
+        options = [option + " (option)" * (f"{name}: {option}" in study.table.frame) for option in ticked.columns]
+        return replace(plain, options=tuple(options), ticks=ticks)
     return plain
 
 

@@ -72,7 +72,9 @@ def dataset(study: Study, run: Run) -> Dataset:
     settings, frame = study.settings, study.table.frame
     _check_roles(study)
     guess = Guess(settings.task) if settings.task else _guessed_task(study)
-    target, steps = column(study, settings.target), steps_of(study, settings.target)
+    # A step that nobody chose still has its place on the scale.
+    target, steps = column(study, settings.target), dict(settings.orders).get(settings.target)
+    steps = steps or steps_of(study, settings.target)
     outcome = read_outcome(target, guess.task, steps, settings.target_scale, settings.top_boxes)
     excluded = _excluded(study)
     columns = [name for name in frame if name != settings.target and name not in excluded]
@@ -183,8 +185,10 @@ def _excluded(study: Study) -> dict[str, str]:
     }
     reasons.update(dict.fromkeys(settings.exclude, BY_CHOICE))
     for role in ROLES:
-        # The hour and the minute of a date in parts come round again every day, so they can still be drivers.
-        reasons.update(dict.fromkeys(settings.columns_of(role, frame.columns)[:3], ROLE_REASONS[role]))
+        names = settings.columns_of(role, frame.columns)
+        # The hour after a date, or after its three parts, comes round again every day, so it can still be a driver.
+        is_date = bool(names) and column_kind(column(study, names[0])) == "date"
+        reasons.update(dict.fromkeys(names[: 1 if is_date else 3], ROLE_REASONS[role]))
     return {name: reasons[name] for name in frame if name in reasons and name != settings.target}
 
 
@@ -201,6 +205,11 @@ def _weights(values: pd.Series) -> np.ndarray:
     if not weights.any():
         raise InputError(f'No row has a weight above zero in "{values.name}". Choose another column.')
     weights /= weights.max()
+    if (worth := weights.sum() ** 2 / np.square(weights).sum()) < min(MIN_ROWS, np.count_nonzero(weights) / 2):
+        raise InputError(
+            f'The weights in "{values.name}" are so uneven that the table is worth only {count(round(worth), "row")}. '
+            f"Check the largest, in row {weights.argmax() + 1:,}, or choose another column."
+        )
     return weights / weights[weights > 0].mean()
 
 

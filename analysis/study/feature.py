@@ -61,9 +61,6 @@ class Feature:
     def as_numbers(self, values: np.ndarray) -> np.ndarray:
         return np.where(values < self.steps, values + 1.0, np.nan) if self.steps else finite(values)
 
-    def pooled_codes(self, rows: np.ndarray) -> np.ndarray:
-        return level_map(self, rows)[self.values[rows]]
-
     def at(self, rows: np.ndarray) -> "Feature":
         """The same column in a table of only these rows."""
         return replace(self, values=self.values[rows])

@@ -87,7 +87,8 @@ class Outcome:
         if wanted in self.classes:
             return self.classes.index(wanted)
         yes = [at for at, name in enumerate(self.classes) if name.casefold() in YES_WORDS or name.startswith(TOP)]
-        return yes[0] if yes else int(self.class_shares(np.flatnonzero(self.usable)).argmin())
+        shares = self.class_shares(np.flatnonzero(self.usable))
+        return yes[0] if yes else int(np.where(shares > 0, shares, np.inf).argmin())
 
 
 def read_outcome(

@@ -94,13 +94,19 @@ def set_of_names(setting: str, value: Any) -> tuple[str, ...]:
     return tuple(sorted(names(setting, value)))
 
 
-def cell_values(setting: str, value: Any) -> tuple[float | str, ...]:
-    def cell(item: Any) -> float | str:
-        if isinstance(item, Real) and not isinstance(item, bool) and isfinite(item):
-            return int(item) if item % 1 == 0 else float(item)  # type: ignore[call-overload]
-        return name(setting, item)
+def levels(setting: str, value: Any) -> tuple[str, ...]:
+    return names(setting, [_cell(setting, item) for item in _listed(value)])
 
-    return tuple(sorted({cell(item) for item in _listed(value)}, key=lambda item: (isinstance(item, str), item)))
+
+def cell_values(setting: str, value: Any) -> tuple[float | str, ...]:
+    cells = {_cell(setting, item) for item in _listed(value)}
+    return tuple(sorted(cells, key=lambda item: (isinstance(item, str), item)))
+
+
+def _cell(setting: str, item: Any) -> float | str:
+    if isinstance(item, Real) and not isinstance(item, bool) and isfinite(item):
+        return int(item) if item % 1 == 0 else float(item)  # type: ignore[call-overload]
+    return name(setting, item)
 
 
 def _listed(value: Any) -> Iterable[Any]:

@@ -62,7 +62,7 @@ class Settings:
         "--gap",
     )
     orders: tuple[tuple[str, tuple[str, ...]], ...] = setting(
-        (), "columns", EachName(rules.names), "A column's levels, lowest first. Its other levels are off the scale."
+        (), "columns", EachName(rules.levels), "A column's levels, lowest first. Its other levels are off the scale."
     )
     categories: str = setting(
         "full", "columns", Choice(("full", "codes")), "Categories count in full, or are codes with rare levels pooled."

@@ -23,7 +23,8 @@ from .times import times_of
 REFIT_SHARE = 0.632
 FIRST_CUTOFF, LAST_CUTOFF = 0.55, 0.8
 MIN_GROUPS = 4
-GIANT_GROUP = 0.75
+# A large moment can still be learned from, and the rest scored. A large group is held out now and then.
+GIANT_GROUP, GIANT_MOMENT = 0.75, 0.95
 
 
 class Split(NamedTuple):
@@ -80,30 +81,31 @@ class Splitter:
 def splitter_for(study: Study, data: Dataset, inputs: Sequence[Feature]) -> Splitter:
     settings, outcome = study.settings, data.outcome
     if settings.time_by is not None:
-        if settings.time_by == ROW_ORDER and settings.guesses > 1 and sorted_by_target(data):
-            raise InputError(
-                f'The file is sorted by the target "{settings.target}", so its row order is not an order in time. '
-                "Split at random, or by a column of dates."
-            )
         times = times_of(study)
+        if settings.guesses > 1:
+            _check_no_giant(times[data.rows], "time", f'one moment of "{settings.time_by}"', GIANT_MOMENT)
         blocks = time_blocks(times, data.rows, outcome, inputs) if settings.time_split == "blocks" else None
         return Splitter(times=times) if blocks is None else Splitter(None, blocks[0], times, blocks[1])
     if settings.group_by is not None:
         codes, _ = pd.factorize(column(study, settings.group_by))
         # A row that names no group is a group of its own.
         groups = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
-        sizes = np.unique(groups[data.rows], return_counts=True)[1]
-        if len(sizes) < MIN_GROUPS:
+        if len(np.unique(groups[data.rows])) < MIN_GROUPS:
             raise InputError(
                 f'A split by group needs at least {MIN_GROUPS} groups, and "{settings.group_by}" has fewer.'
             )
-        if (share := sizes.max() / sizes.sum()) > GIANT_GROUP and settings.guesses > 1:
-            raise InputError(
-                f'A split by group cannot tell anything here: one group of "{settings.group_by}" holds '
-                f"{percent(share)} of the rows. Choose a finer column, or another split."
-            )
+        if settings.guesses > 1:
+            _check_no_giant(groups[data.rows], "group", f'one group of "{settings.group_by}"', GIANT_GROUP)
         return Splitter(groups=groups)
     return Splitter(classes=outcome.values if outcome.classes else None)
+
+
+def _check_no_giant(labels: np.ndarray, way: str, giant: str, most: float) -> None:
+    if (share := np.unique(labels, return_counts=True)[1].max() / len(labels)) > most:
+        raise InputError(
+            f"A split by {way} cannot tell anything here: {giant} holds {percent(share)} of the rows. "
+            "Choose a finer column, or another split."
+        )
 
 
 def sorted_by_target(data: Dataset) -> bool:

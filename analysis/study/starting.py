@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import fields
 
 from ..errors import InputError
+from ..metrics import METRICS
 from ..tables import Table, column_kind
 from ..text import count
-from .columns import check_names
+from .columns import check_names, column
 from .dataset import dataset
 from .identifiers import unusable_columns
 from .prepared import main_split
 from .settings import Settings
 from .study import Study
+from .task import guess_from_values
 
 TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
 WEIGHT_WORD = re.compile(r"(?<![a-z])(wt|wgt)|weights?$", re.IGNORECASE)
@@ -24,6 +26,16 @@ def validated(study: Study) -> Study:
     main_split(study)
     _check_families(study)
     return study
+
+
+def with_task_of_metric(study: Study) -> Study:
+    """Numbers that could be a rating or labels are whichever the chosen metric is for."""
+    settings = study.settings
+    if settings.metric is None or settings.task or settings.top_boxes:
+        return study
+    task = METRICS[settings.metric].task
+    overrules = dataset(study).outcome.task != task == guess_from_values(column(study, settings.target)).task
+    return study.changed(task=task) if overrules else study
 
 
 def _check_families(study: Study) -> None:

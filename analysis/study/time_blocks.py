@@ -9,7 +9,7 @@ from scipy.signal import correlate
 from .feature import Feature
 from .outcome import Outcome
 
-FEWEST_MOMENTS = 6
+FEWEST_MOMENTS, LARGEST_MOMENT = 6, 0.25
 FEWEST_BLOCKS, MOST_BLOCKS = 20, 60
 # A block is this many times as long as the errors stay correlated.
 BLOCK_MEMORIES = 4
@@ -22,7 +22,7 @@ def time_blocks(
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """For each table row, its block and the block that it lies close to (else its own). None if time is too coarse."""
     _, moment, sizes = np.unique(times[rows], return_inverse=True, return_counts=True)
-    if len(sizes) < FEWEST_MOMENTS:
+    if len(sizes) < FEWEST_MOMENTS or sizes.max() > LARGEST_MOMENT * len(rows):
         return None
     in_order = rows[np.argsort(moment, kind="stable")]
     memory = _memory(in_order[:: len(rows) // MOST_ROWS + 1], outcome, inputs)

@@ -14,12 +14,12 @@ from ..modelling.problem import Problem
 from ..running.run import Run
 
 # Many rows average out the luck of a shuffle by themselves. The kernel does shuffles four at a time.
-SHUFFLES, SHUFFLES_OF_MANY_ROWS, MANY_ROWS = 8, 4, 1000
+SHUFFLES, SHUFFLES_OF_MANY_ROWS, MANY_ROWS = 8, 4, 2000
 RELEASE_1_SHUFFLES = 5
 # For a driver's own importance, a row takes the values of the rows this many places from it.
 NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3, -4, 4])
 # Shares and own importance only size what the shuffle has found, so part of a large test set will do.
-ENOUGH_ROWS, MOST_ROWS, MOST_SHARE_CELLS = 1200, 4000, 10_000_000
+ENOUGH_ROWS, MOST_ROWS, MOST_SHARE_CELLS = 3000, 6000, 10_000_000
 
 
 class Measured(NamedTuple):
