@@ -13,7 +13,7 @@ from whatmatters import analysis
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "errors", "text", "compiled", "metrics", "running", "tables", "study", "modelling", "importance",
-    "collinearity", "verdicts", "checks", "reporting",
+    "collinearity", "verdicts", "answers", "checks", "reporting",
 ]  # fmt: skip
 
 

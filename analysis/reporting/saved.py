@@ -55,6 +55,9 @@ class SavedStudy:
             notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
         if fitting.weight_by != settings.weight_by:
             notes.append(f"Without {settings.weight_by}, every row counts the same.")
+        for key, question in (("segment_by", "segments"), ("period_by", "comparison of periods")):
+            if getattr(fitting, key) != getattr(settings, key):
+                notes.append(f"Without {getattr(settings, key)}, the report has no {question}.")
         return Study(table, fitting), notes
 
     def about(self, target: str) -> "SavedStudy":

@@ -125,6 +125,15 @@ class Settings:
 
     segment_by: str | None = setting(None, "answers", rules.name, "Rank the drivers for each level of it.", "COLUMN")
     follow_up: bool = setting(False, "answers", rules.yes_or_no, "Add what works together, and the short list.", "")
+    interactions: bool = setting(False, "answers", rules.yes_or_no, "Add only what works together.")
+    short_list: bool = setting(False, "answers", rules.yes_or_no, "Add only the short list.")
+    period_by: str | None = setting(
+        None, "answers", rules.name, "Say what changed between two periods of it.", "COLUMN"
+    )
+    periods: tuple[str, ...] = setting(
+        (), "answers", rules.names, "The earlier period, then the later. Default: the last two.", "NAME", "--period"
+    )
+    earlier_file: str | None = setting(None, "answers", rules.name, "The name of the table that is compared with.")
 
     title: str | None = setting(None, "wording", rules.name, "The headline.")
     display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")
@@ -168,8 +177,9 @@ class Settings:
     def retargeted(self, target: str) -> "Settings":
         """Choices that were about the old target go; the rest stay."""
         about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest")
-        roles = [role for role in (*ROLES, "segment_by") if getattr(self, role) == target]
-        return self.changed(target=target, **dict.fromkeys([*about_target, *roles]))
+        roles = [role for role in (*ROLES, "segment_by", "period_by") if getattr(self, role) == target]
+        periods = () if self.period_by == target else self.periods
+        return self.changed(target=target, periods=periods, **dict.fromkeys([*about_target, *roles]))
 
     def limited_to(self, names: Collection[str]) -> "Settings":
         """Without the choices about columns that are not among `names`."""
@@ -181,7 +191,8 @@ class Settings:
             **{key: [pair for pair in getattr(self, key) if pair[0] in names] for key in ("kinds", "gaps", "orders")},
             **{key: [name for name in getattr(self, key) if name in names] for key in ("exclude", "include")},
             **{role: None for role in ROLES if any(name not in names for name in self.columns_of(role, names))},
-            segment_by=self.segment_by if self.segment_by in names else None,
+            **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
+            periods=self.periods if self.period_by in names else (),
             families=self.families and [family for family in remains if len(family.columns) > 1],
         )
 

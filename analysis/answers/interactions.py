@@ -1,0 +1,72 @@
+"""What works together: pairs of columns in which the effect of one depends on the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from ..running.run import Run
+from ..study.dataset import dataset, features
+from ..study.study import Study, result
+from ..verdicts.effects import effects
+from ..verdicts.refits import Estimate
+from ..verdicts.tiers import verdicts
+from .pivot import Pivot, across, pivot
+from .sample import ANSWERS, Sample
+from .search import Rule, search
+from .terms import room_for_columns, terms_of
+
+RULE = Rule(chance=0.04, least=0.005, most=6)
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """`strength` is the share of the outcome's variance that the pair explains beyond its two separate effects."""
+
+    strength: Estimate
+    pivot: Pivot
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.pivot.column, self.pivot.by
+
+
+@dataclass(frozen=True)
+class Interactions:
+    """`columns` are those whose pairs were tested, of `available` in all."""
+
+    pairs: tuple[Interaction, ...]
+    columns: tuple[str, ...]
+    available: int
+
+
+def strongest_columns(study: Study, run: Run) -> list[str]:
+    """Each driver with a tier comes before any family's second member, and those before drivers with none.
+
+    A family's first member is the one that speaks for it in the report.
+    """
+    judged, speakers = verdicts(study, run.part(0, 0.9)), {e.column for e in effects(study, run.part(0.9, 1)).values()}
+    places = {
+        name: (verdict.tier == "none", turn, rank)
+        for rank, verdict in enumerate(judged.ranking)
+        for turn, name in enumerate(sorted(judged.strongest_members(verdict), key=lambda name: name not in speakers))
+    }
+    return sorted(places, key=places.__getitem__)
+
+
+@result(*ANSWERS)
+def interactions(study: Study, run: Run) -> Interactions:
+    """Strongest first."""
+    return interactions_among(study, run.part(0.5, 1), strongest_columns(study, run.part(0, 0.5)))
+
+
+def interactions_among(study: Study, run: Run, names: Sequence[str]) -> Interactions:
+    """Among as many of the first `names` as the rows can bear."""
+    sample, rows = Sample.of(study), dataset(study).rows
+    terms = terms_of(features(study, names[: room_for_columns(sample)]), sample)
+    pairs = []
+    for pair, strength in search(terms, list(combinations(terms, 2)), sample, RULE, run).items():
+        cuts = {feature.name: (feature.is_ordered, across(feature, rows)) for feature in features(study, pair)}
+        # The column with fewer bands makes the lines, and a scale runs along the axis.
+        column, by = sorted(pair, key=lambda name: (-len(cuts[name][1].labels), not cuts[name][0]))
+        pairs.append(Interaction(strength, pivot(study, column, by, cuts[by][1])))
+    return Interactions(tuple(sorted(pairs, key=lambda each: -each.strength.value)), tuple(terms), len(names))

@@ -1,0 +1,77 @@
+"""The rows that a question is tested on, with the outcome as one number for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..study.outcome import Outcome
+from ..study.prepared import prepared
+from ..study.sampling import Sampler
+from ..study.settings import VERDICTS
+from ..study.study import Study
+
+# What an answer depends on. With classes, each speaks of the class of interest.
+ANSWERS = (*VERDICTS, "class_of_interest")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`y` is the model's number, or 1 for the class `index`. Rows of one cluster may share their errors."""
+
+    outcome: Outcome
+    index: int
+    rows: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    clusters: np.ndarray | None
+
+    @classmethod
+    def of(cls, study: Study, rows: np.ndarray | None = None) -> "Sample":
+        """All the study's rows or the given ones. Of a huge number, as many as one refit draws."""
+        ready = prepared(study)
+        sampler = Sampler.of(ready.data if rows is None else replace(ready.data, rows=rows), bounded=True)
+        outcome, rows = sampler.reweighted(ready.data.outcome), sampler.draw(study.settings.seed)
+        index, weights = class_index(study), outcome.weights_of(rows)
+        y = (outcome.values[rows] == index if outcome.classes else outcome.values[rows]).astype(float)
+        weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
+        return cls(outcome, index, rows, y, weights, clusters_of(study, rows))
+
+    @classmethod
+    def joined(cls, study: Study, parts: Sequence["Sample"]) -> "Sample":
+        """Each part's weights come to its number of rows."""
+        rows, y = np.concatenate([part.rows for part in parts]), np.concatenate([part.y for part in parts])
+        weights = np.concatenate([part.weights / part.weights.mean() for part in parts])
+        return cls(prepared(study).data.outcome, parts[0].index, rows, y, weights, clusters_of(study, rows))
+
+    def at(self, places: np.ndarray) -> "Sample":
+        clusters = None if self.clusters is None else self.clusters[places]
+        return replace(self, rows=self.rows[places], y=self.y[places], weights=self.weights[places], clusters=clusters)
+
+    def at_most(self, n: int) -> "Sample":
+        return self if len(self.y) <= n else self.at(np.sort(np.random.default_rng(0).permutation(len(self.y))[:n]))
+
+    def cluster_sums(self, values: np.ndarray) -> np.ndarray:
+        """Rows × columns in, and independent units × columns out."""
+        if self.clusters is None:
+            return values
+        return np.column_stack([np.bincount(self.clusters, column) for column in values.T])
+
+    def error_of(self, pulls: np.ndarray) -> float:
+        """The standard error of an estimate, from how far each row pulls it."""
+        return float(max(np.linalg.norm(pulls), np.linalg.norm(self.cluster_sums(pulls[:, None]))))
+
+    @property
+    def units(self) -> int:
+        return len(self.y if self.clusters is None else np.unique(self.clusters))
+
+
+def class_index(study: Study) -> int:
+    outcome = prepared(study).data.outcome
+    return outcome.class_index(study.settings.class_of_interest) if outcome.classes else 0
+
+
+def clusters_of(study: Study, rows: np.ndarray) -> np.ndarray | None:
+    """The groups, or the stretches of time, that a split keeps together."""
+    groups = prepared(study).splitter.groups
+    return None if groups is None else np.unique(groups[rows], return_inverse=True)[1]

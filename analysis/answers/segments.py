@@ -1,0 +1,251 @@
+"""Is it the same for everyone? A ranking for each level or band of a column, and where they differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+from math import hypot
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ..collinearity.relatives import relatives
+from ..errors import InputError
+from ..modelling.leaf_size import with_leaf_size
+from ..modelling.recipe import Recipe
+from ..running.run import Run
+from ..study.columns import check_names, column, feature
+from ..study.dataset import dataset, features
+from ..study.feature import Feature
+from ..study.identifiers import unusable_columns
+from ..study.outcome import Outcome
+from ..study.prepared import REFITS, prepared
+from ..study.sampling import Sampler
+from ..study.settings import ROWS, VERDICTS
+from ..study.splits import MIN_GROUPS, Split
+from ..study.study import Study, result
+from ..tables import column_kind
+from ..verdicts.measures import Measure, Measured
+from ..verdicts.refits import Refits
+from ..verdicts.tiers import Verdict, Verdicts, drivers, judge, verdicts
+from .contrast import Contrast, Way, differing
+from .interactions import interactions, strongest_columns
+from .opposites import Opposite, opposite_of
+from .pivot import ACROSS_BANDS, ACROSS_LEVELS, Cut, Pivot, across, along, cut, pivot
+from .refitting import recipe_of, refit
+from .sample import ANSWERS, Sample, clusters_of
+from .search import Rule
+from .terms import room_for_columns, terms_of
+
+MOST_SEGMENTS = 12
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 50, 10
+FEWEST_LEAVES = 16
+OTHERS = "(all others)"
+MOST_SUGGESTED = 4
+RULE = Rule(chance=0.03, least=0.002, most=6)
+SHARE_CHANCE, LEAST_SHARE_GAP = 0.02, 0.1
+
+
+class Push(NamedTuple):
+    """A driver's effect in one segment, which is the pivot's `line`. `adjusted` goes with the pivot's bands."""
+
+    way: Way
+    pivot: Pivot
+    line: int
+    adjusted: np.ndarray
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One that is too small has no `verdicts`, and says `why_not`. `pushes` are by driver."""
+
+    name: str
+    rows: int
+    verdicts: Verdicts | None
+    why_not: str | None
+    pushes: dict[str, Push]
+
+    def verdict(self, driver: str) -> Verdict | None:
+        return next((v for v in self.verdicts.ranking if v.name == driver), None) if self.verdicts else None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Beyond chance: the driver's effect is `opposite`, or of another size, or only its share differs.
+
+    It is the greatest in the segment `most`, and the smallest in `least`.
+    """
+
+    driver: str
+    in_effect: bool
+    most: str
+    least: str
+    opposite: Opposite | None = None
+
+
+@dataclass(frozen=True)
+class Segments:
+    """`drivers` are those with a tier or a difference in any segment, strongest first."""
+
+    by: str
+    segments: tuple[Segment, ...]
+    drivers: tuple[str, ...]
+    differences: tuple[Difference, ...]
+
+    @property
+    def ranked(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.verdicts]
+
+
+def segment_columns(study: Study) -> list[str]:
+    unusable = unusable_columns(study)
+    return [name for name in study.table.frame if name != study.settings.target and name not in unusable]
+
+
+@result(*ANSWERS)
+def suggested_columns(study: Study, run: Run) -> tuple[str, ...]:
+    """Those that change another's effect come first, and then the strongest that have a few levels."""
+    rows = Sample.of(study).at_most(5000).rows
+    changing = [pair.pivot.by for pair in interactions(study, run).pairs]
+    strongest = features(study, strongest_columns(study, run)[:50])
+    few = [f.name for f in strongest if len(np.unique(f.values[rows])) <= ACROSS_LEVELS]
+    return tuple(dict.fromkeys([*changing, *few] or [strongest[0].name]))[:MOST_SUGGESTED]
+
+
+@result(*ROWS, kind="rows")
+def segment_rows(study: Study, run: Run, by: str) -> Cut:
+    """Only a multi-select's segments overlap."""
+    check_names(study, "the segments", [by])
+    if by == study.settings.target:
+        raise InputError(f'"{by}" is the target, so it cannot also make the segments. Choose another column.')
+    if column_kind(column(study, by)) == "text" and by in unusable_columns(study):
+        raise InputError(f'"{by}" holds identifiers or free text, which make no segments. Choose another column.')
+    values, rows = feature(study, run, by), dataset(study).rows
+    found = across(values, rows) if values.kind != "category" else cut(values, rows, ACROSS_BANDS, MOST_SEGMENTS)
+    if not values.options and (rest := np.flatnonzero(found.places(len(rows)) < 0)).size:
+        found = Cut((*found.labels, OTHERS), [*found.members, rest], found.ordered)
+    if len(found.labels) < 2:
+        raise InputError(f'"{by}" has the same value in every row, so it makes no segments. Choose another column.')
+    return found
+
+
+@result(*ANSWERS)
+def segments(study: Study, run: Run, by: str) -> Segments:
+    parts, rows = segment_rows(study, run, by), dataset(study).rows
+    whole, study = verdicts(study, run.part(0, 0.2)), with_leaf_size(study, run)
+    ends = 0.2 + 0.7 * np.cumsum([0, *map(len, parts.members)]) / sum(map(len, parts.members))
+    found = []
+    for at, (label, members) in enumerate(zip(parts.labels, parts.members, strict=True)):
+        why_not = _too_small(study, rows[members])
+        judged = None if why_not else _within(study, run.part(ends[at], ends[at + 1], f"Ranking {label}"), by, at)
+        found.append(Segment(label, len(members), judged, why_not, {}))
+    if not any(segment.verdicts for segment in found):
+        return Segments(by, tuple(found), (), ())
+    return _compared(study, run.part(0.9, 1), by, parts, found, whole)
+
+
+def _too_small(study: Study, rows: np.ndarray) -> str | None:
+    outcome, clusters = dataset(study).outcome, clusters_of(study, rows)
+    if len(rows) < FEWEST_ROWS:
+        return f"it is too small, with under {FEWEST_ROWS} rows"
+    if not np.ptp(outcome.values[rows]):
+        return "all its rows have the same outcome"
+    if outcome.classes and len(rows) - np.bincount(outcome.values[rows]).max() < FEWEST_OF_A_CLASS:
+        return f"it is too small, with under {FEWEST_OF_A_CLASS} rows outside its commonest class"
+    if not prepared(study).splitter.can_split(rows) or (clusters is not None and clusters.max() + 1 < MIN_GROUPS):
+        return "it has too few groups or stretches of time to hold any out"
+    return None
+
+
+@result(*VERDICTS)
+def _within(study: Study, run: Run, by: str, at: int) -> Verdicts:
+    """The study's own method and families on one segment's rows. Members of families are not judged alone."""
+    ready, settings = prepared(study), study.settings
+    data = replace(ready.data, rows=ready.data.rows[segment_rows(study, run, by).members[at]])
+    sampler = Sampler.of(data, bounded=settings.max_rows is None)
+    ready = replace(ready, data=data, sampler=sampler, outcome=sampler.reweighted(data.outcome))
+    splits = ready.splitter.resplits(sampler.draw, REFITS, settings.seed)
+    leaf = min(settings.min_samples_leaf or 1, max(1, len(splits[0].train) // FEWEST_LEAVES))
+    groups = tuple(sorted(driver.columns for driver in drivers(study)))
+    related, recipe = relatives(study, run, groups), recipe_of(study, leaf)
+    task = partial(_measured, ready.features, ready.outcome, recipe, Measure(groups, groups, False, related))
+    skill, *measured = map(np.array, zip(*run.map(task, list(enumerate(splits)), "Refitting"), strict=True))
+    importance, own, parts = (dict(zip(groups, values.T, strict=True)) for values in measured)
+    alone = {(name,): np.full(REFITS, np.nan) for f in ready.features for name in (f.name, *f.option_names)}
+    judged = judge(study, Refits(skill, alone | importance, ready.test_to_train(splits), own, parts, related.relations))
+    ranking = tuple(verdict for verdict in judged.ranking if verdict.measured or verdict.columns != (by,))
+    return replace(judged, ranking=ranking, members={}, options={}, leaf=leaf)
+
+
+def _measured(
+    inputs: Sequence[Feature], outcome: Outcome, recipe: Recipe, measure: Measure, item: tuple[int, Split], run: Run
+) -> Measured:
+    return measure(refit(inputs, outcome, recipe, *item, run.part(0, 0.6)), run.part(0.6, 1))
+
+
+def _compared(study: Study, run: Run, by: str, parts: Cut, found: list[Segment], whole: Verdicts) -> Segments:
+    rows, ranked = dataset(study).rows, [at for at, segment in enumerate(found) if segment.verdicts]
+    # Each segment is sampled alone, so that a small one keeps all its rows.
+    samples = [Sample.of(study, rows[parts.members[at]]).at_most(60_000 // len(ranked)) for at in ranked]
+    sample, group = Sample.joined(study, samples), np.repeat(ranked, [len(each.y) for each in samples])
+    home = {name: verdict for verdict in whole.ranking for name in verdict.columns}
+    best = {v.name: max((each.share for s in found if (each := s.verdict(v.name))), default=0) for v in whole.ranking}
+    tiered = {v.name for s in found if s.verdicts for v in s.verdicts.in_tier("high", "medium", "low")}
+    if tiered:
+        # A small segment gives few tiers, and the reader will look for the drivers of the whole.
+        tiered |= {v.name for v in whole.in_tier("high", "medium") if v.columns != (by,)}
+    columns = sorted(strongest_columns(study, run), key=lambda name: home[name].name not in tiered)
+    terms = terms_of(features(study, columns[: room_for_columns(sample)]), sample)
+    tested = [name for name in terms if name != by] if len(ranked) > 1 else []
+    speakers = {home[name].name: name for name in reversed(differing(terms, tested, group, sample, RULE, run))}
+    shown = sorted(tiered | speakers.keys(), key=lambda name: (-best[name], name))
+    differences = []
+    for driver in shown:
+        run.step(1.0, "Comparing the segments")
+        members = [name for name in terms if home[name].name == driver]
+        name = speakers.get(driver) or next((name for name in members if name != by), next(iter(members), None))
+        if name is None:
+            continue
+        contrast = Contrast(features(study, [name])[0], members, terms, group, sample)
+        steps = along(contrast.feature, rows)
+        seen, inside = pivot(study, name, by, parts, steps), steps.flags(len(rows), rows.searchsorted(sample.rows))
+        for at in ranked:
+            # A way is judged as if rows were independent. Where they are not, the evidence is the tier.
+            counts = sample.clusters is None or ((own := found[at].verdict(driver)) and own.tier != "none")
+            way = contrast.way(at) if counts else "none"
+            found[at].pushes[driver] = Push(way, seen, at, _adjusted(contrast, seen, at, inside))
+        if driver in speakers:
+            spread = sorted(ranked, key=lambda at: contrast.sizes(at, at)[0])
+            opposite = opposite_of(study, driver, contrast, by, parts)
+            differences.append(Difference(driver, True, found[spread[-1]].name, found[spread[0]].name, opposite))
+        elif by not in members and (ends := _share_gap(driver, found, len(whole.ranking))):
+            differences.append(Difference(driver, False, *ends))
+    differences.sort(key=lambda each: (each.opposite is None, not each.in_effect))
+    return Segments(by, tuple(found), tuple(shown), tuple(differences))
+
+
+def _adjusted(contrast: Contrast, seen: Pivot, at: int, in_band: np.ndarray) -> np.ndarray:
+    """The observed averages, less what the other drivers explain of each band beyond the segment's average."""
+    sample = contrast.sample.at(contrast.group == at)
+    others, outcome = contrast.from_others(at), sample.outcome
+    others = others - np.average(others, weights=sample.weights)
+    inside = in_band[:, contrast.group == at] * sample.weights
+    shift = np.array([weights @ others / (weights.sum() or 1) for weights in inside]) * outcome.unit
+    if outcome.log_shift is not None:
+        return np.maximum((seen.mean[at] + outcome.log_shift) * np.exp(-shift) - outcome.log_shift, 0)
+    return np.clip(seen.mean[at] - shift, 0, 1) if outcome.classes else seen.mean[at] - shift
+
+
+def _share_gap(driver: str, found: Sequence[Segment], n_drivers: int) -> tuple[str, str] | None:
+    """The two segments whose shares are furthest apart, of those that differ beyond chance."""
+    shares = {s.name: v for s in found if s.verdicts and s.verdicts.has_skill and (v := s.verdict(driver))}
+    pairs = list(combinations(sorted(shares, key=lambda name: -shares[name].share), 2))
+    widen = stdtrit(2 * REFITS - 2, 1 - SHARE_CHANCE / (2 * n_drivers * len(pairs) or 1)) / stdtrit(REFITS - 1, 0.975)
+    gaps = {}
+    for pair in pairs:
+        more, less = (shares[name] for name in pair)
+        margins = (max(v.share - v.share_low, v.share_high - v.share) for v in (more, less))
+        if more.tier != "none" and more.share - less.share > max(widen * hypot(*margins), LEAST_SHARE_GAP):
+            gaps[pair] = more.share - less.share
+    return max(gaps, key=gaps.__getitem__, default=None)

@@ -1,0 +1,101 @@
+"""A column as the terms of a regression: a broken line for a number, and a flag for each level of a category."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..study.feature import Feature
+from ..study.level_means import LevelMeans
+from .sample import Sample
+
+MOST_COLUMNS, ROWS_PER_COLUMN = 30, 15
+COARSE_LEVELS, FINE_LEVELS = 8, 30
+FEWEST_ROWS = 5
+TAIL = 0.01
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Rows × terms. `fine` follows the column's own effect closely. `coarse` is centred, to multiply with others."""
+
+    fine: np.ndarray
+    coarse: np.ndarray
+
+    def at(self, places: np.ndarray) -> "Terms":
+        return Terms(self.fine[places], self.coarse[places])
+
+    @classmethod
+    def of_groups(cls, group: np.ndarray) -> "Terms":
+        flags = whitened(group[:, None] == np.unique(group))
+        return cls(flags, flags)
+
+
+def room_for_columns(sample: Sample) -> int:
+    return int(np.clip(len(sample.y) // ROWS_PER_COLUMN, 2, MOST_COLUMNS))
+
+
+def terms_of(features: Sequence[Feature], sample: Sample) -> dict[str, Terms]:
+    """With few rows for each column, the lines get fewer bends. A column that does not vary is left out."""
+    n = len(sample.y)
+    pieces = 2 if n < 300 else 3
+    refinement = int(np.clip(n // (8 * pieces * max(len(features), 1)), 1, 3))
+    found = {
+        feature.name: _line(feature.numbers(sample.rows).astype(float), pieces, refinement)
+        if feature.is_ordered
+        else _flags(feature, sample)
+        for feature in features
+    }
+    return {name: terms for name, terms in found.items() if terms.coarse.shape[1]}
+
+
+def whitened(columns: np.ndarray) -> np.ndarray:
+    """The same span less the constant, as uncorrelated columns of variance 1."""
+    centred = columns - columns.mean(axis=0)
+    sizes, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    kept = sizes > 1e-9
+    return centred @ (axes[:, kept] / np.sqrt(sizes[kept]))
+
+
+def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
+
+
+def _line(values: np.ndarray, pieces: int, refinement: int) -> Terms:
+    gaps = np.isnan(values)
+    # Halved, so that no difference between two values overflows.
+    values = values / 2
+    known = np.sort(values[~gaps]) if not gaps.all() else np.zeros(1)
+    coarse = _knots(known, pieces)
+    fine = np.unique([known[0], known[-1], *coarse, *_knots(known, pieces * refinement)])
+    return Terms(_hats(values, fine, gaps), whitened(_hats(values, coarse, gaps)))
+
+
+def _knots(known: np.ndarray, pieces: int) -> np.ndarray:
+    """Evenly spaced by rows, short of the extremes. Where one value holds most rows, by the other rows."""
+    distinct, sizes = np.unique(known, return_counts=True)
+    if len(distinct) <= pieces + 1:
+        return distinct
+    below = np.cumsum(np.minimum(sizes, max(1, (len(known) - sizes.max()) // pieces)))
+    return np.unique(distinct[np.searchsorted(below, np.linspace(TAIL, 1 - TAIL, pieces + 1) * below[-1])])
+
+
+def _hats(values: np.ndarray, knots: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    place = np.where(gaps, 0, np.interp(values, knots, np.arange(len(knots))))
+    hats = np.maximum(1 - np.abs(place[:, None] - np.arange(1, len(knots))), 0)
+    return np.column_stack([hats, gaps]) if gaps.any() else hats
+
+
+def _flags(feature: Feature, sample: Sample) -> Terms:
+    codes = feature.values[sample.rows]
+    sizes = np.bincount(codes, minlength=len(feature.levels))
+    if feature.ticks is not None:
+        sizes = sizes @ feature.ticks
+    common = np.argsort(-sizes, kind="stable")[: np.clip(len(codes) // 40, COARSE_LEVELS, FINE_LEVELS)]
+    common = common[sizes[common] >= FEWEST_ROWS]
+    flags = (codes[:, None] == common if feature.ticks is None else feature.ticks[:, common][codes]).astype(float)
+    fine = flags
+    if feature.ticks is None and np.count_nonzero(sizes) > len(common) + 1:
+        means = LevelMeans.for_each_output(feature, sample.outcome, sample.rows)
+        fine = np.column_stack([flags, *(each.cross_fitted for each in means)])
+    return Terms(fine, whitened(flags[:, :COARSE_LEVELS]))
