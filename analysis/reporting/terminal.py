@@ -53,6 +53,7 @@ def inspection_text(description: dict[str, Any]) -> str:
 def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
     briefing, judged, data = report.briefing, report.verdicts, dataset(report.study)
     sections = {
+        "In words": [briefing.headline, briefing.skill_sentence, *briefing.basis],
         "Which way": [curve.sentence for curve in briefing.curves_by_driver.values()],
         "What to fix first": [briefing.priorities.sentence] if briefing.priorities else [],
         "Why not this column?": briefing.reasons,
@@ -63,10 +64,8 @@ def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
         "Since the saved study": since_saved,
     }
     skill = f"Skill on unseen rows: {number(judged.skill)} ({number(judged.skill_low)} to {number(judged.skill_high)})."
-    basis = [briefing.skill_sentence, *briefing.basis]
     lines = [
-        *map(printable, (briefing.headline, briefing.footer)),
-        *textwrap.wrap(printable(" ".join(basis)), WIDTH),
+        printable(briefing.footer),
         f"{skill} A constant guess scores 0, and a perfect model 1.",
         "",
         *_ranking(briefing),

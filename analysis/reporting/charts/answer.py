@@ -29,6 +29,7 @@ from .look import (
 )  # fmt: skip
 
 TIER_COLUMN, NAME_COLUMN = 124, 270
+MOST_TALL_ROWS, ROOMY = 9, 0.55
 # In rows, counted down from the first bar.
 STRIP = -1.05
 
@@ -37,13 +38,18 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
     """`rows` are a part of the briefing's bars, drawn on the scale of the whole."""
     rows, everything = rows or briefing.bars, briefing.bars
     keys = [f"{index}. {bar.name}" for index, bar in enumerate(rows)]
-    names = [wrap(shorten(bar.name, 34) if bar.detail else bar.name, 15, NAME_COLUMN) for bar in rows]
+    # A crowded chart keeps its rows to one line, wherever a short bar leaves room for the detail.
+    reach = ROOMY * max(bar.high for bar in everything)
+    under = ["" if len(rows) > MOST_TALL_ROWS and bar.high < reach else bar.detail for bar in rows]
+    names = [
+        wrap(shorten(b.name, 34) if line else b.name, 15, NAME_COLUMN) for b, line in zip(rows, under, strict=True)
+    ]
     ticks = [
         "<br>".join(map(plain, lines))
-        + (f'<br><span style="font-size:77%;opacity:0.75">{plain(bar.detail)}</span>' if bar.detail else "")
-        for lines, bar in zip(names, rows, strict=True)
+        + f'<br><span style="font-size:77%;opacity:0.75">{plain(line)}</span>' * bool(line)
+        for lines, line in zip(names, under, strict=True)
     ]
-    widths = [*(width_of(line, 15) for lines in names for line in lines), *(width_of(b.detail, 11.5) for b in rows)]
+    widths = [*(width_of(line, 15) for lines in names for line in lines), *(width_of(line, 11.5) for line in under)]
     colours = [TIER_COLOURS[bar.tier] for bar in rows]
     marker = {
         "color": [PAPER if bar.is_stand_in else colour for bar, colour in zip(rows, colours, strict=True)],
@@ -58,8 +64,9 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
             line = {"color": colour, "width": 1.3}
             shapes.append({"type": "line", "x0": start, "x1": bar.value, "y0": row, "y1": row, "line": line})
         notes.append(note(f"<b>{plain(bar.figure)}</b>", 0, row, yref="y", xanchor="right", colour=INK, size=15))
-        if bar.verdict and bar.verdict.unstable:
-            notes.append(note("<i>unstable</i>", max(bar.high, 0), row, xref="x", yref="y", xanchor="left", xshift=4))
+        after = ["<i>unstable</i>" * bool(bar.verdict and bar.verdict.unstable), plain(bar.detail) * (not under[row])]
+        if text := " · ".join(filter(None, after)):
+            notes.append(note(text, max(bar.high, 0), row, xref="x", yref="y", xanchor="left", xshift=4, size=12))
     start = 0
     for heading, run in groupby(bar.heading for bar in rows):
         end = start + len(list(run))
@@ -73,7 +80,7 @@ def tier_chart(briefing: Briefing, rows: Sequence[Bar] = (), title: str = "") ->
         shapes.append(_across(0, skill, STRIP - 0.09, STRIP + 0.09, INK))
         notes += [note(explained, 0, STRIP, yref="y", xanchor="right", xshift=-5), _beside(unexplained, STRIP)]
         widths.append(width_of(explained, 13))
-    room = 0.14 if any("unstable" in bar.label for bar in everything) else 0.03
+    room = 0.14 if any("unstable" in bar.label and bar.high > reach for bar in everything) else 0.03
     indent = int(max(width_of(bar.figure, 15, bold=True) for bar in rows)) + 16
     ends = padded(min(bar.low for bar in everything), max(bar.high for bar in everything), room)
     top = STRIP - 0.35 if briefing.by_share else -0.5
