@@ -79,6 +79,7 @@ def parser(with_settings: bool = True) -> Parser:
         _add_settings(reporting)
     add = reporting.add_argument
     add("--study", metavar="STUDY.JSON", type=Path, help="start from a saved study; other flags overrule it")
+    add("--compare-with", metavar="FILE", help="an earlier table, read as FILE is: say what changed since")
     add("--out", metavar="FOLDER", type=Path, help="write the deck, HTML, workbook, script and study here")
     add("--cluster", metavar="ADDRESS", help="send the refits, and so the data, to this Dask scheduler")
 
@@ -150,18 +151,17 @@ def inspect(options: argparse.Namespace) -> str:
     from .analysis.reporting.terminal import inspection_text
     from .analysis.tables import ReadOptions, describe
 
-    description = describe(_read(options, ReadOptions()))
+    description = describe(_read(options.file, options, ReadOptions()))
     return _as_json(description) if options.json else inspection_text(description)
 
 
 def report(options: argparse.Namespace) -> str:
     from .analysis.errors import InputError
-    from .analysis.reporting.briefing import Briefing
     from .analysis.reporting.exports.files import write_all
     from .analysis.reporting.report import report_of
     from .analysis.reporting.sampling import time_on_all_rows
     from .analysis.reporting.saved import load_study_file
-    from .analysis.reporting.terminal import report_text
+    from .analysis.reporting.terminal import printable, report_text
     from .analysis.running.run import Run
     from .analysis.study.editing import overruled
     from .analysis.study.settings import ALL_ROWS, Settings
@@ -171,22 +171,27 @@ def report(options: argparse.Namespace) -> str:
     if options.target is None and options.study is None:
         raise InputError("Name the column to explain with --target, or give a saved study with --study.")
     saved = load_study_file(options.study) if options.study else None
-    table = _read(options, saved.reading if saved else ReadOptions())
+    table = _read(options.file, options, saved.reading if saved else ReadOptions())
+    earlier = _read(options.compare_with, options, table.requested) if options.compare_with else None
     flags = _setting_flags(options, table)
     if saved:
         if options.target not in (None, saved.settings.target):
             saved = saved.about(options.target)
         study, changes = saved.applied_to(table)
+        # A comparison that is asked for now takes the place of the saved one.
+        if earlier or "period_by" in flags:
+            study = study.changed(period_by=None, periods=(), earlier_file=None)
         study = overruled(study, flags)
     else:
         study, changes = Study(table, Settings.from_dict(flags)), []
+    if earlier is None and (name := study.settings.earlier_file):
+        print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)
 
     if study.settings.max_rows == ALL_ROWS and (forecast := time_on_all_rows(study)):
         print(f"On this machine, all rows take {forecast}.", file=sys.stderr)
     with _progress() as show:
-        run = Run(show, options.cluster)
-        result = report_of(study, run.part(0, 0.9 if options.out else 1))
-        written = write_all(Briefing.of(study, run.part(0.9, 1)), options.out) if options.out else []
+        result = report_of(study, Run(show, options.cluster), earlier)
+        written = write_all(result.briefing, options.out) if options.out else []
     if written:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 
@@ -197,13 +202,13 @@ def report(options: argparse.Namespace) -> str:
     return report_text(result, [*changes, *map(str, moves)])
 
 
-def _read(options: argparse.Namespace, defaults: "ReadOptions") -> "Table":
+def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "Table":
     from .analysis.tables import read_table
 
     flags = {field.name: value for field in fields(defaults) if (value := getattr(options, field.name)) is not None}
     with _progress() as show:
         progress = partial(show, label="Reading") if show else None
-        return read_table(options.file, progress=progress, **asdict(replace(defaults, **flags)))
+        return read_table(file, progress=progress, **asdict(replace(defaults, **flags)))
 
 
 def _as_json(document: dict[str, Any]) -> str:

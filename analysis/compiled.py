@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numba
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 
-# Callers do not pass the first parameter, `typing`, which Numba's annotations fail to say.
+# Numba's annotations know neither that callers skip an intrinsic's first parameter, nor the option `_nrt`.
 intrinsic: Any = extending.intrinsic
+njit: Any = numba.njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

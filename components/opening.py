@@ -23,10 +23,8 @@ from .text import literal
 from .workspace import Work
 
 UPLOADER, READING_FORM = "upload", "reading"
-FORMATS = (
-    "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped; "
-    "or a study.json that you saved."
-)
+TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
+FORMATS = f"{TABLE_FORMATS}; or a study.json that you saved."
 # Not parsed, so that a study that is cut short is still known as one.
 STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
 
@@ -107,7 +105,7 @@ def uploader(label: str) -> None:
         _open_study(data)
     else:
         open_upload(Upload(file.name, data))
-    _empty_uploader()
+    empty_uploader(UPLOADER)
     st.rerun()
 
 
@@ -127,9 +125,9 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
         st.session_state.refused_upload = None
 
 
-def _empty_uploader() -> None:
-    file = st.session_state.get(key_of(UPLOADER))
-    renew_key(UPLOADER)
+def empty_uploader(name: str) -> None:
+    file = st.session_state.get(key_of(name))
+    renew_key(name)
     # Streamlit would hold the bytes until the tab closes, even after "Forget".
     if file and (context := get_script_run_ctx()):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
@@ -152,7 +150,7 @@ def _open_new(upload: Upload) -> None:
     table, misfit = None, None
     if saved := space.waiting_study:
         try:
-            table = _read(upload, saved.reading)
+            table = read(upload, saved.reading)
             state.open_work(
                 _with_saved(saved, table, upload.data), f"{description} with the saved study", announce=True
             )
@@ -161,14 +159,14 @@ def _open_new(upload: Upload) -> None:
         except InputError as error:
             misfit = error
     if table is None or table.requested != (upload.options or ReadOptions()):
-        table = _read(upload)
+        table = read(upload)
     state.open_work(Work(first_study(table), upload.data), description)
     if misfit:
         state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
 
 
 def _open_again(upload: Upload) -> None:
-    work, table, saved = state.current_work(), _read(upload), state.workspace().waiting_study
+    work, table, saved = state.current_work(), read(upload), state.workspace().waiting_study
     description = f"reading {shorten(upload.name)} again"
     if saved and saved is not work.saved:
         with suppress(InputError):
@@ -196,20 +194,20 @@ def _open_study(data: bytes) -> None:
     try:
         table = work.study.table
         if work.source is not None and saved.reading != table.requested:
-            table = _read(Upload(table.name, work.source, saved.reading))
+            table = read(Upload(table.name, work.source, saved.reading))
         state.open_work(_with_saved(saved, table, work.source), "opening the saved study", announce=True)
     except InputError as error:
         state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
 
 
-def _read(upload: Upload, otherwise: ReadOptions | None = None) -> Table:
+def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER) -> Table:
     options = upload.options or otherwise or ReadOptions()
     label = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)")
     place = st.session_state.dock.empty()
     row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
     bar = row.progress(0.0, label)
     # The click starts a new run of the page, which ends this one at the bar's next move.
-    row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=_empty_uploader)
+    row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=empty_uploader, args=[uploader])
     try:
         return read_table(upload.data, name=upload.name, progress=partial(bar.progress, text=label), **asdict(options))
     finally:

@@ -10,6 +10,7 @@ from whatmatters.analysis.reporting.briefing import Briefing
 from whatmatters.analysis.reporting.charts.answer import tier_chart
 from whatmatters.analysis.reporting.charts.effects import effect_chart, priorities_chart
 from whatmatters.analysis.reporting.charts.look import Chart
+from whatmatters.analysis.reporting.explore.charts import slide_charts
 
 from .chart_frame import plot
 from .text import bullets
@@ -43,4 +44,5 @@ def _charts(briefing: Briefing) -> list[Chart]:
         *(tier_chart(briefing, part, title).enlarged(1.3) for part, title in parts),
         *([priorities_chart(briefing.priorities, footer).enlarged(1.35)] if briefing.priorities else []),
         *(effect_chart(curve, footer).enlarged(1.5) for curve in briefing.curves),
+        *(chart.enlarged(1.3) for section in briefing.sections for chart in slide_charts(briefing.study, section)),
     ]

@@ -23,7 +23,7 @@ from .workspace import Step
 
 HERE = Path(__file__).parent
 ICON = HERE / "icon.svg"
-STEPS = ("Data", "Model", "Importance", "Correlation", "Groups", "Report")
+STEPS = ("Data", "Model", "Importance", "Correlation", "Groups", "Explore", "Report")
 PAGES = {title: HERE.parent / "pages" / f"{title.lower()}.py" for title in STEPS}
 STYLE = (HERE / "style.css").read_text(encoding="utf-8")
 
@@ -58,7 +58,7 @@ def run(page: StreamlitPage) -> None:
         browser_tab.answer_typing()
     if shown:
         # Another tab may have had the table forgotten while this page was being drawn.
-        STORE.release([shown.fingerprint])
+        STORE.release(shown.fingerprints)
 
 
 def show_failure(error: Exception) -> bool:

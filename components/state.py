@@ -115,7 +115,7 @@ def redo(step: Step) -> None:
 @contextmanager
 def _moving() -> Iterator[Workspace]:
     space = workspace()
-    tables = {work.fingerprint for work in space.works()}
+    tables = space.fingerprints()
     yield space
     STORE.keep(visitor(), space)
     STORE.release(tables)

@@ -68,7 +68,7 @@ class WorkStore:
     def release(self, fingerprints: Iterable[object]) -> None:
         """Results hold values from their table, so they go once nobody has it."""
         with self._lock:
-            held = {work.fingerprint for space in self._all for work in space.works()}
+            held = {fingerprint for space in self._all for fingerprint in space.fingerprints()}
             for fingerprint in {*map(str, fingerprints)} - held:
                 RESULTS.forget(fingerprint)
 
@@ -82,7 +82,7 @@ class WorkStore:
     def _end(self, spaces: Iterable[Workspace], why: str) -> None:
         with self._lock:
             for space in spaces:
-                tables = [work.fingerprint for work in space.works()]
+                tables = space.fingerprints()
                 self._visitors.pop(space, None)
                 space.end(why)
                 self.release(tables)

@@ -4,9 +4,11 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from uuid import uuid4
 
+from whatmatters.analysis.answers.periods import Stacked
 from whatmatters.analysis.reporting.saved import SavedStudy
 from whatmatters.analysis.running.jobs import Worker
 from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import Table
 
 UNDO_STEPS = 30
 EARLIER_TABLES = 4
@@ -19,6 +21,7 @@ class Work:
     """`source` is the uploaded file, kept so that it can be read again in another way.
 
     `before_rereading` holds the choices that such a reading had no columns for, in case the next one has.
+    `compared` is the earlier table of "What changed?".
     """
 
     study: Study
@@ -26,10 +29,16 @@ class Work:
     saved: SavedStudy | None = None
     saved_notes: tuple[str, ...] = ()
     before_rereading: Study | None = None
+    compared: Table | None = None
 
     @property
     def fingerprint(self) -> str:
         return self.study.table.fingerprint
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """All that its results are cached under."""
+        return [self.fingerprint, *([Stacked(self.compared, self.study.table).fingerprint] if self.compared else [])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +95,9 @@ class Workspace:
         steps = [*self.undo_steps, *self.redo_steps]
         return [*self.earlier, *(step.work for step in steps), *filter(None, [self.work])]
 
+    def fingerprints(self) -> set[str]:
+        return {fingerprint for work in self.works() for fingerprint in work.fingerprints}
+
     def _take(self, step: Step, steps: list[Step], way_back: list[Step]) -> None:
         """Only while `step` is the next: the progress poll can bring a click a second time."""
         if self.work and steps and steps[-1] is step:
@@ -108,7 +120,8 @@ def bytes_of(works: Iterable[Work]) -> int:
     sizes = {}
     for work in works:
         sizes[id(work.source)] = len(work.source or b"")
-        for study in filter(None, (work.study, work.before_rereading)):
-            if id(study.table) not in sizes:
-                sizes[id(study.table)] = int(study.table.frame.memory_usage().sum())
+        studies = filter(None, (work.study, work.before_rereading))
+        for table in filter(None, (work.compared, *(study.table for study in studies))):
+            if id(table) not in sizes:
+                sizes[id(table)] = int(table.frame.memory_usage().sum())
     return sum(sizes.values())

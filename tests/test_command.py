@@ -39,6 +39,7 @@ def test_inspect(run, tmp_path):
     assert description["rows"] == 4
     assert description["columns"][0] == {
         "name": "price", "kind": "number", "missing": 2, "distinct": 2, "min": 1.5, "max": 2.5, "mean": 2.0,
+        "label": None, "ordered": False, "levels": None,
     }  # fmt: skip
     assert "semicolon" in run("inspect", tmp_path / "a.csv")[1]
 
@@ -63,7 +64,7 @@ def test_the_readable_report(run, data):
     [
         (["report", "{data}", "--target", "Colur"], 'Did you mean "colour"?'),
         (["report", "{data}"], "--target"),
-        (["report", "{data}", "--target", "y", "--seed", "x"], "--seed"),
+        (["report", "{data}", "--target", "y", "--seed", "x"], "seed must be a whole number"),
         (["report", "{data}", "--study", "{data}"], "damaged"),
         (["report", "{data}", "--study", "absent.json"], "absent.json"),
         (["report", str(VERSION_1.with_suffix(".csv")), "--study", str(VERSION_1), "--include", "colur"], "colour"),

@@ -111,7 +111,7 @@ def test_every_learner_follows_the_row_weights(model):
     counts_more = random.random(600) < 0.5
     frame["x"] = np.sign(frame["x"])
     frame = frame.assign(y=np.where(counts_more, 2, -2) * frame["x"], weight=np.where(counts_more, 9, 1))
-    study = study_of(frame, model=model, weight_by="weight", probes=False, min_samples_leaf=30)
+    study = study_of(frame, model=model, task="regression", weight_by="weight", probes=False, min_samples_leaf=30)
     predicted = fitting.main_fit(study).model(np.array([[-1], [1]], np.float32))
     assert predicted == pytest.approx([-1.6, 1.6], abs=0.15)
 

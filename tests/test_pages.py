@@ -86,7 +86,8 @@ def test_odd_tables_get_a_chart_on_every_page(open_app, name):
     assert charts(app) == []
     for page in list(PAGES)[1:]:
         figures = charts(visit(app, page))
-        assert figures
+        # Explore has a sentence and no chart where there is nothing to find.
+        assert figures or (page == "Explore" and any(each.value.startswith("**") for each in app.markdown))
         assert all(figure.layout.title.text and "target y" in figure.layout.annotations[-1].text for figure in figures)
     sections = {"Correlation": ("correlation_view", ["Dependence", "Experiment: copy a column"])}
     sections["Report"] = "section", ["How far to trust it", "Compare two", "Second opinion", "All the numbers"]
@@ -107,7 +108,8 @@ def test_the_report_page_gives_analyzes_numbers(open_app):
     frame = drivers_table()
     tiers = charts(open_app(study_of(frame, min_samples_leaf=None), "Report"))[0]
     expected = analyze(frame, "y", trees=15).frame()
-    assert list(tiers.data[0].x) == list(expected["importance"][expected["tier"] != "none"])
+    tiered = expected["tier"] != "none"
+    assert list(tiers.data[0].x) == pytest.approx([*expected["share"][tiered], expected["share"][~tiered].sum()])
 
 
 def test_a_wide_table_shows_its_top_20_and_offers_the_rest(open_app):

@@ -1,13 +1,18 @@
 """Everything that the Report page and the exports say, worded once."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..answers.opposites import Opposite
+from ..answers.questions import Answer, Topic, answers_of, asked
+from ..answers.segments import Segments
 from ..checks.finding import Finding
 from ..collinearity.families import FAMILY_SUFFIX
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
 from ..study.study import Study
+from ..tables import Table
 from ..text import count, listing, shorten, verb
 from ..verdicts.tiers import Verdict, Verdicts
 from . import caveats, wording
@@ -15,6 +20,9 @@ from .bars import Bar, bars_of
 from .curves import Curve, curve_of
 from .evidence import Evidence
 from .evidence import evidence as evidence
+from .explore.pairs import opposite_figure
+from .explore.section import Section, Voice
+from .explore.sections import section_of
 from .names import Names
 from .priorities import Priorities, priorities_of
 from .reasons import reason_lines
@@ -28,10 +36,12 @@ class Briefing:
     study: Study
     evidence: Evidence
     preview: bool = False
+    answers: Mapping[Topic, Answer] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, study: Study, run: Run = QUIET) -> "Briefing":
-        return cls(study, evidence(study, run))
+    def of(cls, study: Study, run: Run = QUIET, earlier: Table | None = None) -> "Briefing":
+        ranked = 1 / (1 + len(asked(study, earlier)) / 2)
+        return cls(study, evidence(study, run.part(0, ranked)), answers=answers_of(study, run.part(ranked, 1), earlier))
 
     @property
     def verdicts(self) -> Verdicts:
@@ -141,8 +151,28 @@ class Briefing:
         """For every driver with a tier, strongest first."""
         outcome, settings = dataset(self.study).outcome, self.study.settings
         index = outcome.class_index(settings.class_of_interest) if outcome.classes else 0
-        found = self.evidence.effects
-        return {name: curve_of(effect, outcome, index, self.names, settings.target) for name, effect in found.items()}
+        curves = {}
+        for name, effect in self.evidence.effects.items():
+            curves[name] = curve_of(effect, outcome, index, self.names, settings.target)
+            if name in self.opposites:
+                curves[name] = replace(curves[name], opposed=opposite_figure(self.opposites[name], self.voice))
+        return curves
+
+    @cached_property
+    def opposites(self) -> dict[str, Opposite]:
+        """By driver. Those in the segments that the user chose come before those that were searched for."""
+        chosen = self.answers.get("segments")
+        differences = chosen.differences if isinstance(chosen, Segments) else ()
+        return self.evidence.opposites | {each.driver: each.opposite for each in differences if each.opposite}
+
+    @cached_property
+    def voice(self) -> Voice:
+        return Voice.of(self.study)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The further questions that are in the report."""
+        return [section_of(topic, answer, self.voice) for topic, answer in self.answers.items()]
 
     @property
     def curves(self) -> list[Curve]:

@@ -11,13 +11,15 @@ import pandas as pd
 
 from ..collinearity.families import FAMILY_SUFFIX
 from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ..study.outcome import TOP, Outcome
+from ..study.outcome import Outcome
 from ..text import capital, count, listing, one_format, shorten
 from ..verdicts.averages import Z
 from ..verdicts.bands import enough_rows
 from ..verdicts.effects import Effect
+from .explore.section import Lines
 from .names import Names
 from .shapes import TURN_ERRORS, differ, turning_points
+from .wording import outcome_words
 
 MOST_PEAKS = 3
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
@@ -41,7 +43,8 @@ class Reading(NamedTuple):
 class Curve:
     """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
-    Names are as a reader sees them. `others` is the average of the rows outside each band.
+    Names are as a reader sees them. `others` is the average of the rows outside each band. Where the driver
+    pushes opposite ways in two segments, `opposed` shows both, and no sentence gives one way for all.
     """
 
     driver: str
@@ -63,6 +66,7 @@ class Curve:
     least_rows: int
     has_rarer: bool
     method: str
+    opposed: Lines | None = None
 
     @cached_property
     def written(self) -> Callable[[float], str]:
@@ -82,7 +86,7 @@ class Curve:
     @property
     def finding(self) -> str:
         """What a pivot table would confirm."""
-        return capital(self._reading.text)
+        return self._reading.text if self.opposed else capital(self._reading.text)
 
     @property
     def caveat(self) -> str:
@@ -122,6 +126,8 @@ class Curve:
 
     @cached_property
     def _reading(self) -> Reading:
+        if self.opposed:
+            return Reading(self.opposed.title)
         solid = np.flatnonzero(self.rows >= self.least_rows)
         scale = solid[solid < self.ordered]
         if self.are_options or len(solid) == 1:
@@ -209,7 +215,7 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
     return Curve(
         driver=names.short(effect.driver),
         column=names.short(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
-        outcome=_outcome_words(outcome, class_index, names.short(target, 40)),
+        outcome=outcome_words(outcome, class_index, names.short(target, 40)),
         is_chance=bool(outcome.classes),
         labels=tuple(names.short(bands.labels[at], 200) if is_block else bands.labels[at] for at in kept),
         ordered=bands.ordered,
@@ -226,10 +232,3 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
         has_rarer=bool(bands.rare_levels or (seen.rows < least).any()),
         method=method + names.key([effect.column]),
     )
-
-
-def _outcome_words(outcome: Outcome, class_index: int, target: str) -> str:
-    weighted = "weighted " * (outcome.weights is not None)
-    if outcome.classes:
-        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 48)}"
-    return f"{weighted}average {target}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from ..answers.opposites import Opposite, opposites
+from ..answers.sample import ANSWERS
 from ..checks.finding import Finding
 from ..checks.findings import all_findings
 from ..collinearity.families import FamilyNote, family_notes
 from ..running.run import Run
-from ..study.settings import SCORING, VERDICTS
+from ..study.settings import SCORING
 from ..study.study import Study, result
 from ..verdicts.effects import Effect, effects
 from ..verdicts.ratings import Ratings, ratings
@@ -20,10 +22,14 @@ class Evidence:
     effects: dict[str, Effect]
     families: tuple[FamilyNote, ...]
     ratings: Ratings
+    opposites: dict[str, Opposite]
 
 
-@result(*SCORING, *VERDICTS)
+@result(*SCORING, *ANSWERS)
 def evidence(study: Study, run: Run) -> Evidence:
     findings = all_findings(study, run.part(0, 0.95))
     found = effects(study, run.part(0.95, 1))
-    return Evidence(verdicts(study, run), findings, found, family_notes(study, run), ratings(study, run))
+    done = run.part(1, 1)
+    return Evidence(
+        verdicts(study, done), findings, found, family_notes(study, done), ratings(study, done), opposites(study, done)
+    )

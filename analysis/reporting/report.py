@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..answers.opposites import Opposite
+from ..answers.questions import check_questions, compared_with
 from ..checks.finding import Finding
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset
@@ -17,6 +19,7 @@ from ..tables import Table, refreshed, table_from_frame
 from ..verdicts.tiers import Verdict, Verdicts
 from .briefing import Briefing
 from .curves import Curve
+from .explore.entries import answer_entries, opposite_entry
 from .reasons import UNMEASURED, reason
 
 
@@ -57,6 +60,7 @@ class Report:
             "excluded": dict(data.excluded),
             "findings": [finding.to_dict() for finding in self.findings],
             "ranking": self.ranking(),
+            **answer_entries(self.briefing.answers, self.briefing.voice, _entry),
             "settings": settings,
         }
 
@@ -64,7 +68,7 @@ class Report:
         briefing, judged = self.briefing, self.verdicts
         notes = {note.family.name: note.why for note in briefing.evidence.families}
         effects = {
-            name: _effect(briefing.evidence.effects[name].column, curve)
+            name: _effect(briefing.evidence.effects[name].column, curve, briefing.opposites.get(name))
             for name, curve in briefing.curves_by_driver.items()
         }
         return [
@@ -110,20 +114,38 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _effect(column: str, curve: Curve) -> dict[str, Any]:
-    return {"column": column, "sentence": curve.sentence, "bands": curve.table().to_dict("records")}
+def _effect(column: str, curve: Curve, opposite: Opposite | None) -> dict[str, Any]:
+    return {
+        "column": column,
+        "sentence": curve.sentence,
+        "bands": curve.table().to_dict("records"),
+        "opposite": opposite and opposite_entry(opposite),
+    }
 
 
-def report_of(study: Study, run: Run = QUIET) -> Report:
-    return Report(Briefing.of(validated(study), run))
+def report_of(study: Study, run: Run = QUIET, earlier: Table | None = None) -> Report:
+    check_questions(validated(study), run.part(0, 0), earlier)
+    return Report(Briefing.of(compared_with(study, earlier) if earlier else study, run, earlier))
 
 
-def analyze(frame: pd.DataFrame | Table, target: str, *, cluster: str | None = None, **settings: Any) -> Report:
+def _table(frame: pd.DataFrame | Table) -> Table:
+    return refreshed(frame) if isinstance(frame, Table) else table_from_frame(frame)
+
+
+def analyze(
+    frame: pd.DataFrame | Table,
+    target: str,
+    *,
+    compare_with: pd.DataFrame | Table | None = None,
+    cluster: str | None = None,
+    **settings: Any,
+) -> Report:
     """Rank what drives `target`, with intervals, tiers and findings.
 
     Args:
         frame: A DataFrame, which is not changed, or what `read_table` returned.
         target: The column to explain.
+        compare_with: An earlier table with the same target, to say what changed since.
         cluster: The address of a Dask scheduler to send the refits, and so the data, to.
         **settings: Such as `exclude`, `group_by`, `time_by`, `min_samples_leaf` and `seed`. docs/api.md
             lists them all.
@@ -131,9 +153,9 @@ def analyze(frame: pd.DataFrame | Table, target: str, *, cluster: str | None = N
     Raises:
         InputError: The table or a setting cannot be used. The message says what to change.
     """
-    table = refreshed(frame) if isinstance(frame, Table) else table_from_frame(frame)
+    table, earlier = _table(frame), None if compare_with is None else _table(compare_with)
     settings["target"] = target
     # A script that release 1.0 exported names exactly these.
     if settings.keys() == FORMAT_1_NAMES:
         settings = from_format_1(settings)
-    return report_of(with_task_of_metric(Study(table, Settings.from_dict(settings))), Run(cluster=cluster))
+    return report_of(with_task_of_metric(Study(table, Settings.from_dict(settings))), Run(cluster=cluster), earlier)

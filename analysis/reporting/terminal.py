@@ -10,6 +10,7 @@ from ..text import count, number, one_format
 from .abridging import abridged
 from .briefing import Briefing
 from .caveats import NO_EVIDENCE, NOT_CAUSE
+from .explore.section import bar_lines
 from .report import Report
 from .tabulation import as_text, ranking_table
 
@@ -56,6 +57,7 @@ def report_text(report: Report, since_saved: Sequence[str] = ()) -> str:
         "In words": [briefing.headline, briefing.skill_sentence, *briefing.basis],
         "Which way": [curve.sentence for curve in briefing.curves_by_driver.values()],
         "What to fix first": [briefing.priorities.sentence] if briefing.priorities else [],
+        **{each.question: [each.sentence, *bar_lines(each), *each.details] for each in briefing.sections},
         "Why not this column?": briefing.reasons,
         "Families": [f"{v.name}: {', '.join(v.columns)}" for v in judged.ranking if len(v.columns) > 1],
         "Findings": [f"{finding.severity}, {finding.code}: {finding.message}" for finding in briefing.findings],

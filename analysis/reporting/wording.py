@@ -12,6 +12,7 @@ from ..importance.noisy_copy import NoisyCopy
 from ..metrics import Metric
 from ..modelling.learners import RANDOM_FORESTS, learner_of
 from ..study.dataset import dataset
+from ..study.outcome import TOP, Outcome
 from ..study.prepared import REFITS, prepared, rows_seen
 from ..study.settings import RELATED, Family
 from ..study.splits import describe_split
@@ -69,6 +70,13 @@ def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
 def _short(names: Iterable[Hashable]) -> dict[Hashable, str]:
     """As a title says them. The chart's footer gives any stem that they lose."""
     return dict(abridged(map(str, names)).short.items())
+
+
+def outcome_words(outcome: Outcome, class_index: int, target: str) -> str:
+    weighted = "weighted " * (outcome.weights is not None)
+    if outcome.classes:
+        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 48)}"
+    return f"{weighted}average {target}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
 
 
 def importance_axis(metric: Metric) -> str:

@@ -84,7 +84,7 @@ def test_from_upload_to_a_saved_chart(visit, sales):
     expect(page.locator(".wm-slide-number")).to_contain_text("1 / ")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".wm-slide-number")).to_contain_text("2 / ")
-    expect(page.locator(".st-key-slide-0")).to_be_in_viewport(ratio=0.95)
+    expect(page.locator(".st-key-slide-1")).to_be_in_viewport(ratio=0.95)
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Present")).to_be_visible()
 

@@ -41,7 +41,8 @@ def test_what_the_callback_raises_passes_through_and_ends_the_work(monkeypatch, 
     with pytest.raises(type(error)) as raised:
         read_table(WIDE, progress=cancel)
     stopped.set()
-    for thread in set(threading.enumerate()) - before:
+    # One that is only starting cannot be joined, and its pool waits for it.
+    for thread in filter(threading.Thread.is_alive, set(threading.enumerate()) - before):
         thread.join(10)
     assert raised.value is error
     assert len(columns) <= 8

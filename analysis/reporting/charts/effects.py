@@ -3,6 +3,7 @@
 from ...text import capital, percent, width_of
 from ..abridging import abridged
 from ..curves import ADJUSTED, OBSERVED, Curve
+from ..explore.charts import chart_of
 from ..priorities import Priorities
 from .look import (
     BAND,
@@ -32,6 +33,8 @@ TEXT_POSITIONS = {"right": "middle right", "left": "middle left", "above": "top 
 
 
 def effect_chart(curve: Curve, footer: str) -> Chart:
+    if curve.opposed:
+        return chart_of(curve.opposed, footer, wide=False)
     upright = bool(curve.ordered) and len(curve.labels) > MOST_IN_ROWS
     along, across = ("x", "y") if upright else ("y", "x")
     keys, short = [plain(label) for label in curve.labels], abridged(curve.labels, 34)

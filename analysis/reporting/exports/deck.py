@@ -1,6 +1,7 @@
 """report.pptx: a short deck with native charts."""
 
 from ..briefing import Briefing
+from ..explore.slides import add_sections
 from .answer_slide import add_answer
 from .appendix_slides import add_families, add_heatmap, add_settings, add_train_against_test
 from .effect_slides import add_effects, add_priorities, add_weak_effects
@@ -13,6 +14,7 @@ SECTIONS = (
     add_tiers,
     add_priorities,
     add_effects,
+    add_sections,
     add_trust,
     add_weak_effects,
     add_train_against_test,

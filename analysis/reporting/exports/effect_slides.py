@@ -11,6 +11,7 @@ from ..briefing import Briefing
 from ..charts.effects import MOST_IN_ROWS
 from ..charts.look import BAND, BLUE, GREY, INK, MID_BLUE, MUTED, ORANGE, PALE_ORANGE
 from ..curves import ADJUSTED, OBSERVED, Curve
+from ..explore.slides import add_pivot
 from .fitting import fitted, height_of, label
 from .native_charts import Measure, Point, add_bars, add_points, round_scale, show_legend, show_value_axis
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_table, fill_cell
@@ -45,9 +46,12 @@ def _add_slides(deck: Deck, briefing: Briefing, drivers: Sequence[str], opening:
             if curve.caveat:
                 add_fitted(slide, panel._replace(top=sentence.bottom, height=CAVEAT), curve.caveat, (13, 12, 11, 10))
             top = sentence.bottom + 4 + CAVEAT * any(each.caveat for each in curves)
-            key = _add_bands(slide, curve, panel._replace(top=top, height=panel.bottom - METHOD - top))
+            room = panel._replace(top=top, height=panel.bottom - METHOD - top)
+            if curve.opposed:
+                add_pivot(slide, curve.opposed, room)
+            key = curve.opposed.key if curve.opposed else curve.method + _add_bands(slide, curve, room)
             method = panel._replace(top=panel.bottom - METHOD, height=METHOD)
-            add_fitted(slide, method, curve.method + key, (10, 9, 8), MUTED, anchor=MSO_ANCHOR.BOTTOM)
+            add_fitted(slide, method, key, (10, 9, 8), MUTED, anchor=MSO_ANCHOR.BOTTOM)
 
 
 def _add_bands(slide: Slide, curve: Curve, room: Box) -> str:

@@ -73,7 +73,7 @@ class _OwnWorkbook:
         return file.getvalue()
 
 
-class _BarData(_OwnWorkbook, CategoryChartData):
+class CategoryData(_OwnWorkbook, CategoryChartData):
     pass
 
 
@@ -97,7 +97,7 @@ def add_bars(
     intervals: Sequence[tuple[float, float]] = (),
 ) -> Any:
     """`colours` go with the series. Names show if they have a size, and the value axis is hidden."""
-    data = _BarData()
+    data = CategoryData()
     data.categories = labels = [one_line(name) or "(blank)" for name in names]
     columns: list[Sequence[Any]] = [[None, *labels]]
     for name, values in series.items():
@@ -108,14 +108,14 @@ def add_bars(
         columns += zip(("Interval below", "Interval above"), *reaches, strict=True)
     data.columns = columns
     kind = XL_CHART_TYPE.COLUMN_CLUSTERED if upright else XL_CHART_TYPE.BAR_CLUSTERED
-    chart = _add_chart(slide, description, kind, data, frame, plot)
+    chart = add_chart(slide, description, kind, data, frame, plot)
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = gap, False
     for drawn, colour in zip(chart.series, colours, strict=True):
         drawn.invert_if_negative = False
         paint(drawn.format.fill, colour)
     if reaches:
-        _add_whiskers(chart, reaches, ascii_uppercase[len(series) + 1 :])
-    _set_scale(chart.value_axis, scale)
+        add_whiskers(chart, reaches, ascii_uppercase[len(series) + 1 :])
+    set_scale(chart.value_axis, scale)
     chart.value_axis.visible = False
     axis = chart.category_axis
     axis.reverse_order, axis.major_tick_mark = not upright, XL_TICK_MARK.NONE
@@ -127,19 +127,19 @@ def add_bars(
     return chart
 
 
-def colour_bars(chart: Any, colours: Sequence[str], outlines: Sequence[str] = ()) -> None:
-    for point, colour, outline in zip(chart.series[0].points, colours, outlines or colours, strict=True):
+def colour_bars(chart: Any, colours: Sequence[str], outlines: Sequence[str] = (), series: int = 0) -> None:
+    for point, colour, outline in zip(chart.series[series].points, colours, outlines or colours, strict=True):
         paint(point.format.fill, colour)
         if outline != colour:
             tint(point.format.line.color, outline)
     # A bar does not inherit this from its series, and PowerPoint would draw a negative one white.
-    for index in chart.element.xpath(".//c:dPt/c:idx"):
+    for index in chart.element.xpath(f".//c:ser[{series + 1}]/c:dPt/c:idx"):
         index.addnext(parse_xml(f'<c:invertIfNegative {NAMESPACES} val="0"/>'))
 
 
 def show_value_axis(chart: Any, scale: Scale, title: str, percent: bool = False) -> None:
     """Under bars that run downward, or beside upright ones."""
-    _show_axis(chart.value_axis, scale.number_format(percent), title)
+    show_axis(chart.value_axis, scale.number_format(percent), title)
     chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.NEXT_TO_AXIS
     if chart.category_axis.reverse_order:
         _element(chart, "c:valAx/c:crosses").set("val", "max")
@@ -189,7 +189,7 @@ def add_points(
         rows += [(one_line(x.name), one_line(y.name), "Name"), *((p.x, p.y, one_line(p.name)) for p in group)]
         rows.append((None, None, None))
     data.columns = list(zip(*rows, strict=True))
-    chart = _add_chart(slide, description, XL_CHART_TYPE.XY_SCATTER, data, frame, plot)
+    chart = add_chart(slide, description, XL_CHART_TYPE.XY_SCATTER, data, frame, plot)
     for drawn, (colour, group) in zip(chart.series, colours.items(), strict=True):
         drawn.marker.style, drawn.marker.size = XL_MARKER_STYLE.CIRCLE, 9
         paint(drawn.marker.format.fill, colour)
@@ -203,11 +203,11 @@ def add_points(
     for shown in chart.element.xpath(".//c:dLbls/c:showVal | .//c:dLbls/c:showLeaderLines"):
         shown.set("val", "0")
     for axis, along in ((chart.category_axis, x), (chart.value_axis, y)):
-        _set_scale(axis, along.scale)
-        _show_axis(axis, along.scale.number_format(along.percent), along.name)
+        set_scale(axis, along.scale)
+        show_axis(axis, along.scale.number_format(along.percent), along.name)
 
 
-def _add_chart(slide: Slide, description: str, kind: XL_CHART_TYPE, data: Any, frame: Box, plot: Box) -> Any:
+def add_chart(slide: Slide, description: str, kind: XL_CHART_TYPE, data: Any, frame: Box, plot: Box) -> Any:
     """`plot` is where the marks go on the slide. Labels take the rest of `frame`."""
     shape: Any = slide.shapes.add_chart(kind, *frame.lengths(), data)
     shape.element.xpath(".//p:cNvPr")[0].set("descr", one_line(description))
@@ -239,7 +239,7 @@ def _layout(frame: Box, plot: Box) -> Any:
     )
 
 
-def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]], columns: str) -> None:
+def add_whiskers(chart: Any, reaches: Sequence[Sequence[float]], columns: Sequence[str], series: int = 0) -> None:
     """python-pptx has no error bars. These read their lengths from the first two of the workbook's `columns`."""
 
     def cells(column: str, side: int) -> str:
@@ -254,15 +254,15 @@ def _add_whiskers(chart: Any, reaches: Sequence[tuple[float, float]], columns: s
         f"<c:plus>{cells(columns[1], 1)}</c:plus><c:minus>{cells(columns[0], 0)}</c:minus>"
         '<c:spPr><a:ln w="12700"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
-    _element(chart, "c:ser/c:cat").addprevious(parse_xml(whiskers))
+    _element(chart, f"c:ser[{series + 1}]/c:cat").addprevious(parse_xml(whiskers))
 
 
-def _set_scale(axis: Any, scale: Scale) -> None:
+def set_scale(axis: Any, scale: Scale) -> None:
     axis.minimum_scale, axis.maximum_scale, axis.major_unit = scale
     axis.has_major_gridlines = False
 
 
-def _show_axis(axis: Any, number_format: str, title: str = "") -> None:
+def show_axis(axis: Any, number_format: str, title: str = "") -> None:
     axis.visible, axis.major_tick_mark, axis.tick_label_position = True, XL_TICK_MARK.NONE, XL_TICK_LABEL_POSITION.LOW
     axis.format.line.fill.background()
     axis.tick_labels.number_format, axis.tick_labels.number_format_is_linked = number_format, False

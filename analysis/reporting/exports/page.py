@@ -16,6 +16,7 @@ from ..charts.answer import tier_chart
 from ..charts.collinearity import association_heatmap
 from ..charts.effects import effect_chart, priorities_chart
 from ..charts.model import train_test_boxes
+from ..explore.charts import charts_of
 from ..wording import association_footer
 from .characters import printable
 from .page_template import DRAW, PAGE
@@ -32,7 +33,7 @@ def page_bytes(briefing: Briefing) -> bytes:
     working = [train_test_boxes(assessed, assessed.strongest(MOST_BOXES), footer)]
     if len(order) > 1:
         working.append(association_heatmap(related, order, association_footer(briefing.study, related)))
-    scripts = [get_plotlyjs(), DRAW]
+    study, scripts = briefing.study, [get_plotlyjs(), DRAW]
     environment = Environment(
         autoescape=True, finalize=_shown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -43,6 +44,10 @@ def page_bytes(briefing: Briefing) -> bytes:
         tiers=_figure(tier_chart(briefing, title=f"The drivers of {briefing.target}, by tier"), WIDTH),
         priorities=briefing.priorities and _figure(priorities_chart(briefing.priorities, footer), WIDTH),
         effects=[_figure(effect_chart(curve, footer), WIDTH // 2) for curve in briefing.curves],
+        answers=[
+            (section, [_figure(chart, WIDTH if wide else WIDTH // 2) for chart, wide in charts_of(study, section)])
+            for section in briefing.sections
+        ],
         appendix=[_figure(chart, WIDTH) for chart in working],
         ranking=tabulation.as_text(tabulation.ranking_table(briefing)).itertuples(index=False),
         ranking_key=tabulation.ranking_key(briefing),

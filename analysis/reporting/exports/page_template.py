@@ -90,6 +90,18 @@ See <a href="#findings">the findings</a>.</p>
 </div>
 {% endfor %}
 {% endif %}
+{% for section, charts in answers %}
+<h2>{{ section.question }}</h2>
+<p class="lead">{{ section.sentence }}</p>
+<div class="pair">
+{% for chart in charts %}{{ figure(chart) }}{% endfor %}
+</div>
+<ul>
+{% for sentence in section.details %}
+<li>{{ sentence }}</li>
+{% endfor %}
+</ul>
+{% endfor %}
 {% if briefing.reasons %}
 <h2>Why not this column?</h2>
 <ul>

@@ -10,7 +10,7 @@ from ..briefing import Briefing
 SCRIPT = Template('''\
 """Reproduce a What Matters ranking from its data file.
 
-    python reproduce.py DATA_FILE
+    python reproduce.py DATA_FILE [EARLIER_FILE]
 
 Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
 """
@@ -63,6 +63,9 @@ def show(report):
         for sentence in filter(None, [entry["effect"] and entry["effect"]["sentence"], entry["reason"]]):
             say(f"- {entry['name']}: {sentence}")
     say()
+    for sentence in report.get("answers", {}).values():
+        say(sentence)
+        say()
     say("Findings:" if report["findings"] else "Findings: none.")
     for finding in report["findings"]:
         say(f"- {finding['severity'].capitalize()}: {finding['message']}")
@@ -90,11 +93,13 @@ def differences(ranking):
 def main():
     parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
     parser.add_argument("data_file", help="the table that the report was made from")
-    path = parser.parse_args().data_file
+    parser.add_argument("earlier_file", nargs="?", help="the table that it was compared with, if any")
+    files = parser.parse_args()
     sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        table = read_table(path, **READING)
-        report = analyze(table, **SETTINGS).to_dict()
+        table = read_table(files.data_file, **READING)
+        earlier = read_table(files.earlier_file, **READING) if files.earlier_file else None
+        report = analyze(table, compare_with=earlier, **SETTINGS).to_dict()
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

@@ -44,6 +44,7 @@ def workbook_bytes(briefing: Briefing) -> bytes:
             items = briefing.priorities.table()
             formats = {"Average rating": "0.00", "Share": "0.0%"}
             _sheet(book, "Ratings", list(items), items.itertuples(index=False), formats)
+        _answers(book, briefing)
         _correlations(book, briefing)
         findings = [
             (found.severity.capitalize(), found.title, found.message, ", ".join(found.columns), found.code)
@@ -62,6 +63,7 @@ def _summary(briefing: Briefing) -> list[Row]:
         *(("Warning", f"{finding.title}. {finding.message}") for finding in briefing.warnings),
         *(("Effect", curve.sentence) for curve in briefing.curves_by_driver.values()),
         *([("Ratings", f"{briefing.priorities.sentence}.")] if briefing.priorities else []),
+        *((each.question, sentence) for each in briefing.sections for sentence in (each.sentence, *each.details)),
         *(("Trust", sentence) for sentence in briefing.trust),
         ("Ranking", tabulation.ranking_key(briefing)),
         *(("Effects", EFFECTS_KEY.format(curve.outcome)) for curve in briefing.curves[:1]),
@@ -104,11 +106,21 @@ def _families(book: Workbook, briefing: Briefing) -> None:
 
 def _effects(book: Workbook, briefing: Briefing) -> None:
     table = tabulation.effects_table(briefing)
-    figures = "0.0%"
-    if not any(curve.is_chance for curve in briefing.curves):
-        figures = f"{WHOLE}.{'0' * min(12, decimals_for(table['Observed']))}".rstrip(".")
+    figures = "0.0%" if any(curve.is_chance for curve in briefing.curves) else _number_format(table["Observed"])
     formats = {**dict.fromkeys(["Observed", "From", "To", "Adjusted"], figures), "Rows": WHOLE}
     _sheet(book, "Effects", list(table), table.itertuples(index=False), formats)
+
+
+def _answers(book: Workbook, briefing: Briefing) -> None:
+    for section in briefing.sections:
+        for name, table in section.tables.items():
+            figures = {column: table[column].dropna() for column in table.select_dtypes(float)}
+            formats = {column: _number_format(values) for column, values in figures.items()} | {"Rows": WHOLE}
+            _sheet(book, name, list(table), table.itertuples(index=False), formats)
+
+
+def _number_format(values: Iterable[float]) -> str:
+    return f"{WHOLE}.{'0' * min(12, decimals_for(values))}".rstrip(".")
 
 
 def _correlations(book: Workbook, briefing: Briefing) -> None:

@@ -1,0 +1,1 @@
+"""The follow-up answers as sentences, charts, slides, tables and JSON."""

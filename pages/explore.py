@@ -1,0 +1,20 @@
+"""Step 6: the four questions that follow a ranking."""
+
+import streamlit as st
+
+from whatmatters.analysis.reporting.explore.section import QUESTIONS
+from whatmatters.components import explore_change, explore_tabs, shell, waiting
+
+TABS = {
+    QUESTIONS["segments"]: explore_tabs.segments,
+    QUESTIONS["interactions"]: explore_tabs.interactions,
+    QUESTIONS["short_list"]: explore_tabs.short_list,
+    QUESTIONS["change"]: explore_change.change,
+}
+
+page = shell.heading("What else is there to know?")
+for tab, answer in zip(st.tabs(list(TABS), key="question", on_change="rerun"), TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            answer(page.study)
+waiting.prefetch_report(page.study)
