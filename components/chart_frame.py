@@ -9,10 +9,11 @@ import streamlit as st
 
 from whatmatters.analysis.reporting.charts.look import IN_THE_DARK, Chart
 from whatmatters.analysis.reporting.exports.numbers import csv_bytes
+from whatmatters.analysis.text import width_of
 
 TOP = 20
 # Pixels.
-TITLE_LETTER, NOTE_LETTER, PANEL = 9.3, 5.8, 190
+TEXT_MARGIN, PANEL = 30, 190
 CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 
 
@@ -34,8 +35,11 @@ def plot(chart: Chart, key: str, *, slide: bool = False) -> None:
 
 def _cramped_width(layout: dict[str, Any]) -> float:
     """For a phone: just enough for this chart's own title, notes and panels."""
-    texts = [(layout["title"]["text"], TITLE_LETTER), *((note["text"], NOTE_LETTER) for note in layout["annotations"])]
-    lines = [len(line) * letter + 30 for text, letter in texts for line in text.split("<br>")]
+    lines = [
+        width_of(re.sub("<.*?>", "", line), text["font"]["size"], bold="weight" in text["font"]) + TEXT_MARGIN
+        for text in (layout["title"], *layout["annotations"])
+        for line in text["text"].split("<br>")
+    ]
     panels = max(2, sum(name.startswith("xaxis") for name in layout))
     return max(*lines, layout["margin"]["l"] + layout["margin"]["r"] + panels * PANEL)
 

@@ -12,13 +12,14 @@ from ...text import capital, count, percent, verb
 from .section import FEWEST_ROWS, Lines, Section, Voice, place
 
 MOVES = {"up": "rises", "down": "falls"}
+LESS_ROOM = "Where a rate is already very low or high, the same push moves it by fewer points."
 
 
 def pairs_section(found: Interactions, voice: Voice) -> Section:
     some = "" if len(found.columns) == found.available else f"strongest {len(found.columns)} of the "
     tested = f"Every pair of the {some}{count(found.available, 'column')} was tested."
     if voice.is_chance:
-        tested += " A rate has less room to move where it is very low or high, and that alone makes no pair."
+        tested += f" {LESS_ROOM} That alone makes no pair."
     if len(found.columns) < 2:
         return Section("interactions", "There is only one column, so there are no pairs.")
     if not found.pairs:

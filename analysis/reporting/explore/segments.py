@@ -8,7 +8,7 @@ from ...answers.segments import Difference, Push, Segment, Segments
 from ...text import capital, count, listing, percent, shorten, verb
 from ...verdicts.tiers import TIER_LABELS
 from ..charts.look import MID_BLUE, ORANGE, PALE_GREY
-from .pairs import contrast_sentence, opposite_figure, opposite_sentence
+from .pairs import LESS_ROOM, contrast_sentence, opposite_figure, opposite_sentence
 from .section import FEWEST_ROWS, Bars, Lines, Mark, Panel, Section, Voice, place
 
 MOST_PANELS, MOST_DRIVERS = 5, 8
@@ -31,7 +31,7 @@ def segments_section(found: Segments, voice: Voice) -> Section:
     if len(ranked) < 2:
         sentence = f"Only one segment of {by} can be ranked, so there is nothing to compare."
     elif not said:
-        sentence = f"No driver differs by {by} beyond chance."
+        sentence = f"No driver clearly works differently by {by}."
     else:
         lead, rest = found.differences[0], [voice.name(each.driver) for each in found.differences[1:] if each.in_effect]
         also = f" {listing(rest, 3)} also {verb(rest, 'differs', 'differ')}." if rest else ""
@@ -50,7 +50,7 @@ def segments_section(found: Segments, voice: Voice) -> Section:
     if not said and ranked[1:] and min(segment.rows for segment in ranked) < FEW_ROWS:
         notes.append("In segments this small, only a large difference would show.")
     if voice.is_chance and len(ranked) > 1:
-        notes.append("A rate has less room to move where it is very low or high. That alone is no difference.")
+        notes.append(f"{LESS_ROOM} That alone is not counted as a difference.")
     return Section("segments", sentence, [*filter(None, details), *notes], figures, tables)
 
 
@@ -106,8 +106,9 @@ def _bars(found: Segments, segments: list[Segment], voice: Voice) -> Bars:
         return Mark(verdict.share, verdict.share_low, verdict.share_high, f"{verdict.share:.0%} {way}".strip(), colour)
 
     def heading(segment: Segment) -> str:
-        """A bare number or a "Yes" needs its column's name."""
-        return f"{voice.names.short(found.by, 18)}: {segment.name}" if len(segment.name) <= 3 else segment.name
+        """Bare numbers, or "Yes" and "No", need their column's name."""
+        bare = all(len(each.name) <= 3 for each in segments)
+        return f"{voice.names.short(found.by, 18)}: {segment.name}" if bare else segment.name
 
     def caption(segment: Segment) -> str:
         judged = segment.verdicts
