@@ -10,6 +10,7 @@ import resource
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -48,12 +49,12 @@ TIMED = list(TABLES)[:3]
 LEAF = 20
 
 
-def seconds(work: Callable[[int], object], times: int = 3) -> float:
-    """The best time. `work` is told which try it is."""
+def seconds(work: Callable[[], object], times: int) -> float:
+    """The best time."""
     taken = []
-    for attempt in range(times):
+    for _ in range(times):
         started = time.perf_counter()
-        work(attempt)
+        work()
         taken.append(time.perf_counter() - started)
     return min(taken)
 
@@ -94,7 +95,7 @@ def _forest_line(study: Study) -> str:
     recipe, (rows, width) = Recipe.of(study.settings, problem.outcome, LEAF), problem.X_train.shape
     tried, times = recipe.columns_tried(width), 3 if rows < 50_000 else 1
 
-    def ours(_: int) -> None:
+    def ours() -> None:
         problem._bins = None
         models["ours"] = fit(problem, recipe, QUIET).model
 
@@ -104,8 +105,8 @@ def _forest_line(study: Study) -> str:
         feature_fraction_bynode=tried / width, verbose=-1, random_state=0,
     )  # fmt: skip
     our_time = seconds(ours, 5)
-    their_time = seconds(lambda _: models.update(theirs=theirs(problem, max_features=tried, n_jobs=-1)), times)
-    light_time = seconds(lambda _: light.fit(problem.X_train, problem.y_train), times)
+    their_time = seconds(lambda: models.update(theirs=theirs(problem, max_features=tried, n_jobs=-1)), times)
+    light_time = seconds(lambda: light.fit(problem.X_train, problem.y_train), times)
     predicted = light.booster_.predict(problem.X_test)
     light_skill = problem.test_skill(
         lambda _: np.c_[1 - predicted, predicted] if problem.outcome.classes else predicted
@@ -118,11 +119,15 @@ def _forest_line(study: Study) -> str:
 def verdicts(folder: Path) -> None:
     print("| table | `analyze` | in default fits | in fits with `n_jobs=2` |")
     for name in TIMED:
-        study = real(folder / name)
-        problem, table, target = main_problem(study), study.table, study.settings.target
-        one, two = (seconds(lambda _, p=problem, jobs=jobs: theirs(p, n_jobs=jobs)) for jobs in (None, 2))
-        ours = seconds(lambda seed, table=table, target=target: analyze(table, target, seed=seed + 1).to_dict())
+        # In turns, since a shared machine's speed drifts.
+        ours, one, two = np.median([_verdict_and_fits(real(folder / name), seed) for seed in range(5)], axis=0)
         print(f"| {name} | {ours:.1f} s | {ours / one:.1f} | {ours / two:.1f} |", flush=True)
+
+
+def _verdict_and_fits(study: Study, seed: int) -> list[float]:
+    ours = seconds(lambda: analyze(study.table, study.settings.target, seed=seed + 1).to_dict(), 1)
+    problem = main_problem(study)
+    return [ours, *(seconds(partial(theirs, problem, n_jobs=jobs), 1) for jobs in (None, 2))]
 
 
 def million(folder: Path) -> None:
@@ -135,11 +140,11 @@ def million(folder: Path) -> None:
 def _million_line(classes: bool) -> str:
     warm_up()
     table, reports = generated(1_000_000, classes), []
-    ours = seconds(lambda _: reports.append(analyze(table, "y").to_dict()), 1)
+    ours = seconds(lambda: reports.append(analyze(table, "y").to_dict()), 1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     problem = main_problem(Study(table, Settings(target="y", max_rows=66_667, probes=False)))
     # Trees are independent, so a tenth of them takes a tenth of the time.
-    one_fit = 10 * seconds(lambda _: theirs(problem, n_estimators=10, n_jobs=2), 1)
+    one_fit = 10 * seconds(lambda: theirs(problem, n_estimators=10, n_jobs=2), 1)
     found = [entry["name"] for entry in reports[0]["ranking"] if entry["tier"] != "none"]
     return (
         f"{table.name}, {'classes' if classes else 'a number'}: {ours:.0f} s, {ours / one_fit:.1f} fits of 50,000 rows "
@@ -148,10 +153,10 @@ def _million_line(classes: bool) -> str:
 
 
 def skill(folder: Path) -> None:
-    """Means over three splits, as one forest's skill on a small table varies by more than the difference."""
+    """Means over ten splits, as one forest's skill on a small table varies by more than the difference."""
     for name in TABLES:
         study, skills = real(folder / name), []
-        for seed in range(3):
+        for seed in range(10):
             problem = main_problem(study.changed(seed=seed))
             recipe = Recipe.of(study.settings, problem.outcome, LEAF)
             recipes = (replace(recipe, model=model, seed=seed) for model in ("forest", "sklearn-forest"))

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
+from scipy.sparse import csr_array, lil_array
 from scipy.special import ndtri
 
 from ..running.run import Run
@@ -36,18 +38,16 @@ class Relation:
 
 @dataclass(frozen=True)
 class Relatives:
-    """Only drivers that the others do predict have a relation."""
+    """Only drivers that the others do predict have a relation. `slopes` is those drivers × all the terms."""
 
     relations: dict[Columns, Relation]
     terms: dict[str, Terms]
+    slopes: csr_array
 
     def expected(self, features: Mapping[str, Feature], rows: np.ndarray) -> dict[Columns, np.ndarray]:
         """For each such driver, what the other columns say that it is on these rows."""
-        terms = {name: term(features[name], rows) for name, term in self.terms.items()}
-        return {
-            driver: np.hstack([terms[name] for name in relation.slopes]) @ np.concatenate([*relation.slopes.values()])
-            for driver, relation in self.relations.items()
-        }
+        terms = np.vstack([term(features[name], rows).T for name, term in self.terms.items()], dtype=float)
+        return dict(zip(self.relations, self.slopes @ terms, strict=True))
 
 
 @result(*SPLIT)
@@ -71,7 +71,17 @@ def relatives(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Relatives
     values = {name: each - root * (root * each).sum(axis=0) for name, each in values.items()}
     found = {driver: _relation(driver, close, values, home) for driver, close in predictors.items()}
     kept = {driver: relation for driver, relation in found.items() if relation.explained >= LEAST_EXPLAINED}
-    return Relatives(kept, {name: terms[name] for relation in kept.values() for name in relation.slopes})
+    used = {name: terms[name] for relation in kept.values() for name in relation.slopes}
+    return Relatives(kept, used, _as_matrix([*kept.values()], {name: values[name].shape[1] for name in used}))
+
+
+def _as_matrix(relations: Sequence[Relation], widths: Mapping[str, int]) -> csr_array:
+    starts = dict(zip(widths, accumulate(widths.values(), initial=0), strict=False))
+    matrix = lil_array((len(relations), sum(widths.values())))
+    for row, relation in enumerate(relations):
+        places = [starts[name] + at for name in relation.slopes for at in range(widths[name])]
+        matrix[row, places] = np.concatenate([*relation.slopes.values()])
+    return matrix.tocsr()
 
 
 def _relation(
