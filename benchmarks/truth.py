@@ -4,10 +4,11 @@ python benchmarks/truth.py [--tables 30] [--designs linear ...]
 """
 
 import argparse
+from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.running.run import Run
@@ -58,15 +59,15 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
     parser.add_argument("--model", choices=MODELS, default="forest")
-    parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     print(f"| design | {' | '.join(RATES)} |\n{'|---' * (len(RATES) + 1)}|")
     seeds, everything = range(options.first_seed, options.first_seed + options.tables), []
-    for name in options.designs:
-        columns = pd.concat(Parallel(options.jobs)(delayed(judge_one)(name, options.model, seed) for seed in seeds))
-        print(line(name, columns), flush=True)
-        # Or its many columns would outweigh all the other designs.
-        everything += [columns] * (name != "two_hundred_noise_columns")
+    with get_context("spawn").Pool() as pool:
+        for name in options.designs:
+            columns = pd.concat(pool.map(partial(judge_one, name, options.model), seeds, 1))
+            print(line(name, columns), flush=True)
+            # Or its many columns would outweigh all the other designs.
+            everything += [columns] * (name != "two_hundred_noise_columns")
     print(line("all but the widest", pd.concat(everything)) if everything else "")
 
 
