@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from whatmatters.analysis.reporting.names import Names
 from whatmatters.analysis.study.study import Study
 
 from . import state
@@ -95,3 +96,9 @@ def live_slider(
     }
     slider = st.components.v2.component("live_slider", js=SLIDER_SCRIPT, isolate_styles=False)
     slider(key=key, data=data, on_move_change=on_change(key, last_move(), last_move, moved))
+
+
+def with_label(study: Study) -> Callable[[str], str]:
+    """For menus: a survey's q7 says little without its question."""
+    names = Names(study, ())
+    return lambda name: f"{name} · {names.short(name)}" if name in study.table.labels else name

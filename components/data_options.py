@@ -11,8 +11,7 @@ from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count, listing
 
 from . import state
-from .controls import bound, setting
-from .target_panel import with_label
+from .controls import bound, setting, with_label
 from .text import aside
 
 SCALES = {"plain": "Plain", "log": "Log"}

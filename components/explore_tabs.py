@@ -18,7 +18,7 @@ from whatmatters.analysis.text import count
 
 from . import state, waiting
 from .chart_frame import draw
-from .controls import bound
+from .controls import bound, with_label
 from .shell import PAGES
 from .text import bullets, literal
 
@@ -75,11 +75,12 @@ def show_section(study: Study, section: Section, lead: DeltaGenerator | None = N
 def segments(study: Study) -> None:
     chosen, suggested = study.settings.segment_by, waiting.need(suggested_columns, study)
     names = list(dict.fromkeys([*suggested, *segment_columns(study), *filter(None, [chosen])]))
+    labelled = with_label(study)
     with controls_row("segments"):
         st.write("Segment by")
         by = st.selectbox(
-            "Segment by", names, names.index(chosen) if chosen else 0, key=own_key("segment-by", study), width=320,
-            format_func=lambda name: f"{name} (suggested)" if name in suggested else name,
+            "Segment by", names, names.index(chosen) if chosen else 0, key=own_key("segment-by", study), width=420,
+            format_func=lambda name: labelled(name) + " (suggested)" * (name in suggested),
             label_visibility="collapsed", persist_state="session",
         )  # fmt: skip
         st.space("stretch")

@@ -9,14 +9,15 @@ from whatmatters.analysis.collinearity import editing
 from whatmatters.analysis.collinearity.families import FamilyNote, families_in_use, family_notes
 from whatmatters.analysis.importance.drop_column import score_change
 from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.reporting.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.editing import with_columns
 from whatmatters.analysis.study.settings import RELATED, Family
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.text import listing, shorten
+from whatmatters.analysis.text import listing
 
 from . import state, waiting
-from .controls import key_of, set_widget
+from .controls import key_of, set_widget, with_label
 from .text import aside, literal, say
 
 FAMILIES_A_PAGE = 12
@@ -40,7 +41,7 @@ def family_actions(study: Study) -> None:
 
 def family_list(study: Study) -> None:
     notes = waiting.need(family_notes, study)
-    offers = editing.open_suggestions(study)
+    offers, names = editing.open_suggestions(study), Names(study, [note.family for note in notes])
     if not notes and not offers:
         return
     with st.container(key="card-families", gap="xsmall"):
@@ -54,24 +55,24 @@ def family_list(study: Study) -> None:
             )
             notes = notes[start : start + FAMILIES_A_PAGE]
         for note in notes:
-            _family_row(study, note)
+            _family_row(study, note, names)
         for offer in offers[:FAMILIES_A_PAGE]:
             with st.container(key=f"row-offer-{offer.name}", horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(f"Suggested: {literal(listing(offer.columns, 10))}", width="stretch")
+                st.markdown(f"Suggested: {literal(names.listed(offer.columns, 10, 64))}", width="stretch")
                 st.button("Accept", key=f"accept-{offer.name}", on_click=_save, args=[offer.name, offer.columns])
 
 
-def _family_row(study: Study, note: FamilyNote) -> None:
+def _family_row(study: Study, note: FamilyNote, names: Names) -> None:
     family = note.family
-    detail = f"{listing(family.columns, 10)}. {note.why}"
+    detail = f"{names.listed(family.columns, 10, 64)}. {note.why}"
     if note.neighbour:
-        detail += f" Closest outside: {note.neighbour} ({note.neighbour_strength:.2f})."
+        detail += f" Closest outside: {names.said(note.neighbour)} ({note.neighbour_strength:.2f})."
     with st.container(
         key=f"row-family-{family.name}", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False
     ):
-        st.markdown(f"**{literal(shorten(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
+        st.markdown(f"**{literal(names.short(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
         if note.neighbour and note.neighbour_strength >= RELATED:
-            label = literal(f"Merge with {shorten(note.neighbour, 18)}")
+            label = literal(f"Merge with {names.short(note.neighbour, 18)}")
             st.button(label, key=f"merge-{family.name}", on_click=merge, args=[*family.columns, note.neighbour])
         with st.popover("Edit", key=f"edit-{family}"):
             _family_form(study, family)
@@ -94,7 +95,7 @@ def _family_form(study: Study, family: Family | None) -> None:
             )
             st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")
         options, members = dataset(study).real_columns, family.columns if family else ()
-        st.multiselect("Columns", options, members, key=f"{form}-columns", select_all=False)
+        st.multiselect("Columns", options, members, with_label(study), key=f"{form}-columns", select_all=False)
 
 
 def _save(name: str, columns: list[str], replacing: str | None = None, form: str | None = None) -> None:
@@ -124,6 +125,7 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
         chosen = st.multiselect(
             "Refit without these, and see what the score loses",
             dataset(study).real_columns,
+            format_func=with_label(study),
             key=key_of("redundant"),
             select_all=False,
             persist_state="session",
@@ -131,7 +133,11 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
         if not chosen:
             return
         change = waiting.need(score_change, shown.study, tuple(chosen))
-        say(wording.score_change_sentence(change, chosen, dataset(study).metric(study.settings)))
+        say(
+            wording.score_change_sentence(
+                change, [*map(Names(study, ()).short, chosen)], dataset(study).metric(study.settings)
+            )
+        )
         aside(shown.footer)
         state.show_problem("redundant")
         leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf

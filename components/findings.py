@@ -12,11 +12,13 @@ from . import state
 from .text import literal
 
 ICONS = {"warning": ":orange[:material/warning:]", "note": ":gray[:material/info:]"}
+# Notes that ask what only the user knows, and so must not be missed.
+QUESTIONS = ("likely_weight",)
 
 
 def show_findings(findings: Sequence[Finding], key: str, open_rows: int = 3) -> None:
-    """The first warnings in the open, and the rest a click away."""
-    first = [finding for finding in findings if finding.severity == "warning"][:open_rows]
+    """The first warnings and questions in the open, and the rest a click away."""
+    first = [each for each in findings if each.severity == "warning" or each.code in QUESTIONS][:open_rows]
     rest = [finding for finding in findings if finding not in first]
     if not findings:
         return

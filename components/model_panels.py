@@ -8,6 +8,7 @@ from whatmatters.analysis.importance.assessment import Assessment, assessment
 from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.model import box_range, importance_curve, score_curve
+from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import number
 
@@ -61,5 +62,7 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
         draw(score_curve(ready, stops, current, footer), "scores")
     with right:
         on_train = bool(st.session_state.get("curve_on_train"))
-        chart = importance_curve(ready, stops, current, ready[0].strongest(CURVE_COLUMNS, order), on_train, footer)
+        labels = Relabelling(study)
+        drawn = labels.names(ready[0].strongest(CURVE_COLUMNS, order))
+        chart = importance_curve([*map(labels.assessment, ready)], stops, current, drawn, on_train, footer)
         draw(chart, "leaves", lambda: st.toggle("Training rows", key="curve_on_train", persist_state="session"))

@@ -13,7 +13,7 @@ from whatmatters.analysis.study.settings import limits
 from whatmatters.analysis.study.study import Study
 
 from . import state
-from .controls import bound, setting
+from .controls import bound, setting, with_label
 
 
 def toolbar(briefing: Briefing) -> None:
@@ -61,7 +61,12 @@ def _wording_controls(briefing: Briefing) -> None:
             )  # fmt: skip
     ranked = [name for verdict in briefing.verdicts.ranking for name in (verdict.name, *verdict.columns)]
     left, right = st.columns(2)
-    name = left.selectbox("Column or family", list(dict.fromkeys([settings.target, *ranked])), key="renaming")
+    name = left.selectbox(
+        "Column or family",
+        list(dict.fromkeys([settings.target, *ranked])),
+        format_func=with_label(briefing.study),
+        key="renaming",
+    )
 
     def rename(study: Study, shown: str) -> Study:
         names = {**dict(study.settings.display_names), name: shown.strip()}

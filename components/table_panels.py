@@ -5,6 +5,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.reporting.names import Names
 from whatmatters.analysis.study import editing, overview
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
@@ -28,6 +29,8 @@ def column_editor(study: Study) -> None:
         "target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used"
         for name in table["column"]
     ]
+    names = Names(study, ())
+    labels = {name: "… " * bool(names.key([name])) + names.short(name, 200) for name in study.table.labels}
     editor = f"kinds-{study.table.fingerprint[:8]}"
     key = key_of(editor)
 
@@ -41,7 +44,7 @@ def column_editor(study: Study) -> None:
         renew_key(editor)
 
     st.data_editor(
-        table.assign(role=roles, label=table["column"].map(study.table.labels)),
+        table.assign(role=roles, label=table["column"].map(labels)),
         key=key,
         on_change=on_change(key, {}, edits, apply),
         hide_index=True,
@@ -59,14 +62,14 @@ def column_editor(study: Study) -> None:
         row_height=35,
         column_config={
             "column": st.column_config.TextColumn("Column"),
-            "label": st.column_config.TextColumn("Label", width=390),
+            "label": st.column_config.TextColumn("Label", width=240),
             "kind": st.column_config.SelectboxColumn(
                 "Kind", options=get_args(Kind), required=True, help="Click twice to overrule."
             ),
             "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
             "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
-            "values": st.column_config.TextColumn("Values", width=250),
-            "role": st.column_config.TextColumn("Role", width=None if study.table.labels else 290),
+            "values": st.column_config.TextColumn("Values", width=210 if labels else 250),
+            "role": st.column_config.TextColumn("Role", width=190 if labels else 290),
         },
     )
 

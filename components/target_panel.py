@@ -1,6 +1,5 @@
 """The Data page's first controls: the target, how it is explained, the split and the columns left out."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -12,16 +11,10 @@ from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import shorten
 
 from . import state
-from .controls import bound
+from .controls import bound, with_label
 from .text import literal
 
 NOTE = "target-note"
-
-
-def with_label(study: Study) -> Callable[[str], str]:
-    """For menus: a survey's q7 says little without its question."""
-    labels = study.table.labels
-    return lambda name: f"{name} · {labels[name]}" if name in labels else name
 
 
 def target_controls(study: Study) -> None:

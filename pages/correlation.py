@@ -1,5 +1,7 @@
 """Step 4: find the columns that stand in for each other."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
@@ -9,10 +11,12 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
+from whatmatters.analysis.reporting.names import Names
+from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.study import Study
 from whatmatters.components import shell, waiting
 from whatmatters.components.chart_frame import TOP, draw, how_many
-from whatmatters.components.controls import live_slider
+from whatmatters.components.controls import live_slider, with_label
 from whatmatters.components.text import say
 
 MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
@@ -23,28 +27,33 @@ def heatmap_and_pairs(study: Study) -> None:
     order = clustered_order(study, related.most_related(most))
     chart_place, list_place = st.columns([63, 37]) if most <= TOP else (st.container(), st.container())
     with chart_place:
-        draw(association_heatmap(related, order, footer, width=64), "heatmap", switch)
+        draw(association_heatmap(labels.association(related), labels.names(order), footer, width=64), "heatmap", switch)
     with list_place:
         st.subheader("Strongest pairs", anchor=False)
         st.dataframe(
-            wording.pair_list(related, MOST_PAIRS),
+            wording.pair_list(labels.association(related), MOST_PAIRS),
             hide_index=True,
             height=440,
-            column_config={"Value": st.column_config.NumberColumn(format="%.2f", width=55)},
+            column_config={
+                "Value": st.column_config.NumberColumn(format="%.2f", width=55),
+                "Pair": st.column_config.TextColumn(width=255),
+            },
         )
 
 
 def dependence_matrix(study: Study) -> None:
     most, switch = how_many("dependence", len(related.matrix), most=MOST_IN_HEATMAP // 3)
     found = waiting.need(dependence, study, tuple(related.most_related(most)))
-    draw(dependence_heatmap(found, wording.leafless_footer(study), most), "dependence", switch)
+    draw(dependence_heatmap(labels.dependence(found), wording.leafless_footer(study), most), "dependence", switch)
 
 
 def experiment(study: Study) -> None:
     base = waiting.quickest(assessment, study)
     names = [name for name in base.value.order if name not in base.value.probes]
     choice, slider = st.columns([1, 2], gap="medium", vertical_alignment="center")
-    column = choice.selectbox("Column to copy", names, key="copy_column", persist_state="session")
+    column = choice.selectbox(
+        "Column to copy", names, format_func=with_label(study), key="copy_column", persist_state="session"
+    )
     noise = st.session_state.get("copy_noise", 0)
     hint = "uniform(0, k) on its codes" if column in related.categories else "in standard deviations"
     with slider:
@@ -57,12 +66,14 @@ def experiment(study: Study) -> None:
             hint=hint,
         )
     copied = waiting.need(copy_experiment, base.study, column, noise)
-    draw(copy_bars(copied, noise, base.value.metric, base.footer), "copy")
+    draw(
+        copy_bars(replace(copied, column=Names(study, ()).short(column)), noise, base.value.metric, base.footer), "copy"
+    )
     waiting.prefetch(copy_experiment.job(base.study, column, stop) for stop in NOISE_STOPS)
 
 
 study, lead, _ = shell.heading("Which columns stand in for each other?")
-related = waiting.need(association, study)
+related, labels = waiting.need(association, study), Relabelling(study)
 footer = wording.association_footer(study, related)
 with lead:
     say(wording.association_lead(related))

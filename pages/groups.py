@@ -8,6 +8,7 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.families import dendrogram, family_bars
+from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.components import family_editor, shell, state, waiting
 from whatmatters.components.chart_frame import draw, how_many
@@ -36,19 +37,22 @@ with slider:
 with actions:
     family_editor.family_actions(study)
 
+labels = Relabelling(study, families)
 left, right = st.columns(2)
 with left:
     most, switch = how_many("tree", len(related.matrix), most=MOST_IN_TREE)
     names = tree_columns(study, most)
     title, footer = wording.suggestion_title(suggested, threshold), wording.association_footer(study, related)
-    draw(dendrogram(linkage_of(study, names), names, len(related.matrix), threshold, title, footer), "tree", switch)
+    tree = dendrogram(linkage_of(study, names), labels.names(names), len(related.matrix), threshold, title, footer)
+    draw(tree, "tree", switch)
 family_editor.family_list(study)
 
 with right:
     if families:
         shown = waiting.quickest(family_importance, study, families)
         most, switch = how_many("families", len(shown.value))
-        draw(family_bars(shown.value, dataset(study).metric(study.settings), shown.footer, most), "families", switch)
+        metric = dataset(study).metric(study.settings)
+        draw(family_bars(labels.family_importance(shown.value), metric, shown.footer, most), "families", switch)
     else:
         shown = waiting.quickest(assessment, study)
         st.info("Once there is a family, its importance shows here beside that of its members.")

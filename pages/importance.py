@@ -7,6 +7,8 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.methods import method_bars, rank_moves
+from whatmatters.analysis.reporting.names import Names
+from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
 from whatmatters.components import shell, waiting
@@ -18,7 +20,8 @@ shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = shown.value.strongest(most)
 dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
-table, probes = method_table(shown.value, columns, dropped), shown.value.probes
+by_column, labels = method_table(shown.value, columns, dropped), Relabelling(study)
+table, probes = labels.table(by_column), tuple(labels.names(shown.value.probes))
 
 with lead:
     say(wording.methods_lead(table, probes))
@@ -31,7 +34,7 @@ with left:
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)
-    causes = disagreements(shown.study, shown.value, table)
+    causes = disagreements(shown.study, shown.value, by_column, Names(study, ()).short)
     for name, cause, evidence in causes.head(6).itertuples(index=False):
         st.markdown(f"**{literal(name)}**: {cause}  \n:small[{literal(evidence)}]")
     if causes.empty:

@@ -9,6 +9,7 @@ from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_lea
 from whatmatters.analysis.modelling.learners import learner_of
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.model import train_test_boxes
+from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.components import model_panels, model_settings, shell, state, waiting
 from whatmatters.components.chart_frame import draw, how_many
@@ -47,7 +48,8 @@ with chart_place:
     shown = waiting.quickest(assessment, definite or study)
     most, switch = how_many("boxes", len(dataset(study).real_columns))
     order, span = model_panels.still_frame(study, shown.value, most)
-    chart = train_test_boxes(shown.value, order, shown.footer, span)
+    labels = Relabelling(study)
+    chart = train_test_boxes(labels.assessment(shown.value), labels.names(order), shown.footer, span)
     draw(chart, "boxes", switch, model_panels.sort_button)
 with scores_place:
     model_panels.scores(shown.value)

@@ -27,6 +27,7 @@ from ..study.splits import MIN_GROUPS, Split
 from ..study.study import Study, result
 from ..tables import column_kind
 from ..verdicts.measures import Measure, Measured
+from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits
 from ..verdicts.tiers import Verdict, Verdicts, drivers, judge, verdicts
 from .contrast import Contrast, Way, differing
@@ -105,11 +106,15 @@ def segment_columns(study: Study) -> list[str]:
 
 @result(*ANSWERS)
 def suggested_columns(study: Study, run: Run) -> tuple[str, ...]:
-    """Those that change another's effect come first, and then the strongest that have a few levels."""
+    """Those that change another's effect come first, and then the strongest that have a few levels.
+
+    A survey's ratings come last: they say what people think, and not who they are.
+    """
     rows = Sample.of(study).at_most(5000).rows
     changing = [pair.pivot.by for pair in interactions(study, run).pairs]
     strongest = features(study, strongest_columns(study, run)[:50])
     few = [f.name for f in strongest if len(np.unique(f.values[rows])) <= ACROSS_LEVELS]
+    few.sort(key=ratings(study, run).averages.__contains__)
     return tuple(dict.fromkeys([*changing, *few] or [strongest[0].name]))[:MOST_SUGGESTED]
 
 

@@ -57,7 +57,7 @@ class Briefing:
 
     @property
     def target(self) -> str:
-        return self.names.short(self.study.settings.target)
+        return self.names.target_spelled_out
 
     @property
     def headline(self) -> str:
@@ -74,11 +74,11 @@ class Briefing:
         vague = [v for v in high if self.name(v.name).endswith(FAMILY_SUFFIX) and self._speaker(v) in v.columns]
         if vague and len(high) == 1:
             members = list(dict.fromkeys([self._speaker(high[0]), *self.verdicts.strongest_members(high[0])]))
-            heads = [self.names.short(name, 40) for name in members[:3]]
+            heads = [self.names.said(name, 40) for name in members[:3]]
             heads += [count(len(members) - 3, "related column")] * (len(members) > 3)
             return f"{listing(heads)} matter most for {self.target}"
         related = " (with related columns)" if len(vague) == 1 else " (and related)"
-        heads = [self.names.short(v.name, 48).removesuffix(FAMILY_SUFFIX) + related * (v in vague) for v in high]
+        heads = [self.names.said(v.name, 48).removesuffix(FAMILY_SUFFIX) + related * (v in vague) for v in high]
         most = 5 if sum(map(len, heads)) < 60 else 4
         sentence = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {self.target}"
         return self.names.opening(high[0].name, sentence)
@@ -153,7 +153,7 @@ class Briefing:
         index = outcome.class_index(settings.class_of_interest) if outcome.classes else 0
         curves = {}
         for name, effect in self.evidence.effects.items():
-            curves[name] = curve_of(effect, outcome, index, self.names, settings.target)
+            curves[name] = curve_of(effect, outcome, index, self.names)
             if name in self.opposites:
                 curves[name] = replace(curves[name], opposed=opposite_figure(self.opposites[name], self.voice))
         return curves

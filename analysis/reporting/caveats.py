@@ -26,7 +26,7 @@ BY_TIME = {
 def skill_sentence(study: Study, judged: Verdicts, names: Names) -> str:
     if not judged.has_skill:
         return "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
-    target = names.short(study.settings.target, 48) + " on a log scale" * (dataset(study).outcome.scale == "log")
+    target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
     span = f"{explained(judged.skill_low)} to {explained(judged.skill_high)}"
     return f"These columns explain {explained(judged.skill)} ({span}) of the variation in {target}, on unseen rows."
 
@@ -50,10 +50,9 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
     """One line for each way in which the rows or the target were not taken as they came."""
     settings, lines = study.settings, []
     if dataset(study).outcome.scale == "log":
-        target = names.short(settings.target, 48)
-        lines.append(f"Shares are for {target} on a log scale, where ratios count. Its averages are plain ones.")
+        lines.append(f"Shares are for {names.target} on a log scale, where ratios count. Its averages are plain ones.")
     if settings.weight_by is not None:
-        lines.append(f"Rows are weighted by {names.short(settings.weight_by, 48)}, in shares and in averages.")
+        lines.append(f"Rows are weighted by {names.said(settings.weight_by, 48)}, in shares and in averages.")
     return lines
 
 

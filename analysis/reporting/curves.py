@@ -188,7 +188,7 @@ class Curve:
         return Reading(f"{self.outcome} is {chosen}{rest}")
 
 
-def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, target: str) -> Curve:
+def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names) -> Curve:
     bands, seen, overall = effect.bands, effect.observed, effect.overall
     means, kept = seen.mean[:, class_index], np.arange(len(bands.labels))
     least = max(bands.least_rows, min(MIN_LEVEL_ROWS, enough_rows(int(overall.rows[0]))))
@@ -209,13 +209,13 @@ def curve_of(effect: Effect, outcome: Outcome, class_index: int, names: Names, t
         method += f" Not shown: {count(bands.rare_levels, 'value')} with under {bands.least_rows:,} rows."
     is_block = bands.overlap and names.is_family(effect.column)
     if effect.driver != effect.column:
-        method += f" The rest of {names.short(effect.driver, 48)} moves with it."
+        method += f" The rest of {names.said(effect.driver, 48)} moves with it."
     spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
     others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
     return Curve(
         driver=names.short(effect.driver),
-        column=names.short(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
-        outcome=outcome_words(outcome, class_index, names.short(target, 40)),
+        column=names.said(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
+        outcome=outcome_words(outcome, class_index, names),
         is_chance=bool(outcome.classes),
         labels=tuple(names.short(bands.labels[at], 200) if is_block else bands.labels[at] for at in kept),
         ordered=bands.ordered,

@@ -4,19 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ..checks.finding import Finding
 from ..collinearity.families import FAMILY_SUFFIX
 from ..study.settings import Family, joined_name
 from ..study.study import Study
 from ..text import capital, listing, shorten
-from .abridging import abridged
+from .abridging import Abridged, abridged
 
-LONGEST = 64
+LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
 # A finding is finished prose, in which a column of such a name could not be told from the word.
 PROSE = frozenset(["a", "A", "it", "is", "of", "the", "to", "one", "row", "rows", "time", "value", "class", "target"])
+# How to answer is no part of a question's name.
+INSTRUCTION = re.compile(
+    r"(?<=\S)\s*[(\[](please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b[^()\[\]]*[)\]]",
+    re.IGNORECASE,
+)
 
 
 class Names:
@@ -24,15 +30,18 @@ class Names:
 
     def __init__(self, study: Study, families: Sequence[Family]) -> None:
         chosen, self._target = dict(study.settings.display_names), study.settings.target
-        labels = study.table.labels
+        labels = {name: INSTRUCTION.sub("", study.table.labels.get(name, name)) for name in study.table.frame}
         # A label that two columns share would not tell them apart.
         shared = {label for label, uses in Counter(labels.values()).items() if uses > 1}
         self._full = {
-            name: f"{label} ({name})" if label in shared else label for name, label in labels.items()
+            name: f"{label} ({name})" if label in shared else label for name, label in labels.items() if label != name
         } | chosen
         self._families, self._chosen = dict(families), chosen
-        columns = [name for name in study.table.frame if name != self._target and name not in chosen]
-        self._abridged = abridged(map(self.full, columns), COMFORTABLE)
+        self._columns = [name for name in study.table.frame if name != self._target and name not in chosen]
+
+    @cached_property
+    def _abridged(self) -> Abridged:
+        return abridged(map(self.full, self._columns), COMFORTABLE)
 
     def full(self, name: str) -> str:
         parts, suffix = self._parts(name)
@@ -44,11 +53,30 @@ class Names:
         rests = [self._abridged.rests.get(full, full) for full in (self._full.get(part, part) for part in parts)]
         return shorten(joined_name(rests) + suffix, most)
 
+    def said(self, name: str, most: int = LONGEST) -> str:
+        """Inside a sentence, where a question needs quotation marks."""
+        return quoted_if_question(self.short(name, most))
+
+    @property
+    def target_fits(self) -> bool:
+        return len(self.full(self._target)) <= LONGEST_TARGET
+
+    @property
+    def target(self) -> str:
+        """For sentences that come again and again. The headline and the footers spell out a long one."""
+        if self.target_fits:
+            return self.said(self._target)
+        return "the answer" if self.full(self._target).endswith("?") else "the outcome"
+
+    @property
+    def target_spelled_out(self) -> str:
+        return quoted_if_question(shorten(self.full(self._target), LONGEST_HEADLINE_TARGET))
+
     def is_family(self, name: str) -> bool:
         return name in self._families
 
     def listed(self, names: Iterable[str], most: int = 4, each: int = 40) -> str:
-        return listing([self.short(name, each) for name in names], most)
+        return listing([self.said(name, each) for name in names], most)
 
     def opening(self, name: str, sentence: str) -> str:
         """A sentence that starts with the name. A column keeps its case, and the rest of a question does not."""
@@ -59,13 +87,16 @@ class Names:
         return self._abridged.key(self._full.get(part, part) for name in names for part in self._parts(name)[0])
 
     def in_finding(self, finding: Finding) -> Finding:
-        renamed = {name: self.short(name) for name in (*finding.columns, self._target) if name in self._full}
+        renamed = {name: said for name in (*finding.columns, self._target) if (said := self._in_finding(name)) != name}
         names = sorted(renamed.keys() - PROSE, key=len, reverse=True)
         if not names:
             return finding
         pattern = re.compile(rf"(?<![\w.,])({'|'.join(map(re.escape, names))})(?!\w|[.,]\d)")
         title, message = (pattern.sub(lambda found: renamed[found[0]], t) for t in (finding.title, finding.message))
-        return replace(finding, title=title, message=message)
+        return replace(finding, title=capital(title) if title.startswith("the ") else title, message=message)
+
+    def _in_finding(self, name: str) -> str:
+        return self.target if name == self._target else self.said(name) if name in self._full else name
 
     def _parts(self, name: str) -> tuple[Sequence[str], str]:
         """The columns that a name is made of, and what follows them."""
@@ -73,3 +104,7 @@ class Names:
         if columns and name == joined_name(columns):
             return columns, ""
         return ([head], name[len(head) :]) if head in columns else ([name], "")
+
+
+def quoted_if_question(text: str) -> str:
+    return f"“{text}”" if text.endswith("?") else text

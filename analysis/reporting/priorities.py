@@ -1,7 +1,8 @@
 """For items on one scale: how much each matters against how well it is rated, and so what to fix first."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from itertools import permutations
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,9 @@ class Priorities:
 
     def sides(self) -> list[Side | None]:
         """Where each item's name goes so that none covers another. None where there is no room."""
+        return min(map(self._sides_preferring, permutations(get_args(Side))), key=lambda sides: sides.count(None))
+
+    def _sides_preferring(self, order: tuple[Side, ...]) -> list[Side | None]:
         low, high = self.rating_range
         points = [((item.rating - low) / (high - low), item.share / self.top_share) for item in self.items]
         taken, sides = [(x - 0.008, x + 0.008, y - 0.02, y + 0.02) for x, y in points], []
@@ -70,7 +74,7 @@ class Priorities:
                 "above": (x - wide / 2, x + wide / 2, y + 0.021, y + 0.021 + LINE),
                 "below": (x - wide / 2, x + wide / 2, y - 0.021 - LINE, y - 0.021),
             }
-            inside = [side for side, box in boxes.items() if box[0] >= 0 and box[1] <= 1 and box[2] >= -LINE / 2]
+            inside = [side for side in order if (box := boxes[side])[0] >= 0 and box[1] <= 1 and box[2] >= -LINE / 2]
             free = [side for side in inside if not any(_overlap(boxes[side], other) for other in taken)]
             side = next(iter(free or inside * item.fix_first), None)
             taken += [boxes[side]] if side else []
@@ -105,6 +109,8 @@ def priorities_of(judged: Verdicts, rated: Ratings, curves: dict[str, Curve], na
         items.append(
             Item(names.short(verdict.name, 40) + " (reversed)" * is_turned, mean, verdict.share, is_driver, first)
         )
+    # The shaded corner reaches the average, unless it would then take in an item that is only a hair below.
+    poor = min([usual_rating, *(item.rating for item in items if item.share >= usual_share and item.rating >= poor)])
     ends = [f"{end} = {name}" for end, name in zip((rated.low, rated.high), rated.ends, strict=False)]
     axis = f"Average rating ({', '.join(ends) or f'{rated.low} to {rated.high}'})"
     key = "Lines: the average item. Grey: no evidence, or a stand-in. Importance is not cause."

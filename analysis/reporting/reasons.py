@@ -28,7 +28,7 @@ def reason_lines(judged: Verdicts, names: Names) -> list[str]:
     """One sentence for each kind of reason."""
 
     def pairs(entries: list[tuple[str, tuple[str, ...]]], link: str) -> str:
-        return listing([f"{names.short(name, 40)} ({link} {names.listed(by, 2)})" for name, by in entries], 4)
+        return listing([f"{names.said(name, 40)} ({link} {names.listed(by, 2)})" for name, by in entries], 4)
 
     lines = []
     if following := [(v.name, v.stands_in_for) for v in judged.ranking if v.stands_in_for]:

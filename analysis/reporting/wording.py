@@ -21,12 +21,13 @@ from ..text import count, listing, number, percent, shorten, verb
 from ..verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe
 from ..verdicts.tiers import Verdicts
 from .abridging import abridged
+from .names import Names, quoted_if_question
 
 
 def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
     """What a cropped chart still has to say: the table, its rows and the model. `refits` is for the Report's charts."""
     data, settings = dataset(study), study.settings
-    parts = [shorten(study.table.name, 40), rows_used(study, refits), f"target {shorten(settings.target)}"]
+    parts = [shorten(study.table.name, 40), rows_used(study, refits), f"target {Names(study, ()).target_spelled_out}"]
     if preview:
         parts[1] = f"PREVIEW from {len(data.rows):,} of {data.available_rows:,} rows, {settings.trees} trees"
     if data.outcome.scale == "log":
@@ -69,14 +70,16 @@ def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
 
 def _short(names: Iterable[Hashable]) -> dict[Hashable, str]:
     """As a title says them. The chart's footer gives any stem that they lose."""
-    return dict(abridged(map(str, names)).short.items())
+    return {name: quoted_if_question(short) for name, short in abridged(map(str, names)).short.items()}
 
 
-def outcome_words(outcome: Outcome, class_index: int, target: str) -> str:
+def outcome_words(outcome: Outcome, class_index: int, names: Names) -> str:
     weighted = "weighted " * (outcome.weights is not None)
     if outcome.classes:
-        return f"the {weighted}rate of {target} = {shorten(outcome.classes[class_index].removeprefix(TOP), 48)}"
-    return f"{weighted}average {target}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
+        level = shorten(outcome.classes[class_index].removeprefix(TOP), 48)
+        return f"the {weighted}rate of " + (f"{names.target} = {level}" if names.target_fits else f"“{level}”")
+    article, noun = ("", names.target) if names.target_fits else ("the ", names.target.removeprefix("the "))
+    return f"{article}{weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
 
 
 def importance_axis(metric: Metric) -> str:
@@ -188,7 +191,8 @@ def association_title(related: Association) -> str:
 
 def pair_list(related: Association, most: int) -> pd.DataFrame:
     pairs = related.pairs(most)
-    names = [f"{a} · {b}" for a, b in zip(pairs["column"], pairs["other"], strict=True)]
+    short = abridged(related.matrix.index).short
+    names = [f"{short[a]} · {short[b]}" for a, b in zip(pairs["column"], pairs["other"], strict=True)]
     return pd.DataFrame({"Value": pairs["association"], "Pair": names, "Measure": pairs["measure"]})
 
 

@@ -17,6 +17,8 @@ from .study import Study
 from .task import guess_from_values
 
 TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+# These are often drivers too, so they count only as the last column.
+LAST_WORDS = ("rating", "score", "satisfaction", "nps", "sales", "revenue", "profit", "demand")
 WEIGHT_WORD = re.compile(r"(?<![a-z])(wt|wgt)|weights?$", re.IGNORECASE)
 
 
@@ -50,7 +52,8 @@ def first_study(table: Table) -> Study:
     """A study on the likeliest target: a column named like one, else the last that will do."""
     names = list(reversed(table.frame.columns))
     unusable = unusable_columns(Study(table, Settings(target=names[0])))
-    names.sort(key=lambda name: (name in unusable, _like_weights(table, name), name.casefold() not in TARGET_WORDS))
+    named = {name for name in names if name.casefold() in TARGET_WORDS + LAST_WORDS * (name == names[0])}
+    names.sort(key=lambda name: (name in unusable, _like_weights(table, name), name not in named))
     errors = []
     for name in names[:20]:
         try:

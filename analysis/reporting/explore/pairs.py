@@ -12,6 +12,9 @@ from ...text import capital, count, percent, verb
 from .section import FEWEST_ROWS, Lines, Section, Voice, place
 
 MOVES = {"up": "rises", "down": "falls"}
+# In half-widths of its 95% interval. Above 1, as the gap is the largest of many.
+CLEAR_GAP = 1.4
+DOUBT = " These few averages leave room for doubt. It is clear over all rows, with other things equal."
 LESS_ROOM = "Where a rate is already very low or high, the same push moves it by fewer points."
 
 
@@ -71,7 +74,7 @@ def contrast_sentence(seen: Pivot, voice: Voice) -> str:
     return (
         f'As {voice.name(seen.column)} goes from "{place(seen.labels[start])}" to "{place(seen.labels[end])}", '
         f"{voice.outcome} goes {first} {wheres[0]}, and {second} {wheres[1]}."
-    )
+    ) + DOUBT * bool(max(corners.values()) < CLEAR_GAP)
 
 
 def opposite_sentence(found: Opposite, voice: Voice) -> str:

@@ -143,11 +143,10 @@ class Voice:
     @classmethod
     def of(cls, study: Study) -> "Voice":
         names, outcome = Names(study, families_in_use(study)), dataset(study).outcome
-        target = names.short(study.settings.target, 40)
-        return cls(names, target, outcome_words(outcome, class_index(study), target), bool(outcome.classes))
+        return cls(names, names.target, outcome_words(outcome, class_index(study), names), bool(outcome.classes))
 
     def name(self, name: str) -> str:
-        return self.names.short(name, 40)
+        return self.names.said(name, 40)
 
     def format_for(self, values: Iterable[float]) -> Callable[[float], str]:
         return one_format(values, self.is_chance)
@@ -172,7 +171,7 @@ def bar_lines(section: Section) -> list[str]:
 def footer_of(study: Study, section: Section) -> str:
     """A change is of other rows than the study's, and its own sentences count them."""
     if section.topic == "change":
-        return f"{shorten(study.table.name, 40)} · target {shorten(study.settings.target)}"
+        return f"{shorten(study.table.name, 40)} · target {Names(study, ()).target_spelled_out}"
     return leafless_footer(study)
 
 

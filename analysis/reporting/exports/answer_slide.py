@@ -15,14 +15,14 @@ from .native_charts import Scale
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
 from .tier_slides import HEADING, TIER_WIDTH, add_heading, add_tier_bands, add_tier_bars
 
-MOST_DRIVERS, SIZES = 5, (15, 14, 13, 12)
+FEWEST_DRIVERS, MOST_DRIVERS, SIZES = 3, 5, (15, 14, 13, 12)
 NAMES, SENTENCE, SUMMED_ROW, STRIP, TALLEST_ROW = 165, 400, 24, 22, 96
 
 
 def add_answer(deck: Deck, briefing: Briefing) -> None:
     slide = deck.slide(briefing.headline)
     start = _add_caution(slide, briefing) + HEADING
-    strong = [verdict for verdict in briefing.leading if verdict.tier != "low"] or briefing.leading
+    strong = [each for place, each in enumerate(briefing.leading) if each.tier != "low" or place < FEWEST_DRIVERS]
     candidates = (strong or briefing.shown)[: min(MOST_DRIVERS, briefing.study.settings.drivers)]
     # Fewer drivers, sooner than a sentence that is cut short.
     for most in range(len(candidates), 0, -1):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 
-from ...text import capital, listing, shorten, width_of
+from ...text import capital, listing, width_of
 from ..abridging import abridged
 from ..briefing import Briefing
 from ..charts.effects import MOST_IN_ROWS
@@ -33,7 +33,7 @@ def add_weak_effects(deck: Deck, briefing: Briefing) -> None:
 def _add_slides(deck: Deck, briefing: Briefing, drivers: Sequence[str], opening: str) -> None:
     for first in range(0, len(drivers), 2):
         curves = [briefing.curves_by_driver[name] for name in drivers[first : first + 2]]
-        slide = deck.slide(f"{opening} {shorten(briefing.target, 40)} differs by {listing([c.column for c in curves])}")
+        slide = deck.slide(f"{opening} {briefing.names.target} differs by {listing([c.column for c in curves])}")
         width = PANEL if curves[1:] else BODY.width
         fits = [fitted(curve.finding, SENTENCE_SIZES, width, SENTENCE_HEIGHT, bold=True) for curve in curves]
         size = min(size for _, size in fits)

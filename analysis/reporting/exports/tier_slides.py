@@ -43,19 +43,21 @@ def _title(briefing: Briefing) -> str:
     sizes = listing([f"{tiers.count(tier)} {name}" for tier, name in TIER_LABELS.items() if tier in tiers])
     stand_ins = sum(bool(verdict.stands_in_for) for verdict in briefing.verdicts.ranking)
     also = f", plus {count(stand_ins, 'stand-in')}" * bool(stand_ins)
-    return f"{count(len(tiers), 'driver')} of {briefing.target}: {sizes}{also}"
+    return f"{count(len(tiers), 'driver')} of {briefing.names.target}: {sizes}{also}"
 
 
 def _add_page(slide: Slide, briefing: Briefing, part: Sequence[Bar], scale: Scale) -> None:
     rule = f"{TIER_RULE} {OWN_KEY}" if briefing.leading else briefing.skill_sentence
     key, key_size = fitted(f"{rule} {briefing.tier_key}", (11, 10, 9), BODY.width, 50)
     key_height, start = height_of(key, key_size, BODY.width), BODY.top + HEADING - 12
-    row = min(56, (BODY.bottom - key_height - 4 - AXIS - start) / len(part))
+    row = min(80, (BODY.bottom - key_height - 4 - AXIS - start) / len(part))
     rows = Box(BODY.left, start, BODY.width, row * len(part))
     size, indent = _name_column(part, 15 if row >= 28 else 12)
     add_tier_bands(slide, part, rows, size)
     own = [f"{each:.0%}" if bar.verdict and (each := own_part(bar.verdict)) is not None else "" for bar in part]
-    details = min(WIDEST_DETAIL if row < 28 else 160, max(width_of(bar.detail, 11) for bar in part) + 8)
+    details = min(
+        WIDEST_DETAIL if row < 28 else 160 if row < 44 else 120, max(width_of(bar.detail, 11) for bar in part) + 8
+    )
     columns = [
         ("Share" * briefing.by_share, [bar.label for bar in part], max(width_of(b.label, 12) for b in part) + 22, 12),
         ("Its own" * any(own), own, OWN, 12),
