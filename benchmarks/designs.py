@@ -132,6 +132,15 @@ def stand_in(random: Random) -> Planted:
     return frame.assign(y=coin(random, signal) if random.random() < 0.5 else signal + random.normal(0, 1.8, rows)), {}
 
 
+def weak_relative(random: Random) -> Planted:
+    """The hardest case for telling a driver from a stand-in."""
+    rows, closeness = random.choice([800, 1500, 2500]), random.uniform(0.4, 0.57)
+    frame = normal(random, rows, 2)
+    frame["real_c"] = closeness * frame["real_a"] + np.sqrt(1 - closeness**2) * random.normal(size=rows)
+    signal = weighted(frame, 1.8, 0.8, random.uniform(0.2, 0.5))
+    return frame.assign(y=coin(random, signal) if random.random() < 0.5 else signal + random.normal(0, 1.8, rows)), {}
+
+
 def skewed_claims(random: Random) -> Planted:
     rows = random.choice([1200, 2000])
     frame = normal(random, rows, 4)
@@ -177,7 +186,7 @@ DESIGNS = {
     design.__name__: design
     for design in (
         linear, interacting, correlated, many_levels, rare_outcome, repeated_entities, ordered_in_time, slow_noise,
-        date_in_parts, halo, tight_halo, postcodes, stand_in, skewed_claims, large_offset, opposite_segments,
-        weighted_sample, steep_effect, two_hundred_noise_columns,
+        date_in_parts, halo, tight_halo, postcodes, stand_in, weak_relative, skewed_claims, large_offset,
+        opposite_segments, weighted_sample, steep_effect, two_hundred_noise_columns,
     )
 }  # fmt: skip

@@ -1,6 +1,6 @@
 """How often the verdicts are right, on tables with a planted truth.
 
-python benchmarks/truth.py [--tables 30] [--designs linear ...]
+python benchmarks/truth.py [--tables 50] [--designs linear ...]
 """
 
 import argparse
@@ -55,7 +55,7 @@ def line(name: str, columns: pd.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=30)
+    parser.add_argument("--tables", type=int, default=50)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
     parser.add_argument("--model", choices=MODELS, default="forest")

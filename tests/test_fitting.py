@@ -21,6 +21,7 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.modelling import fitting
 from whatmatters.analysis.modelling.learners import fit
+from whatmatters.analysis.modelling.recipe import Recipe
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.report import report_of
 from whatmatters.analysis.reporting.sampling import sampling_sentence
@@ -155,3 +156,9 @@ def test_each_refit_of_a_huge_table_draws_its_own_rows_with_enough_of_a_rare_cla
 
     on_all = study.changed(max_rows="all")
     assert (sampling_sentence(on_all), sum(map(len, refit_splits(on_all)[0]))) == (None, 40_000)
+
+
+def test_refits_keep_their_trees_where_few_splits_would_try_each_column():
+    recipe = Recipe("forest", trees=100, leaf=50, max_features="sqrt", seed=0)
+    assert recipe.for_refits(rows=5000, width=20).trees == 33
+    assert recipe.for_refits(rows=400, width=200).trees == 100

@@ -17,8 +17,10 @@ from ..study.study import Study
 
 def recipe_of(study: Study, leaf: int | None = None) -> Recipe:
     """scikit-learn's forest is kept for old rankings. No answer has to match one, so ours serves, at its speed."""
-    recipe = Recipe.of(study.settings, prepared(study).outcome, leaf)
-    return (replace(recipe, model="forest") if recipe.model in RANDOM_FORESTS else recipe).for_refits()
+    ready = prepared(study)
+    recipe = Recipe.of(study.settings, ready.outcome, leaf)
+    recipe = replace(recipe, model="forest") if recipe.model in RANDOM_FORESTS else recipe
+    return recipe.for_refits(len(ready.main.train), len(ready.features))
 
 
 def refit(

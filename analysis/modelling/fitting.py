@@ -68,7 +68,7 @@ def over_refits(
             RESULTS.put((*key, number), model, "models")
         RESULTS.put((*key, number, measure), measured[number])
 
-    recipe = Recipe.of(study.settings, ready.outcome).for_refits()
+    recipe = Recipe.of(study.settings, ready.outcome).for_refits(len(splits[0].train), len(ready.features))
     task = partial(_refit, ready.features, ready.outcome, recipe, measure)
     run.map(task, pending, label, keep)
     return measured

@@ -1,7 +1,7 @@
 """What a learner is told, and what it hands back."""
 
 from dataclasses import dataclass, replace
-from math import log2, sqrt
+from math import ceil, log2, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from ..study.settings import Settings
 from .trees import Model
 
 FEWEST_REFIT_TREES = 25
+# How many of a refit's splits should try each column, and how many training rows make one split at leaf size 1.
+FEWEST_TRIES, ROWS_PER_SPLIT = 50, 2.4
 # A third of a narrow table's columns would too often hold none that matters.
 FEWEST_TRIED = 5
 
@@ -32,12 +34,16 @@ class Recipe:
         assert leaf is not None, "choose the leaf size first"
         return cls(settings.model, settings.trees, leaf, max_features(settings, outcome), settings.seed)
 
-    def for_refits(self) -> "Recipe":
-        """The refits are averaged, so half the trees do as well. Where large leaves make them alike, a third do."""
+    def for_refits(self, rows: int, width: int) -> "Recipe":
+        """The refits are averaged, so half the trees do as well. Where large leaves make them alike, a third do.
+
+        Small trees on a wide table seldom try any one column. That luck would widen its interval, so they stay many.
+        """
         if self.model != "forest":
             return self
         enough = round(self.trees / min(3, max(2, sqrt(self.leaf / 2))))
-        return replace(self, trees=max(enough, min(self.trees, FEWEST_REFIT_TREES)))
+        tries = rows / (ROWS_PER_SPLIT * self.leaf) * self.columns_tried(width) / width
+        return replace(self, trees=min(self.trees, max(enough, FEWEST_REFIT_TREES, ceil(FEWEST_TRIES / tries))))
 
     def columns_tried(self, width: int) -> int:
         return max(1, int(self._unrounded(width)))

@@ -9,9 +9,7 @@ from .refits import Estimate
 WhyNot = Literal["carried", "small", "few_rows"]
 
 # A stand-in keeps under this much of the own importance that a real driver, as closely related, would have.
-STAND_IN_KEEPS = 0.5
-# And the top of its interval is under this much of its plain importance.
-STAND_IN_AT_MOST = 0.8
+STAND_IN_KEEPS = 0.4
 # Of a column's variance: what the drivers must predict to be said to carry it. Of that, a part worth naming.
 CARRIED, WORTH_NAMING = 0.1, 0.25
 SMALL_SHARE = 0.05
@@ -22,7 +20,7 @@ def is_stand_in(importance: float, own: Estimate, relation: Relation | None) -> 
     if relation is None:
         return False
     if_real = importance * (1 - relation.explained)
-    return own.low <= 0 and own.value < STAND_IN_KEEPS * if_real and own.high < STAND_IN_AT_MOST * importance
+    return own.low <= 0 and own.value < STAND_IN_KEEPS * if_real and own.high < importance
 
 
 def carriers(relation: Relation | None, leading: Mapping[Columns, str]) -> tuple[str, ...]:
