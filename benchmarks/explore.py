@@ -119,6 +119,7 @@ def by_segment(shape: str, seed: int) -> dict[str, bool]:
     alike, opposed = (study_of(shape, planted(shape, seed, *how)) for how in ((0, 1), (1, 0)))
     return {
         "false alarm": bool(segments(alike, QUIET, "side").differences),
+        "false alarm, four segments": bool(segments(alike, QUIET, "kind").differences),
         "opposite found": any(each.opposite for each in segments(opposed, QUIET, "side").differences),
         "false alarm, unasked": bool(opposites(alike)),
         "opposite found, unasked": bool(opposites(opposed)),

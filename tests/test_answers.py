@@ -234,3 +234,16 @@ def test_each_question_reports_progress_and_can_be_stopped():
     for _, about, args in asked(study):
         with pytest.raises(Cancelled):
             attempt(about, Run(stop), *args)
+
+
+def test_opposite_ways_are_claimed_only_where_a_pivot_table_shows_them():
+    frame, random = normal_columns(["cut", "size"], 2000)
+    frame["region"] = np.where(frame.index % 2, "north", "south")
+    frame["size"] = 0.5 * frame["cut"] + 0.87 * frame["size"]
+    own = np.where(frame["region"] == "north", 1, -1) * frame["cut"] + random.normal(0, 0.5, 2000)
+    hidden = frame.assign(y=own + 4 * frame["size"])
+    assert (hidden.groupby("region").apply(lambda part: part["cut"].corr(part["y"])) > 0.2).all()
+    assert "cut" not in opposites(study_of(hidden))
+    assert "cut" in opposites(study_of(frame.assign(y=own)))
+    [difference] = [each for each in segments(study_of(hidden), QUIET, "region").differences if each.in_effect]
+    assert (difference.driver, difference.opposite) == ("cut", None)
