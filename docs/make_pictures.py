@@ -15,7 +15,7 @@ with serving() as (address, _), chromium() as browser:
     settle(page)
     page.screenshot(path=DOCS / "pictures" / "model.png")
     click(page, "Recommended:")
-    for title in ("Groups", "Report"):
+    for title in ("Groups", "Explore", "Report"):
         go_to(page, title)
         page.mouse.move(0, 0)
         page.screenshot(path=DOCS / "pictures" / f"{title.lower()}.png")

@@ -1,7 +1,5 @@
 """Step 4: find the columns that stand in for each other."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
@@ -11,7 +9,6 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
 from whatmatters.analysis.reporting import wording
 from whatmatters.analysis.reporting.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
-from whatmatters.analysis.reporting.names import Names
 from whatmatters.analysis.reporting.relabelling import Relabelling
 from whatmatters.analysis.study.study import Study
 from whatmatters.components import shell, waiting
@@ -66,9 +63,7 @@ def experiment(study: Study) -> None:
             hint=hint,
         )
     copied = waiting.need(copy_experiment, base.study, column, noise)
-    draw(
-        copy_bars(replace(copied, column=Names(study, ()).short(column)), noise, base.value.metric, base.footer), "copy"
-    )
+    draw(copy_bars(labels.noisy_copy(copied), noise, base.value.metric, base.footer), "copy")
     waiting.prefetch(copy_experiment.job(base.study, column, stop) for stop in NOISE_STOPS)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ..collinearity.association import Association
 from ..collinearity.dependence import Dependence
 from ..importance.assessment import Assessment
+from ..importance.noisy_copy import NoisyCopy
 from ..study.settings import Family
 from ..study.study import Study
 from .names import Names
@@ -19,7 +20,8 @@ class Relabelling:
 
     def __init__(self, study: Study, families: Iterable[Family] = ()) -> None:
         families = tuple(families)
-        names, own = Names(study, families), [*study.table.frame, *(family.name for family in families)]
+        self._names = names = Names(study, families)
+        own = [*study.table.frame, *(family.name for family in families)]
         uses = Counter(map(names.full, own))
         self._new = {name: full + f" ({name})" * (uses[full] > 1) for name in own if (full := names.full(name)) != name}
 
@@ -44,6 +46,9 @@ class Relabelling:
 
     def dependence(self, found: Dependence) -> Dependence:
         return Dependence(found.skill.rename(self._new), found.by.rename(index=self._new, columns=self._new))
+
+    def noisy_copy(self, copied: NoisyCopy) -> NoisyCopy:
+        return replace(copied, column=self._names.short(copied.column))
 
     def family_importance(self, importance: pd.DataFrame) -> pd.DataFrame:
         return importance.assign(**{key: importance[key].map(self.name) for key in ("family", "column")})
