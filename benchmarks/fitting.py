@@ -9,6 +9,7 @@ import argparse
 import resource
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
@@ -133,8 +134,8 @@ def _verdict_and_fits(study: Study, seed: int) -> list[float]:
 def million(folder: Path) -> None:
     for classes in (True, False):
         # A process of its own, so that the peak is this verdict's.
-        with get_context("spawn").Pool(1) as pool:
-            print(pool.apply(_million_line, (classes,)), flush=True)
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            print(pool.submit(_million_line, classes).result(), flush=True)
 
 
 def _million_line(classes: bool) -> str:
