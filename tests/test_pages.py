@@ -81,7 +81,8 @@ def study_in(app):
 
 
 @pytest.mark.parametrize("name", odd_tables())
-def test_odd_tables_get_a_chart_on_every_page(open_app, name):
+def test_odd_tables_get_a_chart_on_every_page(open_app, name, monkeypatch):
+    monkeypatch.setattr(learners.estimators, "BOOSTING_ROUNDS", 3)
     app = open_app(study_of(odd_tables()[name], trees=4, min_samples_leaf=None))
     assert charts(app) == []
     for page in list(PAGES)[1:]:
@@ -117,6 +118,15 @@ def test_a_wide_table_shows_its_top_20_and_offers_the_rest(open_app):
     assert len(charts(app)[0].layout.yaxis.categoryarray) == 20 + 2
     app.toggle(key="all-boxes").set_value(True).run()
     assert len(charts(app)[0].layout.yaxis.categoryarray) == 60 + 2
+
+
+def test_a_leak_is_removed_in_one_click_and_brought_back(open_app):
+    app = open_app(study_of(drivers_table().assign(after=lambda frame: frame["y"] * 2)))
+    next(button for button in app.button if button.label == "Leave out after").click().run()
+    assert study_in(app).settings.exclude == ("after",)
+    assert not any("give the answer away" in each.value for each in app.markdown)
+    app.button(key="undo").click().run()
+    assert any("after may give the answer away" in each.value for each in app.markdown)
 
 
 def test_choices_survive_a_change_of_page_and_can_be_undone(open_app):

@@ -22,7 +22,7 @@ from .problem import Problem
 from .recipe import Fitted, Recipe
 from .trees import ensemble_of
 
-BATCH_SECONDS = 0.25
+BATCH_SECONDS, BOOSTING_ROUNDS = 0.25, 60
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.
 THREADED_CELLS = 20_000
 MOST_LEVELS = 30
@@ -58,7 +58,7 @@ def boosting(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: 
         ensemble.HistGradientBoostingClassifier if problem.outcome.classes else ensemble.HistGradientBoostingRegressor
     )
     model = kind(
-        max_iter=60,
+        max_iter=BOOSTING_ROUNDS,
         max_leaf_nodes=12,
         min_samples_leaf=recipe.leaf,
         l2_regularization=1.0,

@@ -14,6 +14,11 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Chromium's own toolbar pages cost two seconds for each visitor. This list replaces Playwright's.
+UNUSED = (
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "SpareRendererForSitePerProcess",
+    "MediaRouter", "DialMediaRouteProvider", "Translate", "OptimizationHints", "HttpsUpgrades", "PaintHolding",
+)  # fmt: skip
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
 # Streamlit's page looks idle between a click and the server's first word.
@@ -54,7 +59,9 @@ def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET_FLAGS)
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[*QUIET_FLAGS, f"--disable-features={','.join(UNUSED)}"]
+        )
 
 
 def new_visitor(browser, **options):

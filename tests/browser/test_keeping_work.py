@@ -16,7 +16,7 @@ def in_view(page):
     return page.locator(".wm-study")
 
 
-def test_each_tab_keeps_its_own_work_until_all_is_forgotten(visit, address, table):
+def test_each_tab_and_visitor_keeps_its_own_work_until_all_is_forgotten(visit, address, table):
     first = visit()
     upload(first, table)
     second = first.context.new_page()
@@ -31,6 +31,9 @@ def test_each_tab_keeps_its_own_work_until_all_is_forgotten(visit, address, tabl
     assert second.url == "about:blank"
     second.go_forward()
     expect(in_view(second)).to_contain_text("mine.csv")
+
+    stranger = visit(first.url, served_at="")
+    expect(stranger.locator(".st-key-welcome")).to_be_visible()
 
     # A browser that is closed keeps only the cookies that have a date.
     lasting = [cookie for cookie in first.context.cookies() if cookie["expires"] > 0]

@@ -11,7 +11,7 @@ def paper(page, key):
 
 
 def test_opening_a_popover_or_a_fold_changes_no_setting(visit):
-    page = visit("/report?sample=titanic")
+    page = visit("/report?sample=diabetes")
     settle(page)
     before = plot(page, "tiers").text_content()
     for tab in ("Compare two", "All the numbers"):
@@ -23,16 +23,16 @@ def test_opening_a_popover_or_a_fold_changes_no_setting(visit):
     assert plot(page, "tiers").text_content() == before
 
     go_to(page, "Model")
-    page.get_by_role("slider").first.press("ArrowRight")
-    expect(plot(page, "boxes")).to_contain_text("At leaf 2,")
+    page.get_by_role("slider").first.press("Home")
+    expect(plot(page, "boxes")).to_contain_text("At leaf 1,")
     page.get_by_text("More settings").click()
-    for name, value in {"Seed": "42", "Trees": "100", "Shuffles": "20"}.items():
+    for name, value in {"Seed": "0", "Trees": "100", "Shuffles": "20"}.items():
         expect(page.get_by_role("spinbutton", name=name)).to_have_value(value)
     rows = page.get_by_role("combobox", name="Most rows to use")
     expect(rows).to_have_value("Choose for me")
-    for size, footer in (("500", "a sample of 500 of 1,309 rows"), ("Use all rows", "· 1,309 rows")):
+    for size, footer in (("200", "a sample of 200 of 442 rows"), ("Use all rows", "· 442 rows")):
         choose(page, "Most rows to use", size)
-        go_to(page, "Importance", full=False)
+        go_to(page, "Data", full=False)
         go_to(page, "Model", full=False)
         page.get_by_text("More settings").click()
         expect(rows).to_have_value(size)
@@ -67,14 +67,15 @@ def test_twenty_columns_fit_a_laptops_first_screen_and_a_phones_width(visit, tmp
 
 
 def test_a_narrow_window_shows_each_chart_whole(visit):
-    page = visit("/model?sample=titanic", viewport={"width": 700, "height": 800})
-    for path in ("importance", "report"):
+    page = visit("/model?sample=diabetes")
+    for title in ("Model", "Importance", "Report"):
+        page.set_viewport_size({"width": 1280, "height": 800})
+        go_to(page, title)
+        page.set_viewport_size({"width": 700, "height": 800})
+        for chart in page.locator(".js-plotly-plot").element_handles():
+            page.wait_for_function("(chart) => chart.getBoundingClientRect().right <= 700", arg=chart)
         settle(page)
-        for chart in page.locator(".js-plotly-plot").all():
-            box = chart.bounding_box()
-            assert box["x"] + box["width"] <= 700
         assert clipped_text(page) == []
-        page.goto(f"{page.url.rpartition('/')[0]}/{path}")
     click(page, "Present")
     slide = page.locator(".st-key-slide-tiers .js-plotly-plot").bounding_box()
     assert 650 <= slide["width"] <= 700

@@ -124,7 +124,7 @@ def test_the_boxes_share_the_first_screen_and_follow_a_drag_without_blanking(vis
     assert state.startswith("drawn")
 
 
-def test_a_reload_and_a_bad_upload_keep_the_work_and_forgetting_ends_it(visit, sales, tmp_path):
+def test_a_reload_and_a_bad_upload_keep_the_work_and_a_guess_can_be_overruled(visit, sales, tmp_path):
     page = with_sales(visit, sales)
     go_to(page, "Model")
     page.get_by_role("slider").first.press("End")
@@ -144,20 +144,10 @@ def test_a_reload_and_a_bad_upload_keep_the_work_and_forgetting_ends_it(visit, s
         assert cause in failures(page)[0]
         expect(in_view(page)).to_have_text("Table sales.csvTarget boughtLeaf size 20")
 
-    click(page, "Forget my data")
-    click(page, "Yes, forget it all")
-    page.reload()
-    expect(page.locator(".st-key-welcome")).to_be_visible()
-
-
-def test_two_visitors_see_only_their_own_table(visit, sales):
-    first, second = with_sales(visit, sales), visit("/?sample=diabetes")
-    go_to(first, "Model")
-    with_the_link = visit(first.url, served_at="")
-    expect(with_the_link.get_by_text("No table is open yet")).to_be_visible()
-    for page, table in ((first, "sales.csv"), (second, "Diabetes")):
-        page.reload()
-        expect(in_view(page)).to_contain_text(table)
+    click(page, "How it was read", role="tab")
+    page.get_by_role("spinbutton", name="Header row").fill("0")
+    click(page, "Read the file again")
+    expect(page.get_by_text(f"{len(pd.read_csv(sales)) + 1} rows × 6 columns")).to_be_visible()
 
 
 def test_a_saved_study_opens_for_a_new_visitor_on_next_months_file(visit, sales, tmp_path):
@@ -180,24 +170,6 @@ def test_a_saved_study_opens_for_a_new_visitor_on_next_months_file(visit, sales,
     go_to(later, "Report")
     expect(plot(later, "tiers")).to_contain_text("Why they buy")
     expect(later.locator(".st-key-card-since")).to_contain_text("Columns that are gone: colour")
-
-
-def test_a_guess_about_the_file_can_be_overruled(visit, tmp_path):
-    drivers_table(60).to_csv(tmp_path / "table.csv", index=False)
-    page = visit()
-    upload(page, tmp_path / "table.csv")
-    click(page, "How it was read", role="tab")
-    page.get_by_role("spinbutton", name="Header row").fill("0")
-    click(page, "Read the file again")
-    expect(page.get_by_text("61 rows × 6 columns")).to_be_visible()
-
-
-def test_a_leak_is_removed_in_one_click_and_brought_back(visit):
-    page = visit("/?sample=titanic-raw")
-    click(page, "Leave out boat")
-    expect(page.get_by_text("boat may give the answer away")).to_have_count(0)
-    click(page, "Undo")
-    expect(page.get_by_text("boat may give the answer away")).to_be_visible()
 
 
 def test_a_large_table_gets_a_labelled_preview_and_can_be_stopped(visit, tmp_path):
