@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from whatmatters.analysis.reporting.names import Names
+from whatmatters.analysis.reporting.abridging import abridged
 from whatmatters.analysis.study.study import Study
 
 from . import state
@@ -99,6 +99,10 @@ def live_slider(
 
 
 def with_label(study: Study) -> Callable[[str], str]:
-    """For menus: a survey's q7 says little without its question."""
-    names = Names(study, ())
-    return lambda name: f"{name} · {names.short(name)}" if name in study.table.labels else name
+    """For menus: a survey's q7 says little without its question.
+
+    No setting plays a part, as a menu loses its choice when the words of that choice change.
+    """
+    labels = study.table.labels
+    rests = abridged(labels.values()).rests
+    return lambda name: f"{name} · {rests[labels[name]]}" if name in labels else name

@@ -133,11 +133,8 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
         if not chosen:
             return
         change = waiting.need(score_change, shown.study, tuple(chosen))
-        say(
-            wording.score_change_sentence(
-                change, [*map(Names(study, ()).short, chosen)], dataset(study).metric(study.settings)
-            )
-        )
+        shown_as = [*map(Names(study, ()).short, chosen)]
+        say(wording.score_change_sentence(change, shown_as, dataset(study).metric(study.settings)))
         aside(shown.footer)
         state.show_problem("redundant")
         leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf

@@ -1,18 +1,16 @@
 """Every page, on samples and on odd tables, without a browser."""
 
-import json
 import sys
 import threading
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import plotly.graph_objects as go
 import pytest
+from page_driving import charts, error_follows, menu, picker, poll_from, press, says, study_in, upload, visit
+from page_driving import open_app as open_app
 from planted import drivers_table, odd_tables, study_of
 from streamlit import config, context
-from streamlit.testing.v1 import AppTest
 
 from whatmatters.analysis import analyze
 from whatmatters.analysis.importance.assessment import assessment
@@ -27,57 +25,6 @@ from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
 from whatmatters.components.text import literal
-from whatmatters.components.workspace import Work, Workspace
-
-
-@pytest.fixture
-def open_app(tmp_path, monkeypatch):
-    # AppTest leaves its script as __main__, which any process spawned later would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    # Beside pages/, AppTest would skip the navigation.
-    (tmp_path / "entry.py").write_text("from whatmatters.app import main\nmain()\n")
-    apps = []
-
-    def open_app(study, page="Data"):
-        app = AppTest.from_file(str(tmp_path / "entry.py"), default_timeout=120)
-        app.session_state["workspace"] = Workspace(Work(study) if study else None)
-        apps.append(app)
-        return visit(app.run(), page)
-
-    yield open_app
-    for app in apps:
-        app.session_state["worker"].follow([])
-
-
-def menu(app, label):
-    return next(box for box in app.selectbox if box.label == label)
-
-
-def visit(app, page):
-    app.switch_page(str(PAGES[page])).run()
-    while app.session_state["plan"].awaited and not app.session_state["worker"].failures:
-        time.sleep(0.1)
-        app.run()
-    return app
-
-
-def charts(app):
-    assert not app.exception
-    assert [error.value for error in app.error] == []
-    drawn = [each.proto for each in app.get("bidi_component") if each.proto.component_name == "chart"]
-    specs = [json.loads(json.loads(chart.json)["figure"]) for chart in drawn]
-    # The dashboard skips Plotly's validation for speed, so it happens here.
-    return [go.Figure(spec) for spec in specs]
-
-
-def poll_from(app):
-    """What a progress poll would send now. Unlike AppTest, a browser says nothing of unclicked buttons."""
-    report = app._tree.get_widget_states()
-    return type(report)(widgets=[widget for widget in report.widgets if not widget.HasField("trigger_value")])
-
-
-def study_in(app):
-    return app.session_state["workspace"].work.study
 
 
 @pytest.mark.parametrize("name", odd_tables())
@@ -234,24 +181,6 @@ def test_a_comparison_follows_its_driver_into_a_family_despite_a_late_report(ope
     assert menu(app, "…than this one?").value == "medium"
 
 
-def press(app, label, nth=0):
-    return [button for button in app.button if button.label == label][nth].click().run()
-
-
-def says(app, text):
-    return any(literal(text) in element.value for element in (*app.markdown, *app.info, *app.error))
-
-
-def upload(app, name, content):
-    return app.file_uploader[0].set_value((name, content.encode(), "text/plain")).run()
-
-
-def error_follows(app, label):
-    elements = [each for each in app.main if not hasattr(each, "children")]
-    [at] = [at for at, each in enumerate(elements) if each.type == "error"]
-    return getattr(elements[at - 1], "label", None) == label
-
-
 def test_two_changes_of_one_kind_are_two_steps_and_a_refusal_stands_beside_its_control(open_app):
     app = open_app(study_of(drivers_table(60).assign(flat=1)))
     for target in ("strong", "medium"):
@@ -350,10 +279,6 @@ def test_pages_neither_calculate_nor_run_a_long_loop_themselves(open_app):
     finally:
         threading.setprofile(None)
     assert (faults, seen) == (set(), set(PAGES.values()))
-
-
-def picker(app, label):
-    return next(box for box in app.multiselect if box.label.startswith(label))
 
 
 def test_weights_codes_and_an_order_are_set_on_the_data_page(open_app):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 from export_briefings import QUICK, STEM, survey, survey_table
-from test_pages import charts, visit
-from test_pages import open_app as open_app
+from page_driving import charts, visit
+from page_driving import open_app as open_app
 
 from whatmatters.analysis.answers.segments import suggested_columns
 from whatmatters.analysis.reporting.briefing import Briefing

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from export_briefings import crowded, survey, survey_table
+from page_driving import charts, menu, visit
+from page_driving import open_app as open_app
 from planted import normal_columns, study_of
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import train_test_split
-from test_pages import charts, menu, visit
-from test_pages import open_app as open_app
 
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.reporting.report import report_of

@@ -66,14 +66,15 @@ def contrast_sentence(seen: Pivot, voice: Voice) -> str:
         return ""
     lines, (start, end) = max(corners, key=corners.__getitem__)
     write = voice.format_for(seen.mean[solid])
-    first, second = (f"from {write(seen.mean[at, start])} to {write(seen.mean[at, end])}" for at in lines)
+    ends = [(write(seen.mean[at, start]), write(seen.mean[at, end])) for at in lines]
+    first, second = (f"stays at {a}" if a == b else f"goes from {a} to {b}" for a, b in ends)
     one, other = (place(seen.by_labels[at]) for at in lines)
     wheres = (
         (f"where {voice.name(seen.by)} is {one}", f"where it is {other}") if seen.by else (f"in {one}", f"in {other}")
     )
     return (
         f'As {voice.name(seen.column)} goes from "{place(seen.labels[start])}" to "{place(seen.labels[end])}", '
-        f"{voice.outcome} goes {first} {wheres[0]}, and {second} {wheres[1]}."
+        f"{voice.outcome} {first} {wheres[0]}, and {second} {wheres[1]}."
     ) + DOUBT * bool(max(corners.values()) < CLEAR_GAP)
 
 
