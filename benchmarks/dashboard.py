@@ -19,6 +19,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import psutil
+from pyarrow import Table, csv
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.inspection import permutation_importance
 
@@ -137,7 +138,7 @@ def million(browser: Any, folder: Path) -> None:
     for task, target in (("classes", signal > 0), ("a number", signal.round(4))):
         with tempfile.TemporaryDirectory() as scratch, serving() as (address, server):
             path = Path(scratch) / "million.csv"
-            frame.assign(target=target).to_csv(path, index=False)
+            csv.write_csv(Table.from_pandas(frame.assign(target=target)), path)
             page = new_visitor(browser)
             page.goto(address)
             started = time.perf_counter()

@@ -1,7 +1,7 @@
 """The working pages' results, under the names that a reader knows."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -18,10 +18,9 @@ from .names import Names
 class Relabelling:
     """Two columns may have one display name, and a table's index may not, so those keep their own names too."""
 
-    def __init__(self, study: Study, families: Iterable[Family] = ()) -> None:
-        families = tuple(families)
+    def __init__(self, study: Study, families: Sequence[Family] = ()) -> None:
         self._names = names = Names(study, families)
-        own = [*study.table.frame, *(family.name for family in families)]
+        own = list(study.table.frame)
         uses = Counter(map(names.full, own))
         self._new = {name: full + f" ({name})" * (uses[full] > 1) for name in own if (full := names.full(name)) != name}
 
@@ -51,4 +50,6 @@ class Relabelling:
         return replace(copied, column=self._names.short(copied.column))
 
     def family_importance(self, importance: pd.DataFrame) -> pd.DataFrame:
-        return importance.assign(**{key: importance[key].map(self.name) for key in ("family", "column")})
+        """A family's name leaves out the stem, which it would repeat for each member."""
+        families = importance["family"].map(lambda name: self._names.short(name, 200))
+        return importance.assign(family=families, column=importance["column"].map(self.name))

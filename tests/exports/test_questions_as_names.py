@@ -33,6 +33,7 @@ def test_the_working_charts_show_labels_and_no_codes(open_app):
         first, *others = charts(visit(app, page))
         assert {*ITEMS.values(), "When did you arrive?"} <= set(first.layout.yaxis.ticktext)
         assert not any(code in figure.to_json() for figure in (first, *others) for code in ITEMS)
+    assert others[0].layout.yaxis.ticktext == ("<b>food + pool</b>", "food", "pool")
 
 
 def test_a_long_question_is_spelled_out_in_the_headline_and_is_the_answer_after_that():

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from ...metrics import Metric
-from ...text import number
+from ...text import number, shorten
 from .. import wording
 from ..abridging import abridged
 from .look import (
@@ -98,8 +98,10 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
         text=[number(value) if value >= 0 else "" for value in values], textposition="outside",
         textfont={"size": 12}, constraintext="none",
     )  # fmt: skip
-    short = abridged(names, 28)
-    ticks = [f"<b>{plain(short.short[name])}</b>" if one else plain(short.short[name]) for name, _, one in rows]
+    # A family's name starts with a member's, which is no stem.
+    short = abridged([name for name, _, one in rows if not one], 28)
+    labels = [shorten(name, 28) if one else short.short[name] for name, _, one in rows]
+    ticks = [f"<b>{plain(label)}</b>" if one else plain(label) for label, one in zip(labels, is_family, strict=True)]
     layout = {
         "xaxis": value_axis(wording.importance_axis(metric), range=padded(min(values), max(values), 0.2)),
         "yaxis": name_axis(names, ticktext=ticks, tickfont={"size": 13}),
@@ -108,7 +110,7 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
     if len(rows) < len(importance):
         key += f" The strongest members of {shown} of {len(whole)} families."
     key += short.key()
-    left = label_margin(list(short.short.values())) + 12
+    left = label_margin(labels) + 12
     return framed(
         "families", wording.families_title(importance), f"{footer}. {key}", [trace], layout, importance,
         plot_height=row_height(len(rows), 300, 17), left=left, width=NARROW,
