@@ -21,14 +21,14 @@ MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
 
 def heatmap_and_pairs(study: Study) -> None:
     most, switch = how_many("heatmap", len(related.matrix), most=MOST_IN_HEATMAP)
-    order = clustered_order(study, related.most_related(most))
+    order, labelled = clustered_order(study, related.most_related(most)), labels.association(related)
     chart_place, list_place = st.columns([63, 37]) if most <= TOP else (st.container(), st.container())
     with chart_place:
-        draw(association_heatmap(labels.association(related), labels.names(order), footer, width=64), "heatmap", switch)
+        draw(association_heatmap(labelled, labels.names(order), footer, width=64), "heatmap", switch)
     with list_place:
         st.subheader("Strongest pairs", anchor=False)
         st.dataframe(
-            wording.pair_list(labels.association(related), MOST_PAIRS),
+            wording.pair_list(labelled, MOST_PAIRS),
             hide_index=True,
             height=440,
             column_config={
