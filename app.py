@@ -14,7 +14,7 @@ if "whatmatters" not in sys.modules:
     sys.modules["whatmatters"] = module_from_spec(package)
 
 from whatmatters.components import shell
-from whatmatters.components.server import MIDDLEWARE, ROUTES, lifespan
+from whatmatters.components.server.lifecycle import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:

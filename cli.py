@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser(with_settings=arguments[0] == "report").parse_args(arguments)
     # Late, so that --help does not wait for scikit-learn.
     from .analysis.errors import InputError
-    from .analysis.reporting.terminal import printable
+    from .analysis.report.terminal import printable
 
     # A terminal that cannot show a name must not lose the whole result.
     if hasattr(sys.stdout, "reconfigure"):
@@ -148,7 +148,7 @@ def serve(arguments: list[str]) -> int:
 
 
 def inspect(options: argparse.Namespace) -> str:
-    from .analysis.reporting.terminal import inspection_text
+    from .analysis.report.terminal import inspection_text
     from .analysis.tables import ReadOptions, describe
 
     description = describe(_read(options.file, options, ReadOptions()))
@@ -156,14 +156,14 @@ def inspect(options: argparse.Namespace) -> str:
 
 
 def report(options: argparse.Namespace) -> str:
+    from .analysis.api import report_of
     from .analysis.errors import InputError
-    from .analysis.reporting.exports.files import write_all
-    from .analysis.reporting.report import report_of
-    from .analysis.reporting.sampling import time_on_all_rows
-    from .analysis.reporting.saved import load_study_file
-    from .analysis.reporting.terminal import printable, report_text
+    from .analysis.report.exports.files import write_all
+    from .analysis.report.sampling import time_on_all_rows
+    from .analysis.report.terminal import printable, report_text
     from .analysis.running.run import Run
-    from .analysis.study.editing import overruled
+    from .analysis.saved import load_study_file
+    from .analysis.study.column_edits import overruled
     from .analysis.study.settings import ALL_ROWS, Settings
     from .analysis.study.study import Study
     from .analysis.tables import ReadOptions

@@ -1,8 +1,8 @@
 """Which columns of a table really drive an outcome. Only the names in `__all__` are public."""
 
+from .api import analyze
 from .errors import InputError
 from .importance.permutation import permutation_importance
-from .reporting.report import analyze
 from .tables import read_table
 
 __all__ = ["InputError", "analyze", "permutation_importance", "read_table"]

@@ -1,1 +1,5 @@
 """The Streamlit pieces that pages share."""
+
+from pathlib import Path
+
+STATIC = Path(__file__).with_name("static")

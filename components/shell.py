@@ -15,21 +15,22 @@ from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count, shorten
 
-from . import browser_tab, callbacks, opening, state, waiting
-from .findings import finding_rows
-from .text import literal
-from .work_store import STORE
-from .workspace import Step
+from . import STATIC
+from .panels import opening
+from .panels.finding_list import finding_rows
+from .session import browser_tab, callbacks, state, waiting
+from .session.work_store import STORE
+from .session.workspace import Step
+from .widgets.escaping import literal
 
-HERE = Path(__file__).parent
-ICON = HERE / "icon.svg"
+ICON = STATIC / "icon.svg"
 STEPS = ("Data", "Model", "Importance", "Correlation", "Groups", "Explore", "Report")
-PAGES = {title: HERE.parent / "pages" / f"{title.lower()}.py" for title in STEPS}
-STYLE = (HERE / "style.css").read_text(encoding="utf-8")
+PAGES = {title: Path(__file__).parents[1] / "pages" / f"{title.lower()}.py" for title in STEPS}
+STYLE = (STATIC / "style.css").read_text(encoding="utf-8")
 
 
 def run(page: StreamlitPage) -> None:
-    st.logo(str(HERE / "logo.svg"))
+    st.logo(str(STATIC / "logo.svg"))
     with st.container(key="offstage"):
         st.html(f"<style>{STYLE}</style>")
         if not browser_tab.attach_workspace():

@@ -7,14 +7,15 @@ from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.collinearity.families import clustered_order
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
-from whatmatters.analysis.reporting.relabelling import Relabelling
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
+from whatmatters.analysis.report.relabelling import Relabelling
 from whatmatters.analysis.study.study import Study
-from whatmatters.components import shell, waiting
-from whatmatters.components.chart_frame import TOP, draw, how_many
-from whatmatters.components.controls import live_slider, with_label
-from whatmatters.components.text import say
+from whatmatters.components import shell
+from whatmatters.components.session import waiting
+from whatmatters.components.widgets.chart_frame import TOP, draw, how_many
+from whatmatters.components.widgets.controls import live_slider, with_label
+from whatmatters.components.widgets.escaping import say
 
 MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
 

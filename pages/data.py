@@ -4,12 +4,14 @@ import streamlit as st
 
 from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.modelling.cost import preview_of
-from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.report import wording
 from whatmatters.analysis.tables import ReadOptions
 from whatmatters.analysis.text import count
-from whatmatters.components import data_options, opening, shell, state, table_panels, target_panel, waiting
-from whatmatters.components.findings import show_findings
-from whatmatters.components.text import aside, bullets, say
+from whatmatters.components import shell
+from whatmatters.components.panels import data_options, opening, table_panels, target_panel
+from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.session import state, waiting
+from whatmatters.components.widgets.escaping import aside, bullets, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 

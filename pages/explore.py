@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from whatmatters.analysis.reporting.explore.section import QUESTIONS
-from whatmatters.components import explore_change, explore_tabs, shell, waiting
+from whatmatters.analysis.report.explore.section import QUESTIONS
+from whatmatters.components import shell
+from whatmatters.components.panels import explore_change, explore_tabs
+from whatmatters.components.session import waiting
 
 TABS = {
     QUESTIONS["segments"]: explore_tabs.segments,

@@ -6,14 +6,16 @@ from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.families import families_in_use, linkage_of, suggested_families, tree_columns
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.charts.families import dendrogram, family_bars
-from whatmatters.analysis.reporting.relabelling import Relabelling
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.charts.families import dendrogram, family_bars
+from whatmatters.analysis.report.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.components import family_editor, shell, state, waiting
-from whatmatters.components.chart_frame import draw, how_many
-from whatmatters.components.controls import live_slider
-from whatmatters.components.text import say
+from whatmatters.components import shell
+from whatmatters.components.panels import family_editor
+from whatmatters.components.session import state, waiting
+from whatmatters.components.widgets.chart_frame import draw, how_many
+from whatmatters.components.widgets.controls import live_slider
+from whatmatters.components.widgets.escaping import say
 
 THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 MOST_IN_TREE = 300

@@ -5,15 +5,16 @@ import streamlit as st
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.charts.methods import method_bars, rank_moves
-from whatmatters.analysis.reporting.names import Names
-from whatmatters.analysis.reporting.relabelling import Relabelling
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.charts.methods import method_bars, rank_moves
+from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.report.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
-from whatmatters.components import shell, waiting
-from whatmatters.components.chart_frame import draw, how_many
-from whatmatters.components.text import aside, literal, say
+from whatmatters.components import shell
+from whatmatters.components.session import waiting
+from whatmatters.components.widgets.chart_frame import draw, how_many
+from whatmatters.components.widgets.escaping import aside, literal, say
 
 study, lead, _ = shell.heading("Do three ways of measuring agree?")
 shown = waiting.quickest(assessment, study)

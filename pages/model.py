@@ -7,15 +7,17 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.modelling.learners import learner_of
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.charts.model import train_test_boxes
-from whatmatters.analysis.reporting.relabelling import Relabelling
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.charts.model import train_test_boxes
+from whatmatters.analysis.report.relabelling import Relabelling
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.components import model_panels, model_settings, shell, state, waiting
-from whatmatters.components.chart_frame import draw, how_many
-from whatmatters.components.controls import live_slider
-from whatmatters.components.findings import show_findings
-from whatmatters.components.text import say
+from whatmatters.components import shell
+from whatmatters.components.panels import model_panels, model_settings
+from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.session import state, waiting
+from whatmatters.components.widgets.chart_frame import draw, how_many
+from whatmatters.components.widgets.controls import live_slider
+from whatmatters.components.widgets.escaping import say
 
 study, lead, _ = shell.heading("Can this model's importances be trusted?")
 slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment="center")

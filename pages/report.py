@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from whatmatters.analysis.reporting.briefing import Briefing
-from whatmatters.analysis.reporting.charts.answer import tier_chart
-from whatmatters.analysis.reporting.evidence import evidence
-from whatmatters.components import explore_tabs, model_settings, report_actions, report_panels, shell, state, waiting
-from whatmatters.components.chart_frame import draw
-from whatmatters.components.findings import show_findings
-from whatmatters.components.presentation import present
-from whatmatters.components.text import aside, say
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.charts.answer import tier_chart
+from whatmatters.analysis.report.evidence import evidence
+from whatmatters.components import shell
+from whatmatters.components.panels import explore_tabs, model_settings, report_actions, report_panels
+from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.panels.presentation import present
+from whatmatters.components.session import state, waiting
+from whatmatters.components.widgets.chart_frame import draw
+from whatmatters.components.widgets.escaping import aside, say
 
 SECTIONS = {
     "Which way": report_panels.effects,

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from whatmatters.components.session.workspace import Work, Workspace
 from whatmatters.components.shell import PAGES
-from whatmatters.components.text import literal
-from whatmatters.components.workspace import Work, Workspace
+from whatmatters.components.widgets.escaping import literal
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from whatmatters.analysis.metrics import METRICS
-from whatmatters.analysis.modelling.binning import GAP_BIN, binned
-from whatmatters.analysis.modelling.builder import build_forest
-from whatmatters.analysis.modelling.trees import Ensemble
 from whatmatters.analysis.running.run import Cancelled, Run
+from whatmatters.analysis.trees.binning import GAP_BIN, binned
+from whatmatters.analysis.trees.builder import build_forest
+from whatmatters.analysis.trees.ensemble import Ensemble
 
 
 def table(seed, rows, classes, distinct=None, gaps=0.0):

@@ -7,7 +7,7 @@ from planted import drivers_table, normal_columns, study_of
 from scipy import stats
 
 from whatmatters.analysis import InputError
-from whatmatters.analysis.collinearity import editing
+from whatmatters.analysis.collinearity import family_edits
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
@@ -76,7 +76,7 @@ def test_a_chain_is_not_one_family_but_offers_a_merge():
     [note] = family_notes(study)
     assert (note.family.columns, note.neighbour) == (("a", "b"), "c")
     assert note.neighbour_strength >= 0.6
-    assert families_in_use(editing.merged(study, "a", "c"))[0].columns == ("a", "b", "c")
+    assert families_in_use(family_edits.merged(study, "a", "c"))[0].columns == ("a", "b", "c")
 
 
 @pytest.mark.parametrize("options", [{"prefix": "colour"}, {"prefix": "colour", "drop_first": True, "dtype": int}, {}])
@@ -100,16 +100,16 @@ def test_a_shared_level_is_named():
 
 
 def test_editing_families():
-    study = editing.with_family(study_of(drivers_table()), "Mine", ["medium", "noise"])
+    study = family_edits.with_family(study_of(drivers_table()), "Mine", ["medium", "noise"])
     assert dict(families_in_use(study)) == {"Mine": ("medium", "noise"), "strong + twin": ("strong", "twin")}
-    study = editing.with_family(study, "Renamed", ["medium", "noise", "twin"], replacing="Mine")
+    study = family_edits.with_family(study, "Renamed", ["medium", "noise", "twin"], replacing="Mine")
     assert dict(families_in_use(study)) == {"Renamed": ("medium", "noise", "twin")}
     assert dict(families_in_use(study.changed(exclude=["noise"]))) == {"Renamed": ("medium", "twin")}
-    assert families_in_use(editing.merged(study, "twin", "colour"))[0].name == "Renamed"
-    assert [family.name for family in editing.open_suggestions(study)] == ["strong + twin"]
-    assert families_in_use(editing.without_family(study, "Renamed")) == ()
+    assert families_in_use(family_edits.merged(study, "twin", "colour"))[0].name == "Renamed"
+    assert [family.name for family in family_edits.open_suggestions(study)] == ["strong + twin"]
+    assert families_in_use(family_edits.without_family(study, "Renamed")) == ()
     with pytest.raises(InputError, match="at least two"):
-        editing.with_family(study, "One", ["colour"])
+        family_edits.with_family(study, "One", ["colour"])
 
 
 def related_block():
@@ -125,17 +125,19 @@ def test_a_long_family_is_named_after_the_member_closest_to_the_target():
 
 
 def test_a_default_name_follows_the_members():
-    study = editing.with_family(study_of(drivers_table()), "", ["medium", "noise", "twin"])
+    study = family_edits.with_family(study_of(drivers_table()), "", ["medium", "noise", "twin"])
     assert [family.name for family in families_in_use(study)] == ["medium + noise + twin"]
-    edited = editing.with_family(study, "medium + noise + twin", ["noise", "twin"], replacing="medium + noise + twin")
+    edited = family_edits.with_family(
+        study, "medium + noise + twin", ["noise", "twin"], replacing="medium + noise + twin"
+    )
     assert dict(families_in_use(edited)) == {"noise + twin": ("noise", "twin")}
-    robbed = editing.with_family(study, "Mine", ["strong", "twin"])
+    robbed = family_edits.with_family(study, "Mine", ["strong", "twin"])
     assert [family.name for family in families_in_use(robbed)] == ["Mine", "medium + noise"]
     assert study.settings.limited_to({"medium", "twin", "y"}).families == (("medium + twin", ("medium", "twin")),)
 
     without = study.changed(exclude=["noise"])
     assert dict(families_in_use(without)) == {"medium + twin": ("medium", "twin")}
-    assert families_in_use(editing.without_family(without, "medium + twin")) == ()
+    assert families_in_use(family_edits.without_family(without, "medium + twin")) == ()
 
 
 def test_the_dendrogram_takes_families_whole():

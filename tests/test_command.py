@@ -7,7 +7,7 @@ import pytest
 from planted import drivers_table, study_of
 
 from whatmatters.analysis import InputError, analyze, read_table
-from whatmatters.analysis.reporting.saved import load_study, study_json
+from whatmatters.analysis.saved import load_study, study_json
 from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.cli import main
 

@@ -8,11 +8,11 @@ import pytest
 from planted import normal_columns, study_of
 from scipy import stats
 
-from whatmatters.analysis.reporting.briefing import Briefing
-from whatmatters.analysis.reporting.exports.files import export
-from whatmatters.analysis.reporting.report import report_of
-from whatmatters.analysis.reporting.shapes import turning_points
-from whatmatters.analysis.reporting.terminal import report_text
+from whatmatters.analysis.api import report_of
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.exports.files import export
+from whatmatters.analysis.report.shapes import turning_points
+from whatmatters.analysis.report.terminal import report_text
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.feature import Feature
 from whatmatters.analysis.verdicts.averages import observed

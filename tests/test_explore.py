@@ -14,19 +14,19 @@ from streamlit.testing.v1 import AppTest
 from test_answers import period, two_regions
 
 from whatmatters.analysis import InputError, analyze
-from whatmatters.analysis.answers import questions
-from whatmatters.analysis.answers.periods import Stacked
-from whatmatters.analysis.reporting.explore.charts import charts_of
-from whatmatters.analysis.reporting.explore.section import QUESTIONS
-from whatmatters.analysis.reporting.exports.files import export
+from whatmatters.analysis.explore import questions
+from whatmatters.analysis.explore.periods import Stacked
+from whatmatters.analysis.report.explore.charts import charts_of
+from whatmatters.analysis.report.explore.section import QUESTIONS
+from whatmatters.analysis.report.exports.files import export
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.cli import main
+from whatmatters.components.session.work_store import WorkStore
+from whatmatters.components.session.workspace import Work, Workspace
 from whatmatters.components.shell import PAGES
-from whatmatters.components.text import literal
-from whatmatters.components.work_store import WorkStore
-from whatmatters.components.workspace import Work, Workspace
+from whatmatters.components.widgets.escaping import literal
 
 HOSTILE = "=1+1 <b>west</b>"
 LATER = two_regions(500).replace({"region": {"west": HOSTILE}})

@@ -6,8 +6,8 @@ import pytest
 from planted import as_classes, drivers_table, normal_columns, study_of
 
 from whatmatters.analysis.checks.findings import all_findings, table_findings
+from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.analysis.study.editing import overruled
 from whatmatters.samples import breast_cancer, diabetes, titanic, titanic_raw
 
 

@@ -16,15 +16,15 @@ from sklearn.svm import SVC
 
 from whatmatters import analysis
 from whatmatters.analysis import InputError, analyze
+from whatmatters.analysis.api import report_of
 from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.modelling import fitting
 from whatmatters.analysis.modelling.learners import fit
 from whatmatters.analysis.modelling.recipe import Recipe
-from whatmatters.analysis.reporting import wording
-from whatmatters.analysis.reporting.report import report_of
-from whatmatters.analysis.reporting.sampling import sampling_sentence
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.sampling import sampling_sentence
 from whatmatters.analysis.running.run import QUIET, Cancelled, Run
 from whatmatters.analysis.study import sampling
 from whatmatters.analysis.study.prepared import prepared, refit_splits

@@ -16,15 +16,15 @@ from whatmatters.analysis import analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import learners
 from whatmatters.analysis.modelling.leaf_size import with_leaf_size
-from whatmatters.analysis.reporting.saved import study_json
 from whatmatters.analysis.running.run import QUIET, Run
+from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.columns import column, steps_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.starting import first_study
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
-from whatmatters.components.text import literal
+from whatmatters.components.widgets.escaping import literal
 
 
 @pytest.mark.parametrize("name", odd_tables())

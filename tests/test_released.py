@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from whatmatters.analysis import analyze, read_table
-from whatmatters.analysis.reporting.saved import load_study_file, study_json
+from whatmatters.analysis.saved import load_study_file, study_json
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 STUDIES = Path(__file__).parent / "studies"

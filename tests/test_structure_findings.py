@@ -15,8 +15,8 @@ from whatmatters.analysis.checks.halo import check_halo
 from whatmatters.analysis.checks.leaks import check_leaks
 from whatmatters.analysis.checks.rows_and_columns import check_rare_levels
 from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.analysis.study.editing import overruled
 from whatmatters.analysis.study.identifiers import ID_NUMBER, unusable_columns
 from whatmatters.analysis.study.times import times_of
 from whatmatters.analysis.text import quantity

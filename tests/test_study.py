@@ -11,9 +11,9 @@ from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import cost
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
-from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.report import wording
 from whatmatters.analysis.running.cache import RESULTS
-from whatmatters.analysis.study import editing, identifiers
+from whatmatters.analysis.study import column_edits, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
 from whatmatters.analysis.study.encoding import Encoder
 from whatmatters.analysis.study.prepared import main_split, refit_splits
@@ -100,11 +100,11 @@ def test_identifiers_are_judged_by_values_not_names():
 
 def test_a_left_out_column_can_be_put_back_and_a_kind_overruled():
     study = study_of(drivers_table(100).assign(row=range(100), code=[1, 2, 10, 20] * 25))
-    assert editing.left_out(study) == ["row"]
-    swapped = editing.with_left_out(study, ["noise"])
+    assert column_edits.left_out(study) == ["row"]
+    swapped = column_edits.with_left_out(study, ["noise"])
     assert (swapped.settings.exclude, swapped.settings.include) == (("noise",), ("row",))
-    assert editing.with_left_out(swapped, ["row"]) == study
-    [code] = features(editing.with_columns(study, {}, {"code": "category"}), ("code",))
+    assert column_edits.with_left_out(swapped, ["row"]) == study
+    [code] = features(column_edits.with_columns(study, {}, {"code": "category"}), ("code",))
     assert code.levels == ("1", "2", "10", "20")
 
 

@@ -1,9 +1,9 @@
 """The generated survey has the quirks of an export, and its planted truth is found."""
 
 from whatmatters.analysis.checks.findings import table_findings
+from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.columns import steps_of
 from whatmatters.analysis.study.dataset import dataset, features
-from whatmatters.analysis.study.editing import overruled
 from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.samples import SAMPLES, survey
 

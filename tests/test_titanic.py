@@ -10,7 +10,7 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance, score_change
 from whatmatters.analysis.importance.noisy_copy import copy_experiment
 from whatmatters.analysis.modelling.fitting import main_problem
-from whatmatters.analysis.reporting import wording
+from whatmatters.analysis.report import wording
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import below_probe, disagreements, method_table

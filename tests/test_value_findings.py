@@ -10,9 +10,9 @@ from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.checks.target import check_scale, check_task, check_wild_values
 from whatmatters.analysis.checks.weights import check_weights
 from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.columns import column, steps_of
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.analysis.study.editing import overruled
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 N = 500

@@ -12,7 +12,7 @@ from scipy import stats
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
-from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.verdicts.comparison import compare, ratio_range

@@ -8,9 +8,9 @@ from planted import drivers_table, study_of
 
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.running.jobs import Job, Worker
-from whatmatters.components import workspace
-from whatmatters.components.work_store import CROWDED_OUT, EXPIRED, WorkStore
-from whatmatters.components.workspace import Work, Workspace, bytes_of
+from whatmatters.components.session import workspace
+from whatmatters.components.session.work_store import CROWDED_OUT, EXPIRED, WorkStore
+from whatmatters.components.session.workspace import Work, Workspace, bytes_of
 
 HOUR = 3600
 SEEDS = count(200)

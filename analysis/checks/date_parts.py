@@ -10,7 +10,7 @@ from ..running.run import QUIET
 from ..study.columns import feature
 from ..study.study import Study
 from ..study.times import times_of
-from .names import words_of
+from .name_words import words_of
 
 # Largest first.
 PARTS = {

@@ -12,7 +12,7 @@ from ..study.study import Study
 from ..tables import column_kind
 from ..text import count, percent, quantity
 from .finding import Finding, Remedy
-from .names import words_of
+from .name_words import words_of
 
 WEIGHT = re.compile(r"\w*(weight(s|ing)?|wgh?t|wt)|(wgh?t|wt)\w*|poids|pond(er\w+)?|\w*gewicht(ung)?|pesos?|weging")
 OF_A_THING = re.compile(

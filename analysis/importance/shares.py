@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..metrics import Weights
-from ..modelling.trees import Ensemble, Model, with_gaps_lowest
 from ..running.run import Run
+from ..trees.ensemble import Ensemble, Model, with_gaps_lowest
 from .shuffling.arguments import count_threads
 from .shuffling.general import rows_per_call
 from .shuffling.orders import even_slices

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import uintp
 
 from ..compiled import called_by_compiled, compiled
-from ..modelling.trees import FIELDS, TEST, THRESHOLD, Trees
+from ..trees.ensemble import FIELDS, TEST, THRESHOLD, Trees
 
 # A walker is one int64. From the lowest bit: the row, its first step, the step after its last, and the node.
 FIRST_SHIFT = 8

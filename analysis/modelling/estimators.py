@@ -18,9 +18,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ..errors import InputError
 from ..running.run import Run
+from ..trees.ensemble import ensemble_of
 from .problem import Problem
 from .recipe import Fitted, Recipe
-from .trees import ensemble_of
 
 BATCH_SECONDS, BOOSTING_ROUNDS = 0.25, 60
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.

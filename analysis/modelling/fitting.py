@@ -13,10 +13,10 @@ from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
 from ..study.splits import Split
 from ..study.study import Study, key_of, result
+from ..trees.ensemble import Model
 from .learners import fit
 from .problem import Problem
 from .recipe import Fitted, Recipe
-from .trees import Model
 
 Measured = TypeVar("Measured")
 

@@ -9,10 +9,10 @@ from ..study.prepared import Prepared, main_split, prepared
 from ..study.settings import MODEL
 from ..study.splits import Split
 from ..study.study import Study, result
+from ..trees.ensemble import Ensemble
 from .learners import fit, learner_of
 from .problem import Problem
 from .recipe import Fitted, Recipe
-from .trees import Ensemble
 
 STOPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500)
 FEWEST_LEAVES = 9

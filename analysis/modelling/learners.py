@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..running.run import Run
+from ..trees.builder import build_forest
+from ..trees.ensemble import Ensemble
 from . import estimators
-from .builder import build_forest
 from .problem import Problem
 from .recipe import Fitted, Recipe
-from .trees import Ensemble
 
 
 class Learner(NamedTuple):

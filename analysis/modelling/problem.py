@@ -8,8 +8,8 @@ from ..study.encoding import Encoder
 from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.splits import Split
-from .binning import Bins, binned
-from .trees import Model
+from ..trees.binning import Bins, binned
+from ..trees.ensemble import Model
 
 
 class Problem:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..study.outcome import Outcome
 from ..study.settings import Settings
-from .trees import Model
+from ..trees.ensemble import Model
 
 FEWEST_REFIT_TREES = 25
 # How many of a refit's splits should try each column, and how many training rows make one split at leaf size 1.

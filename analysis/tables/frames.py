@@ -10,12 +10,13 @@ import pyarrow as pa
 from pandas.api import types
 
 from ..errors import InputError
-from . import dates, limits
-from .cells import EXACT_INTEGERS, cells_of, text_of
-from .columns import ColumnReader, RawColumn
-from .names import tidy_names
+from . import limits
+from .layout.column_names import tidy_names
 from .notes import quoted
 from .table import Table
+from .values import dates
+from .values.cells import EXACT_INTEGERS, cells_of, text_of
+from .values.inference import ColumnReader, RawColumn
 
 
 def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:

@@ -8,16 +8,17 @@ from pathlib import Path, PureWindowsPath
 from typing import cast
 
 from ..errors import InputError
-from . import arff, limits, nested
-from .columns import ColumnReader
-from .decoding import to_utf8
-from .delimited import read_delimited
-from .labelled import read_labelled
+from . import limits
+from .formats import arff, nested
+from .formats.decoding import to_utf8
+from .formats.delimited import read_delimited
+from .formats.labelled import read_labelled
+from .formats.parquet import read_parquet
+from .formats.spreadsheets import read_workbook
+from .formats.unpacking import load, unpack
 from .options import DateOrder, ReadOptions
-from .parquet import read_parquet
 from .table import Table
-from .unpacking import load, unpack
-from .workbook import read_workbook
+from .values.inference import ColumnReader
 
 
 def read_table(

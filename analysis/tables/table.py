@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from .kinds import column_kind
 from .options import ReadOptions
-from .scales import MOST_STEPS, implied_scale, scale_of
+from .surveys.scales import MOST_STEPS, implied_scale, scale_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from sklearn.ensemble import RandomForestClassifier
 from ..importance.shares import contributions
 from ..importance.shuffling.drops import score_drops
 from ..metrics import METRICS
-from ..modelling.binning import binned
-from ..modelling.builder import build_forest
-from ..modelling.trees import ensemble_of
 from ..running.run import Run
+from ..trees.binning import binned
+from ..trees.builder import build_forest
+from ..trees.ensemble import ensemble_of
 
 
 def warm_up() -> None:

@@ -9,7 +9,7 @@ from driving import choose, click, clipped_text, expect, failures, go_to, plot, 
 from planted import as_classes, drivers_table, odd_tables, study_of
 from pptx import Presentation
 
-from whatmatters.analysis.reporting.saved import study_json
+from whatmatters.analysis.saved import study_json
 
 LATER_PAGES = ["Model", "Importance", "Correlation", "Groups", "Report"]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from whatmatters.analysis import read_table
 from whatmatters.analysis.checks.finding import Finding
-from whatmatters.analysis.reporting.briefing import Briefing
+from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import table_from_frame

@@ -12,13 +12,13 @@ from export_briefings import ALL, FORMULA, LEVELS, STEM, TAG, crowded, no_skill,
 from lxml import etree
 from planted import drivers_table, study_of
 
-from whatmatters.analysis.reporting.briefing import Briefing
-from whatmatters.analysis.reporting.caveats import NOT_CAUSE
-from whatmatters.analysis.reporting.exports.characters import one_line
-from whatmatters.analysis.reporting.exports.files import export
-from whatmatters.analysis.reporting.exports.fitting import fitted, height_of, label
-from whatmatters.analysis.reporting.exports.native_charts import round_scale
-from whatmatters.analysis.reporting.tabulation import settings_text
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.caveats import NOT_CAUSE
+from whatmatters.analysis.report.exports.characters import one_line
+from whatmatters.analysis.report.exports.files import export
+from whatmatters.analysis.report.exports.fitting import fitted, height_of, label
+from whatmatters.analysis.report.exports.native_charts import round_scale
+from whatmatters.analysis.report.tabulation import settings_text
 from whatmatters.analysis.text import width_of
 
 SCHEMAS = "http://schemas.openxmlformats.org"

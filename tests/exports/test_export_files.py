@@ -12,10 +12,10 @@ import pytest
 from export_briefings import FILE_NAME, no_skill, odd
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.reporting.exports import files
-from whatmatters.analysis.reporting.exports.files import EXPORTS, export, write_all
-from whatmatters.analysis.reporting.exports.numbers import csv_bytes
-from whatmatters.analysis.reporting.saved import load_study
+from whatmatters.analysis.report.exports import files
+from whatmatters.analysis.report.exports.files import EXPORTS, export, write_all
+from whatmatters.analysis.report.exports.numbers import csv_bytes
+from whatmatters.analysis.saved import load_study
 
 NAMES = ["report.pptx", "report.html", "report.xlsx", "reproduce.py", "study.json"]
 

@@ -10,11 +10,11 @@ from export_briefings import ALL, JAPANESE, TAG, TITLE, odd, survey
 from planted import drivers_table, study_of
 from plotly.graph_objects import Figure
 
-from whatmatters.analysis.reporting.briefing import Briefing
-from whatmatters.analysis.reporting.charts.look import IN_THE_DARK, PALE_GREY
-from whatmatters.analysis.reporting.exports.characters import printable
-from whatmatters.analysis.reporting.exports.files import export
-from whatmatters.analysis.reporting.tabulation import settings_text
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.charts.look import IN_THE_DARK, PALE_GREY
+from whatmatters.analysis.report.exports.characters import printable
+from whatmatters.analysis.report.exports.files import export
+from whatmatters.analysis.report.tabulation import settings_text
 
 
 class Page(HTMLParser):

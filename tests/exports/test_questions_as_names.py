@@ -7,10 +7,10 @@ from export_briefings import QUICK, STEM, survey, survey_table
 from page_driving import charts, visit
 from page_driving import open_app as open_app
 
-from whatmatters.analysis.answers.segments import suggested_columns
-from whatmatters.analysis.reporting.briefing import Briefing
-from whatmatters.analysis.reporting.names import Names
-from whatmatters.analysis.reporting.relabelling import Relabelling
+from whatmatters.analysis.explore.segments import suggested_columns
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.report.relabelling import Relabelling
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.starting import first_study
 from whatmatters.analysis.study.study import Study

@@ -9,9 +9,9 @@ from planted import normal_columns, study_of
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import train_test_split
 
+from whatmatters.analysis.api import report_of
 from whatmatters.analysis.importance.assessment import assessment
-from whatmatters.analysis.reporting.report import report_of
-from whatmatters.components import presentation
+from whatmatters.components.panels import presentation
 
 
 def planted():

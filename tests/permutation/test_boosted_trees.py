@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from whatmatters.analysis.importance.permutation import permutation_importance
 from whatmatters.analysis.importance.shuffling.kernel import for_kernel
-from whatmatters.analysis.modelling.trees import ensemble_of
+from whatmatters.analysis.trees.ensemble import ensemble_of
 
 pytestmark = pytest.mark.usefixtures("kernel_only")
 

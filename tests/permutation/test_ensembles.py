@@ -10,8 +10,8 @@ from test_kernel_exactness import predict, random_case
 
 from whatmatters.analysis.importance.shuffling.drops import score_drops
 from whatmatters.analysis.metrics import METRICS
-from whatmatters.analysis.modelling.trees import ensemble_of
 from whatmatters.analysis.running.run import Run
+from whatmatters.analysis.trees.ensemble import ensemble_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The number of unique classes")
 

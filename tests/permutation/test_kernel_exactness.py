@@ -7,7 +7,7 @@ from sklearn import ensemble, inspection
 from whatmatters.analysis.importance.permutation import permutation_importance
 from whatmatters.analysis.importance.shuffling import general, kernel, sweep
 from whatmatters.analysis.metrics import METRICS
-from whatmatters.analysis.modelling.trees import ensemble_of
+from whatmatters.analysis.trees.ensemble import ensemble_of
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:The number of unique classes"),

@@ -10,8 +10,8 @@ from sklearn.metrics import r2_score
 from test_kernel_exactness import random_case
 
 from whatmatters.analysis.importance.shares import contributions, skill_parts
-from whatmatters.analysis.modelling.trees import ensemble_of
 from whatmatters.analysis.running.run import Run
+from whatmatters.analysis.trees.ensemble import ensemble_of
 
 ALONE = Run(jobs=1)
 

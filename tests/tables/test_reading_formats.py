@@ -11,7 +11,8 @@ import pytest
 import xlwt
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import read_table, table_from_frame, workbook
+from whatmatters.analysis.tables import read_table, table_from_frame
+from whatmatters.analysis.tables.formats import spreadsheets as workbook
 
 
 def random_table(seed):

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import grid, progress, read_table
+from whatmatters.analysis.tables import progress, read_table
+from whatmatters.analysis.tables.layout import grid
 
 WIDE = "\n".join([",".join(f"x{index}" for index in range(40)), *[",".join("57" * 20)] * 3]).encode()
 

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import ReadOptions, delimited, read_table
+from whatmatters.analysis.tables import ReadOptions, read_table
+from whatmatters.analysis.tables.formats import delimited
 
 CLEAN = "city,price,rooms\nKöln,1200.5,3\nSão Paulo,980.25,2\nKöln,15000,7\nOslo,720.75,1\n"
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)

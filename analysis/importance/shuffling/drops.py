@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...metrics import Metric, Weights
-from ...modelling.trees import Ensemble, Model
 from ...running.run import Run
+from ...trees.ensemble import Ensemble, Model
 from .arguments import count_threads, draw_seed
 from .general import general_scores
 from .kernel import kernel_scores

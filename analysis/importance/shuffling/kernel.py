@@ -9,8 +9,8 @@ from sklearn.utils.validation import validate_data
 
 from ...errors import InputError
 from ...metrics import RowMeanMetric
-from ...modelling.boosted_trees import ON_HISTOGRAMS, boosting_of, on_codes
-from ...modelling.trees import Ensemble, ensemble_of, trees_from
+from ...trees.boosted_trees import ON_HISTOGRAMS, boosting_of, on_codes
+from ...trees.ensemble import Ensemble, ensemble_of, trees_from
 from .arguments import Table
 from .lanes import MAX_LANES
 from .orders import Shuffles, even_slices

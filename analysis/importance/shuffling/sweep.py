@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from ...modelling.trees import Ensemble, with_gaps_lowest
+from ...trees.ensemble import Ensemble, with_gaps_lowest
 from .lanes import LANE_STEP, MAX_LANES
 from .orders import even_slices
 from .walk import MAX_ROWS, Block, Scratch, walk

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uintp  # An unsigned index spares Numba's test for a negative one.
 
 from ...compiled import called_by_compiled, compiled, lowest_bit
-from ...modelling.trees import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
+from ...trees.ensemble import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
 from .lanes import MAX_LANES, add_to_lanes, lanes_at_most
 
 # A walker is one int64. From the lowest bit: a mask of repeats, the group, the row, and the node,

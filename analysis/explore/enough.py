@@ -1,0 +1,145 @@
+"""Which few are enough? The skill of models that keep only the first drivers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..importance.shuffle import shuffle
+from ..modelling.leaf_size import with_leaf_size
+from ..modelling.recipe import Recipe
+from ..running.run import Run
+from ..study.column_edits import with_columns
+from ..study.feature import Feature
+from ..study.outcome import Outcome
+from ..study.prepared import prepared, refit_splits
+from ..study.settings import VERDICTS, Family
+from ..study.splits import Split, Splitter
+from ..study.study import Study, result
+from ..verdicts.refits import Columns, Estimate
+from ..verdicts.tiers import drivers, refits_of, verdicts
+from .refitting import recipe_of, refit
+
+# Each length of list is refitted 15 times. Large leaves need fewer trees to settle.
+TREES, TREES_FOR_SMALL_LEAVES, SMALL_LEAF = 25, 50, 10
+CHOOSING_SHARE, SHUFFLES = 0.35, 2
+# Every length up to this is tried. After it, each is a third longer than the last.
+EVERY_LENGTH = 8
+STEPS_BEYOND = 2
+# As shares of the best skill: a loss that never matters, and one that noise never excuses.
+NEGLIGIBLE, MOST_LOST = 0.02, 0.05
+
+
+class Length(NamedTuple):
+    """The first `kept` drivers. `loss` is their skill's shortfall from the best length's."""
+
+    kept: int
+    skill: Estimate
+    loss: Estimate
+
+
+@dataclass(frozen=True)
+class ShortList:
+    """`lengths` ends with all the drivers. `enough` is the shortest that will do, and None where there is no skill.
+
+    `held` is the share of refits that, by themselves, chose the same drivers for a list that long.
+    """
+
+    order: tuple[Family, ...]
+    lengths: tuple[Length, ...]
+    enough: Length | None
+    held: float
+
+    @property
+    def names(self) -> list[str]:
+        return [driver.name for driver in self.order[: self.enough.kept]] if self.enough else []
+
+    @property
+    def spare_columns(self) -> list[str]:
+        return [name for driver in self.order[self.enough.kept :] for name in driver.columns] if self.enough else []
+
+
+@result(*VERDICTS)
+def short_list(study: Study, run: Run) -> ShortList:
+    """Each refit orders the drivers from its own training rows, so the rows that score a list never chose it."""
+    ranked = drivers(study)
+    if not verdicts(study, run.part(0, 0.2)).has_skill:
+        return ShortList(tuple(ranked), (), None, 0.0)
+    study = with_leaf_size(study, run)
+    interval, worth = refits_of(study, run).interval, _worth(study, run.part(0.2, 0.35, "Ordering the drivers"))
+    skills = {len(ranked): _skills(study, run.part(0.35, 0.45, "Refitting with all drivers"), len(ranked))}
+    kept = 0
+    while True:
+        best = max(skills.values(), key=np.mean)
+        lengths = [Length(k, interval(skills[k]), interval(best - skills[k])) for k in sorted(skills)]
+        enough = next(length for length in lengths if _will_do(length, float(best.mean())))
+        kept += 1 if kept < EVERY_LENGTH else kept // 3
+        if kept >= len(ranked) or lengths.index(enough) + STEPS_BEYOND < len(lengths) - 1:
+            break
+        start, end = (1 - 0.55 * 0.8**tried for tried in (len(skills) - 1, len(skills)))
+        skills[kept] = _skills(study, run.part(start, end, f"Refitting with the first {kept}"), kept)
+    places = np.argsort(np.argsort(-worth, kind="stable"))
+    # By how often a driver made the list, so that the names are those whose skill was measured.
+    chosen = np.lexsort((places.mean(axis=0), -(places < enough.kept).mean(axis=0)))[: enough.kept]
+    order = sorted(range(len(ranked)), key=lambda at: (at not in chosen, places[:, at].mean()))
+    held = float((places[:, chosen] < enough.kept).all(axis=1).mean())
+    return ShortList(tuple(ranked[at] for at in order), tuple(lengths), enough, held)
+
+
+def keeping_only(study: Study, found: ShortList) -> Study:
+    return with_columns(study, dict.fromkeys(found.spare_columns, False))
+
+
+def _will_do(length: Length, best: float) -> bool:
+    loss = length.loss
+    return loss.value <= NEGLIGIBLE * abs(best) or (loss.low <= 0 and loss.value <= MOST_LOST * best)
+
+
+def _recipe(study: Study) -> Recipe:
+    recipe = recipe_of(study)
+    return replace(recipe, trees=min(recipe.trees, TREES_FOR_SMALL_LEAVES if recipe.leaf < SMALL_LEAF else TREES))
+
+
+@result(*VERDICTS)
+def _worth(study: Study, run: Run) -> np.ndarray:
+    """Refits × drivers: importance on rows set aside from that refit's training rows."""
+    ready, inner = prepared(study), []
+    for number, (train, _) in enumerate(refit_splits(study)):
+        splitter = ready.splitter if ready.splitter.can_split(train) else Splitter()
+        inner.append((number, splitter.split(train, CHOOSING_SHARE, number)))
+    task = partial(_drops, ready.features, ready.outcome, _recipe(study), [d.columns for d in drivers(study)])
+    return np.array(run.map(task, inner, ""))
+
+
+def _drops(
+    inputs: Sequence[Feature],
+    outcome: Outcome,
+    recipe: Recipe,
+    groups: list[Columns],
+    item: tuple[int, Split],
+    run: Run,
+) -> np.ndarray:
+    fitted = refit(inputs, outcome, recipe, *item, run.part(0, 0.6))
+    return np.nan_to_num(shuffle(fitted, groups, outcome.skill_metric, SHUFFLES, run.part(0.6, 1)).mean(axis=1))
+
+
+@result(*VERDICTS)
+def _skills(study: Study, run: Run, kept: int) -> np.ndarray:
+    """For each refit, the held-out skill of its own first drivers."""
+    ready, ranked = prepared(study), drivers(study)
+    lists = [
+        {name for at in np.argsort(-each, kind="stable")[:kept] for name in ranked[at].columns}
+        for each in _worth(study)
+    ]
+    items = list(enumerate(zip(refit_splits(study), lists, strict=True)))
+    return np.array(run.map(partial(_skill, ready.features, ready.outcome, _recipe(study)), items, ""))
+
+
+def _skill(
+    inputs: Sequence[Feature], outcome: Outcome, recipe: Recipe, item: tuple[int, tuple[Split, set[str]]], run: Run
+) -> float:
+    number, (split, names) = item
+    fitted = refit([feature for feature in inputs if feature.name in names], outcome, recipe, number, split, run)
+    return fitted.problem.test_skill(fitted.model)

@@ -1,0 +1,205 @@
+"""study.json: a study's choices and its last answer, without its rows."""
+
+import json
+from dataclasses import asdict, dataclass, fields, replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError, nearest_name_hint
+from .study.migration import from_format_1
+from .study.settings import Settings
+from .study.study import Study
+from .tables import ReadOptions, Table, column_kind
+from .text import listing
+from .verdicts.tiers import TIER_LABELS, Tier, Verdicts
+
+FORMAT = "whatmatters-study"
+VERSION = 2
+MOST_BYTES = 20 * 2**20
+KINDS_IN_WORDS: dict[type, str] = {dict: "names with their values", list: "a list", str: "text"}
+
+
+@dataclass(frozen=True)
+class TierMove:
+    """A tier is None where the driver is absent."""
+
+    name: str
+    before: Tier | None
+    after: Tier | None
+
+    def __str__(self) -> str:
+        before, after = (TIER_LABELS[tier] if tier else "absent" for tier in (self.before, self.after))
+        return f"{self.name}: {before} → {after}"
+
+
+@dataclass(frozen=True)
+class SavedStudy:
+    settings: Settings
+    reading: ReadOptions
+    table_name: str
+    fingerprint: str
+    kinds: dict[str, str]
+    # By columns: the driver's name and its tier.
+    tiers: dict[frozenset[str], tuple[str, Tier]]
+
+    def applied_to(self, table: Table) -> tuple[Study, list[str]]:
+        """The study on this table, keeping what fits, and sentences on what differs."""
+        settings = self.settings
+        if settings.target not in table.frame:
+            hint = nearest_name_hint(settings.target, table.frame)
+            raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
+        fitting = settings.limited_to(set(table.frame))
+        notes = self._differences(table)
+        if (fitting.group_by, fitting.time_by) != (settings.group_by, settings.time_by):
+            notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
+        if fitting.weight_by != settings.weight_by:
+            notes.append(f"Without {settings.weight_by}, every row counts the same.")
+        for key, question in (("segment_by", "segments"), ("period_by", "comparison of periods")):
+            if getattr(fitting, key) != getattr(settings, key):
+                notes.append(f"Without {getattr(settings, key)}, the report has no {question}.")
+        return Study(table, fitting), notes
+
+    def about(self, target: str) -> "SavedStudy":
+        """The same choices for another target. The old tiers say nothing of it."""
+        return replace(self, settings=self.settings.retargeted(target), tiers={})
+
+    def _differences(self, table: Table) -> list[str]:
+        if table.fingerprint == self.fingerprint:
+            return []
+        kinds, renamed = _kinds(table), self._renamed(table)
+        changes = {
+            "Columns that seem to be renamed": [f"{old} → {new}" for old, new in renamed.items()],
+            "Columns that are gone": [name for name in self.kinds if name not in kinds and name not in renamed],
+            "New columns": [name for name in kinds if name not in self.kinds and name not in renamed.values()],
+            "Columns of another kind": [
+                f"{name} ({old} → {kinds[name]})" for name, old in self.kinds.items() if kinds.get(name, old) != old
+            ],
+        }
+        notes = [f"{label}: {listing(names, 20)}." for label, names in changes.items() if names]
+        return [f"These are not the data that the study was saved with ({self.table_name}).", *notes]
+
+    def _renamed(self, table: Table) -> dict[str, str]:
+        """Old name to new, for a column of the same kind that has a like name, or stands between the same others."""
+        kinds, renamed = _kinds(table), dict[str, str]()
+        before, after = list(self.kinds), list(kinds)
+        edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        in_place = {before[i]: after[k] for what, i, j, k, m in edits if what == "replace" and j - i == m - k == 1}
+        for old in (name for name in before if name not in kinds):
+            free = [
+                n for n in after if n not in self.kinds and n not in renamed.values() and kinds[n] == self.kinds[old]
+            ]
+            if matches := [name for name in free if _letters(name) == _letters(old)] or {in_place.get(old)} & {*free}:
+                renamed[old] = str(next(iter(matches)))
+        return renamed
+
+    def moves(self, judged: Verdicts, table: Table) -> list[TierMove]:
+        """Drivers whose tier differs. A family that gained or lost members is matched by its overlap."""
+        if not self.tiers:
+            return []
+        renamed = self._renamed(table)
+        tiers = {frozenset(renamed.get(name, name) for name in columns): was for columns, was in self.tiers.items()}
+        moves, unmatched = [], dict(tiers)
+        for verdict in judged.ranking:
+            closest = max(tiers, key=lambda old: len(old & {*verdict.columns}) / len(old | {*verdict.columns}))
+            before = None
+            if closest & {*verdict.columns}:
+                before = tiers[closest][1]
+                unmatched.pop(closest, None)
+            moves.append(TierMove(verdict.name, before, verdict.tier))
+        present = {column for verdict in judged.ranking for column in verdict.columns}
+        for columns, (name, tier) in unmatched.items():
+            if not columns & present:
+                moves.append(TierMove(name, tier, None))
+        return [move for move in moves if move.before != move.after]
+
+
+def study_json(study: Study, judged: Verdicts | None = None) -> str:
+    """Without `judged` the choices are saved alone, and a later table has no tiers to be compared with."""
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "data": {
+            "name": study.table.name,
+            "fingerprint": study.table.fingerprint,
+            "rows": len(study.table.frame),
+            "columns": _kinds(study.table),
+        },
+        "reading": asdict(study.table.requested),
+        "settings": study.settings.to_dict(),
+        "ranking": [
+            {"name": v.name, "columns": v.columns, "importance": v.importance, "tier": v.tier}
+            for v in (judged.ranking if judged else ())
+        ],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def load_study_file(path: Path) -> SavedStudy:
+    try:
+        with path.open("rb") as file:
+            return load_study(file.read(MOST_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"The study {path} cannot be opened: {error.strerror}.") from None
+
+
+def load_study(data: bytes | str) -> SavedStudy:
+    if len(data) > MOST_BYTES:
+        raise InputError(f"This is not a saved study: one is at most {MOST_BYTES // 2**20} MB.")
+    try:
+        # Half of a surrogate pair is valid JSON, but is not text.
+        document = json.loads(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The study is damaged: it is not valid JSON ({error}). Save it again.") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("This is not a What Matters study. Choose a study.json that the Report page saved.")
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"The study is from a newer What Matters (format version {version}; this one reads up to {VERSION}). "
+            "Upgrade What Matters to open it."
+        )
+    try:
+        return _saved_study(document)
+    except InputError as error:
+        raise InputError(f"The study is damaged: {str(error).rstrip('.')}. Save it again.") from None
+
+
+def _saved_study(document: dict[str, Any]) -> SavedStudy:
+    if isinstance(document.get("version"), bool) or document.get("version") not in range(1, VERSION + 1):
+        raise InputError(f'"version" should hold a whole number from 1 to {VERSION}')
+    data, settings, reading = (_part(document, key, dict) for key in ("data", "settings", "reading"))
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := [name for name in reading if name not in known]:
+        raise InputError(f'"reading" holds "{unknown[0]}", and should hold only {listing(known, 9)}')
+    return SavedStudy(
+        Settings.from_dict(from_format_1(settings) if document["version"] == 1 else settings),
+        ReadOptions(**reading),
+        _part(data, "name", str, "data."),
+        _part(data, "fingerprint", str, "data."),
+        {name: str(kind) for name, kind in _part(data, "columns", dict, "data.").items()},
+        dict(_tier(entry, f"ranking[{at}].") for at, entry in enumerate(_part(document, "ranking", list))),
+    )
+
+
+def _tier(entry: Any, path: str) -> tuple[frozenset[str], tuple[str, Tier]]:
+    columns, tier = _part(entry, "columns", list, path), _part(entry, "tier", str, path)
+    if not columns or not all(isinstance(name, str) for name in columns):
+        raise InputError(f'"{path}columns" should hold a list of column names')
+    if tier not in TIER_LABELS:
+        raise InputError(f'"{path}tier" should hold one of {", ".join(TIER_LABELS)}')
+    return frozenset(columns), (_part(entry, "name", str, path), tier)
+
+
+def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
+    if not isinstance(holder, dict) or not isinstance(holder.get(key), kind):
+        raise InputError(f'"{path}{key}" should hold {KINDS_IN_WORDS[kind]}')
+    return holder[key]
+
+
+def _kinds(table: Table) -> dict[str, str]:
+    return {name: column_kind(table.frame[name]) for name in table.frame}
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

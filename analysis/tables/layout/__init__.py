@@ -1,0 +1,1 @@
+"""Where the table lies among a file's titles, headers and footers."""

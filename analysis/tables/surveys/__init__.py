@@ -1,0 +1,1 @@
+"""Ordered scales and multi-select answers."""

@@ -1,0 +1,1 @@
+"""Our forest builder, and tree models as the arrays that the kernels walk."""

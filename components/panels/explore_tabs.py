@@ -1,0 +1,131 @@
+"""The Explore page's first three questions, and how an answer is laid out there and in the report."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from whatmatters.analysis.explore import questions
+from whatmatters.analysis.explore.enough import ShortList, keeping_only
+from whatmatters.analysis.explore.questions import Answer, Question, Topic, Unanswered
+from whatmatters.analysis.explore.segments import segment_columns, suggested_columns
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.explore.charts import charts_of
+from whatmatters.analysis.report.explore.section import QUESTIONS, Section, Voice
+from whatmatters.analysis.report.explore.sections import section_of
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import count
+
+from ..session import state, waiting
+from ..shell import PAGES
+from ..widgets.chart_frame import draw
+from ..widgets.controls import bound, with_label
+from ..widgets.escaping import bullets, literal
+
+
+def controls_row(name: str) -> DeltaGenerator:
+    return st.container(key=f"row-{name}", horizontal=True, vertical_alignment="center")
+
+
+def own_key(name: str, study: Study) -> str:
+    """A choice that is not yet in the report lasts while the table and the target do."""
+    return f"{name}-{study.table.fingerprint[:12]}-{study.settings.target}"
+
+
+def add_to_report(name: str, added: bool, edit: Callable[[Study, bool], Study]) -> None:
+    bound(
+        st.toggle,
+        "Add to report",
+        added,
+        edit,
+        key=f"add-{name}",
+        help="Puts it in the deck, the page and the workbook.",
+    )
+
+
+def answer_to(question: Question) -> Answer:
+    return waiting.need(questions.attempt, question.study, *question.args)
+
+
+def show_answer(study: Study, question: Question, lead: DeltaGenerator | None = None) -> Answer:
+    """The sentence goes in `lead`, where that is given."""
+    answer = answer_to(question)
+    if isinstance(answer, Unanswered):
+        st.warning(literal(answer.why), icon=":material/warning:")
+    else:
+        show_section(study, section_of(question.topic, answer, Voice.of(study)), lead)
+    return answer
+
+
+def show_section(study: Study, section: Section, lead: DeltaGenerator | None = None) -> None:
+    (lead or st).markdown(f"**{literal(section.sentence)}**", width="stretch")
+    charts = [(chart, f"{section.topic}-{at}", wide) for at, (chart, wide) in enumerate(charts_of(study, section))]
+    for chart, key, wide in charts:
+        if wide:
+            draw(chart, key)
+    if section.details:
+        bullets(section.details)
+    narrow = [(chart, key) for chart, key, wide in charts if not wide]
+    for start in range(0, len(narrow), 2):
+        for place, (chart, key) in zip(st.columns(2), narrow[start : start + 2], strict=False):
+            with place:
+                draw(chart, key)
+
+
+def segments(study: Study) -> None:
+    chosen, suggested = study.settings.segment_by, waiting.need(suggested_columns, study)
+    names = list(dict.fromkeys([*suggested, *segment_columns(study), *filter(None, [chosen])]))
+    labelled = with_label(study)
+    with controls_row("segments"):
+        st.write("Segment by")
+        by = st.selectbox(
+            "Segment by", names, names.index(chosen) if chosen else 0, key=own_key("segment-by", study), width=420,
+            format_func=lambda name: labelled(name) + " (suggested)" * (name in suggested),
+            label_visibility="collapsed", persist_state="session",
+        )  # fmt: skip
+        st.space("stretch")
+        add_to_report("segments", by == chosen, lambda study, on: study.changed(segment_by=by if on else None))
+    show_answer(study, questions.about_segments(study, by))
+
+
+def interactions(study: Study) -> None:
+    _follow_up(study, questions.about_interactions(study))
+
+
+def short_list(study: Study) -> None:
+    actions, found = _follow_up(study, questions.about_short_list(study))
+    if isinstance(found, ShortList) and found.spare_columns:
+        actions.button("Keep only these", on_click=_keep_only, args=[found], type="primary")
+
+
+def _keep_only(found: ShortList) -> None:
+    description = f"leaving out {count(len(found.spare_columns), 'column')} beyond the short list"
+    state.change(description, lambda study: keeping_only(study, found), announce=True)
+
+
+def _follow_up(study: Study, question: Question) -> tuple[DeltaGenerator, Answer]:
+    """These have nothing to choose, so the sentence shares its row with the buttons."""
+    topic = question.topic
+    with controls_row(topic):
+        lead, actions = st.container(), st.container(width="content")
+        added = any(each.topic == topic for each in questions.asked(study))
+        add_to_report(topic, added, lambda study, on: questions.with_follow_up(study, topic, on))
+    return actions, show_answer(study, question, lead)
+
+
+def answers_in_report(study: Study) -> dict[Topic, Answer]:
+    return {each.topic: answer_to(each) for each in questions.asked(study, state.current_work().compared)}
+
+
+def unanswered(briefing: Briefing) -> None:
+    for topic, answer in briefing.answers.items():
+        if isinstance(answer, Unanswered):
+            with controls_row(f"unanswered-{topic}"):
+                st.warning(literal(f'"{QUESTIONS[topic]}" is not answered. {answer.why}'), icon=":material/warning:")
+                st.page_link(PAGES["Explore"], label="Go to Explore", width="content")
+
+
+def in_report(briefing: Briefing) -> None:
+    for section in briefing.sections:
+        st.subheader(section.question, anchor=False)
+        show_section(briefing.study, section)

@@ -1,0 +1,68 @@
+"""The Model page's pieces: scores, the still frame of the box plots, and the other stops."""
+
+import html
+
+import streamlit as st
+
+from whatmatters.analysis.importance.assessment import Assessment, assessment
+from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
+from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.charts.model import box_range, importance_curve, score_curve
+from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import number
+
+from ..session import waiting
+from ..widgets.chart_frame import draw
+
+CURVE_COLUMNS = 12
+NEARBY_PREVIEWS = 5
+
+
+def scores(assessed: Assessment) -> None:
+    values = {"Train": assessed.train_score, "Test": assessed.test_score, "Constant guess": assessed.constant_score}
+    cells = "".join(f"<div><span>{label}</span><b>{number(value)}</b></div>" for label, value in values.items())
+    st.html(f'<div class="wm-scores">{cells}<em>Score: {html.escape(assessed.metric.label)}</em></div>')
+
+
+def still_frame(study: Study, assessed: Assessment, most: int) -> tuple[list[str], tuple[float, float]]:
+    """The row order of the first stop seen, and an axis that only grows, so nothing jumps during a drag."""
+    key = assessment.key(study.changed(min_samples_leaf=None))
+    frame = st.session_state.get("box_frame")
+    if not frame or frame["key"] != key:
+        frame = st.session_state.box_frame = {"key": key, "order": assessed.order, "low": 0.0, "high": 0.0}
+    order = assessed.strongest(most, frame["order"])
+    low, high = box_range(assessed, order)
+    frame["low"], frame["high"] = min(low, frame["low"]), max(high, frame["high"])
+    return order, (frame["low"], frame["high"])
+
+
+def sort_button() -> None:
+    st.button("Sort again", type="tertiary", on_click=st.session_state.pop, args=["box_frame", None], key="sort")
+
+
+def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) -> None:
+    """Ask for the other stops, nearest first, and draw those that have arrived."""
+    nearest_first = sorted(stops, key=lambda stop: abs(stops.index(stop) - stops.index(current)))
+    full = [study.changed(min_samples_leaf=stop) for stop in nearest_first]
+    previews = [preview for each in full if (preview := preview_of(each))]
+    waiting.prefetch(assessment.job(each) for each in previews[:NEARBY_PREVIEWS])
+    if worth_prefetching(study):
+        waiting.prefetch((assessment.job(each) for each in full), redraw=True)
+
+    # Never previews: a leaf size is coarser on a sample than on the whole table.
+    ready = sorted(filter(None, map(assessment.ready, full)), key=lambda assessed: assessed.leaf)
+    if not ready:
+        return
+    footer = wording.footer(full[0])
+    if len(ready) < len(stops):
+        footer += f" · {len(ready)} of {len(stops)} leaf sizes so far"
+    left, right = st.columns(2)
+    with left:
+        draw(score_curve(ready, stops, current, footer), "scores")
+    with right:
+        on_train = bool(st.session_state.get("curve_on_train"))
+        labels = Relabelling(study)
+        drawn = labels.names(ready[0].strongest(CURVE_COLUMNS, order))
+        chart = importance_curve([*map(labels.assessment, ready)], stops, current, drawn, on_train, footer)
+        draw(chart, "leaves", lambda: st.toggle("Training rows", key="curve_on_train", persist_state="session"))

@@ -1,0 +1,219 @@
+"""Opening a file, a saved study or a sample. A failure leaves the current study as it was."""
+
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from uuid import uuid4
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.running.jobs import explain
+from whatmatters.analysis.saved import FORMAT, MOST_BYTES, SavedStudy, load_study
+from whatmatters.analysis.study.starting import carried_over, first_study, validated
+from whatmatters.analysis.tables import ReadOptions, Table, read_table
+from whatmatters.analysis.text import shorten
+from whatmatters.samples import SAMPLES
+
+from ..session import state
+from ..session.workspace import Work
+from ..widgets.controls import key_of, renew_key
+from ..widgets.escaping import literal
+
+UPLOADER, READING_FORM = "upload", "reading"
+TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
+FORMATS = f"{TABLE_FORMATS}; or a study.json that you saved."
+# Not parsed, so that a study that is cut short is still known as one.
+STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Without `options` it is read as the waiting study says, or else by guessing."""
+
+    name: str
+    data: bytes
+    options: ReadOptions | None = None
+
+
+def open_sample(key: str) -> None:
+    st.session_state.refused_upload = None
+    state.open_work(Work(SAMPLES[key].study()), f"opening {SAMPLES[key].label}")
+
+
+def open_linked_sample() -> None:
+    """The link is used up, so that neither a reload nor Back puts a fresh sample in place of the user's work."""
+    if (key := st.query_params.get("sample")) is None:
+        return
+    del st.query_params["sample"]
+    if key not in SAMPLES:
+        state.refuse(f'There is no sample "{shorten(key)}". Choose from: {", ".join(SAMPLES)}.')
+        return
+    replaced = state.workspace().work
+    open_sample(key)
+    if replaced and replaced != state.current_work():
+        state.tell(f"The link opened {SAMPLES[key].label}, in place of your work on {replaced.study.table.name}.")
+
+
+def sample_cards() -> None:
+    for place, (key, sample) in zip(st.columns(len(SAMPLES)), SAMPLES.items(), strict=True):
+        with place.container(key=f"card-sample-{key}", height="stretch"):
+            st.button(
+                sample.label,
+                on_click=open_sample,
+                args=[key],
+                type="primary" if key == "titanic" else "secondary",
+                width="stretch",
+            )
+            st.caption(sample.about)
+
+
+def sample_buttons() -> None:
+    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-samples"):
+        st.caption("Samples:", width="content")
+        for key, sample in SAMPLES.items():
+            st.button(sample.label, on_click=open_sample, args=[key], type="tertiary")
+
+
+def earlier_buttons() -> None:
+    """The tables that were open before, each as it was left."""
+    if not (earlier := state.workspace().earlier):
+        return
+    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-earlier"):
+        st.caption("Back to:", width="content")
+        for work in reversed(earlier):
+            table = work.study.table
+            name = shorten(table.name, 28) + (f", {shorten(table.used.sheet or '', 14)}" if table.sheets[1:] else "")
+            st.button(literal(name), f"earlier-{work.fingerprint}", on_click=_return_to, args=[work], type="tertiary")
+
+
+def _return_to(work: Work) -> None:
+    if work is not state.workspace().work:
+        state.open_work(work, f"return to {shorten(work.study.table.name)}")
+
+
+def uploader(label: str) -> None:
+    file = st.file_uploader(label, key=key_of(UPLOADER), help=FORMATS)
+    if file is None:
+        state.show_problem(UPLOADER)
+        _waiting_study_note()
+        return
+    data = file.getvalue()
+    if STUDY_START.match(data, 0, MOST_BYTES):
+        _open_study(data)
+    else:
+        open_upload(Upload(file.name, data))
+    empty_uploader(UPLOADER)
+    st.rerun()
+
+
+def open_upload(upload: Upload, *, again: bool = False) -> None:
+    """`again` is the open file read in another way, which keeps the choices that still fit."""
+    try:
+        if again:
+            _open_again(upload)
+        else:
+            _open_new(upload)
+    except Exception as error:
+        kept = " Your current study is unchanged." if state.workspace().work else ""
+        message = f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}"
+        state.refuse(message, READING_FORM if again else UPLOADER)
+        st.session_state.refused_upload = None if again else upload
+    else:
+        st.session_state.refused_upload = None
+
+
+def empty_uploader(name: str) -> None:
+    file = st.session_state.get(key_of(name))
+    renew_key(name)
+    # Streamlit would hold the bytes until the tab closes, even after "Forget".
+    if file and (context := get_script_run_ctx()):
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def _waiting_study_note() -> None:
+    space = state.workspace()
+    if (saved := space.waiting_study) is None:
+        return
+    if space.work and space.work.saved is saved:
+        st.info("The study will also apply to the next table that you upload.")
+    else:
+        st.info(literal(f"The study is ready. Now upload its table ({saved.table_name}) or a newer one."))
+    st.button("Set the study aside", on_click=setattr, args=[space, "waiting_study", None])
+
+
+def _open_new(upload: Upload) -> None:
+    """A table that the waiting study does not fit opens without it."""
+    space, description = state.workspace(), f"opening {shorten(upload.name)}"
+    table, misfit = None, None
+    if saved := space.waiting_study:
+        try:
+            table = read(upload, saved.reading)
+            state.open_work(
+                _with_saved(saved, table, upload.data), f"{description} with the saved study", announce=True
+            )
+            space.waiting_study = None
+            return
+        except InputError as error:
+            misfit = error
+    if table is None or table.requested != (upload.options or ReadOptions()):
+        table = read(upload)
+    state.open_work(Work(first_study(table), upload.data), description)
+    if misfit:
+        state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
+
+
+def _open_again(upload: Upload) -> None:
+    work, table, saved = state.current_work(), read(upload), state.workspace().waiting_study
+    description = f"reading {shorten(upload.name)} again"
+    if saved and saved is not work.saved:
+        with suppress(InputError):
+            state.open_work(_with_saved(saved, table, upload.data), f"{description}, with the study", announce=True)
+            return
+    wanted = work.before_rereading or work.study
+    study = carried_over(wanted, table)
+    fits = study.settings == wanted.settings
+    state.open_work(replace(work, study=study, before_rereading=None if fits else wanted), description)
+    if not fits:
+        state.tell(f"The target is {study.settings.target}. Choices that do not fit this reading are set aside.")
+
+
+def _open_study(data: bytes) -> None:
+    """It applies to the open table, and waits for the next: that may be the one that it was meant for."""
+    space = state.workspace()
+    try:
+        space.waiting_study = saved = load_study(data)
+    except InputError as error:
+        state.refuse(str(error), UPLOADER)
+        return
+    state.clear_messages()
+    if (work := space.work) is None:
+        return
+    try:
+        table = work.study.table
+        if work.source is not None and saved.reading != table.requested:
+            table = read(Upload(table.name, work.source, saved.reading))
+        state.open_work(_with_saved(saved, table, work.source), "opening the saved study", announce=True)
+    except InputError as error:
+        state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
+
+
+def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER) -> Table:
+    options = upload.options or otherwise or ReadOptions()
+    label = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)")
+    place = st.session_state.dock.empty()
+    row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
+    bar = row.progress(0.0, label)
+    # The click starts a new run of the page, which ends this one at the bar's next move.
+    row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=empty_uploader, args=[uploader])
+    try:
+        return read_table(upload.data, name=upload.name, progress=partial(bar.progress, text=label), **asdict(options))
+    finally:
+        place.empty()
+
+
+def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:
+    study, notes = saved.applied_to(table)
+    return Work(validated(study), source, saved, tuple(notes))

@@ -1,0 +1,85 @@
+"""What the user does with the report: word it, present it and save it."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.exports.files import EXPORTS, export
+from whatmatters.analysis.saved import study_json
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.settings import limits
+from whatmatters.analysis.study.study import Study
+
+from ..session import state
+from ..widgets.controls import bound, setting, with_label
+
+
+def toolbar(briefing: Briefing) -> None:
+    with st.popover("Edit", icon=":material/edit:"), st.container(width=420):
+        _wording_controls(briefing)
+    st.button("Present", icon=":material/slideshow:", on_click=lambda: st.session_state.update(presenting=True))
+    with st.popover("Export", icon=":material/download:"):
+        if briefing.preview:
+            st.caption("This is a preview. The exports open with the full result.")
+        for key in EXPORTS:
+            if key == "study" and briefing.preview:
+                choices = study_json(state.current_study())
+                st.download_button("Study, choices only", choices, "study.json", on_click="ignore", width="stretch")
+            elif key != "deck":
+                _download(key, briefing, width="stretch")
+    _download("deck", briefing, type="primary", icon=":material/download:")
+
+
+def _download(key: str, briefing: Briefing, **look: Any) -> None:
+    kind = EXPORTS[key]
+    make = partial(export, key, briefing)
+    st.download_button(
+        kind.label, make, kind.file_name, kind.mime, on_click="ignore", disabled=briefing.preview, **look
+    )
+
+
+def _wording_controls(briefing: Briefing) -> None:
+    settings, outcome = briefing.study.settings, dataset(briefing.study).outcome
+    bound(
+        st.text_input, "Title", settings.title or "", lambda study, title: study.changed(title=title.strip() or None),
+        placeholder=briefing.finding_headline, max_chars=160,
+    )  # fmt: skip
+    left, right = st.columns(2)
+    with left:
+        low, high = limits("drivers")
+        setting(
+            st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high,
+            help="The others share one bar, and so do the columns with no evidence.",
+        )  # fmt: skip
+    if outcome.classes:
+        with right:
+            bound(
+                st.selectbox, "Class of interest", outcome.classes[outcome.class_index(settings.class_of_interest)],
+                lambda study, name: study.changed(class_of_interest=name), options=outcome.classes,
+            )  # fmt: skip
+    ranked = [name for verdict in briefing.verdicts.ranking for name in (verdict.name, *verdict.columns)]
+    left, right = st.columns(2)
+    name = left.selectbox(
+        "Column or family",
+        list(dict.fromkeys([settings.target, *ranked])),
+        format_func=with_label(briefing.study),
+        key="renaming",
+    )
+
+    def rename(study: Study, shown: str) -> Study:
+        names = {**dict(study.settings.display_names), name: shown.strip()}
+        return study.changed(display_names={key: value for key, value in names.items() if value})
+
+    with right:
+        shown = dict(settings.display_names).get(name, "")
+        bound(
+            st.text_input,
+            "Display name",
+            shown,
+            rename,
+            key=f"display-{name}",
+            placeholder=briefing.name(name),
+            max_chars=80,
+        )

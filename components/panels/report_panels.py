@@ -1,0 +1,125 @@
+"""The Report page's sections: effects, what to fix, reasons, trust, comparing two, a second opinion and the numbers."""
+
+import pandas as pd
+import streamlit as st
+
+from whatmatters.analysis.collinearity.families import families_in_use
+from whatmatters.analysis.report import tabulation, wording
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.charts.effects import effect_chart, priorities_chart
+from whatmatters.analysis.report.reasons import reason
+from whatmatters.analysis.text import count
+from whatmatters.analysis.verdicts.comparison import compare
+from whatmatters.analysis.verdicts.second_opinion import second_opinion
+
+from ..session import state, waiting
+from ..widgets.chart_frame import draw
+from ..widgets.controls import key_of, set_widget
+from ..widgets.escaping import aside, bullets, literal, say
+from .family_editor import merge
+from .finding_list import finding_rows
+
+
+def effects(briefing: Briefing) -> None:
+    curves = briefing.curves
+    if not curves:
+        st.write("No driver has a tier, so there is no effect to show.")
+    for start in range(0, len(curves), 2):
+        for index, place in enumerate(st.columns(2)[: len(curves) - start], start):
+            with place:
+                draw(effect_chart(curves[index], briefing.footer), f"effect-{index}")
+    if weaker := len(briefing.curves_by_driver) - len(curves):
+        aside(f"For {count(weaker, 'weaker driver')}, raise Drivers to show under Edit.")
+
+
+def priorities(briefing: Briefing) -> None:
+    assert briefing.priorities is not None
+    draw(priorities_chart(briefing.priorities, briefing.footer), "priorities")
+
+
+def why_not(briefing: Briefing) -> None:
+    reasons = {briefing.name(v.name): why for v in briefing.verdicts.ranking if (why := reason(v, briefing.names))}
+    if not briefing.verdicts.has_skill:
+        say(briefing.skill_sentence)
+    elif reasons:
+        bullets([f"{name}: {why}" for name, why in reasons.items()])
+    else:
+        st.write("Every column that was used is a driver of its own.")
+
+
+def trust(briefing: Briefing) -> None:
+    bullets(briefing.trust)
+    if briefing.findings:
+        with st.container(key="card-all-findings", gap="xsmall"):
+            finding_rows(briefing.findings, "trust")
+
+
+def compare_two(briefing: Briefing) -> None:
+    names = list(dict.fromkeys([*(v.name for v in briefing.verdicts.ranking), *briefing.verdicts.members]))
+    if len(names) < 2:
+        st.write("There is only one driver.")
+        return
+    left, right = st.columns(2)
+    options = {"index": None, "format_func": briefing.name, "persist_state": "session"}
+    first = left.selectbox("Is this one more important…", names, key=key_of("compare_first"), **options)  # type: ignore[call-overload]
+    second = right.selectbox("…than this one?", names, key=key_of("compare_second"), **options)  # type: ignore[call-overload]
+    if first is None or second is None or first == second:
+        same = first is not None and first == second
+        st.caption(
+            "Both sides are now one driver. Choose another, or press Undo if you have just grouped them."
+            if same
+            else "Choose two drivers. A family's members are at the end of the list."
+        )
+        return
+    shown = tuple((name, briefing.names.short(name)) for name in names)
+    comparison = waiting.need(compare, briefing.study, first, second, shown)
+    with st.container(key="card-comparison", gap="xsmall"):
+        st.markdown(f"**{literal(comparison.answer)}**")
+        say(comparison.detail)
+        if comparison.to_group:
+            st.button("Group them", on_click=_group_and_compare, args=[briefing, comparison.to_group])
+        aside(briefing.footer)
+
+
+def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
+    """The question stays, now about the family that took each side in."""
+    known = {verdict.name: verdict.columns for verdict in briefing.verdicts.ranking}
+    merge(*columns)
+    homes = {column: family.name for family in families_in_use(state.current_study()) for column in family.columns}
+    for side in ("compare_first", "compare_second"):
+        name = st.session_state[key_of(side)]
+        if name in known:
+            set_widget(side, homes.get(known[name][0], name))
+
+
+def other_models(briefing: Briefing) -> None:
+    opinions = waiting.need(second_opinion, briefing.study)
+    say(wording.opinion_sentence(opinions))
+    st.dataframe(tabulation.opinion_table(briefing, opinions), hide_index=True)
+    aside(f"{briefing.footer}. Each model is refitted on the same splits.")
+
+
+def numbers(briefing: Briefing) -> None:
+    _show(tabulation.ranking_table(briefing))
+    aside(tabulation.ranking_key(briefing))
+    if (members := tabulation.members_table(briefing)) is not None:
+        st.subheader("Members and options, each alone", anchor=False)
+        _show(members)
+
+
+def _show(table: pd.DataFrame) -> None:
+    formats = {name: st.column_config.NumberColumn(format=spec) for name, spec in tabulation.PRINTED.items()}
+    st.dataframe(tabulation.rounded(table), hide_index=True, column_config=formats, placeholder="")
+
+
+def since_saved(briefing: Briefing) -> None:
+    """What differs from the saved study that this work was opened from."""
+    work = state.current_work()
+    same_target = work.saved and work.saved.settings.target == briefing.study.settings.target
+    if work.saved and same_target and work.saved_notes and not briefing.preview:
+        moves = work.saved.moves(briefing.verdicts, briefing.study.table)
+        with st.container(key="card-since", gap="xsmall"):
+            st.subheader("Since the saved study", anchor=False)
+            bullets(
+                [*work.saved_notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))]
+            )

@@ -1,0 +1,134 @@
+"""The Data page's panels on the table: its columns, how the file was read, and how long it is kept."""
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.study import column_edits, overview
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import Kind, ReadOptions
+from whatmatters.analysis.tables.options import MARK_NAMES
+
+from ..session import browser_tab, state
+from ..session.callbacks import on_change
+from ..session.work_store import KEPT_HOURS
+from ..widgets.controls import key_of, renew_key
+from .opening import READING_FORM, UPLOADER, Upload, open_upload
+
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "shift_jis", "gb18030", "big5", "euc_kr")
+
+
+def column_editor(study: Study) -> None:
+    excluded, target = dataset(study).excluded, study.settings.target
+    table = overview.column_overview(study)
+    roles = [
+        "target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used"
+        for name in table["column"]
+    ]
+    names = Names(study, ())
+    labels = {name: "… " * bool(names.key([name])) + names.short(name, 200) for name in study.table.labels}
+    editor = f"kinds-{study.table.fingerprint[:8]}"
+    key = key_of(editor)
+
+    def edits() -> dict[int, dict[str, Any]]:
+        return st.session_state[key]["edited_rows"]
+
+    def apply() -> None:
+        kinds = {table["column"][int(row)]: edit["kind"] for row, edit in edits().items()}
+        state.change(
+            f"change of kind for {', '.join(kinds)}", lambda study: column_edits.with_columns(study, {}, kinds)
+        )
+        # A new key drops the edit from the widget, which then shows only what the study holds.
+        renew_key(editor)
+
+    st.data_editor(
+        table.assign(role=roles, label=table["column"].map(labels)),
+        key=key,
+        on_change=on_change(key, {}, edits, apply),
+        hide_index=True,
+        disabled=["column", "gaps", "distribution", "values", "role", "label"],
+        column_order=[
+            "column",
+            *["label"] * bool(study.table.labels),
+            "kind",
+            "gaps",
+            "distribution",
+            "values",
+            "role",
+        ],
+        height=min(len(table), 14) * 35 + 38,
+        row_height=35,
+        column_config={
+            "column": st.column_config.TextColumn("Column"),
+            "label": st.column_config.TextColumn("Label", width=240),
+            "kind": st.column_config.SelectboxColumn(
+                "Kind", options=get_args(Kind), required=True, help="Click twice to overrule."
+            ),
+            "gaps": st.column_config.NumberColumn("Gaps", format="localized"),
+            "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, color="#5b9bd5"),
+            "values": st.column_config.TextColumn("Values", width=210 if labels else 250),
+            "role": st.column_config.TextColumn("Role", width=190 if labels else 290),
+        },
+    )
+
+
+def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, again: bool) -> None:
+    """Each guess, to overrule. An empty box stays a guess."""
+    asked = upload.options or ReadOptions()
+    form = f"reading-{again}-{hash((upload.name, asked))}"
+
+    def guess(value: Any, names: dict[str, str] | None = None) -> str:
+        return "Guess" if value is None else f"Guess: {(names or {}).get(value, value)}"
+
+    def choice(
+        label: str, field: str, options: list[str], names: dict[str, str] | None = None, free: bool = False
+    ) -> None:
+        value = getattr(asked, field)
+        options = list(dict.fromkeys([*options, *([value] if value else [])]))
+        st.selectbox(
+            label, options, options.index(value) if value else None, lambda option: (names or {}).get(option, option),
+            key=f"{form}-{field}", placeholder=guess(getattr(used, field), names), accept_new_options=free, width=170,
+        )  # fmt: skip
+
+    with st.form(form, border=False):
+        with st.container(horizontal=True):
+            if sheets or not again:
+                choice("Sheet", "sheet", list(sheets), free=not again)
+            st.number_input(
+                "Header row", 0, value=asked.header_row, key=f"{form}-header_row", placeholder=guess(used.header_row),
+                help="0 if there is no header.", width=170,
+            )  # fmt: skip
+            if not sheets:
+                choice("Separator", "separator", [",", ";", "\t", "|", " "], MARK_NAMES, free=True)
+                choice("Encoding", "encoding", list(ENCODINGS), free=True)
+            choice("Decimal mark", "decimal", [".", ","], MARK_NAMES)
+            choice("Date order", "date_order", list(DATE_ORDERS), DATE_ORDERS)
+        markers = [marker for marker in asked.missing or used.missing or () if marker]
+        missing = st.multiselect("Missing markers", markers, markers, accept_new_options=True, select_all=False)
+        if again:
+            state.show_problem(READING_FORM)
+        submitted = st.form_submit_button("Read the file again")
+    if submitted:
+        values = {field: st.session_state.get(f"{form}-{field}") for field in vars(asked)}
+        values["missing"] = asked.missing if missing == markers else missing
+        try:
+            open_upload(Upload(upload.name, upload.data, ReadOptions(**values)), again=again)
+        except InputError as error:
+            state.refuse(str(error), READING_FORM if again else UPLOADER)
+        st.rerun()
+
+
+def keeping_note() -> None:
+    st.caption(
+        f"Your table and choices stay in this server's memory, for this browser only, until {KEPT_HOURS} hours after "
+        "you last use them or the server stops. Nothing is written to disk."
+    )
+    space = state.workspace()
+    if space.work or space.waiting_study or st.session_state.get("refused_upload"):
+        with st.popover("Forget my data", icon=":material/delete:", type="tertiary"):
+            st.write("This removes your tables and choices from every tab of this browser. There is no Undo.")
+            st.button("Yes, forget it all", type="primary", on_click=browser_tab.forget)

@@ -1,0 +1,1 @@
+"""A visitor's work, and how pages change it and wait for it."""
