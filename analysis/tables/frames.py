@@ -16,7 +16,7 @@ from .notes import quoted
 from .table import Table
 from .values import dates
 from .values.cells import EXACT_INTEGERS, cells_of, text_of
-from .values.inference import ColumnReader, RawColumn
+from .values.inference import MARKED_MISSING, ColumnReader, RawColumn
 
 
 def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
@@ -87,11 +87,11 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     dtype = column.dtype
 
     if isinstance(dtype, pd.CategoricalDtype):
-        return _category(column)
+        return _category(_without_marked_levels(name, column, reader))
     if types.is_datetime64_any_dtype(dtype):
         if column.dt.tz is not None:
             reader.remark_on_time_zone(name)
-        return column.dt.tz_localize(None).astype(dates.UNIT)
+        return _within_the_calendar(name, column, reader).dt.tz_localize(None).astype(dates.UNIT)
     if types.is_timedelta64_dtype(dtype):
         reader.notes.about(name, "Read the durations in {columns} as seconds.")
         return column.dt.total_seconds().to_numpy()
@@ -110,6 +110,23 @@ def _typed(column: pd.Series) -> pd.Series:
         return column.infer_objects()
     is_long = any(isinstance(value, int | np.integer) and abs(int(value)) >= EXACT_INTEGERS for value in column)
     return column if is_long else column.astype("Float64")
+
+
+def _within_the_calendar(name: str, column: pd.Series, reader: ColumnReader) -> pd.Series:
+    """Python's dates end with the year 9999. A database may write "infinity" as a date far beyond."""
+    moments = (column if column.dt.tz is None else column.dt.tz_convert(None)).to_numpy()
+    beyond = dates.beyond_the_calendar(moments)
+    if beyond.any():
+        reader.notes.about(name, "Turned {values} outside the years 1 to 9999 into gaps, in {columns}.", beyond.sum())
+    return column.mask(beyond)
+
+
+def _without_marked_levels(name: str, column: pd.Series, reader: ColumnReader) -> pd.Series:
+    """A declared level such as "N/A" is meant, so only the markers that the caller typed count."""
+    levels = [level for level in column.cat.categories if text_of(level).strip() in (reader.options.missing or ())]
+    if count := int(column.isin(levels).sum()):
+        reader.notes.about(name, MARKED_MISSING, count, map(text_of, levels))
+    return column.cat.remove_categories(levels) if count else column
 
 
 def _category(column: pd.Series) -> pd.Series:

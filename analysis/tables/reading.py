@@ -79,7 +79,7 @@ def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
             frame, used = read_delimited(data, encoding, reader)
     else:
         frame = read_labelled(data, file_format, reader)
-        used = ReadOptions(decimal=options.decimal, encoding=options.encoding)
+        used = ReadOptions(decimal=options.decimal, encoding=None if file_format == "por" else options.encoding)
     used = replace(used, date_order=options.date_order or reader.date_order_used, missing=reader.markers)
     for option in ("sheet", "header_row", "separator", "encoding"):
         if getattr(options, option) is not None and getattr(used, option) is None:

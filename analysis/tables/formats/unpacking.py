@@ -16,7 +16,7 @@ from ...errors import InputError
 from .. import limits
 from ..notes import Notes, quoted
 
-Format = Literal["text", "workbook", "parquet", "sav", "dta", "sas7bdat", "xport"]
+Format = Literal["text", "workbook", "parquet", "sav", "por", "dta", "sas7bdat", "xport"]
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
@@ -24,10 +24,11 @@ ARCHIVE_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipF
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz"}
-_TABLE_SUFFIXES |= {".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"}
+_TABLE_SUFFIXES |= {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
 _TEXT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".arff", ".tab"}  # beside a table, these may only describe it
 _LABELLED: dict[bytes, Format] = {
     rb"\$FL[23]@": "sav",
+    rb"(?s).{456,480}SPSSPORT|.{40}ASCII SPSS PORT FILE": "por",
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": "dta",
     rb"\0{12}\xc2\xea\x81\x60": "sas7bdat",
     rb"HEADER RECORD\*{7}LIB": "xport",
@@ -42,6 +43,7 @@ _OTHER_FORMATS = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
     rb"\x80[\x02-\x05]": "a Python pickle",
     rb"SQLite format 3": "an SQLite database",
+    rb"\0{12}\xc2\xea\x81\x63": "a SAS catalogue (value labels, with no rows)",
     rb"ARROW1": "an Arrow file",
     rb"RD[XA]\d\n": "an R file",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar[\0 ]": "an archive other than zip or gzip",
@@ -85,7 +87,7 @@ def _format(data: bytes) -> Format:
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
         return "parquet"
     for signature, file_format in _LABELLED.items():
-        if re.match(signature, data[:32]):
+        if re.match(signature, data[:500]):
             return file_format
     for signature, description in _OTHER_FORMATS.items():
         if re.match(signature, data[:1024]):

@@ -116,6 +116,11 @@ def _parse(texts: pa.Array, form: str) -> np.ndarray:
     return np.where(real, days + clock, np.datetime64("NaT", "us"))
 
 
+def beyond_the_calendar(moments: np.ndarray) -> np.ndarray:
+    days = moments.astype("datetime64[D]")
+    return (days < np.datetime64("0001-01-01")) | (days > np.datetime64("9999-12-31"))
+
+
 def dates_from_numbers(numbers: pd.Series) -> pd.Series:
     """Years, spreadsheet day numbers, 20240131 or Unix time, told apart by their size."""
     numbers = numbers.where(np.isfinite(numbers))
