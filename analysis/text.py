@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil, floor, isfinite, log10
 from unicodedata import east_asian_width
 
+from .phrases import joined
+
 # These get no thousands separator.
 YEARS = (1800, 2100)
 # Arial's widths as shares of the type size, rounded up in a few classes.
@@ -77,7 +79,7 @@ def count(n: int, noun: str, plural: str = "") -> str:
 def listing(names: Sequence[str], most: int = 4) -> str:
     """'a, b and c', or 'a, b, c and 5 more'."""
     shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else list(names)
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+    return joined(" and ", [joined(", ", shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
 
 
 def verb(names: Sequence[object], singular: str, plural: str) -> str:
@@ -101,10 +103,10 @@ def wrap(text: str, size: float, width: float, bold: bool = False) -> list[str]:
     for word in text.split():
         pieces = [word] if width_of(word) <= room else list(word)
         for at, piece in enumerate(pieces):
-            joined = piece if at or not used else f" {piece}"
-            if used and used + width_of(joined) > room:
-                lines, used, joined = [*lines, ""], 0.0, piece
-            lines[-1], used = lines[-1] + joined, used + width_of(joined)
+            added = piece if at or not used else f" {piece}"
+            if used and used + width_of(added) > room:
+                lines, used, added = [*lines, ""], 0.0, piece
+            lines[-1], used = lines[-1] + added, used + width_of(added)
     return lines
 
 

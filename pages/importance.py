@@ -1,5 +1,7 @@
 """Step 3: impurity, permutation and drop-column importance, side by side."""
 
+from functools import partial
+
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
@@ -35,7 +37,7 @@ with left:
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)
-    causes = disagreements(shown.study, shown.value, by_column, Names(study, ()).short)
+    causes = disagreements(shown.study, shown.value, by_column).map(partial(Names(study, ()).fill, short=True))
     for name, cause, evidence in causes.head(6).itertuples(index=False):
         st.markdown(f"**{literal(name)}**: {cause}  \n:small[{literal(evidence)}]")
     if causes.empty:

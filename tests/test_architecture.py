@@ -12,8 +12,8 @@ from whatmatters import analysis
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "text", "compiled", "metrics", "running", "tables", "study", "trees", "modelling", "importance",
-    "collinearity", "verdicts", "explore", "checks", "saved", "report", "api",
+    "errors", "phrases", "text", "compiled", "metrics", "running", "tables", "study", "trees", "modelling",
+    "importance", "collinearity", "verdicts", "explore", "checks", "saved", "report", "api",
 ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from ..modelling.leaf_size import with_leaf_size
 from ..modelling.learners import RANDOM_FORESTS, fit
 from ..modelling.problem import Problem
 from ..modelling.recipe import Recipe
+from ..phrases import named, phrase
 from ..running.run import Run
 from ..study.encoding import Encoder
 from ..study.outcome import Outcome
@@ -66,9 +67,13 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
         return ()
     best = max(skills, key=skills.__getitem__)
     label, strength = RIVALS[best]
-    message = (
-        f"On the same test rows, {label} explains {percent(skills[best])} of the differences in "
-        f"{study.settings.target}, and the forest {percent(skill) if skill > 0 else 'none'}. {strength}"
+    message = phrase(
+        "On the same test rows, {} explains {} of the differences in {}, and the forest {}. {}",
+        label,
+        percent(skills[best]),
+        named(study.settings.target),
+        percent(skill) if skill > 0 else "none",
+        strength,
     )
     remedy, evidence = Remedy(f"Use {label}", {"model": best}), {"skill": skills[best], "forest_skill": skill}
     return (Finding("better_model", "note", "Another model explains more", message, (), evidence, remedy),)

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ..phrases import each_named, joined, named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import Dataset, dataset, features
@@ -48,12 +49,13 @@ class Clock:
 def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
     if study.settings.time_by == ROW_ORDER and sorted_by_target(data):
-        message = (
-            f"The file is sorted by the target, {target}. Unless it really only moves one way over time, the order of "
-            "the rows is no order in time, and the model is tested on outcomes that it never saw."
+        message = phrase(
+            "The file is sorted by the target, {}. Unless it really only moves one way over time, the order of the "
+            "rows is no order in time, and the model is tested on outcomes that it never saw.",
+            named(target),
         )
         remedy = Remedy("Split at random", {"time_by": None})
-        yield Finding("drift", "warning", f"The file is sorted by {target}", message, (target,), {}, remedy)
+        yield Finding("drift", "warning", "The file is sorted by " + named(target), message, (target,), {}, remedy)
     if study.settings.time_by is not None:
         return
     drifts = [(found, clock) for clock in _clocks(study, data.rows) if (found := _drift(study, clock, PERIODS))]
@@ -62,25 +64,31 @@ def check_drift(study: Study, run: Run) -> Iterator[Finding]:
     )
     if drifts:
         (share, change), clock = max(drifts, key=lambda item: (item[1].years <= LIFETIME_YEARS, item[0][0]))
-        message = (
-            f"By {listing(clock.columns, 5)}, {change}. If that is when each row happened, anything "
-            f"else that changed over time can pass for a driver. A split by time tests on {held_out}, and no longer "
-            "ranks the date itself."
+        message = phrase(
+            "By {}, {}. If that is when each row happened, anything else that changed over time can pass for a "
+            "driver. A split by time tests on {}, and no longer ranks the date itself.",
+            listing(each_named(clock.columns), 5),
+            change,
+            held_out,
         )
         severity: Severity = "note" if clock.years > LIFETIME_YEARS else "warning"
-        remedy = Remedy(f"Split by {clock.time_by}", {"time_by": clock.time_by})
+        remedy = Remedy("Split by " + joined(" + ", each_named(clock.columns)), {"time_by": clock.time_by})
         yield Finding(
-            "drift", severity, f"{target} changes over time", message, clock.columns, {"share": share}, remedy
+            "drift", severity, named(target) + " changes over time", message, clock.columns, {"share": share}, remedy
         )
         return
     found = _drift(study, Clock(ROW_ORDER, (), data.rows, lambda row: f"row {row + 1:,.0f}"), PERIODS[:1])
     if found and not _looks_sorted(data):
-        message = (
-            f"In file order, {found[1]}. That may only be how the file is sorted. If the rows are in "
-            f"order of time, split by row order, which tests on {held_out}."
+        message = phrase(
+            "In file order, {}. That may only be how the file is sorted. If the rows are in order of time, split "
+            "by row order, which tests on {}.",
+            found[1],
+            held_out,
         )
         remedy = Remedy("Split by row order", {"time_by": ROW_ORDER})
-        yield Finding("drift", "note", f"{target} changes down the file", message, (), {"share": found[0]}, remedy)
+        yield Finding(
+            "drift", "note", named(target) + " changes down the file", message, (), {"share": found[0]}, remedy
+        )
 
 
 def _clocks(study: Study, rows: np.ndarray) -> Iterator[Clock]:
@@ -140,7 +148,7 @@ def _drift(study: Study, clock: Clock, period_counts: tuple[int, ...]) -> tuple[
             for at in sorted((means.argmin(), means.argmax())):
                 first, last = (clock.spell(time) for time in moments[period == at][[0, -1]])
                 ends.append(f"{write(means[at])} {f'in {first}' if first == last else f'from {first} to {last}'}")
-            return share, f"{what} is {ends[0]}, but {ends[1]}"
+            return share, phrase("{} is {}, but {}", what, ends[0], ends[1])
     return None
 
 
@@ -154,9 +162,13 @@ def _averages(
         n = len(outcome.classes)
         shares = np.bincount(period * n + values, weights, len(sizes) * n).reshape(-1, n) / sizes[:, None]
         at = outcome.class_index(None) if n == 2 else int(np.ptp(shares, axis=0).argmax())
-        return f"the share with {target} = {outcome.classes[at]}", shares[:, at], percent
+        return phrase("the share with {} = {}", named(target), outcome.classes[at]), shares[:, at], percent
     means = np.bincount(period, outcome.in_own_units(values) / sizes[period] * (1 if weights is None else weights))
-    what = f"the average step of {target} (1 to {len(outcome.steps)})" if outcome.steps else f"the average {target}"
+    what = (
+        phrase("the average step of {} (1 to {})", named(target), str(len(outcome.steps)))
+        if outcome.steps
+        else "the average " + named(target)
+    )
     return what, means, partial(quantity, span=float(np.ptp(means)))
 
 

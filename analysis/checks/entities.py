@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import dataset, features
@@ -58,19 +59,31 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
         return
     serious, alike, name, fixed = max(found)
     values = column(study, name).iloc[data.rows]
-    also = f", and {listing(fixed, 3)} never {verb(fixed, 'changes', 'change')} among them" if fixed else ""
+    also = (
+        phrase(", and {} never {} among them", listing(each_named(fixed), 3), verb(fixed, "changes", "change"))
+        if fixed
+        else ""
+    )
     cost = (
-        f"That gives up {name} as a driver, and whatever it explains. If it is a driver like any other, as an area or "
-        "a product is, change nothing."
+        phrase(
+            "That gives up {} as a driver, and whatever it explains. If it is a driver like any other, as an area or a "
+            "product is, change nothing.",
+            named(name),
+        )
         if name in data.columns
         else "The model will then explain less, as it can no longer recognise them."
     )
-    message = (
-        f"{name} has {count(values.nunique(), 'value')} with about {values.count() / values.nunique():.0f} rows each. "
-        f"Rows that share one have a similar {settings.target}{also}. If each is one customer, patient or site, and "
-        f"the answer must hold for new ones, split by it. {cost}"
+    message = phrase(
+        "{} has {} with about {} rows each. Rows that share one have a similar {}{}. If each is one customer, "
+        "patient or site, and the answer must hold for new ones, split by it. {}",
+        named(name),
+        count(values.nunique(), "value"),
+        f"{values.count() / values.nunique():.0f}",
+        named(settings.target),
+        also,
+        cost,
     )
-    remedy, title = Remedy(f"Split by {name}", {"group_by": name}), f"Rows repeat by {name}"
+    remedy, title = Remedy("Split by " + named(name), {"group_by": name}), "Rows repeat by " + named(name)
     yield Finding(
         "repeated_entity", "warning" if serious else "note", title, message, (name,), {"alike": alike}, remedy
     )

@@ -1,6 +1,7 @@
 """What a check reports."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Severity = Literal["warning", "note"]
@@ -16,7 +17,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Finding:
-    """`message` holds the evidence in words, and `evidence` the figures behind it."""
+    """`message` holds the evidence in words, and `evidence` the figures behind it. Texts may be phrases."""
 
     code: str
     severity: Severity
@@ -26,12 +27,16 @@ class Finding:
     evidence: dict[str, float] = field(default_factory=dict)
     remedy: Remedy | None = None
 
+    def worded(self, fill: Callable[[str], str]) -> "Finding":
+        remedy = self.remedy and replace(self.remedy, label=fill(self.remedy.label))
+        return replace(self, title=fill(self.title), message=fill(self.message), remedy=remedy)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "code": self.code,
             "severity": self.severity,
             "columns": list(self.columns),
-            "message": self.message,
+            "message": str(self.message),
             "evidence": {name: float(value) for name, value in self.evidence.items()},
-            "remedy": self.remedy and self.remedy.label,
+            "remedy": self.remedy and str(self.remedy.label),
         }

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ..collinearity.one_hot import one_hot_blocks
 from ..modelling.problem import Problem
+from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.feature import GAP, Feature
@@ -49,7 +50,12 @@ def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
     for block in one_hot_blocks(inputs, rows):
         if (skill := _skill_alone(_spelled_by(features(study, block)), outcome, split)) >= LEAK_SKILL:
             together += block
-            message = f"Together, {listing(block, MOST_NAMED)} explain {percent(skill)} of the differences in {target}."
+            message = phrase(
+                "Together, {} explain {} of the differences in {}.",
+                listing(each_named(block), MOST_NAMED),
+                percent(skill),
+                named(target),
+            )
             yield _leak(tuple(block), message, skill=skill)
     inputs = [feature for feature in inputs if feature.name not in together]
     summed, sum_skill = ((), 0.0) if outcome.classes else _summing_columns(inputs, _on_plain_scale(outcome), split)
@@ -57,17 +63,27 @@ def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
         # A tree misses even an exact copy of a long-tailed target.
         skills[summed[0]] = sum_skill
     if len(summed) > 1:
-        message = f"{target} can be worked out almost exactly from {listing(summed, MOST_SUMMED)}, as a kind of sum."
+        message = phrase(
+            "{} can be worked out almost exactly from {}, as a kind of sum.",
+            named(target),
+            listing(each_named(summed), MOST_SUMMED),
+        )
         yield _leak(summed, message, skill=sum_skill)
     for feature in inputs:
         name, skill = feature.name, skills[feature.name]
         if len(summed) > 1 and name in summed:
             continue
         if skill >= LEAK_SKILL:
-            yield _leak((name,), f"{name} alone explains {percent(skill)} of the differences in {target}.", skill=skill)
+            yield _leak(
+                (name,),
+                phrase("{} alone explains {} of the differences in {}.", named(name), percent(skill), named(target)),
+                skill=skill,
+            )
         elif fixed := _fixed_by_presence(feature, outcome, data.rows):
             state, size, label = fixed
-            message = f"On all {count(size, 'row')} where {name} is {state}, {target} is {label}."
+            message = phrase(
+                "On all {} where {} is {}, {} is {}.", count(size, "row"), named(name), state, named(target), label
+            )
             yield _leak((name,), message, rows=size)
 
 
@@ -88,9 +104,9 @@ def _on_plain_scale(outcome: Outcome) -> Outcome:
 
 
 def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
-    remedy = Remedy(f"Leave out {listing(columns, 3)}", {"exclude": columns})
-    title = f"{listing(columns, 3)} may give the answer away"
-    return Finding("leak", "warning", title, f"{message} {ADVICE}", columns, evidence, remedy)
+    remedy = Remedy("Leave out " + listing(each_named(columns), 3), {"exclude": columns})
+    title = listing(each_named(columns), 3) + " may give the answer away"
+    return Finding("leak", "warning", title, phrase("{} {}", message, ADVICE), columns, evidence, remedy)
 
 
 def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:

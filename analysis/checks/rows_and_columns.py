@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import compared_columns, dataset, features, row_hashes
@@ -28,15 +29,21 @@ def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
         values = column(study, name)
         # Years and ages also count up, but not from 0 or 1.
         if why == ROW_COUNTER and values.min() > 1 and tracks_target(values, column(study, study.settings.target)):
-            message = f"{name} counts up like a row counter, so it is left out. Yet the target moves with it."
+            message = phrase(
+                "{} counts up like a row counter, so it is left out. Yet the target moves with it.", named(name)
+            )
             remedy = Remedy("Put it back", {"include": (name,)})
-            yield Finding("identifier", "warning", f"{name} is left out, but may matter", message, (name,), {}, remedy)
+            yield Finding(
+                "identifier", "warning", named(name) + " is left out, but may matter", message, (name,), {}, remedy
+            )
         else:
             by_reason[why].append(name)
     for why, names in by_reason.items():
-        message = f"{listing(names)} {verb(names, 'is', 'are')} left out, judged by the values: {why}."
+        message = phrase(
+            "{} {} left out, judged by the values: {}.", listing(each_named(names)), verb(names, "is", "are"), why
+        )
         remedy = Remedy(f"Put {verb(names, 'it', 'them')} back", {"include": tuple(names)})
-        title = f"{listing(names, 3)} {verb(names, 'is', 'are')} left out"
+        title = phrase("{} {} left out", listing(each_named(names), 3), verb(names, "is", "are"))
         yield Finding("identifier", "note", title, message, tuple(names), {}, None if why == EMPTY else remedy)
 
 
@@ -55,11 +62,16 @@ def _mostly_under(least: int, feature: Feature, rows: np.ndarray) -> bool:
 
 
 def _rare_levels(names: list[str], rarity: str) -> Finding:
-    message = (
-        f"In {listing(names)}, most rows have a value {rarity}. So {verb(names, 'it', 'they')} may matter more than "
-        "the ranking shows. To find out, merge the values into broader groups."
+    message = phrase(
+        "In {}, most rows have a value {}. So {} may matter more than the ranking shows. To find out, merge the "
+        "values into broader groups.",
+        listing(each_named(names)),
+        rarity,
+        verb(names, "it", "they"),
     )
-    return Finding("rare_levels", "note", f"Mostly rare values in {listing(names, 3)}", message, tuple(names))
+    return Finding(
+        "rare_levels", "note", "Mostly rare values in " + listing(each_named(names), 3), message, tuple(names)
+    )
 
 
 def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:

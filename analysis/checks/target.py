@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..phrases import named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import dataset
@@ -24,7 +25,9 @@ def check_set_aside(study: Study, run: Run) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
     if missing := data.outcome.missing:
         share = missing / len(study.table.frame)
-        message = f"Set aside: {count(missing, 'row')} ({percent(share)}) with no usable value of {target}."
+        message = phrase(
+            "Set aside: {} ({}) with no usable value of {}.", count(missing, "row"), percent(share), named(target)
+        )
         severity: Severity = "warning" if share > 0.2 else "note"
         title = f"{count(missing, 'row')} without a target"
         yield Finding("missing_target", severity, title, message, (target,), {"rows": missing})
@@ -37,7 +40,7 @@ def check_set_aside(study: Study, run: Run) -> Iterator[Finding]:
         yield Finding("rare_class", "note", title, message, (target,), {"rows": sum(rare.values())})
     if data.undated:
         name = str(study.settings.time_by)
-        message = f"Set aside: {count(data.undated, 'row')} with no value of {name} to split by."
+        message = phrase("Set aside: {} with no value of {} to split by.", count(data.undated, "row"), named(name))
         yield Finding("missing_time", "note", "Rows without a time", message, (name,), {"rows": data.undated})
 
 
@@ -54,12 +57,16 @@ def check_wild_values(study: Study, run: Run) -> Iterator[Finding]:
     places, others = rows[wild] + 1, np.delete(values, wild)
     where = [f"{_in_full(value)} in row {place:,}" for value, place in zip(values[wild], places, strict=True)]
     low, high = (quantity(end, others.max() - others.min()) for end in (others.min(), others.max()))
-    message = (
-        f"{target} is {listing(where, MOST_WILD)}, while its other values run from {low} to {high}. "
-        f"{verb(where, 'One such value', 'A few such values')} can outweigh all other rows, and hide the drivers."
+    message = phrase(
+        "{} is {}, while its other values run from {} to {}. {} can outweigh all other rows, and hide the drivers.",
+        named(target),
+        listing(where, MOST_WILD),
+        low,
+        high,
+        verb(where, "One such value", "A few such values"),
     )
     remedy = Remedy(f"Set {verb(where, 'it', 'them')} aside", {"gaps": {target: tuple(values[wild].tolist())}})
-    title = f"{target} has {verb(where, 'a wild value', f'{len(wild)} wild values')}"
+    title = phrase("{} has {}", named(target), verb(where, "a wild value", f"{len(wild)} wild values"))
     evidence = {"value": values[wild[0]], "row": places[0], "rows": len(wild)}
     yield Finding("wild_value", "warning", title, message, (target,), evidence, remedy)
 
@@ -98,19 +105,24 @@ def check_scale(study: Study, run: Run) -> Iterator[Finding]:
     median = np.median(values) if weights is None else np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
     # Taking a logarithm and undoing it can leave a speck where a zero was.
     median = median if median > 1e-12 * values.max() else 0.0
-    tail = f"The middle value of {target} is {quantity(median)}, yet the largest is {quantity(values.max())}."
+    tail = phrase(
+        "The middle value of {} is {}, yet the largest is {}.", named(target), quantity(median), quantity(values.max())
+    )
     if chosen is None:
         title, remedy = (
-            f"{target} is explained on a log scale",
+            named(target) + " is explained on a log scale",
             Remedy("Use the plain scale", {"target_scale": "plain"}),
         )
-        message = (
-            f"{tail} On a log scale every doubling counts the same, so a few large rows do not decide the ranking."
+        message = phrase(
+            "{} On a log scale every doubling counts the same, so a few large rows do not decide the ranking.", tail
         )
     else:
-        title, remedy = f"A few large values dominate {target}", Remedy("Use a log scale", {"target_scale": "log"})
-        message = (
-            f"{tail} The largest rows can hide what drives the rest. On a log scale every doubling counts the same."
+        title, remedy = (
+            "A few large values dominate " + named(target),
+            Remedy("Use a log scale", {"target_scale": "log"}),
+        )
+        message = phrase(
+            "{} The largest rows can hide what drives the rest. On a log scale every doubling counts the same.", tail
         )
     yield Finding("skewed_target", "note", title, message, (target,), {"median": median, "max": values.max()}, remedy)
 
@@ -124,8 +136,14 @@ def check_task(study: Study) -> Iterator[Finding]:
         taken, remedy = "labels", Remedy("Treat it as a number", {"task": "regression"})
     else:
         taken, remedy = "a number", Remedy("Treat it as labels", {"task": "classification"})
-    message = (
-        f"The values of {target} ({listing(values, 10)}) could be amounts or ratings, or only labels for kinds. "
-        f"They are taken as {taken}. If that is wrong, set the task to {remedy.changes['task']}."
+    message = phrase(
+        "The values of {} ({}) could be amounts or ratings, or only labels for kinds. They are taken as {}. If "
+        "that is wrong, set the task to {}.",
+        named(target),
+        listing(values, 10),
+        taken,
+        remedy.changes["task"],
     )
-    yield Finding("unclear_task", "note", f"{target} is taken as {taken}", message, (target,), {}, remedy)
+    yield Finding(
+        "unclear_task", "note", phrase("{} is taken as {}", named(target), taken), message, (target,), {}, remedy
+    )

@@ -140,7 +140,7 @@ class Briefing:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [self.names.in_finding(finding) for finding in self.evidence.findings]
+        return [finding.worded(self.names.fill) for finding in self.evidence.findings]
 
     @property
     def warnings(self) -> list[Finding]:

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
-from ..checks.finding import Finding
 from ..collinearity.families import FAMILY_SUFFIX
+from ..phrases import filled
 from ..study.settings import Family, joined_name
 from ..study.study import Study
 from ..text import capital, listing, shorten
@@ -16,8 +15,6 @@ from .abridging import Abridged, abridged
 LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
-# A finding is finished prose, in which a column of such a name could not be told from the word.
-PROSE = frozenset(["a", "A", "it", "is", "of", "the", "to", "one", "row", "rows", "time", "value", "class", "target"])
 # How to answer is no part of a question's name.
 INSTRUCTION = re.compile(
     r"(?<=\S)\s*[(\[](please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b[^()\[\]]*[)\]]",
@@ -86,17 +83,16 @@ class Names:
         """The stems that these names lost, for a footer."""
         return self._abridged.key(self._full.get(part, part) for name in names for part in self._parts(name)[0])
 
-    def in_finding(self, finding: Finding) -> Finding:
-        renamed = {name: said for name in (*finding.columns, self._target) if (said := self._in_finding(name)) != name}
-        names = sorted(renamed.keys() - PROSE, key=len, reverse=True)
-        if not names:
-            return finding
-        pattern = re.compile(rf"(?<![\w.,])({'|'.join(map(re.escape, names))})(?!\w|[.,]\d)")
-        title, message = (pattern.sub(lambda found: renamed[found[0]], t) for t in (finding.title, finding.message))
-        return replace(finding, title=capital(title) if title.startswith("the ") else title, message=message)
+    def fill(self, text: str, *, short: bool = False) -> str:
+        """With each reference as a name. Unless `short`, a column's own name stays whole, as it stands in the file."""
 
-    def _in_finding(self, name: str) -> str:
-        return self.target if name == self._target else self.said(name) if name in self._full else name
+        def called(name: str) -> str:
+            if name == self._target:
+                return self.target
+            return self.said(name) if short or self.full(name) != name else name
+
+        said = filled(text, called)
+        return said if self.target_fits or not text.startswith(self._target) else capital(said)
 
     def _parts(self, name: str) -> tuple[Sequence[str], str]:
         """The columns that a name is made of, and what follows them."""

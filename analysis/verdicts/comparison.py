@@ -1,12 +1,13 @@
 """Is A more important than B, and by how many times?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..collinearity.association import association
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.recipe import max_features
+from ..phrases import named, phrase
 from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.settings import RELATED, VERDICTS
@@ -37,8 +38,8 @@ class Comparison:
 
 
 @result(*VERDICTS)
-def compare(study: Study, run: Run, first: str, second: str, shown: tuple[tuple[str, str], ...] = ()) -> Comparison:
-    """Each name is a row of the ranking or a family's member. `shown` has the names that the sentences should use.
+def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
+    """Each name is a row of the ranking or a family's member.
 
     Two rows of the ranking are compared by what orders it. Members have no share, so they go by importance.
     """
@@ -47,17 +48,20 @@ def compare(study: Study, run: Run, first: str, second: str, shown: tuple[tuple[
     known = {**judged.members, **{verdict.name: verdict for verdict in judged.ranking}}
     by_share = study.settings.size_by == "share" and not {first, second} & judged.members.keys()
     a, b = sorted((known[first], known[second]), key=lambda v: -(v.share if by_share else v.importance))
-    a, b, called = _renamed(a, shown), _renamed(b, shown), dict(shown)
     if not judged.has_skill:
         return Comparison(None, "There is no answer.", "The model is no better than a constant guess.")
     for side in (a, b):
         if not side.measured:
-            return Comparison(None, "There is no answer.", f"{side.name} cannot be measured on this split.")
+            return Comparison(None, "There is no answer.", named(side.name) + " cannot be measured on this split.")
 
     fits = refits_of(study, run)
     gap, low, high = fits.interval(_values(fits, a, by_share) - _values(fits, b, by_share))
     winner = (first if a.columns == known[first].columns else second) if low > 0 and a.tier != "none" else None
-    answer = f"{a.name} matters more than {b.name}" if winner else f"{a.name} and {b.name} are too close to call"
+    answer = (
+        phrase("{} matters more than {}", named(a.name), named(b.name))
+        if winner
+        else phrase("{} and {} are too close to call", named(a.name), named(b.name))
+    )
     if by_share:
         whole = np.maximum([np.nanmean(parts) for parts in fits.parts.values()], 0).sum() / 100
         points = [f"{value / whole:z.0f}".replace("-", "−") for value in (gap, low, high)]
@@ -69,23 +73,26 @@ def compare(study: Study, run: Run, first: str, second: str, shown: tuple[tuple[
         neighbour, strength = association(study).strongest_outside(side.columns)
         if neighbour and strength >= RELATED:
             home = next(verdict for verdict in judged.ranking if side.columns[0] in verdict.columns)
-            other, family = called.get(neighbour, neighbour), called.get(home.name, home.name)
             if neighbour in home.columns:
-                detail = f"No ratio: {side.name} shares importance with {other}. Compare {family} instead."
+                detail = phrase(
+                    "No ratio: {} shares importance with {}. Compare {} instead.",
+                    named(side.name),
+                    named(neighbour),
+                    named(home.name),
+                )
                 return Comparison(winner, answer, detail)
-            detail = (
-                f"No ratio: {side.name} is associated at {strength:.2f} with {other}, so they share "
-                "importance. Group them, and compare the family."
+            detail = phrase(
+                "No ratio: {} is associated at {} with {}, so they share importance. Group them, and compare the "
+                "family.",
+                named(side.name),
+                f"{strength:.2f}",
+                named(neighbour),
             )
             return Comparison(winner, answer, detail, to_group=(*side.columns, neighbour))
     for side in (a, b):
         if side.tier == "none":
-            return Comparison(winner, answer, f"No ratio: {side.name} is not clear of zero.")
+            return Comparison(winner, answer, phrase("No ratio: {} is not clear of zero.", named(side.name)))
     return _with_ratio(study, run.part(0.2, 1), a, b, by_share, Comparison(winner, answer, ""))
-
-
-def _renamed(verdict: Verdict, shown: tuple[tuple[str, str], ...]) -> Verdict:
-    return replace(verdict, name=dict(shown).get(verdict.name, verdict.name))
 
 
 def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, plain: Comparison) -> Comparison:
@@ -101,9 +108,13 @@ def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, 
             return Comparison(plain.winner, plain.answer, detail)
         ranges.append(ratio_range(fits, *sizes))
     ratio = Ratio(float(sizes[0].mean() / sizes[1].mean()), np.min(ranges), np.max(ranges))
-    detail = (
-        f"{a.name} is about {ratio.value:.1f} times as important, and anything from {ratio.low:.1f} to "
-        f"{ratio.high:.1f} times fits the data. The range covers several ways of growing the forest."
+    detail = phrase(
+        "{} is about {} times as important, and anything from {} to {} times fits the data. The range covers "
+        "several ways of growing the forest.",
+        named(a.name),
+        f"{ratio.value:.1f}",
+        f"{ratio.low:.1f}",
+        f"{ratio.high:.1f}",
     )
     return Comparison(plain.winner, plain.answer, detail, ratio)
 

@@ -1,12 +1,13 @@
 """Impurity, permutation and drop-column side by side, and why they differ where they do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..collinearity.association import association
 from ..importance.assessment import Assessment
+from ..phrases import named
 from ..study.dataset import features
 from ..study.prepared import main_split
 from ..study.settings import RELATED
@@ -35,22 +36,18 @@ def ranks(table: pd.DataFrame) -> pd.DataFrame:
     return table.rank(ascending=False, method="first").astype(int)
 
 
-def disagreements(
-    study: Study, assessed: Assessment, table: pd.DataFrame, said: Callable[[str], str] = str
-) -> pd.DataFrame:
+def disagreements(study: Study, assessed: Assessment, table: pd.DataFrame) -> pd.DataFrame:
     """One row for each column that the methods rate very differently, with the likely cause."""
     shares = table.clip(lower=0) / table.max().clip(lower=1e-12)
     gaps = (shares.max(axis=1) - shares.min(axis=1)).sort_values(ascending=False, kind="stable")
     at_odds = [
         name for name in gaps.index if gaps[name] >= WIDE_GAP and shares.loc[name].max() >= 2 * shares.loc[name].min()
     ]
-    rows = [(said(name), *_cause(study, assessed, name, shares.loc[name], said)) for name in at_odds]
-    return pd.DataFrame(rows, columns=["column", "cause", "evidence"])
+    rows = [(named(name), *_cause(study, assessed, name, shares.loc[name])) for name in at_odds]
+    return pd.DataFrame(rows, columns=["column", "cause", "evidence"], dtype=object)
 
 
-def _cause(
-    study: Study, assessed: Assessment, name: str, shares: pd.Series, said: Callable[[str], str]
-) -> tuple[str, str]:
+def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> tuple[str, str]:
     top, bottom = shares.idxmax(), shares.idxmin()
     seen = f"{top} rates it well above {bottom.lower()}"
     twin, strength = association(study).strongest_outside([name])
@@ -59,7 +56,10 @@ def _cause(
     distinct = len(np.unique(feature.values[main_split(study).train]))
     inflated = top == IMPURITY and shares[IMPURITY] >= 2 * shares[PERMUTATION]
     memorised = train > 0 and train > 2 * test
-    twinned = ("a correlated twin", f"{seen}. {twin and said(twin)} (association {strength:.2f}) can stand in for it.")
+    twinned = (
+        "a correlated twin",
+        f"{seen}. " + named(twin or "") + f" (association {strength:.2f}) can stand in for it.",
+    )
     if strength >= RELATED and not (inflated and memorised and distinct >= MANY_VALUES):
         return twinned
     if inflated and distinct >= MANY_VALUES:

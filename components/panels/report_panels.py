@@ -71,11 +71,10 @@ def compare_two(briefing: Briefing) -> None:
             else "Choose two drivers. A family's members are at the end of the list."
         )
         return
-    shown = tuple((name, briefing.names.short(name)) for name in names)
-    comparison = waiting.need(compare, briefing.study, first, second, shown)
+    comparison = waiting.need(compare, briefing.study, first, second)
     with st.container(key="card-comparison", gap="xsmall"):
-        st.markdown(f"**{literal(comparison.answer)}**")
-        say(comparison.detail)
+        st.markdown(f"**{literal(briefing.names.fill(comparison.answer, short=True))}**")
+        say(briefing.names.fill(comparison.detail, short=True))
         if comparison.to_group:
             st.button("Group them", on_click=_group_and_compare, args=[briefing, comparison.to_group])
         aside(briefing.footer)
