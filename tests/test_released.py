@@ -1,4 +1,4 @@
-"""What release 1.0 saved keeps giving its ranking. Its table has each trait that later defaults treat otherwise."""
+"""What each release saved keeps giving its ranking. The table has each trait that later defaults treat otherwise."""
 
 import json
 import runpy
@@ -15,7 +15,7 @@ STUDIES = Path(__file__).parent / "studies"
 TABLE = STUDIES / "survey.csv"
 
 
-@pytest.mark.parametrize("folder", ["1.0-rating", "1.0-spend"])
+@pytest.mark.parametrize("folder", ["1.0-rating", "1.0-spend", "2.0-rating"])
 def test_an_old_study_and_script_give_their_saved_ranking(folder, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(sys, "argv", ["reproduce.py", str(TABLE)])
     with pytest.raises(SystemExit) as stopped:

@@ -40,7 +40,7 @@ def _blocks(study: Study, run: Run) -> list[list[str]]:
 
 def _questions(study: Study) -> dict[frozenset[str], str]:
     """Each block of tick columns in use, with its question."""
-    used = set(dataset(study).real_columns) if study.settings.guesses > 1 else set()
+    used = set(dataset(study).real_columns) if study.settings.methods.joins_ticks else set()
     return {frozenset(used.intersection(ticks)): question for question, ticks in study.table.tick_blocks.items()}
 
 

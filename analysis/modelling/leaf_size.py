@@ -21,7 +21,6 @@ MOST_LEAVES = 100_000
 SEARCH_CELLS = 80_000
 # For a model that is not searched, as in scikit-learn's boosting.
 USUAL_LEAF = 20
-COARSE_STRIDE = 3
 VALIDATION_SPLITS = 3
 NOISE_ERRORS = 2.0
 MOST_SKILL_LOST = 0.025
@@ -66,7 +65,7 @@ def recommended_leaf(study: Study, run: Run) -> int:
             errors[leaf] = _row_errors(problems, [fit(problem, trial, stage) for problem in problems])
         return _within_noise(errors[leaf], min(errors.values(), key=np.mean), guessing)
 
-    stride = COARSE_STRIDE if study.settings.guesses > 1 else 1
+    stride = study.settings.methods.leaf_stride
     coarse = stops[(len(stops) - 1) % stride :: stride]
     planned = len(coarse) + stride - 1
     for leaf in coarse:

@@ -24,14 +24,14 @@ def column(study: Study, name: str) -> pd.Series:
 
 def _as_read(study: Study, name: str) -> pd.Series:
     values = study.table.frame[name]
-    return sorted_levels(values) if study.settings.categories == "codes" else values
+    return values if study.settings.methods.full_categories else sorted_levels(values)
 
 
 @result(*COLUMNS, kind="rows")
 def _changed(study: Study, run: Run, name: str) -> pd.Series:
     settings, values = study.settings, _as_read(study, name)
     if kind := dict(settings.kinds).get(name):
-        values = convert(values, kind, study.table.used if settings.guesses > 1 else None)
+        values = convert(values, kind, study.table.used if settings.methods.converts_as_read else None)
     if codes := dict(settings.gaps).get(name):
         values = _without(values, codes)
     if steps := dict(settings.orders).get(name):
@@ -60,7 +60,7 @@ def _without(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
 def steps_of(study: Study, name: str) -> tuple[str, ...]:
     """The levels on a column's scale, lowest first. Empty if it is no ordered scale."""
     values, chosen = column(study, name), dict(study.settings.orders).get(name)
-    if column_kind(values) != "category" or (chosen is None and study.settings.categories == "codes"):
+    if column_kind(values) != "category" or (chosen is None and not study.settings.methods.full_categories):
         return ()
     steps = scale_of(values) if chosen is None else chosen
     return tuple(step for step in steps or () if step in values.cat.categories)
@@ -73,7 +73,7 @@ def feature(study: Study, run: Run, name: str) -> Feature:
         values = values.cat.reorder_categories(list(dict.fromkeys([*steps, *values.cat.categories])))
         return replace(Feature.of(values), steps=len(steps))
     plain = Feature.of(values)
-    if study.settings.categories == "codes":
+    if not study.settings.methods.full_categories:
         return replace(plain, pooled=True)
     if plain.kind == "category" and (ticked := options_of(values)) is not None:
         ticks = np.zeros((len(plain.levels), ticked.shape[1]), bool)

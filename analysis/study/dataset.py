@@ -137,7 +137,7 @@ def row_hashes(study: Study, run: Run) -> np.ndarray:
 def _guessed_task(study: Study, run: Run) -> Guess:
     """From every column, so that leaving one out cannot change the task."""
     target = study.settings.target
-    if study.settings.guesses == 1:
+    if not study.settings.methods.task_from_table:
         return guess_from_values(column(study, target))
     if len(steps_of(study, target)) > 2:
         return Guess("regression")

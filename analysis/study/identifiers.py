@@ -24,11 +24,11 @@ TELLING_NEIGHBOURS = 18
 
 @result(*COLUMNS)
 def unusable_columns(study: Study, run: Run) -> dict[str, str]:
-    thorough = study.settings.guesses > 1
+    thorough = study.settings.methods.finds_issued_ids
 
     def useful_after_all(column: pd.Series, why: str) -> bool:
         if why == FREE_TEXT:
-            return study.settings.categories == "full" and options_of(column) is not None
+            return study.settings.methods.full_categories and options_of(column) is not None
         # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
         return why == ID_NUMBER and tracks_target(column, column_of(study, study.settings.target), bends=thorough)
 

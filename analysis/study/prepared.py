@@ -61,7 +61,7 @@ def refit_splits(study: Study, run: Run) -> list[Split]:
     ready = prepared(study)
     splits = ready.splitter.resplits(ready.sampler.draw, REFITS, study.settings.seed)
     silent = sum(not np.ptp(ready.outcome.values[split.test]) for split in splits)
-    if silent > REFITS / 2 and study.settings.guesses > 1:
+    if silent > REFITS / 2 and study.settings.methods.refuses_blind_splits:
         few = np.median([len(split.test) for split in splits]) < 2
         raise InputError(
             f"The held-out rows cannot tell anything: in most splits {'there is only one' if few else 'they all have'}"

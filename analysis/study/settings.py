@@ -1,13 +1,14 @@
 """Every choice that a user can make, as one frozen value."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple, NoReturn, get_args
 
 from ..errors import InputError, nearest_name_hint
 from ..metrics import METRICS, Task
 from ..tables import Kind
 from . import rules
+from .methods import RELEASES, Methods
 from .rules import Between, Choice, EachName, Rule
 from .rules import Family as Family
 
@@ -67,9 +68,7 @@ class Settings:
     categories: str = setting(
         "full", "columns", Choice(("full", "codes")), "Categories count in full, or are codes with rare levels pooled."
     )
-    guesses: int = setting(
-        2, "columns", Choice((1, 2)), "The release whose rules guess the task, identifiers and families."
-    )
+    guesses: int = setting(max(RELEASES), "columns", Choice(tuple(RELEASES)), "The release whose methods are used.")
 
     task: Task | None = setting(
         None, "rows", Choice(get_args(Task)), "Whether the target is classes or a number.", "TASK"
@@ -151,6 +150,11 @@ class Settings:
             vars(self)[name] = None if unset else DECLARED[name].rule(name, value)
         if vars(self).get("group_by") is not None and vars(self).get("time_by") is not None:
             raise InputError("Split by group or by time, not both: clear group_by or time_by.")
+
+    @property
+    def methods(self) -> Methods:
+        release = RELEASES[self.guesses]
+        return release if self.categories == "full" else replace(release, full_categories=False)
 
     def _undeclared(self, name: str) -> NoReturn:
         if name in DECLARED:

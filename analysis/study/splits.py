@@ -82,7 +82,7 @@ def splitter_for(study: Study, data: Dataset, inputs: Sequence[Feature]) -> Spli
     settings, outcome = study.settings, data.outcome
     if settings.time_by is not None:
         times = times_of(study)
-        if settings.guesses > 1:
+        if settings.methods.refuses_blind_splits:
             _check_no_giant(times[data.rows], "time", f'one moment of "{settings.time_by}"', GIANT_MOMENT)
         blocks = time_blocks(times, data.rows, outcome, inputs) if settings.time_split == "blocks" else None
         return Splitter(times=times) if blocks is None else Splitter(None, blocks[0], times, blocks[1])
@@ -94,7 +94,7 @@ def splitter_for(study: Study, data: Dataset, inputs: Sequence[Feature]) -> Spli
             raise InputError(
                 f'A split by group needs at least {MIN_GROUPS} groups, and "{settings.group_by}" has fewer.'
             )
-        if settings.guesses > 1:
+        if settings.methods.refuses_blind_splits:
             _check_no_giant(groups[data.rows], "group", f'one group of "{settings.group_by}"', GIANT_GROUP)
         return Splitter(groups=groups)
     return Splitter(classes=outcome.values if outcome.classes else None)

@@ -23,7 +23,8 @@ class Study:
 
 
 def key_of(study: Study, depends_on: tuple[str, ...], what: Hashable) -> Key:
-    return study.table.fingerprint, what, tuple([getattr(study.settings, name) for name in depends_on])
+    table = study.table
+    return table.fingerprint, table.meaning, what, tuple([getattr(study.settings, name) for name in depends_on])
 
 
 class Result(Generic[Value]):

@@ -15,7 +15,7 @@ from ..running.run import Run
 
 # Many rows average out the luck of a shuffle by themselves. The kernel does shuffles four at a time.
 SHUFFLES, SHUFFLES_OF_MANY_ROWS, MANY_ROWS = 8, 4, 2000
-RELEASE_1_SHUFFLES = 5
+SHUFFLES_IN_METRIC = 5
 # For a driver's own importance, a row takes the values of the rows this many places from it.
 NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3, -4, 4])
 # Shares and own importance only size what the shuffle has found, so part of a large test set will do.
@@ -33,11 +33,11 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
-    """`groups` begins with the `drivers`. `as_release_1` measures importance in the metric, and not in skill."""
+    """`groups` begins with the `drivers`. Without `in_skill`, importance is in the metric."""
 
     drivers: tuple[Columns, ...]
     groups: tuple[Columns, ...]
-    as_release_1: bool
+    in_skill: bool
     relatives: Relatives = field(compare=False)
 
     def __call__(self, fitted: FittedSplit, run: Run) -> Measured:
@@ -45,7 +45,7 @@ class Measure:
         outcome, (train, test), predictions = problem.outcome, problem.split, fitted.model(problem.X_test)
         # The metric's constant guess is the held-out rows' own mean. Skill's is the training rows'.
         to_skill = outcome.guessing_error(test, test) / (outcome.guessing_error(test, train) or np.inf)
-        scale, repeats = (1.0, RELEASE_1_SHUFFLES) if self.as_release_1 else (to_skill, _shuffles(len(test)))
+        scale, repeats = (to_skill, _shuffles(len(test))) if self.in_skill else (1.0, SHUFFLES_IN_METRIC)
         varies = _varies(problem)
         drops = shuffle(fitted, self.groups, outcome.skill_metric, repeats, run.part(0, 0.6)).mean(axis=1) * scale
         drops[[not varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]] = np.nan

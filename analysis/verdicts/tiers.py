@@ -141,7 +141,7 @@ def judge(study: Study, fits: Refits) -> Verdicts:
 
 def _tail(study: Study, n_drivers: int) -> float:
     """How often a useless column may pass."""
-    if study.settings.guesses == 1:
+    if not study.settings.methods.rising_bar:
         return TAIL
     return min(TAIL if prepared(study).splitter.near is None else TIME_TAIL, FALSE_DISCOVERIES / n_drivers)
 

@@ -1,0 +1,47 @@
+"""Each release's methods, so that what it saved keeps its ranking. No other file knows a release by its number."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Methods:
+    """The defaults are today's."""
+
+    # The other columns and an ordered scale help to tell a rating from classes.
+    task_from_table: bool = True
+    # IDs that are sparse and shuffled are left out too.
+    finds_issued_ids: bool = True
+    # A column that changes kind is read with the file's own decimal mark and order of dates.
+    converts_as_read: bool = True
+    # Scales keep their order, and long categories and multi-selects count in full. Otherwise they are codes.
+    full_categories: bool = True
+    # A split whose held-out rows can tell nothing is refused.
+    refuses_blind_splits: bool = True
+    # The search for a leaf size first tries the stops that are this far apart.
+    leaf_stride: int = 3
+    # The tick columns of one question are a family.
+    joins_ticks: bool = True
+    # Items under a halo make no family.
+    halo: bool = True
+    # Importance is a fall in skill, by as many shuffles as the rows need. Otherwise in the metric, by five.
+    importance_in_skill: bool = True
+    # Many columns, or a split by time, raise the bar for evidence.
+    rising_bar: bool = True
+
+
+RELEASE_3 = Methods()
+RELEASE_2 = replace(RELEASE_3)
+RELEASE_1 = replace(
+    RELEASE_2,
+    task_from_table=False,
+    finds_issued_ids=False,
+    converts_as_read=False,
+    refuses_blind_splits=False,
+    leaf_stride=1,
+    joins_ticks=False,
+    halo=False,
+    importance_in_skill=False,
+    rising_bar=False,
+)
+# By the setting `guesses`.
+RELEASES = {1: RELEASE_1, 2: RELEASE_2, 3: RELEASE_3}
