@@ -3,18 +3,25 @@
 import threading
 import time
 import warnings
+import weakref
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from planted import drivers_table, study_of
 from sklearn.linear_model import LinearRegression
 
 from whatmatters.analysis import InputError, permutation_importance
+from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.running.cache import RESULTS, ResultCache
 from whatmatters.analysis.running.jobs import Job, Worker
 from whatmatters.analysis.running.run import Cancelled, Run
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 
@@ -67,6 +74,26 @@ def test_a_result_beyond_its_room_is_still_kept_and_pushes_out_no_other_kind():
         assert cache.get(("table", index)) is not None
     assert cache.get(("table", "small")) == 1.0
     assert cache.get(("table", 0)) is None
+
+
+def test_arrays_beyond_the_room_do_not_pile_up():
+    cache, alive = ResultCache({"rows": 2**20}), []
+    for index in range(3):
+        array = np.zeros(5_000_000)
+        alive.append(weakref.ref(array))
+        cache.put(("table", index), array, "rows")
+    del array
+    assert [each() is not None for each in alive] == [False, False, True]
+    assert cache.bytes == pytest.approx(40_000_000, rel=0.01)
+
+
+def test_a_result_is_not_shared_between_tables_that_differ_in_their_labels():
+    random = np.random.default_rng(0)
+    plain = table_from_frame(pd.DataFrame({"v9": random.lognormal(-0.08, 0.4, 400), "x": random.normal(size=400)}))
+    labelled = replace(plain, labels={"v9": "Survey weight"})
+    codes = [[f.code for f in table_findings(Study(table, Settings(target="x")))] for table in (plain, labelled)]
+    assert plain.fingerprint == labelled.fingerprint
+    assert ["likely_weight" in each for each in codes] == [False, True]
 
 
 def test_the_newest_request_wins():

@@ -13,11 +13,11 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.random import sample_without_replacement
 
 from ..errors import InputError
+from ..running.workers import Workers
 from .shuffling import arguments, general, kernel
 from .shuffling.orders import Shuffles
 from .shuffling.scorers import CallableScorer
 from .shuffling.scoring import find_scorers, method_of
-from .shuffling.workers import Workers
 
 OneScorer = str | Callable[..., float] | None
 SeveralScorers = list[str] | tuple[str, ...] | Mapping[str, OneScorer] | Callable[..., dict[str, float]]
@@ -107,7 +107,7 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
     outcome = arguments.check_outcome(model, y, len(table))
     names, columns = arguments.resolve_groups(table, groups)
     n_repeats = arguments.check_repeats(n_repeats)
-    n_threads = arguments.count_threads(n_jobs)
+    jobs = arguments.check_jobs(n_jobs)
     if progress is not None and not callable(progress):
         raise InputError("progress must be None or a callable that takes the fraction done.")
     weights = arguments.check_weights(sample_weight, len(table))
@@ -117,9 +117,9 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
 
     has_callable = any(isinstance(scorer, CallableScorer) for scorer in scorers.values())
     if has_callable:
-        n_threads = 1  # The caller's own scoring code need not be thread-safe.
+        jobs = 1  # The caller's own scoring code need not be thread-safe.
     # Models that predict in two threads at once can lose the caller's warning filters between them.
-    with warnings.catch_warnings(), Workers(n_threads, progress) as workers:
+    with warnings.catch_warnings(), Workers(jobs, progress) as workers:
         score: Callable[..., dict[Any, tuple[float, np.ndarray]]]
         if not has_callable and (read := kernel.for_kernel(model, table, workers.advance)):
             ensemble, table = read

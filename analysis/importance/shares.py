@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 
 from ..metrics import Weights
 from ..running.run import Run
+from ..running.workers import Workers
 from ..trees.ensemble import Ensemble, Model, with_gaps_lowest
-from .shuffling.arguments import count_threads
 from .shuffling.general import rows_per_call
 from .shuffling.orders import even_slices
-from .shuffling.workers import Workers
 from .two_row_walk import MAX_PLAYERS, MAX_ROWS, N_LISTS, Draws, walk_pairs
 
 # A model that is no sum of trees gets as many orders for each row as fit in this many predictions, and at least one.
@@ -42,7 +41,7 @@ def contributions(
     weights = np.ones(len(background)) if background_weights is None else background_weights
     game = _Game(background, np.cumsum(weights, dtype=np.float64), player_of, len(players))
     n_orders = int(np.clip(PREDICTIONS // (len(X) * len(players)), 1, MAX_ORDERS))
-    with Workers(count_threads(run.jobs), run.step) as workers:
+    with Workers(run.jobs, run.step) as workers:
 
         def explain(rows: slice) -> np.ndarray:
             generator = np.random.default_rng([seed, rows.start])  # Each block's own, so threads change nothing.

@@ -16,6 +16,7 @@ ROOM: dict[Kind, int] = {"numbers": 256 * 2**20, "models": 256 * 2**20, "rows": 
 TREE_NODE_BYTES = 64
 
 Key = tuple[Hashable, ...]
+Store = LRUCache[Key, tuple[Any, int]]
 
 
 def size_of(value: Any) -> int:
@@ -36,32 +37,35 @@ def size_of(value: Any) -> int:
 
 
 class ResultCache:
-    """Keys begin with the table's fingerprint, so a result reaches only those who hold the same table."""
+    """Keys begin with the table's fingerprint, so a result reaches only those who hold the same table.
+
+    Whoever asked for a result is waiting for it. So beside each room there is a place for one that does not fit.
+    """
 
     def __init__(self, room: dict[Kind, int] = ROOM) -> None:
-        self._stores: dict[Kind, LRUCache[Key, tuple[Any, int]]] = {
-            kind: LRUCache(most_bytes, lambda entry: entry[1]) for kind, most_bytes in room.items()
-        }
+        self._rooms: dict[Kind, Store] = {kind: LRUCache(most, lambda entry: entry[1]) for kind, most in room.items()}
+        self._oversized: dict[Kind, Store] = {kind: LRUCache(1) for kind in room}
+        self._stores = [*self._rooms.values(), *self._oversized.values()]
         self._lock = Lock()
 
     @property
     def bytes(self) -> float:
-        return sum(store.currsize for store in self._stores.values())
+        with self._lock:
+            oversized = sum(size for store in self._oversized.values() for _, size in store.values())
+            return oversized + sum(room.currsize for room in self._rooms.values())
 
     def get(self, key: Key) -> Any:
         with self._lock:
-            return next((store[key][0] for store in self._stores.values() if key in store), None)
+            return next((store[key][0] for store in self._stores if key in store), None)
 
     def put(self, key: Key, value: Any, kind: Kind = "numbers") -> None:
-        store = self._stores[kind]
-        # Whoever asked is waiting for it, so even a huge result is kept until newer ones push it out.
-        size = min(size_of(value) + sys.getsizeof(key), int(store.maxsize) // 3)
+        size, room = size_of(value) + sys.getsizeof(key), self._rooms[kind]
         with self._lock:
-            store[key] = value, size
+            (room if size <= room.maxsize else self._oversized[kind])[key] = value, size
 
     def forget(self, fingerprint: str) -> None:
         with self._lock:
-            for store in self._stores.values():
+            for store in self._stores:
                 for key in [key for key in store if key[0] == fingerprint]:
                     del store[key]
 

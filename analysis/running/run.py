@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-
 from .cluster import map_on_cluster
+from .workers import Workers
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -58,15 +57,19 @@ class Run:
             advance(index, 1.0)
 
         def work_on(index: int) -> None:
-            finished(index, task(items[index], Run(lambda done, _: advance(index, min(done, 0.99)), jobs=1)))
+            def listen(done: float, label: str) -> None:
+                workers.advance()
+                advance(index, min(done, 0.99))
+
+            finished(index, task(items[index], Run(listen, jobs=1)))
 
         if self.cluster and items:
             map_on_cluster(self.cluster, task, items, Run(jobs=1), finished, report)
         else:
             # scikit-learn swaps the warning filters as it works, and two threads can lose the caller's between them.
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), Workers(self.jobs if len(items) > 1 else 1) as workers:
                 # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
-                Parallel(n_jobs=self.jobs, require="sharedmem")(delayed(work_on)(i) for i in range(len(items)))
+                list(workers.map(work_on, range(len(items))))
         return [outputs[index] for index in sorted(outputs)]
 
 

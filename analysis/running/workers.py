@@ -1,4 +1,4 @@
-"""Threads that report progress on the caller's thread, and stop when that report raises."""
+"""The one thread pool. Its threads report progress on the caller's thread, and stop when that report raises."""
 
 import threading
 import time
@@ -8,6 +8,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Self, TypeVar
 
+from joblib import effective_n_jobs
 from sklearn import config_context, get_config
 
 Item = TypeVar("Item")
@@ -19,13 +20,13 @@ QUIET_SECONDS = 0.02
 
 
 class Workers:
-    """A context that no thread outlives. With one thread, the caller's does the work."""
+    """A context that no thread outlives. `jobs` is as in joblib. With one, the caller's thread does the work."""
 
-    def __init__(self, n_threads: int, progress: Callable[[float], object] | None) -> None:
-        self._n_threads = n_threads
+    def __init__(self, jobs: int | None, progress: Callable[[float], object] | None = None) -> None:
+        self.n_threads = effective_n_jobs(jobs or 1)
         self._progress = progress
         self._caller = threading.get_ident()
-        self._pool = ThreadPoolExecutor(n_threads, "permutation") if n_threads > 1 else None
+        self._pool = ThreadPoolExecutor(self.n_threads, "whatmatters-pool") if self.n_threads > 1 else None
         self._lock = threading.Lock()
         self._done = 0.0
         self._counting = True
@@ -71,7 +72,7 @@ class Workers:
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(self._pool.submit(work_as_caller, item))
-            if len(pending) > 4 * self._n_threads:
+            if len(pending) > 4 * self.n_threads:
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())

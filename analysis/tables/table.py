@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,14 @@ class Table:
             for part in _canonical_parts(column):
                 digest.update(part)
         return digest.hexdigest()
+
+    @cached_property
+    def meaning(self) -> str:
+        """A digest of what a result may read besides the values: labels, tick blocks, the order of levels."""
+        unread = ("frame", "notes", "name", "requested", "sheets")
+        told = [getattr(self, each.name) for each in fields(self) if each.name not in unread]
+        levels = [(list(kind.categories), kind.ordered) for kind in self.frame.dtypes if kind == "category"]
+        return hashlib.sha256(repr([told, levels]).encode()).hexdigest()
 
 
 def _canonical_parts(column: pd.Series) -> list[Any]:

@@ -1,13 +1,12 @@
 """Our own random forest: scikit-learn's method, on histograms."""
 
-from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from ..running.run import Run
+from ..running.workers import Workers
 from .binning import Bins
 from .ensemble import FIELDS, Trees
 from .growing import Grown, Scratch, Targets, grow_trees
@@ -56,19 +55,16 @@ def build_forest(
         grow_trees(bins, targets, seeds[batch], leaf, n_tried, bootstrap, scratch, grown)
         return splits[: FIELDS * starts[-1]], leaves[: starts[-1] + size], np.diff(starts)
 
-    cores = effective_n_jobs(run.jobs)
-    size = max(1, min(BATCH_CELLS // (n_rows * (n_tried + n_sums + 2)), ceil(n_trees / cores)))
-    size = ceil(n_trees / (cores * ceil(n_trees / size / cores)))
-    batches = [slice(start, min(start + size, n_trees)) for start in range(0, n_trees, size)]
     parts = []
     run.step(0.0, f"Growing trees: 0 of {n_trees}")
-    pool = ThreadPoolExecutor(cores, "trees")
-    try:
-        for batch, part in zip(batches, (pool.map if cores > 1 else map)(grow, batches), strict=True):
+    with Workers(run.jobs) as workers:
+        cores = workers.n_threads
+        size = max(1, min(BATCH_CELLS // (n_rows * (n_tried + n_sums + 2)), ceil(n_trees / cores)))
+        size = ceil(n_trees / (cores * ceil(n_trees / size / cores)))
+        batches = [slice(start, min(start + size, n_trees)) for start in range(0, n_trees, size)]
+        for batch, part in zip(batches, workers.map(grow, batches), strict=True):
             parts.append(part)
             run.step(batch.stop / n_trees, f"Growing trees: {batch.stop} of {n_trees}")
-    finally:
-        pool.shutdown(cancel_futures=True)
 
     splits, leaves, sizes = map(np.concatenate, zip(*parts, strict=True))
     leaves = leaves * (spread / 2**TARGET_BITS) + centre

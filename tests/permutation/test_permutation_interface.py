@@ -15,7 +15,8 @@ from sklearn.svm import SVC
 
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.importance.permutation import permutation_importance
-from whatmatters.analysis.importance.shuffling import kernel, walk, workers
+from whatmatters.analysis.importance.shuffling import kernel, walk
+from whatmatters.analysis.running import workers
 from whatmatters.analysis.verdicts.warm_up import warm_up
 
 RNG = np.random.default_rng(0)
@@ -90,7 +91,7 @@ def test_progress_rises_to_one_on_the_callers_thread(model, scoring, n_jobs, mon
     assert fractions == sorted(fractions)
     assert fractions[0] == 0 and fractions[-2] == pytest.approx(1) and fractions[-1] == 1
     assert callers == {threading.current_thread()}
-    assert any(name.startswith("permutation") for name in thread_names) == (n_jobs > 1)
+    assert any(name.startswith("whatmatters-pool") for name in thread_names) == (n_jobs > 1)
 
 
 @either_path

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from scipy.sparse import issparse
 from sklearn.base import is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
@@ -89,13 +88,12 @@ def check_repeats(n_repeats: Any) -> int:
     return int(n_repeats)
 
 
-def count_threads(n_jobs: Any) -> int:
-    """joblib's convention: None is 1, −1 is every core, −2 all but one."""
+def check_jobs(n_jobs: Any) -> int:
     if n_jobs is None:
         return 1
     if not _is_integer(n_jobs) or n_jobs == 0:
         raise InputError(f"n_jobs must be a number of threads, or -1 for every core, not {n_jobs!r}.")
-    return int(n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1))
+    return int(n_jobs)
 
 
 def draw_seed(random_state: Any) -> int:

@@ -4,13 +4,13 @@ import numpy as np
 
 from ...metrics import Metric, Weights
 from ...running.run import Run
+from ...running.workers import Workers
 from ...trees.ensemble import Ensemble, Model
-from .arguments import count_threads, draw_seed
+from .arguments import draw_seed
 from .general import general_scores
 from .kernel import kernel_scores
 from .orders import Shuffles
 from .scorers import MetricScorer
-from .workers import Workers
 
 
 def score_drops(
@@ -36,7 +36,7 @@ def score_drops(
     y = np.asarray(y, dtype=np.intp if metric.task == "classification" else np.float64)
     shuffles = Shuffles(groups, repeats, np.random.RandomState(draw_seed(seed)), replacements)
     scorers = {None: MetricScorer(metric, "predict" if metric.task == "regression" else "predict_proba", y, weights)}
-    with Workers(count_threads(run.jobs), run.step) as workers:
+    with Workers(run.jobs, run.step) as workers:
         if isinstance(model, Ensemble):
             baseline, scores = kernel_scores(model, X, scorers, shuffles, workers)[None]
         else:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...running.workers import Workers
 from .arguments import Table
 from .orders import Shuffles, even_slices
 from .scorers import CallableScorer, Scorer
-from .workers import Workers
 
 # The most that one predict call gets. Rows bound the wait between progress reports; cells bound memory.
 STACK_ROWS = 20_000

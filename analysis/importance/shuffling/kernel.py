@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from ...errors import InputError
 from ...metrics import RowMeanMetric
+from ...running.workers import Workers
 from ...trees.boosted_trees import ON_HISTOGRAMS, boosting_of, on_codes
 from ...trees.ensemble import Ensemble, ensemble_of, trees_from
 from .arguments import Table
@@ -17,7 +18,6 @@ from .orders import Shuffles, even_slices
 from .scorers import VOTES, Answers, MetricScorer, NamedScorer
 from .sweep import Sweep
 from .walk import MAX_GROUPS
-from .workers import Workers
 
 # Some scores need every row's prediction at once: how many to hold, and how many to score in one task.
 HELD_PREDICTIONS = 40_000_000
