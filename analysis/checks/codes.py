@@ -9,6 +9,7 @@ import pandas as pd
 from ..running.run import QUIET, Run
 from ..study.columns import column
 from ..study.dataset import dataset
+from ..study.rating_rule import is_rating, looks_counted
 from ..study.settings import COLUMNS
 from ..study.study import Study, result
 from ..tables import column_kind
@@ -143,9 +144,9 @@ def _is_far_zero(values: np.ndarray, sizes: np.ndarray) -> bool:
 
 
 def _single_digit_codes(values: np.ndarray, sizes: np.ndarray) -> list[float]:
-    """9, perhaps with 7 and 8, above a short scale. A count thins out before its last value, and a scale does not."""
-    if not 3 <= len(values) <= 9 or values[0] not in (0, 1) or values[-1] != 9 or sizes[-1] < PILE:
+    """9, perhaps with 7 and 8, above a short scale."""
+    if not is_rating(values) or values[0] not in (0, 1) or values[-1] != 9 or sizes[-1] < PILE:
         return []
     steps = int(np.argmax(np.diff(values) != 1)) + 1
-    is_scale = steps >= 2 and sizes[steps - 1] >= max(10, 0.05 * sizes[:steps].sum())
+    is_scale = steps >= 2 and sizes[steps - 1] >= 10 and not looks_counted(values[:steps], sizes[:steps])
     return values[steps:].tolist() if is_scale and np.isin(values[steps:], (7, 8, 9)).all() else []

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..running.run import Run
-from ..study.feature import Feature
 from ..study.prepared import prepared
+from ..study.rating_rule import is_rating
 from ..study.settings import SPLIT
 from ..study.study import Study, result
 from .association import association
@@ -13,7 +13,6 @@ from .association import association
 FEWEST_ITEMS = 6
 # The usual association between two items. Above the upper end they are copies, and make a real family.
 FAINT, COPIES = 0.3, 0.85
-MOST_RATING_STEPS = 11
 # Among measurements, what the general factor may leave of a pair's association. More shows real families.
 LEFT_OVER = 0.12
 
@@ -25,7 +24,7 @@ def halo(study: Study, run: Run) -> tuple[str, ...]:
         return ()
     ready, matrix = prepared(study), association(study, run).matrix
     ordered = [f for f in ready.features_of(ready.data.real_columns) if f.is_ordered and f.kind != "date"]
-    ratings = _moving_together(matrix, [f.name for f in ordered if _is_rating(f, ready.main.train[:2000])])
+    ratings = _moving_together(matrix, [f.name for f in ordered if is_rating(f.numbers(ready.main.train[:2000]))])
     if len(ratings):
         return tuple(ratings.index)
     measurements = _moving_together(matrix, [f.name for f in ordered])
@@ -40,11 +39,6 @@ def beyond_halo(strength: np.ndarray) -> np.ndarray:
     common = _through_factor(strength)
     spare = 1 - np.diag(common)
     return np.clip((strength - common) / np.sqrt(np.outer(spare, spare)), 0, strength)
-
-
-def _is_rating(feature: Feature, rows: np.ndarray) -> bool:
-    values = feature.numbers(rows)
-    return 2 < len(np.unique(values[~np.isnan(values)])) <= MOST_RATING_STEPS
 
 
 def _moving_together(matrix: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -227,7 +227,8 @@ def _averages(study: Study, sample: Sample, sides: list[np.ndarray]) -> tuple[fl
     rows = np.concatenate(sides)
     error = replace(sample, clusters=clusters_of(study, rows)).error_of(np.concatenate(pulls)) * outcome.unit
     change = means[1] - means[0]
-    return *means, _estimate(sample, change, error), abs(change) > critical(sample, TOTAL_CHANCE) * error  # type: ignore[return-value]
+    clear = bool(abs(change) > critical(sample, TOTAL_CHANCE) * error)
+    return means[0], means[1], _estimate(sample, change, error), clear
 
 
 def _own_units_per_unit(sample: Sample, before: float, after: float) -> float:

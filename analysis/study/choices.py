@@ -6,10 +6,10 @@ from ..errors import InputError
 from ..running.run import Run
 from ..tables import column_kind
 from .columns import column, steps_of
+from .rating_rule import is_rating
 from .settings import COLUMNS
 from .study import Study, result
 
-MOST_RATING_STEPS = 11
 MOST_TOP_BOXES = 3
 MOST_ORDERED_LEVELS = 60
 OFFERED_CODES = 12
@@ -24,8 +24,8 @@ def weight_columns(study: Study) -> list[str]:
 def top_box_counts(study: Study, run: Run) -> tuple[int, ...]:
     """How many top steps of the target could stand against the rest. Empty if it is no rating."""
     values, steps = column(study, study.settings.target), len(steps_of(study, study.settings.target))
-    if column_kind(values) == "number" and (distinct := values.nunique()) <= MOST_RATING_STEPS:
-        steps = distinct
+    if column_kind(values) == "number" and is_rating(values.to_numpy(float)):
+        steps = values.nunique()
     return tuple(range(1, min(MOST_TOP_BOXES, steps - 1) + 1)) if steps > 2 else ()
 
 

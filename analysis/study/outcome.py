@@ -142,7 +142,7 @@ def _numbers(column: pd.Series, scale: str | None) -> Outcome:
     spread, middle = np.ptp(values[usable] / 2), np.median(values[usable][:10_000])
     offset = float(middle) if abs(middle) > FAR_FROM_ZERO * spread else 0.0
     # Trees treat a tiny spread as none.
-    unit = 1.0 if 1e-3 <= spread <= 1e15 else 10.0 ** np.floor(np.log10(spread))
+    unit = 1.0 if 1e-3 <= spread <= 1e15 else float(10.0 ** np.floor(np.log10(spread)))
     values = np.where(usable, (values - offset) / unit, 0.0)
     return Outcome("regression", values, usable, int((~usable).sum()), unit=unit, offset=offset, log_shift=shift)
 

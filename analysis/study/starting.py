@@ -1,12 +1,11 @@
 """The study that a table first opens as, and the check that a study can be used."""
 
-import re
 from contextlib import suppress
 from dataclasses import fields
 
 from ..errors import InputError
 from ..metrics import METRICS
-from ..tables import Table, column_kind
+from ..tables import Table
 from ..text import count
 from .columns import check_names, column
 from .dataset import dataset
@@ -15,11 +14,11 @@ from .prepared import main_split
 from .settings import Settings
 from .study import Study
 from .task import guess_from_values
+from .weight_rule import looks_like_weights
 
 TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
 # These are often drivers too, so they count only as the last column.
 LAST_WORDS = ("rating", "score", "satisfaction", "nps", "sales", "revenue", "profit", "demand")
-WEIGHT_WORD = re.compile(r"(?<![a-z])(wt|wgt)|weights?$", re.IGNORECASE)
 
 
 def validated(study: Study) -> Study:
@@ -53,7 +52,9 @@ def first_study(table: Table) -> Study:
     names = list(reversed(table.frame.columns))
     unusable = unusable_columns(Study(table, Settings(target=names[0])))
     named = {name for name in names if name.casefold() in TARGET_WORDS + LAST_WORDS * (name == names[0])}
-    names.sort(key=lambda name: (name in unusable, _like_weights(table, name), name not in named))
+    # A survey's weights are often its last column.
+    weights = {name for name in names if looks_like_weights(table.frame[name], table.labels.get(name, ""))}
+    names.sort(key=lambda name: (name in unusable, name in weights, name not in named))
     errors = []
     for name in names[:20]:
         try:
@@ -63,12 +64,6 @@ def first_study(table: Table) -> Study:
     size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
     sheet = f' on the sheet "{table.used.sheet}"' if table.sheets else ""
     raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
-
-
-def _like_weights(table: Table, name: str) -> bool:
-    """A survey's weights are often its last column. Unlike what a scale reads, they average about 1."""
-    values = table.frame[name]
-    return bool(WEIGHT_WORD.search(name)) and column_kind(values) == "number" and 0.7 < values.mean() < 1.4
 
 
 def carried_over(study: Study, table: Table) -> Study:

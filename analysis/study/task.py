@@ -9,6 +9,7 @@ import pandas as pd
 from ..metrics import Task
 from ..tables import column_kind
 from .feature import Feature
+from .rating_rule import is_rating
 
 MOST_CODES, MOST_CODES_WITHOUT_EVIDENCE = 30, 10
 ROWS_PER_CLASS = 5
@@ -44,14 +45,14 @@ def guess_from_table(column: pd.Series, others: Iterable[Feature]) -> Guess:
         return Guess("regression")
     rows = np.random.default_rng(0).choice(rows, min(len(rows), MOST_ROWS), replace=False)
     in_order = _share_in_order(column.to_numpy(float)[rows], [_signals(other, rows) for other in others])
-    skips = bool((np.diff(values) > 1).any()) and len(values) <= MOST_CODES_WITHOUT_EVIDENCE
+    skips = bool((np.diff(values) > 1).any()) and is_rating(values)
     if len(values) == 3:
         # Any three kinds can be put in some order.
         return Guess("classification" if values[0] <= 1 else "regression", (in_order or 0) >= IN_ORDER)
     if in_order is None:
-        return Guess("regression" if len(values) > 4 or values[0] > 1 else "classification", len(values) <= 10)
-    is_rating = in_order >= (IN_ORDER + OUT_OF_ORDER) / 2
-    return Guess("regression" if is_rating else "classification", skips or OUT_OF_ORDER < in_order < IN_ORDER)
+        return Guess("regression" if len(values) > 4 or values[0] > 1 else "classification", is_rating(values))
+    follows_order = in_order >= (IN_ORDER + OUT_OF_ORDER) / 2
+    return Guess("regression" if follows_order else "classification", skips or OUT_OF_ORDER < in_order < IN_ORDER)
 
 
 def _signals(feature: Feature, rows: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
+from ..study.rating_rule import is_rating, looks_counted
 from ..study.settings import ROWS
 from ..study.study import Study, result
 
@@ -55,7 +56,7 @@ def ratings(study: Study, run: Run) -> Ratings:
 
 
 def _worded(columns: list[Feature]) -> tuple[tuple[str, ...], list[Feature]]:
-    scales = [feature for feature in columns if 2 < feature.steps <= max(TOPS) + 1]
+    scales = [feature for feature in columns if is_rating(np.arange(feature.steps))]
     sharing = {
         steps: [feature for feature in scales if set(feature.levels[: feature.steps]) <= set(steps)]
         for steps in dict.fromkeys(feature.levels[: feature.steps] for feature in scales)
@@ -68,14 +69,13 @@ def _numbered(columns: list[Feature], rows: np.ndarray) -> tuple[int, list[Featu
     for feature in (feature for feature in columns if feature.kind == "number"):
         values = feature.numbers(rows)
         values = values[~np.isnan(values)]
-        if len(values) and 0 <= values.min() < values.max() <= max(TOPS) and not (values % 1).any():
-            tallies[feature.name] = np.bincount(values.astype(int))
-    tops = {name: len(tally) - 1 for name, tally in tallies.items() if np.count_nonzero(tally) > 2}
-    # Counts pile up at the bottom, and most ratings do not.
-    likely = [name for name, top in tops.items() if top in TOPS and tallies[name].argmax() > 1]
+        if is_rating(values) and values.min() >= 0 and values.max() <= max(TOPS) and not (values % 1).any():
+            tallies[feature.name] = np.unique(values, return_counts=True)
+    tops = {name: int(distinct[-1]) for name, (distinct, _) in tallies.items()}
+    likely = [name for name, top in tops.items() if top in TOPS and not looks_counted(*tallies[name])]
     top = max(TOPS, key=[tops[name] for name in likely].count)
     items = {name for name in likely if tops[name] == top}
-    # The worst item may pile up there too, or never reach the top. It is named like the others, or comes close.
+    # The worst item may look like a count, or never reach the top. It is named like the others, or comes close.
     openings = {OPENING.findall(name)[0] for name in items} - {""}
     items |= {name for name in tops if tops[name] <= top and OPENING.findall(name)[0] in openings}
     items |= {name for name in likely if tops[name] == top - 1}
