@@ -9,16 +9,16 @@ from scipy.stats import kstest
 from sklearn.linear_model import LogisticRegression
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.explore.additive import Additive
 from whatmatters.analysis.explore.change import between_periods
 from whatmatters.analysis.explore.enough import _worth, keeping_only, short_list
 from whatmatters.analysis.explore.interactions import interactions_among
 from whatmatters.analysis.explore.opposites import opposites
 from whatmatters.analysis.explore.periods import periods_of
 from whatmatters.analysis.explore.questions import about_tables, asked, attempt, with_follow_up
-from whatmatters.analysis.explore.sample import Sample
 from whatmatters.analysis.explore.segments import segment_rows, segments, suggested_columns
 from whatmatters.analysis.running.run import QUIET, Cancelled, Run
+from whatmatters.analysis.stats.additive import Additive
+from whatmatters.analysis.stats.sample import Sample
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.tables import table_from_frame

@@ -12,7 +12,7 @@ from whatmatters import analysis
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "phrases", "text", "compiled", "metrics", "running", "tables", "study", "trees", "modelling",
+    "errors", "phrases", "text", "compiled", "metrics", "running", "tables", "study", "stats", "trees", "modelling",
     "importance", "collinearity", "verdicts", "explore", "checks", "saved", "report", "api",
 ]  # fmt: skip
 

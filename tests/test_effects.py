@@ -13,10 +13,10 @@ from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.exports.files import export
 from whatmatters.analysis.report.shapes import turning_points
 from whatmatters.analysis.report.terminal import report_text
+from whatmatters.analysis.stats.averages import observed
+from whatmatters.analysis.stats.bands import bands_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.feature import Feature
-from whatmatters.analysis.verdicts.averages import observed
-from whatmatters.analysis.verdicts.bands import bands_of
 
 
 def effects_of(frame, **settings):

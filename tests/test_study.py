@@ -10,12 +10,12 @@ from planted import as_classes, drivers_table, normal_columns, study_of
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import cost
+from whatmatters.analysis.modelling.encoding import Encoder
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.report import wording
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.study import column_edits, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
-from whatmatters.analysis.study.encoding import Encoder
 from whatmatters.analysis.study.prepared import main_split, refit_splits
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.task import guess_from_values

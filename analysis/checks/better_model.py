@@ -4,9 +4,9 @@ from functools import cache
 from threading import Lock
 
 import numpy as np
-from scipy.special import stdtrit
 from threadpoolctl import ThreadpoolController
 
+from ..modelling.encoding import Encoder
 from ..modelling.fitting import main_fit
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.learners import RANDOM_FORESTS, fit
@@ -14,9 +14,10 @@ from ..modelling.problem import Problem
 from ..modelling.recipe import Recipe
 from ..phrases import named, phrase
 from ..running.run import Run
-from ..study.encoding import Encoder
+from ..stats.sample import clusters_of
+from ..stats.standard_error import mean_with_error
 from ..study.outcome import Outcome
-from ..study.prepared import Prepared, prepared
+from ..study.prepared import prepared
 from ..study.settings import FIT
 from ..study.splits import Split
 from ..study.study import Study, result
@@ -28,7 +29,7 @@ RIVALS = {
     "boosting": ("gradient boosting", "It can pick up finer patterns."),
 }
 MARGIN = 0.05
-CONFIDENCE = 0.99
+CHANCE = 0.02
 FEWEST_TEST_ROWS, MOST_TEST_ROWS = 30, 5000
 # The rivals learn from a part of a larger table's rows, and the forest from all: that can only favour the forest.
 ROWS, SHARE_OF_ROWS, MOST_CELLS = 2500, 0.15, 500_000
@@ -54,14 +55,16 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
 
     most = min(max(ROWS, int(SHARE_OF_ROWS * len(train))), MOST_CELLS // (len(ready.features) + len(outcome.classes)))
     problem = Problem(ready.features, outcome, Split(random.permutation(train)[:most], test))
-    skills = {}
+    skills, clusters = {}, clusters_of(study, test)
     for name in RIVALS if _boosting_may_help(outcome, test, ours) else ["linear"]:
         recipe = Recipe.of(with_leaf_size(study.changed(model=name), run).settings, outcome)
         # On so few rows, more threads only wait for each other.
         with _LIMITING, _thread_pools().limit(limits=1):
             theirs = fit(problem, recipe, run.part(0.5, 1)).model(problem.X_test)
         gains = outcome.squared_errors(test, ours) - outcome.squared_errors(test, theirs)
-        if outcome.skill(test, theirs, train) >= max(skill, 0) + MARGIN and _beyond_noise(gains, test, ready):
+        if outcome.skill(test, theirs, train) >= max(skill, 0) + MARGIN and _beyond_noise(
+            gains, outcome, test, clusters
+        ):
             skills[name] = outcome.skill(test, theirs, train)
     if not skills:
         return ()
@@ -88,13 +91,7 @@ def _boosting_may_help(outcome: Outcome, rows: np.ndarray, predictions: np.ndarr
     return bool(overlap**2 >= TIMID * (spread**2).sum() * ((truth - truth.mean(axis=0)) ** 2).sum())
 
 
-def _beyond_noise(gains: np.ndarray, rows: np.ndarray, ready: Prepared) -> bool:
+def _beyond_noise(gains: np.ndarray, outcome: Outcome, rows: np.ndarray, clusters: np.ndarray | None) -> bool:
     """A paired t test, in which the rows of one group or stretch of time count as one."""
-    groups, weights = ready.splitter.groups, ready.outcome.weights_of(rows)
-    units = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
-    if (n := units.max() + 1) < 3:
-        return False
-    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights / weights.sum()
-    gain = shares @ gains
-    error = np.sqrt((np.bincount(units, shares * (gains - gain)) ** 2).sum() * n / (n - 1))
-    return bool(gain >= stdtrit(n - 1, CONFIDENCE) * error)
+    gain, error = mean_with_error(gains, np.ones(len(rows)) if (w := outcome.weights_of(rows)) is None else w, clusters)
+    return gain >= error.margin(CHANCE)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..phrases import each_named, joined, named, phrase
 from ..running.run import Run
+from ..stats.variance import explained_by
 from ..study.columns import column
 from ..study.dataset import Dataset, dataset, features
 from ..study.feature import Feature
@@ -21,7 +22,6 @@ from ..tables import column_kind
 from ..text import listing, percent, quantity
 from .date_parts import dates_in_parts
 from .finding import Finding, Remedy, Severity
-from .variance import explained_by
 
 # Fifths show a trend, and twentieths a level that wanders.
 PERIODS = (5, 20)

@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
+from ..stats.variance import explained_by, numbers_explained_by
 from ..study.columns import column
 from ..study.dataset import dataset, features
 from ..study.feature import GAP, Feature
@@ -18,7 +19,6 @@ from ..study.study import Study
 from ..tables import column_kind
 from ..text import count, listing, verb
 from .finding import Finding, Remedy
-from .variance import explained_by, numbers_explained_by
 
 MIN_ENTITIES = 20
 MANY_ENTITIES = 50

@@ -8,6 +8,11 @@ from scipy.special import exprel
 
 from ..errors import InputError
 from ..running.run import Run
+from ..stats.additive import Additive, critical
+from ..stats.cuts import Cut
+from ..stats.pair_search import Rule
+from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
+from ..stats.terms import room_for_columns, terms_of
 from ..study.columns import steps_of
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
@@ -18,14 +23,10 @@ from ..tables import column_kind
 from ..text import count
 from ..verdicts.refits import Estimate
 from ..verdicts.tiers import drivers
-from .additive import Additive, critical
 from .contrast import Contrast, differing
 from .mix import Move, mixes_of, move_of
 from .periods import FEWEST_ROWS, Stacked, period_rows
-from .pivot import Cut, Pivot, pivot
-from .sample import ANSWERS, Sample, class_index, clusters_of
-from .search import Rule
-from .terms import room_for_columns, terms_of
+from .pivot import Pivot, pivot
 
 Shift = Literal["same", "stronger", "weaker", "reversed"]
 # The three kinds of false alarm together stay well under one chance in twenty.

@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 
 from ..running.run import Run
+from ..stats.additive import Additive, Gain
+from ..stats.cuts import along
+from ..stats.pair_search import Rule, search
+from ..stats.sample import Sample
+from ..stats.terms import Terms
 from ..study.feature import Feature
-from .additive import Additive, Gain
-from .pivot import along
-from .sample import Sample
-from .search import Rule, search
-from .terms import Terms
 
 Way = Literal["up", "down", "varies", "none"]
 CLEAR = 0.01

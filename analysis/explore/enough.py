@@ -1,6 +1,5 @@
 """Which few are enough? The skill of models that keep only the first drivers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -8,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..importance.shuffle import shuffle
+from ..modelling.fitting import FittedSplit, numbered, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.recipe import Recipe
 from ..running.run import Run
+from ..stats.standard_error import Estimate
 from ..study.column_edits import with_columns
-from ..study.feature import Feature
-from ..study.outcome import Outcome
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import VERDICTS, Family
-from ..study.splits import Split, Splitter
+from ..study.splits import Splitter
 from ..study.study import Study, result
-from ..verdicts.refits import Columns, Estimate
+from ..verdicts.refits import Columns
 from ..verdicts.tiers import drivers, refits_of, verdicts
-from .refitting import recipe_of, refit
 
 # Each length of list is refitted 15 times. Large leaves need fewer trees to settle.
 TREES, TREES_FOR_SMALL_LEAVES, SMALL_LEAF = 25, 50, 10
@@ -98,7 +96,7 @@ def _will_do(length: Length, best: float) -> bool:
 
 
 def _recipe(study: Study) -> Recipe:
-    recipe = recipe_of(study)
+    recipe = refit_recipe(study)
     return replace(recipe, trees=min(recipe.trees, TREES_FOR_SMALL_LEAVES if recipe.leaf < SMALL_LEAF else TREES))
 
 
@@ -108,38 +106,25 @@ def _worth(study: Study, run: Run) -> np.ndarray:
     ready, inner = prepared(study), []
     for number, (train, _) in enumerate(refit_splits(study)):
         splitter = ready.splitter if ready.splitter.can_split(train) else Splitter()
-        inner.append((number, splitter.split(train, CHOOSING_SHARE, number)))
-    task = partial(_drops, ready.features, ready.outcome, _recipe(study), [d.columns for d in drivers(study)])
-    return np.array(run.map(task, inner, ""))
+        inner.append(splitter.split(train, CHOOSING_SHARE, number))
+    drops = partial(_drops, [driver.columns for driver in drivers(study)])
+    return np.array(over_splits(ready, _recipe(study), numbered(inner), drops, run, ""))
 
 
-def _drops(
-    inputs: Sequence[Feature],
-    outcome: Outcome,
-    recipe: Recipe,
-    groups: list[Columns],
-    item: tuple[int, Split],
-    run: Run,
-) -> np.ndarray:
-    fitted = refit(inputs, outcome, recipe, *item, run.part(0, 0.6))
-    return np.nan_to_num(shuffle(fitted, groups, outcome.skill_metric, SHUFFLES, run.part(0.6, 1)).mean(axis=1))
+def _drops(groups: list[Columns], fitted: FittedSplit, run: Run) -> np.ndarray:
+    return np.nan_to_num(shuffle(fitted, groups, fitted.problem.outcome.skill_metric, SHUFFLES, run).mean(axis=1))
 
 
 @result(*VERDICTS)
 def _skills(study: Study, run: Run, kept: int) -> np.ndarray:
     """For each refit, the held-out skill of its own first drivers."""
-    ready, ranked = prepared(study), drivers(study)
-    lists = [
-        {name for at in np.argsort(-each, kind="stable")[:kept] for name in ranked[at].columns}
-        for each in _worth(study)
+    ranked = drivers(study)
+    refits = [
+        refit._replace(columns={name for at in np.argsort(-worth, kind="stable")[:kept] for name in ranked[at].columns})
+        for refit, worth in zip(numbered(refit_splits(study)), _worth(study), strict=True)
     ]
-    items = list(enumerate(zip(refit_splits(study), lists, strict=True)))
-    return np.array(run.map(partial(_skill, ready.features, ready.outcome, _recipe(study)), items, ""))
+    return np.array(over_splits(prepared(study), _recipe(study), refits, _skill, run, ""))
 
 
-def _skill(
-    inputs: Sequence[Feature], outcome: Outcome, recipe: Recipe, item: tuple[int, tuple[Split, set[str]]], run: Run
-) -> float:
-    number, (split, names) = item
-    fitted = refit([feature for feature in inputs if feature.name in names], outcome, recipe, number, split, run)
+def _skill(fitted: FittedSplit, run: Run) -> float:
     return fitted.problem.test_skill(fitted.model)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ..running.run import Run
+from ..stats.cuts import across
+from ..stats.pair_search import Rule, search
+from ..stats.sample import ANSWERS, Sample
+from ..stats.standard_error import Estimate
+from ..stats.terms import room_for_columns, terms_of
 from ..study.dataset import dataset, features
 from ..study.study import Study, result
 from ..verdicts.effects import effects
-from ..verdicts.refits import Estimate
 from ..verdicts.tiers import verdicts
-from .pivot import Pivot, across, pivot
-from .sample import ANSWERS, Sample
-from .search import Rule, search
-from .terms import room_for_columns, terms_of
+from .pivot import Pivot, pivot
 
 RULE = Rule(chance=0.04, least=0.005, most=6)
 

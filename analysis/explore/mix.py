@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..stats.additive import Additive
+from ..stats.cuts import cut
+from ..stats.sample import Sample
+from ..stats.terms import FINE_LEVELS, Terms
 from ..study.feature import Feature
 from ..study.settings import Family
-from .additive import Additive
-from .pivot import cut
-from .sample import Sample
-from .terms import FINE_LEVELS, Terms
 
 # A number whose gaps changed by more than this share of the rows has no average to compare.
 MOST_GAP_CHANGE = 0.05

@@ -6,15 +6,16 @@ from itertools import combinations
 import numpy as np
 
 from ..running.run import Run
+from ..stats.cuts import Cut, across
+from ..stats.pair_search import Rule, search
+from ..stats.sample import ANSWERS, Sample
+from ..stats.terms import room_for_columns, terms_of
 from ..study.dataset import dataset, features
 from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
 from .contrast import Contrast, Way
 from .interactions import strongest_columns
-from .pivot import Cut, Pivot, across, pivot
-from .sample import ANSWERS, Sample
-from .search import Rule, search
-from .terms import room_for_columns, terms_of
+from .pivot import Pivot, pivot
 
 # Every report makes this check, so it is kept small. No scale can turn one way into the other, so odds play no part.
 MOST_COLUMNS, MOST_ROWS = 8, 4000

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import InputError, nearest_name_hint
 from ..running.run import Run
+from ..stats.cuts import cut
 from ..study.columns import check_names, feature
 from ..study.dataset import dataset
 from ..study.feature import GAP
@@ -18,7 +19,6 @@ from ..study.settings import ROWS
 from ..study.study import Study, result
 from ..tables import Table, column_kind, convert
 from ..text import listing
-from .pivot import cut
 
 FEWEST_ROWS = 30
 MOST_PERIODS = 60

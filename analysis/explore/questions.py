@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..errors import InputError
 from ..running.run import Run
+from ..stats.sample import ANSWERS
 from ..study.study import Result, Study, result
 from ..tables import Table
 from ..text import shorten
@@ -13,7 +14,6 @@ from .change import Change, between_periods, between_tables
 from .enough import ShortList, short_list
 from .interactions import Interactions, interactions
 from .periods import Stacked, period_rows
-from .sample import ANSWERS
 from .segments import Segments, segment_rows, segments
 
 Topic = Literal["segments", "interactions", "short_list", "change"]

@@ -2,42 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 from math import hypot
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ..collinearity.relatives import relatives
 from ..errors import InputError
+from ..modelling.fitting import numbered, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
-from ..modelling.recipe import Recipe
 from ..running.run import Run
+from ..stats.cuts import ACROSS_BANDS, ACROSS_LEVELS, Cut, across, along, cut
+from ..stats.pair_search import Rule
+from ..stats.sample import ANSWERS, Sample, clusters_of
+from ..stats.standard_error import critical
+from ..stats.terms import room_for_columns, terms_of
 from ..study.columns import check_names, column, feature
 from ..study.dataset import dataset, features
-from ..study.feature import Feature
 from ..study.identifiers import unusable_columns
-from ..study.outcome import Outcome
 from ..study.prepared import REFITS, prepared
 from ..study.sampling import Sampler
 from ..study.settings import ROWS, VERDICTS
-from ..study.splits import MIN_GROUPS, Split
+from ..study.splits import MIN_GROUPS
 from ..study.study import Study, result
 from ..tables import column_kind
-from ..verdicts.measures import Measure, Measured
+from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits
 from ..verdicts.tiers import Verdict, Verdicts, drivers, judge, verdicts
 from .contrast import Contrast, Way, differing
 from .interactions import interactions, strongest_columns
 from .opposites import Opposite, opposite_of
-from .pivot import ACROSS_BANDS, ACROSS_LEVELS, Cut, Pivot, across, along, cut, pivot
-from .refitting import recipe_of, refit
-from .sample import ANSWERS, Sample, clusters_of
-from .search import Rule
-from .terms import room_for_columns, terms_of
+from .pivot import Pivot, pivot
 
 MOST_SEGMENTS = 12
 FEWEST_ROWS, FEWEST_OF_A_CLASS = 50, 10
@@ -173,20 +170,14 @@ def _within(study: Study, run: Run, by: str, at: int) -> Verdicts:
     splits = ready.splitter.resplits(sampler.draw, REFITS, settings.seed)
     leaf = min(settings.min_samples_leaf or 1, max(1, len(splits[0].train) // FEWEST_LEAVES))
     groups = tuple(sorted(driver.columns for driver in drivers(study)))
-    related, recipe = relatives(study, run, groups), recipe_of(study, leaf)
-    task = partial(_measured, ready.features, ready.outcome, recipe, Measure(groups, groups, False, related))
-    skill, *measured = map(np.array, zip(*run.map(task, list(enumerate(splits)), "Refitting"), strict=True))
+    related = relatives(study, run, groups)
+    each = over_splits(ready, refit_recipe(study, leaf), numbered(splits), Measure(groups, groups, True, related), run)
+    skill, *measured = map(np.array, zip(*each, strict=True))
     importance, own, parts = (dict(zip(groups, values.T, strict=True)) for values in measured)
     alone = {(name,): np.full(REFITS, np.nan) for f in ready.features for name in (f.name, *f.option_names)}
     judged = judge(study, Refits(skill, alone | importance, ready.test_to_train(splits), own, parts, related.relations))
     ranking = tuple(verdict for verdict in judged.ranking if verdict.measured or verdict.columns != (by,))
     return replace(judged, ranking=ranking, members={}, options={}, leaf=leaf)
-
-
-def _measured(
-    inputs: Sequence[Feature], outcome: Outcome, recipe: Recipe, measure: Measure, item: tuple[int, Split], run: Run
-) -> Measured:
-    return measure(refit(inputs, outcome, recipe, *item, run.part(0, 0.6)), run.part(0.6, 1))
 
 
 def _compared(study: Study, run: Run, by: str, parts: Cut, found: list[Segment], whole: Verdicts) -> Segments:
@@ -246,7 +237,7 @@ def _share_gap(driver: str, found: Sequence[Segment], n_drivers: int) -> tuple[s
     """The two segments whose shares are furthest apart, of those that differ beyond chance."""
     shares = {s.name: v for s in found if s.verdicts and s.verdicts.has_skill and (v := s.verdict(driver))}
     pairs = list(combinations(sorted(shares, key=lambda name: -shares[name].share), 2))
-    widen = stdtrit(2 * REFITS - 2, 1 - SHARE_CHANCE / (2 * n_drivers * len(pairs) or 1)) / stdtrit(REFITS - 1, 0.975)
+    widen = critical(2 * REFITS - 1, SHARE_CHANCE / (n_drivers * len(pairs) or 1)) / critical(REFITS)
     gaps = {}
     for pair in pairs:
         more, less = (shares[name] for name in pair)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..study.encoding import Encoder
 from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.splits import Split
 from ..trees.binning import Bins, binned
 from ..trees.ensemble import Model
+from .encoding import Encoder
 
 
 class Problem:

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..collinearity.families import FAMILY_SUFFIX
+from ..stats.averages import Z
+from ..stats.bands import enough_rows
 from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
 from ..study.outcome import Outcome
 from ..text import capital, count, listing, one_format, shorten
-from ..verdicts.averages import Z
-from ..verdicts.bands import enough_rows
 from ..verdicts.effects import Effect
 from .explore.section import Lines
 from .names import Names

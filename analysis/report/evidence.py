@@ -6,8 +6,8 @@ from ..checks.finding import Finding
 from ..checks.findings import all_findings
 from ..collinearity.families import FamilyNote, family_notes
 from ..explore.opposites import Opposite, opposites
-from ..explore.sample import ANSWERS
 from ..running.run import Run
+from ..stats.sample import ANSWERS
 from ..study.settings import SCORING
 from ..study.study import Study, result
 from ..verdicts.effects import Effect, effects

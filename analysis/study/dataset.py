@@ -159,7 +159,7 @@ def _added_probes(study: Study, run: Run) -> dict[str, Feature]:
         while name in frame and name not in study.settings.probe_columns:
             name += "_"
         if name not in frame:
-            added[name] = replace(probe, name=name)
+            added[name] = replace(probe, name=name, is_probe=True)
     return added
 
 

@@ -1,5 +1,6 @@
 """A column as arrays, in the form that models and measures read."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,6 +12,7 @@ from ..tables import column_kind, convert
 LONG_CATEGORY = 12
 MIN_LEVEL_ROWS = 10
 GAP = "(missing)"
+EMPTY = {"number": "float64", "category": "category", "date": "datetime64[us]"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Feature:
     ticks: np.ndarray | None = None
     # Whether the model gets plain codes with the rare levels pooled, however many levels there are.
     pooled: bool = False
+    is_probe: bool = False
 
     @classmethod
     def of(cls, column: pd.Series) -> "Feature":
@@ -61,6 +64,18 @@ class Feature:
     def as_numbers(self, values: np.ndarray) -> np.ndarray:
         return np.where(values < self.steps, values + 1.0, np.nan) if self.steps else finite(values)
 
+    def on(self, column: pd.Series) -> "Feature":
+        """The same column in another table. Known levels keep their codes, and new ones come after them."""
+        other = Feature.of(convert(column, self.kind) if column.notna().any() else column.astype(EMPTY[self.kind]))
+        if self.kind != "category":
+            return replace(self, values=other.values)
+        levels, ticks = tuple(dict.fromkeys([*self.levels, *other.levels])), self.ticks
+        if ticks is not None:
+            chosen = [re.compile(rf"(?<!\w){re.escape(option)}(?!\w)") for option in self.options]
+            ticks = np.vstack([ticks, *([bool(each.search(new)) for each in chosen] for new in levels[len(ticks) :])])
+        codes = pd.Index(levels).get_indexer(other.levels)[other.values]
+        return replace(self, values=codes, levels=levels, ticks=ticks)
+
     def at(self, rows: np.ndarray) -> "Feature":
         """The same column in a table of only these rows."""
         return replace(self, values=self.values[rows])
@@ -71,7 +86,7 @@ def finite(values: np.ndarray) -> np.ndarray:
 
 
 def level_map(feature: Feature, rows: np.ndarray) -> np.ndarray:
-    """Each level's code. Unseen levels, and rare ones in a long category, share the last code."""
-    sizes = np.bincount(feature.values[rows], minlength=len(feature.levels))
+    """Each level's code, and one more for any new level. That, and rare ones in a long category, share the last."""
+    sizes = np.bincount(feature.values[rows], minlength=len(feature.levels) + 1)
     kept = sizes >= (MIN_LEVEL_ROWS if np.count_nonzero(sizes) > LONG_CATEGORY else 1)
     return np.where(kept, np.cumsum(kept) - 1, kept.sum())

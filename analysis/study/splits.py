@@ -36,13 +36,19 @@ class Split(NamedTuple):
 class Splitter:
     """Each array has an entry per table row. With `groups` they decide, else `times`, else chance.
 
-    A training row is left out where the group that it lies `near` is held out.
+    A training row is left out where the group that it lies `near` is held out. Where the latest rows are held out,
+    `stretches` of time still count as one in an interval.
     """
 
     classes: np.ndarray | None = None
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     near: np.ndarray | None = None
+    stretches: np.ndarray | None = None
+
+    @property
+    def clusters(self) -> np.ndarray | None:
+        return self.stretches if self.groups is None else self.groups
 
     @property
     def independent_rows(self) -> bool:
@@ -84,8 +90,10 @@ def splitter_for(study: Study, data: Dataset, inputs: Sequence[Feature]) -> Spli
         times = times_of(study)
         if settings.methods.refuses_blind_splits:
             _check_no_giant(times[data.rows], "time", f'one moment of "{settings.time_by}"', GIANT_MOMENT)
-        blocks = time_blocks(times, data.rows, outcome, inputs) if settings.time_split == "blocks" else None
-        return Splitter(times=times) if blocks is None else Splitter(None, blocks[0], times, blocks[1])
+        blocks = time_blocks(times, data.rows, outcome, inputs)
+        if blocks is None or settings.time_split == "forward":
+            return Splitter(times=times, stretches=blocks[0] if blocks else None)
+        return Splitter(None, blocks[0], times, blocks[1])
     if settings.group_by is not None:
         codes, _ = pd.factorize(column(study, settings.group_by))
         # A row that names no group is a group of its own.

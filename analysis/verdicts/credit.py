@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from ..collinearity.relatives import Columns, Relation
-from .refits import Estimate
+from ..stats.standard_error import Estimate
 
 WhyNot = Literal["carried", "small", "few_rows"]
 

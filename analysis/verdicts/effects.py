@@ -9,14 +9,14 @@ from ..collinearity.families import FAMILY_SUFFIX
 from ..modelling.fitting import FittedSplit, main_fit, main_problem, over_refits
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
+from ..stats.averages import Averages, observed
+from ..stats.bands import Bands, bands_of
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.outcome import YES_WORDS, Outcome
 from ..study.prepared import prepared
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
-from .averages import Averages, observed
-from .bands import Bands, bands_of
 from .tiers import Verdict, Verdicts, verdicts
 
 MOST_MEMBERS, ROWS_TO_CHOOSE_BY = 6, 5000
@@ -128,7 +128,7 @@ class _Sample(NamedTuple):
 def _samples(study: Study, run: Run, subjects: tuple[_Subject, ...]) -> list[list[_Sample]]:
     ready = prepared(study)
     if len(ready.main.test) < ONE_SPLIT_ROWS or not ready.splitter.independent_rows:
-        return over_refits(study, run, _FromTheOthers(subjects, SPLITS), "Holding other things equal", first=SPLITS)
+        return over_refits(study, run, _FromTheOthers(subjects, SPLITS), "Holding other things equal", slice(SPLITS))
     model = main_fit(study.changed(balance_classes=False), run).model
     return [_FromTheOthers(subjects, 1)(FittedSplit(main_problem(study), model, study.settings.seed), run)]
 

@@ -1,11 +1,8 @@
 """Measure on many splits, and turn the spread into an interval."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import t
 
 from ..collinearity.relatives import Columns as Columns
 from ..collinearity.relatives import Relation, relatives
@@ -14,6 +11,7 @@ from ..modelling.learners import fit
 from ..modelling.problem import Problem
 from ..modelling.recipe import Recipe
 from ..running.run import Run
+from ..stats.standard_error import Estimate, critical
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
 from ..study.splits import Splitter
@@ -21,12 +19,6 @@ from ..study.study import Study, result
 from .measures import Measure
 
 TAIL = 0.025
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -45,18 +37,13 @@ class Refits:
 
     def error_factor(self, n: int, tail: float = TAIL) -> float:
         """t² × Nadeau and Bengio's correction: refits share rows, so their spread understates the error."""
-        return _t_squared(n, tail) * (1 / n + self.test_to_train)
+        return critical(n, 2 * tail) ** 2 * (1 / n + self.test_to_train)
 
     def interval(self, values: np.ndarray, tail: float = TAIL) -> Estimate:
         """The mean, and the ends of its approximate 95% interval."""
         values = values[~np.isnan(values)]
         mean, margin = values.mean(), np.sqrt(self.error_factor(len(values), tail) * values.var(ddof=1))
         return Estimate(float(mean), float(mean - margin), float(mean + margin))
-
-
-@cache
-def _t_squared(n: int, tail: float) -> float:
-    return float(t.isf(tail, n - 1) ** 2)
 
 
 @result(*FIT)

@@ -10,11 +10,12 @@ from ..collinearity.families import families_in_use
 from ..collinearity.halo import halo
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
+from ..stats.standard_error import Estimate
 from ..study.prepared import REFITS, prepared
 from ..study.settings import VERDICTS, Family
 from ..study.study import Study, result
 from .credit import WhyNot, carriers, is_stand_in, why_not
-from .refits import TAIL, Columns, Estimate, Refits, refits, skill_on_latest_rows
+from .refits import TAIL, Columns, Refits, refits, skill_on_latest_rows
 
 Tier = Literal["high", "medium", "low", "none"]
 TIER_LABELS: dict[Tier, str] = {"high": "High", "medium": "Medium", "low": "Low", "none": "No evidence"}

@@ -10,7 +10,7 @@ import pandas as pd
 from ...collinearity.families import families_in_use
 from ...explore.pivot import Pivot
 from ...explore.questions import Topic
-from ...explore.sample import class_index
+from ...stats.sample import class_index
 from ...study.dataset import dataset
 from ...study.feature import GAP
 from ...study.study import Study

@@ -10,6 +10,7 @@ from ..study.prepared import prepared
 from ..study.sampling import Sampler
 from ..study.settings import VERDICTS
 from ..study.study import Study
+from .standard_error import standard_error
 
 # What an answer depends on. With classes, each speaks of the class of interest.
 ANSWERS = (*VERDICTS, "class_of_interest")
@@ -51,15 +52,9 @@ class Sample:
     def at_most(self, n: int) -> "Sample":
         return self if len(self.y) <= n else self.at(np.sort(np.random.default_rng(0).permutation(len(self.y))[:n]))
 
-    def cluster_sums(self, values: np.ndarray) -> np.ndarray:
-        """Rows × columns in, and independent units × columns out."""
-        if self.clusters is None:
-            return values
-        return np.column_stack([np.bincount(self.clusters, column) for column in values.T])
-
     def error_of(self, pulls: np.ndarray) -> float:
         """The standard error of an estimate, from how far each row pulls it."""
-        return float(max(np.linalg.norm(pulls), np.linalg.norm(self.cluster_sums(pulls[:, None]))))
+        return standard_error(pulls, self.clusters).size
 
     @property
     def units(self) -> int:
@@ -72,6 +67,6 @@ def class_index(study: Study) -> int:
 
 
 def clusters_of(study: Study, rows: np.ndarray) -> np.ndarray | None:
-    """The groups, or the stretches of time, that a split keeps together."""
-    groups = prepared(study).splitter.groups
+    """The groups, or the stretches of time, whose rows may share their luck."""
+    groups = prepared(study).splitter.clusters
     return None if groups is None else np.unique(groups[rows], return_inverse=True)[1]

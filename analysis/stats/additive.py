@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, expit, logit, stdtrit
+from scipy.special import chdtrc, expit
 
-from ..verdicts.refits import Estimate
+from . import standard_error
+from .logistic import log_odds
 from .sample import Sample
+from .standard_error import Estimate, cluster_sums
 
 # Keeps the odds finite where a column parts the classes completely.
 RIDGE = 0.02
-MOST_STEPS = 25
 
 
 class Gain(NamedTuple):
@@ -38,7 +39,8 @@ class Additive:
         # How fast each row's prediction moves with the sum of the effects.
         self._rate = np.ones(len(y))
         if odds:
-            predicted = _logistic(X, y, weights, mean)
+            intercept, slopes = log_odds(X[:, 1:], y, weights, RIDGE)
+            predicted = expit(intercept + X[:, 1:] @ slopes)
             self._rate = np.maximum(predicted * (1 - predicted), 1e-9)
         self._root = np.sqrt(weights * self._rate)
         X *= self._root[:, None]
@@ -66,12 +68,12 @@ class Additive:
         if not self._total or explained <= 1e-12 * self._total:
             return Gain(1.0, 0.0, slopes, moves)
         scores = axes * self._scaled_errors[:, None]
-        by_row, by_cluster = scores.T @ scores, self.sample.cluster_sums(scores)
+        by_row, by_cluster = scores.T @ scores, cluster_sums(scores, self.sample.clusters)
         # A cell with no events looks free of noise, so what is seen is averaged with what is usual.
         spreads = [by_row, (by_row + (axes.T * self._usual) @ axes) / 2, by_cluster.T @ by_cluster]
         noise = np.linalg.eigvalsh(spreads).max(axis=0)
         left = axes * (self._errors - shifts)[:, None]
-        luck = np.square(self.sample.cluster_sums(left)).sum()
+        luck = np.square(cluster_sums(left, self.sample.clusters)).sum()
         size = self._weights @ moves**2 / self._total * max(1 - luck / explained, 0)
         return Gain(_chance_above(explained, noise), float(size), slopes, moves)
 
@@ -105,7 +107,7 @@ class Additive:
 
 def critical(sample: Sample, chance: float = 0.05) -> float:
     """How many standard errors chance exceeds this often, either way."""
-    return float(stdtrit(max(sample.units - 1, 1), 1 - chance / 2))
+    return standard_error.critical(sample.units, chance)
 
 
 def _to_axes(columns: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -114,28 +116,6 @@ def _to_axes(columns: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     sizes, axes = np.linalg.eigh(columns.T @ columns * scale * scale[:, None])
     kept = sizes > 1e-8
     return scale[:, None] * axes[:, kept] / np.sqrt(sizes[kept])
-
-
-def _logistic(X: np.ndarray, y: np.ndarray, weights: np.ndarray, mean: float) -> np.ndarray:
-    """Each row's probability, by Newton's method with steps that are halved until they help."""
-    slopes, ridge = np.zeros(X.shape[1]), RIDGE * np.eye(X.shape[1])
-    start = logit(np.clip(mean, 1e-9, 1 - 1e-9))
-
-    def loss(trial: np.ndarray) -> float:
-        score = start + X @ trial
-        return float(weights @ (np.logaddexp(0, score) - y * score) + RIDGE * trial @ trial / 2)
-
-    best = loss(slopes)
-    for _ in range(MOST_STEPS):
-        chance = expit(start + X @ slopes)
-        scaled = X * np.sqrt(weights * chance * (1 - chance))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + ridge, X.T @ (weights * (y - chance)) - RIDGE * slopes)
-        while (reached := loss(slopes + step)) > best and np.abs(step).max() > 1e-9:
-            step /= 2
-        slopes, gained, best = slopes + step, best - reached, reached
-        if gained < 0.05:
-            break
-    return expit(start + X @ slopes)
 
 
 def _chance_above(value: float, noise: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""How much of the target's variance lies between groups of rows."""
+"""How much of a variance lies between groups of rows."""
 
 import numpy as np
 from scipy.special import fdtrc
@@ -8,6 +8,11 @@ from ..study.outcome import Outcome
 CHANCE = 1e-4
 
 
+def between_groups(sizes: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """The sum of squares between groups, which lie along the first axis. `sums` are of centred values."""
+    return np.divide(sums**2, sizes, out=np.zeros(np.broadcast(sums, sizes).shape), where=sizes > 0).sum(axis=0)
+
+
 def explained_by(codes: np.ndarray, outcome: Outcome, rows: np.ndarray) -> float:
     """The share of variance between the groups, less what chance gives. 0 where chance could give it all."""
     values, sizes = outcome.values[rows], np.bincount(codes)
@@ -15,13 +20,14 @@ def explained_by(codes: np.ndarray, outcome: Outcome, rows: np.ndarray) -> float
         return numbers_explained_by(codes, values)
     n_classes = len(outcome.classes)
     cells = np.bincount(codes * n_classes + values, minlength=len(sizes) * n_classes).reshape(-1, n_classes)
-    alike = (cells.sum(axis=0) ** 2).sum() / len(rows)
-    return _beyond_chance(((cells**2).sum(axis=1) / np.maximum(sizes, 1)).sum() - alike, len(rows) - alike, sizes)
+    shares = cells.sum(axis=0) / len(rows)
+    between = between_groups(sizes[:, None], cells - np.outer(sizes, shares)).sum()
+    return _beyond_chance(between, len(rows) * (1 - shares @ shares), sizes)
 
 
 def numbers_explained_by(codes: np.ndarray, values: np.ndarray) -> float:
     centred, sizes = values - values.mean(), np.bincount(codes)
-    return _beyond_chance((np.bincount(codes, centred) ** 2 / np.maximum(sizes, 1)).sum(), (centred**2).sum(), sizes)
+    return _beyond_chance(float(between_groups(sizes, np.bincount(codes, centred))), (centred**2).sum(), sizes)
 
 
 def _beyond_chance(between: float, total: float, sizes: np.ndarray) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..study.feature import Feature
-from ..study.level_means import LevelMeans
+from .level_means import LevelMeans
 from .sample import Sample
 
 MOST_COLUMNS, ROWS_PER_COLUMN = 30, 15

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .feature import Feature
-from .outcome import Outcome
+from ..study.feature import Feature
+from ..study.outcome import Outcome
+from .variance import between_groups
 
 FOLDS = 5
 # A column for each of many classes would crowd the other columns out of every split.
@@ -22,8 +23,8 @@ class LevelMeans:
     # For each training row, its level's mean among the other folds.
     cross_fitted: np.ndarray
 
-    def __call__(self, codes: np.ndarray) -> np.ndarray:
-        return self.by_level[codes]
+    def __call__(self, feature: Feature) -> np.ndarray:
+        return np.append(self.by_level, 0).take(feature.values, mode="clip")
 
     @classmethod
     def for_each_output(cls, feature: Feature, outcome: Outcome, train: np.ndarray) -> list["LevelMeans"]:
@@ -56,7 +57,7 @@ def _shrunken(sizes: np.ndarray, sums: np.ndarray, pull: float) -> np.ndarray:
 def _pull(sizes: np.ndarray, sums: np.ndarray) -> float:
     """The variance within levels over that between them, from a one-way analysis of variance."""
     seen, total = sizes > 0, sizes.sum()
-    explained = (sums[seen] ** 2 / sizes[seen]).sum()
+    explained = between_groups(sizes[seen], sums[seen])
     within = max(total - explained, 0) / max(total - seen.sum(), 1)
     between = (explained - (seen.sum() - 1) * within) / max(total - (sizes**2).sum() / total, 1e-12)
     return float(np.clip(within / max(between, 1e-12), *PULL))

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from .feature import LONG_CATEGORY, Feature, finite, level_map
-from .level_means import LevelMeans
-from .outcome import Outcome
+from ..stats.level_means import LevelMeans
+from ..study.feature import LONG_CATEGORY, Feature, finite, level_map
+from ..study.outcome import Outcome
 
-Part = Callable[[np.ndarray], np.ndarray]
+Part = Callable[[Feature], np.ndarray]
 
 
 class Encoder:
@@ -29,9 +29,15 @@ class Encoder:
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         """For rows that the model does not learn from."""
-        encoded = np.empty((len(rows), self.width), np.float32)
-        for feature in self.features:
-            self.fill(encoded, feature.name, feature.values[rows])
+        return self.encoded(self.features, rows)
+
+    def encoded(self, features: Sequence[Feature], rows: np.ndarray | None = None) -> np.ndarray:
+        """Of the same columns in any table."""
+        encoded = np.empty((len(features[0].values if rows is None else rows), self.width), np.float32)
+        for whole in features:
+            feature = whole if rows is None else whole.at(rows)
+            for slot, part in zip(self.slots[feature.name], self._parts[feature.name], strict=True):
+                encoded[:, slot] = part(feature)
         return encoded
 
     def training_matrix(self) -> np.ndarray:
@@ -42,11 +48,6 @@ class Encoder:
                 if isinstance(part, LevelMeans):
                     encoded[:, slot] = part.cross_fitted
         return encoded
-
-    def fill(self, encoded: np.ndarray, name: str, values: np.ndarray) -> None:
-        """Write one feature's values into its columns of `encoded`."""
-        for slot, part in zip(self.slots[name], self._parts[name], strict=True):
-            encoded[:, slot] = part(values)
 
     def slots_of(self, names: Sequence[str]) -> list[int]:
         """Of features, or of a multi-select's options."""
@@ -61,17 +62,17 @@ class Encoder:
 
 def _learn(feature: Feature, outcome: Outcome, train: np.ndarray) -> list[Part]:
     if feature.steps:
-        return [feature.as_numbers]
+        return [_steps]
     if feature.ticks is not None:
-        return [ticked.take for ticked in feature.ticks.T]
+        return [partial(_ticked, option) for option in range(len(feature.options))]
     if feature.kind == "category":
         if feature.pooled or np.count_nonzero(np.bincount(feature.values[train])) <= LONG_CATEGORY:
-            return [level_map(feature, train).take]
+            return [partial(_coded, level_map(feature, train))]
         return [*LevelMeans.for_each_output(feature, outcome, train)]
     seen = feature.numbers(train)
     seen = seen[~np.isnan(seen)]
     if feature.kind == "date":
-        calendar = [part for part in (_month, _weekday, _hour) if len(seen) and np.ptp(part(seen))]
+        calendar = [partial(_of_date, part) for part in (_month, _weekday, _hour) if len(seen) and np.ptp(part(seen))]
         return [partial(_rank, np.unique(seen)), *calendar]
     return [_plain] if _fits_float32(seen) else [partial(_rank, np.unique(seen))]
 
@@ -90,12 +91,29 @@ def _fits_float32(seen: np.ndarray) -> bool:
     return bool(spread == 0 or spread > max(1e-4, max(abs(low), abs(high)) * 1e-4))
 
 
-def _plain(values: np.ndarray) -> np.ndarray:
-    return np.clip(finite(values), -1e30, 1e30)
+def _steps(feature: Feature) -> np.ndarray:
+    return feature.as_numbers(feature.values)
 
 
-def _rank(seen: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.where(np.isfinite(values), np.searchsorted(seen, values), np.nan)
+def _ticked(option: int, feature: Feature) -> np.ndarray:
+    assert feature.ticks is not None
+    return feature.ticks[:, option].take(feature.values)
+
+
+def _coded(codes: np.ndarray, feature: Feature) -> np.ndarray:
+    return codes.take(feature.values, mode="clip")
+
+
+def _plain(feature: Feature) -> np.ndarray:
+    return np.clip(finite(feature.values), -1e30, 1e30)
+
+
+def _rank(seen: np.ndarray, feature: Feature) -> np.ndarray:
+    return np.where(np.isfinite(feature.values), np.searchsorted(seen, feature.values), np.nan)
+
+
+def _of_date(part: Callable[[np.ndarray], np.ndarray], feature: Feature) -> np.ndarray:
+    return part(feature.values)
 
 
 def _month(days: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..running.run import Run
-from ..verdicts.refits import Estimate
 from .additive import Additive
 from .sample import Sample
+from .standard_error import Estimate
 from .terms import Terms, product
 
 Key = TypeVar("Key", bound=Hashable)
