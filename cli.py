@@ -4,12 +4,13 @@ import argparse
 import json
 import os
 import shutil
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .analysis.tables import ReadOptions, Table
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 # For a console whose code page lacks these.
 PLAIN_SIGNS = str.maketrans({"−": "-", "→": "->", "…": "...", "·": "|", "×": "x", "²": "2"})
 
@@ -30,10 +32,11 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("--") and arguments[0] not in ("--help", "--version")):
         return serve(arguments)
-    options = parser(with_settings=arguments[0] == "report").parse_args(arguments)
-    # Late, so that --help does not wait for scikit-learn.
-    from .analysis.errors import InputError
-    from .analysis.report.terminal import printable
+    with _starting():
+        options = parser(with_settings=arguments[0] == "report").parse_args(arguments)
+        # Late, so that --help does not wait for scikit-learn.
+        from .analysis.errors import InputError
+        from .analysis.report.terminal import printable
 
     # A terminal that cannot show a name must not lose the whole result.
     if hasattr(sys.stdout, "reconfigure"):
@@ -44,7 +47,21 @@ def main(arguments: list[str] | None = None) -> int:
         print(f"whatmatters: {printable(str(error)) or 'Out of memory. Try --max-rows.'}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Ctrl-C ends the process at once. As an exception it would reach a library half imported, which may rename it."""
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is not signal.default_int_handler or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _print(text: str) -> int:
@@ -63,6 +80,8 @@ def _print(text: str) -> int:
 
 def parser(with_settings: bool = True) -> Parser:
     """The settings' flags need the analysis, which is slow to import."""
+    from importlib.metadata import version
+
     top = Parser(
         prog="whatmatters",
         description="Which columns of a table really drive an outcome. With no command it serves the dashboard, "
@@ -89,6 +108,7 @@ def parser(with_settings: bool = True) -> Parser:
         add = command.add_argument_group("to overrule how the file is read").add_argument
         add("--sheet", metavar="NAME")
         add("--header-row", metavar="N", type=int, help="counted from 1; 0 for no header")
+        add("--footer-rows", metavar="N", type=int, help="how many of the last rows are no data; 0 for none")
         add("--separator", metavar="MARK", help='such as ";" or tab')
         add("--decimal", metavar="MARK", help='"." or ","')
         add("--encoding", metavar="NAME")
@@ -142,7 +162,8 @@ def _setting_flags(options: argparse.Namespace, table: "Table") -> dict[str, Any
 
 
 def serve(arguments: list[str]) -> int:
-    from streamlit.web.cli import main as streamlit
+    with _starting():
+        from streamlit.web.cli import main as streamlit
 
     return streamlit(["run", str(Path(__file__).with_name("app.py")), *arguments], prog_name="whatmatters")
 
