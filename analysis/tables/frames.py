@@ -72,7 +72,8 @@ def _name_of(label: object) -> str:
 
 def from_arrow(column: pa.ChunkedArray) -> pd.Series:
     """Integers beside gaps stay integers, which keeps long ones exact."""
-    return column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get)
+    integers = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return column.to_pandas(types_mapper=integers.get, date_as_object=False)
 
 
 def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
@@ -107,7 +108,10 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
 def _typed(column: pd.Series) -> pd.Series:
     """Python's numbers as floats, whatever the decimal mark, unless an integer among them is too long for that."""
     if types.infer_dtype(column) not in ("integer", "floating", "mixed-integer-float", "integer-na"):
-        return column.infer_objects()
+        try:
+            return column.infer_objects()
+        except UnicodeEncodeError:  # half of a surrogate pair, which is mended cell by cell
+            return column
     is_long = any(isinstance(value, int | np.integer) and abs(int(value)) >= EXACT_INTEGERS for value in column)
     return column if is_long else column.astype("Float64")
 

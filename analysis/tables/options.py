@@ -1,6 +1,8 @@
 """The guesses about a file that a caller can overrule."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Literal
 
@@ -23,6 +25,7 @@ class ReadOptions:
     encoding: str | None = None
     date_order: DateOrder | None = None
     missing: tuple[str, ...] | None = None  # replaces the default markers; a blank is always a gap
+    footer_rows: int | None = None  # how many of the last filled rows are no data
 
     def __post_init__(self) -> None:
         for field, checked in _CHECKS.items():
@@ -36,9 +39,9 @@ def _sheet(value: object) -> str:
     return value
 
 
-def _header_row(value: object) -> int:
+def _count(meaning: str, value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
-        raise InputError(f"The header row must be a row number from 1, or 0 for no header, not {value!r}.")
+        raise InputError(f"{meaning}, not {value!r}.")
     return int(value)
 
 
@@ -80,9 +83,10 @@ def _missing(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(marker.strip() for marker in markers))
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[object], object]] = {
     "sheet": _sheet,
-    "header_row": _header_row,
+    "header_row": partial(_count, "The header row must be a row number from 1, or 0 for no header"),
+    "footer_rows": partial(_count, "The footer rows must be a number of rows, or 0 for none"),
     "separator": _separator,
     "decimal": _decimal,
     "encoding": _encoding,

@@ -9,7 +9,7 @@ from typing import cast
 
 from ..errors import InputError
 from . import limits
-from .formats import arff, nested
+from .formats import arff, nested, web_pages
 from .formats.decoding import to_utf8
 from .formats.delimited import read_delimited
 from .formats.labelled import read_labelled
@@ -32,6 +32,7 @@ def read_table(
     encoding: str | None = None,
     date_order: DateOrder | None = None,
     missing: Sequence[str] | None = None,
+    footer_rows: int | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Table:
     """Read a table from a local path or from bytes: text, a workbook, Parquet, JSON, ARFF, SPSS, Stata or SAS.
@@ -42,7 +43,7 @@ def read_table(
     `progress` is called on this thread, several times a second, with the fraction done. It may raise to stop the read.
     """
     markers = cast("tuple[str, ...] | None", missing)  # ReadOptions makes a tuple of it
-    options = ReadOptions(sheet, header_row, separator, decimal, encoding, date_order, markers)
+    options = ReadOptions(sheet, header_row, separator, decimal, encoding, date_order, markers, footer_rows)
     if not isinstance(source, bytes | bytearray | memoryview | str | PathLike):
         raise InputError(f"The source must be a path or the bytes of a file, not {type(source).__name__}.")
     reader = ColumnReader(options)
@@ -75,13 +76,18 @@ def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
             frame = nested.read_json(data, reader)
         elif arff.START.match(data):
             frame = arff.read_arff(data, reader)
+        elif web_pages.is_markup(data):
+            frame, used = web_pages.read_web_page(data, reader)
+            used = replace(used, encoding=encoding)
         else:
             frame, used = read_delimited(data, encoding, reader)
     else:
         frame = read_labelled(data, file_format, reader)
         used = ReadOptions(decimal=options.decimal, encoding=None if file_format == "por" else options.encoding)
     used = replace(used, date_order=options.date_order or reader.date_order_used, missing=reader.markers)
-    for option in ("sheet", "header_row", "separator", "encoding"):
+    if used.header_row is not None:
+        used = replace(used, footer_rows=options.footer_rows)
+    for option in ("sheet", "header_row", "footer_rows", "separator", "encoding"):
         if getattr(options, option) is not None and getattr(used, option) is None:
             reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
     # A Windows path splits at either kind of slash.

@@ -143,3 +143,38 @@ def test_formulas_that_were_never_calculated():
 
 def test_a_separator_line_may_name_any_character():
     pd.testing.assert_frame_equal(read("sep=§\n" + TABLE.replace(",", "§")).frame, SHOPS)
+
+
+@pytest.mark.parametrize(
+    "numbers", ["1,2,3,4", "[1],[2],[3],[4]", "-1-,-2-,-3-,-4-", "Col 1,Col 2,Col 3,Col 4", "A,1,2,3=1+2"]
+)
+@pytest.mark.parametrize("header", [HEADER, "Where?,Size,,Hours", "A poll\n\nTown,Size,,Hours\n,Staff,Sales,"])
+def test_a_row_of_column_numbers_leaves_the_names_alone(header, numbers):
+    table = read(f"{header}\n{numbers}\n{BODY}")
+    pd.testing.assert_frame_equal(table.frame, read(f"{header}\n{BODY}").frame)
+    assert (len(table.frame), "1 row of column numbers" in " ".join(table.notes)) == (24, True)
+
+
+def test_numbers_that_are_names_or_data_stay():
+    assert list(read(f"Shops\n0,1,2,3\n{BODY}").frame) == ["0", "1", "2", "3"]
+    assert len(read("grade,x,y,z\nA,1,2,3\n" + "B,2,2,1\nA,3,1,1\n" * 4).frame) == 9
+
+
+FILMS = SHOPS.drop(columns="open").to_csv(index=False, lineterminator="\n")
+MEANS = f"{SHOPS['staff'].mean():.1f},{SHOPS['sales'].mean():.0f}"
+
+
+@pytest.mark.parametrize("last", ["Average,31,158", "Mean Girls,12,300.5", "Total Recall,39,950", "Average,no,tbc"])
+def test_a_label_alone_does_not_make_a_total(last):
+    table = read(f"{FILMS}{last}\nSource: the tills\n")
+    assert len(table.frame) == 25
+    assert "set the footer rows to 2" in " ".join(table.notes)
+    assert len(read(f"{FILMS}{last}\nSource: the tills\n", footer_rows=2).frame) == 24
+
+
+@pytest.mark.parametrize(
+    "last", [f"Average,{MEANS}", f"Total{SUMS[:-2]}\nMean,{MEANS}", "Total,9000,50", "\nAverage,3,4"]
+)
+def test_figures_or_a_gap_above_show_a_total(last):
+    assert len(read(FILMS + last).frame) == 24
+    assert len(read(FILMS + last, footer_rows=0).frame) > 24

@@ -58,10 +58,23 @@ def read_delimited(data: bytes, encoding: str, reader: ColumnReader) -> tuple[pd
     while len(cuts) == 1 or cuts[-1] < len(data):
         cuts.append(_row_end(data, cuts[-1], cuts[-1] + max(BLOCK_BYTES, min(width, 2000) * _BLOCK_BYTES_PER_COLUMN)))
     frame = read_grid([partial(block, *span) for span in pairwise(cuts)], layout, reader)
+    if _stops_within_a_row(data[cuts[-2] :], splitter, body):
+        notes.add("The last line stops early, so the file may be cut short. If so, export it again.")
     if width == 1:
         notes.add("Found only one column. If there should be more, set the separator.")
     header_line = layout.header_row and lines_above[layout.header_row - 1] + 1
     return frame, ReadOptions(None, header_line, separator, reader.decimal.mark, encoding)
+
+
+def _stops_within_a_row(block: bytes, separator: str, body: list[Row]) -> bool:
+    """Whether the last line has no end, and leaves a quote open or is shorter than any row before it."""
+    line = block[block.rfind(b"\n") + 1 :].decode()
+    if not line.strip() or (line.count('"') % 2 and not block.count(b'"') % 2):  # the end of a cell of several lines
+        return False
+    cells = split_rows(line, separator)[0]
+    is_open = line.count('"') % 2 == 1 and cells[-1].startswith('"')
+    is_remark = len(cells) == 1 and not re.fullmatch(r"\w\S*", line)
+    return is_open or (len(cells) < min(map(len, body[:-1]), default=0) and not is_remark)
 
 
 def _without_separator_line(data: bytes) -> tuple[bytes, str | None]:

@@ -20,9 +20,14 @@ _MEMORY_PER_CELL = 100  # what the parser needs while it loads a sheet
 _PIECE = 1 << 20
 
 
-def check_extent(data: bytes) -> None:
+Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell, and of its last
+
+
+def survey_sheets(data: bytes) -> dict[str, list[Range]]:
+    """Refuses a sheet that is too large. Returns the merged cells of each ods sheet, which the parser does not give."""
+    merged: dict[str, list[Range]] = {}
     if not data.startswith(ZIP):  # an xls sheet is small by design
-        return
+        return merged
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.infolist():
             cells = member.file_size // _XML_BYTES_PER_CELL
@@ -30,8 +35,10 @@ def check_extent(data: bytes) -> None:
                 if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
                     cells = max(cells, _xlsx_cells(xml))
                 elif member.filename == "content.xml":
-                    cells = max(cells, _OdsExtent(xml).cells)
+                    extent = _OdsExtent(xml)
+                    cells, merged = max(cells, extent.cells), extent.merged
             np.empty(cells * _MEMORY_PER_CELL, np.uint8)  # raises MemoryError under a cap; touches no memory
+    return merged
 
 
 def _xlsx_cells(xml: IO[bytes]) -> int:
@@ -61,6 +68,8 @@ class _OdsExtent:
     def __init__(self, xml: IO[bytes]) -> None:
         self._row = self._column = self._width = 0
         self._spans: list[int] = []
+        self.merged: dict[str, list[Range]] = {}
+        self._ranges: list[Range] = []
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._visit
         parser.ParseFile(xml)
@@ -70,6 +79,9 @@ class _OdsExtent:
         if tag in ("table:table-cell", "table:covered-table-cell"):
             self._column += int(attributes.get("table:number-columns-repeated", 1))
             if "office:value-type" in attributes:
+                if down := attributes.get("table:number-rows-spanned"):
+                    top, left = self._row - 1, self._column - 1
+                    self._ranges.append(((top, left), (top + int(down) - 1, left)))
                 self._width = max(self._width, self._column)
                 limits.check_sheet(self._row, self._width)
                 self._spans[-1] = self._row * self._width
@@ -79,3 +91,4 @@ class _OdsExtent:
         elif tag == "table:table":
             self._row = self._width = 0
             self._spans.append(0)
+            self._ranges = self.merged.setdefault(attributes.get("table:name", ""), [])

@@ -10,17 +10,20 @@ import pandas as pd
 from ...errors import InputError
 from .. import limits
 from ..frames import check_has_table, tidied
+from ..notes import quoted
 from ..values.inference import ColumnReader
 
-START = re.compile(rb'(\s*//.*\n)*\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})|\s*\[\s*(\[\s*["\d\]-]|\]\s*$)')
-_SPACE = re.compile(r"\s*")
+START = re.compile(rb'(\s*(//|```).*\n)*\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})|\s*\[\s*(\[\s*["\d\]-]|\]\s*$)')
+_SPACE = re.compile(r"(?:\s+|//.*|```.*)*")  # also the comments and fences around a document
+# Half of a surrogate pair, as where a text was cut in the middle of an emoji, is valid JSON but is not text.
+_HALF_A_PAIR = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 _COUNT = " (count)"
 _STUDY_FORMAT = "whatmatters-study"
 
 
 def read_json(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     try:
-        documents = list(_documents(data.decode(), reader))
+        documents = list(_documents(_HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", data.decode()), reader))
     except RecursionError:
         raise limits.too_nested() from None
     except json.JSONDecodeError as error:
@@ -77,13 +80,32 @@ def _records(document: Any, reader: ColumnReader) -> list[Any]:
     if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if len(parts) > 1 and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
-        if not all(map(str.isdigit, parts[0])):
-            return [{"key": key} | part for key, part in document.items()]
-        return [{name: part[row] for name, part in document.items()} for row in parts[0]]
+        return _keyed_records(document, reader)
+    if "schema" in document and isinstance(rows, list):
+        return rows
     path, records = max(_lists(document, "", 1), key=lambda found: len(found[1]), default=("", [document]))
     if path:
         reader.notes.add(f'Took the records under "{path[:80]}".')
     return records
+
+
+def _keyed_records(document: dict[str, dict[str, Any]], reader: ColumnReader) -> list[Any]:
+    """Objects with the same keys: either rows of columns, or columns of rows, as pandas writes by default."""
+    inner = next(iter(document.values()))
+    turned = {key: {name: part[key] for name, part in document.items()} for key in inner}
+    if all(map(str.isdigit, inner)):
+        return list(turned.values())
+    # A column holds one type of value. Where both ways do, a table is longer than it is wide.
+    if not all(map(str.isdigit, document)) and (_mixed(document), len(document)) < (_mixed(turned), len(turned)):
+        document = turned
+    reader.notes.add(f'Took the keys {quoted(document)} for the rows, and put them in "key".')
+    return [{"key": key} | part for key, part in document.items()]
+
+
+def _mixed(columns: dict[str, dict[str, Any]]) -> float:
+    """The share of the columns that hold values of several types."""
+    types = ({type(value) for value in part.values()} - {type(None)} for part in columns.values())
+    return sum(len(found) > 1 and found != {int, float} for found in types) / len(columns)
 
 
 def _lists(wrapping: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:

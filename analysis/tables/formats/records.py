@@ -31,6 +31,7 @@ def guess_separator(text: str) -> str | None:
     if re.fullmatch(r"[^,;|\t\n]+(\n-?[\d.]+(,\d+)?\r?)+\s*", text):  # one column with decimal commas
         return None
     scores = {}
+    text = re.sub(r"(?m)^[-=_+ ]{3,}\r?$", "", text)  # a rule says nothing of the separator
     # On a tie the comma loses, because it also occurs in numbers and names.
     for separator, bonus in (("\t", 0.03), (";", 0.02), ("|", 0.01), (",", 0.0)):
         if separator in text:

@@ -2,8 +2,9 @@
 
 import datetime
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -20,24 +21,34 @@ from ..notes import Notes, counted, quoted
 from ..options import ReadOptions
 from ..values.cells import spelled
 from ..values.inference import ColumnReader
-from .extent import check_extent
+from .extent import Range, survey_sheets
 from .formulas import uncalculated_columns
 
 _BLOCK_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of equal length, from the sheet's first row and from `first_column`."""
+
+    rows: list[list[Any]]
+    merged: list[Range]
+    first_filled: int = 0
+    first_column: int = 0
 
 
 def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, ReadOptions, tuple[str, ...]]:
     """The frame, the options that were used, and the names of all sheets."""
     options = reader.options
     with _parser_errors():
-        check_extent(data)
+        merged_in_ods = survey_sheets(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         sheet = _fullest_sheet(book) if options.sheet is None else _named_sheet(book, sheets, options.sheet)
         limits.check_sheet(sheet.total_height + 1, sheet.total_width + 1)
         name, rows = sheet.name, sheet.to_python(skip_empty_area=False)
         first_filled, first_column = sheet.start or (0, 0)
-        merged = sheet.merged_cell_ranges or []
+        merged = sheet.merged_cell_ranges or merged_in_ods.get(name, [])
         del sheet, book
     if not rows:
         raise InputError(f'Sheet "{name}" is empty. Choose another sheet, or check the export.')
@@ -47,12 +58,22 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
     reader.notes.add(note)
     for row in rows:
         del row[:first_column]
+    blank = partial(_blank_uncalculated, data, name, rows, first_column, reader.notes)
+    frame, used = read_sheet(Sheet(rows, merged, first_filled, first_column), reader, blank)
+    return frame, replace(used, sheet=name), sheets
 
-    head = rows[: max(first_filled, options.header_row or 0) + HEAD_ROWS]
-    layout = find_layout([[_text(cell, ".").strip() for cell in row] for row in head], options.header_row, reader.notes)
-    if filled := _fill_merged(rows, merged, layout.first_data, first_column):
+
+def read_sheet(
+    sheet: Sheet, reader: ColumnReader, mend: Callable[[Layout], None] | None = None
+) -> tuple[pd.DataFrame, ReadOptions]:
+    """`mend` may change the rows once the header is found."""
+    rows, header_row = sheet.rows, reader.options.header_row
+    head = rows[: max(sheet.first_filled, header_row or 0) + HEAD_ROWS]
+    layout = find_layout([[_text(cell, ".").strip() for cell in row] for row in head], header_row, reader.notes)
+    if filled := _fill_merged(sheet, layout.first_data):
         reader.notes.add(f"Repeated the values of merged cells in the {counted(filled, 'cell')} below them.")
-    _blank_uncalculated(data, name, rows, layout, first_column, reader.notes)
+    if mend:
+        mend(layout)
     # Stored numbers have no decimal mark, so only numbers typed as text are evidence.
     width, body = len(rows[0]), head[layout.first_data :]
     typed = [[cell.strip() for row in body if isinstance(cell := row[index], str)] for index in range(width)]
@@ -61,15 +82,14 @@ def read_workbook(data: bytes, reader: ColumnReader) -> tuple[pd.DataFrame, Read
     step = max(_BLOCK_CELLS // width, 100)
     starts = range(layout.first_data, max(len(rows), layout.first_data + 1), step)
     blocks = [partial(_block, rows[start : start + step], width, reader.decimal.mark) for start in starts]
-    frame = read_grid(blocks, layout, reader)
-    return frame, ReadOptions(name, layout.header_row, decimal=reader.decimal.mark), sheets
+    return read_grid(blocks, layout, reader), ReadOptions(header_row=layout.header_row, decimal=reader.decimal.mark)
 
 
-def _fill_merged(rows: list[list[Any]], merged: list[Any], first_data: int, first_column: int) -> int:
+def _fill_merged(sheet: Sheet, first_data: int) -> int:
     """A cell that is merged down several rows speaks for each. Returns how many cells were filled."""
-    filled = 0
-    for (top, left), (bottom, _) in merged:
-        if first_data <= top < len(rows) and 0 <= (column := left - first_column) < len(rows[top]):
+    rows, filled = sheet.rows, 0
+    for (top, left), (bottom, _) in sheet.merged:
+        if first_data <= top < len(rows) and 0 <= (column := left - sheet.first_column) < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 if row[column] == "" != rows[top][column] and any(cell != "" for cell in row):
                     row[column] = rows[top][column]
@@ -78,7 +98,7 @@ def _fill_merged(rows: list[list[Any]], merged: list[Any], first_data: int, firs
 
 
 def _blank_uncalculated(
-    data: bytes, sheet: str, rows: list[list[Any]], layout: Layout, first_column: int, notes: Notes
+    data: bytes, sheet: str, rows: list[list[Any]], first_column: int, notes: Notes, layout: Layout
 ) -> None:
     first = range(layout.first_data, min(len(rows), layout.first_data + 20))
     suspects = [
@@ -108,7 +128,7 @@ def _parser_errors() -> Iterator[None]:
         raise InputError("The workbook has a password. Save a copy without it.") from error
     except BaseException as error:  # a panic in the parser's Rust code is not an Exception
         raise InputError(
-            "The file cannot be read as a workbook: it is damaged, has a password, or is another kind of "
+            "The file cannot be read as a workbook: it is damaged or cut short, has a password, or is another kind of "
             "document. Open it in a spreadsheet and save it as xlsx or CSV."
         ) from error
 

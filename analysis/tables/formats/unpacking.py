@@ -47,7 +47,6 @@ _OTHER_FORMATS = {
     rb"ARROW1": "an Arrow file",
     rb"RD[XA]\d\n": "an R file",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar[\0 ]": "an archive other than zip or gzip",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|meta)\b": "a web page or XML",
 }
 
 

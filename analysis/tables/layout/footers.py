@@ -2,26 +2,34 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..notes import Notes, counted, quoted
+from ..notes import counted, quoted
 from ..values.cells import MISSING
+from ..values.inference import ColumnReader
 from ..values.numerals import Numerals
 from .head import Head, Row
 
-SPACE = " \t\r\n\xa0\0"
+SPACE = " \t\r\n\f\xa0\0"
 WINDOW = 50  # rows that are looked at on each side of a blank one, and at the end
 _NEIGHBOURS = 20  # rows that a row of totals is first compared with
+_MOST_SUMS = 5  # columns that are added up to test a row of totals
 _MOST_BREAKS = 10  # blank stretches that are looked at, from each end
 _EXCUSE = r"(?i)pending|refused|absent|closed|free|varies|error|(not?|see|ask|on|to be)\b.*"
 _TOTAL = r"(?i)((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean|合计|合計|итого)( \w+)?:?"
 
 
-def trim_report(table: pa.Table, rows: np.ndarray, names: Row, decimal: str, notes: Notes) -> np.ndarray:
+def trim_report(table: pa.Table, rows: np.ndarray, names: Row, reader: ColumnReader) -> np.ndarray:
     """`rows`, the positions of the rows that are not blank, without those that are no part of the table."""
+    notes, decimal, all_rows = reader.notes, reader.decimal.mark, len(rows)
+    if (given := reader.options.footer_rows) is not None:
+        if given:
+            notes.add(f"Left out the last {counted(given, 'row')}, as set.")
+        return rows[: max(len(rows) - given, 0)]
     breaks = (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
     for cut in sorted({*breaks[:_MOST_BREAKS], *breaks[-_MOST_BREAKS:]}):
         above, below = _cells(table, rows[max(cut - WINDOW, 0) : cut]), _cells(table, rows[cut : cut + WINDOW])
@@ -33,13 +41,18 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, decimal: str, not
             notes.add(f"Left out {counted(len(rows) - cut, 'row')} {what} ({first}).{advice}")
             rows = rows[:cut]
             break
-    if footer := _footer(_cells(table, rows[-WINDOW:])):
+    if footer := _footer(table, rows, decimal):
         notes.add(f"Left out {counted(len(footer), 'row')} of totals or notes below the table ({quoted(footer)}).")
         rows = rows[: -len(footer)]
     for place, order in (("below", rows[::-1]), ("at the top of", rows)):
         if len(rows) > 5 and _adds_up(table, order, decimal):
             notes.add(f"Left out 1 row of totals {place} the table.")
             return rows[rows != order[0]]
+    if len(rows) > 2 and (label := _total_label(*_cells(table, rows[: -WINDOW - 1 : -1]))):
+        notes.add(
+            f"Kept the last row, {quoted([label])}, since its figures do not show it to be a total. "
+            f"If it is one, set the footer rows to {all_rows - len(rows) + 1}."
+        )
     return rows
 
 
@@ -81,14 +94,16 @@ def _are_remarks(above: list[Row], below: list[Row]) -> bool:
     return bool(sparse and len(above) > 1 and known.isdisjoint(starts) and 2 * worded >= len(below))
 
 
-def _footer(rows: list[Row]) -> list[str]:
+def _footer(table: pa.Table, positions: np.ndarray, decimal: str) -> list[str]:
     """The labels of the last rows, as far up as they are named totals, or lone lines from a footnote on."""
+    rows = _cells(table, positions[-WINDOW:])
     labels: list[str] = []
     sure = 0
     for position in range(len(rows) - 1, 1, -1):
         (column, label), *others = [(column, cell) for column, cell in enumerate(rows[position]) if cell] or [(0, "")]
-        is_new = all(label != row[column] for row in rows[:position])
-        is_total = re.fullmatch(_TOTAL, label) and is_new and not any(_is_word(cell) for _, cell in others)
+        is_total = bool(_total_label(*rows[position::-1])) and _is_summary(
+            table, positions[: len(positions) - len(labels)], column, decimal
+        )
         if others and not is_total:
             break
         labels.append(label)
@@ -97,6 +112,41 @@ def _footer(rows: list[Row]) -> list[str]:
         elif not re.search(r"[^\W\d]", label):
             break
     return labels[:sure][::-1]
+
+
+def _total_label(row: Row, *above: Row) -> str:
+    """The row's only word, if it could name a total. But "Average" is also a rating, and "Mean Girls" a film."""
+    (column, label), *others = [(column, cell) for column, cell in enumerate(row) if cell] or [(0, "")]
+    is_new = all(label != other[column] for other in above)
+    return label if re.fullmatch(_TOTAL, label) and is_new and not any(_is_word(cell) for _, cell in others) else ""
+
+
+def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: str) -> bool:
+    """Whether more than its label shows that the last of `rows` sums up the others."""
+    *above, last = _cells(table, rows[-WINDOW:])
+    figures = _numbers(pa.array(last), decimal)
+    head = Head(above)
+    lacks_words = head.word[head.body].all(axis=0) & (np.array(last) == "")
+    is_set_off = rows[-1] - rows[-2] > 1 and (len(rows) < 3 or rows[-2] - rows[-3] == 1)
+    if head.of_values[label_column] or is_set_off or lacks_words.any() or sum(map(bool, last)) == 1:
+        return True
+    # Totals may stand below each other, and only the rows above them all were added up.
+    first = len(rows) - 1 - sum(1 for _ in takewhile(lambda row: re.fullmatch(_TOTAL, row[label_column]), above[::-1]))
+    fitting = []
+    for column in np.flatnonzero(np.isfinite(figures))[:_MOST_SUMS]:
+        parts = _numbers(table.column(int(column)).take(rows[:first]).combine_chunks(), decimal)
+        parts, figure = parts[np.isfinite(parts)], figures[column]
+        if len(parts) < 2:
+            continue
+        rounding = 0.51 / 10 ** len(last[column].partition(decimal)[2].rstrip("% €)"))
+        with np.errstate(over="ignore", invalid="ignore"):
+            # A report may list only its largest rows, so a total can be more than their sum.
+            if figure >= 0.999 * parts.sum() > parts.max() > 0:
+                return True
+            fits = abs(figure - parts.mean()) < rounding or np.isclose(figure, parts.sum(), 1e-3)
+        if not (fits and figure in parts):  # any row might hold such a figure
+            fitting.append(fits)
+    return 2 * sum(fitting) > len(fitting)
 
 
 def _adds_up(table: pa.Table, rows: np.ndarray, decimal: str) -> bool:
@@ -113,7 +163,7 @@ def _adds_up(table: pa.Table, rows: np.ndarray, decimal: str) -> bool:
     sizes = np.abs(np.nan_to_num(window, posinf=0, neginf=0)) / len(near)
     possible = np.abs(totals) / len(near) > (sizes.max(axis=0) if unnamed else 0.99 * sizes.sum(axis=0))
     equal = beyond = 0
-    for column in np.flatnonzero(possible)[:5] if possible.sum() >= needed else ():
+    for column in np.flatnonzero(possible)[:_MOST_SUMS] if possible.sum() >= needed else ():
         parts = np.nan_to_num(_numbers(table.column(int(column)).take(rows[1:]).combine_chunks(), decimal))
         with np.errstate(over="ignore", invalid="ignore"):
             ratio = totals[column] / (parts.sum() or np.nan) if np.count_nonzero(parts) > 3 else np.nan

@@ -23,6 +23,7 @@ from .column_names import tidy_names
 from .footers import SPACE, trim_report
 from .head import Row
 from .headers import Layout
+from .pages import rules_and_titles
 
 Result = TypeVar("Result")
 
@@ -85,13 +86,16 @@ def _data(
     is_data = np.ones(len(table), bool)
     empty = _rows_equal_to(table, [])
     is_data[empty] = False
-    rows = trim_report(table, np.flatnonzero(is_data), layout.names, reader.decimal.mark, notes)
+    repeats = _rows_equal_to(table, layout.names) if any(map(str.isalpha, "".join(layout.names))) else empty[:0]
+    if len(printed := rules_and_titles(table, np.flatnonzero(is_data), repeats, layout)):
+        notes.add(f"Left out {counted(len(printed), 'row')} of rules and page titles.")
+        is_data[printed] = False
+    rows = trim_report(table, np.flatnonzero(is_data), layout.names, reader)
     is_data[:] = False
     is_data[rows] = True
     is_data[[at for at in empty.tolist() if at in grid.long_rows]] = True  # their values lie past the last column
     long_rows = [text for at, text in grid.long_rows.items() if is_data[at]]
     is_data[list(grid.long_rows)] = False
-    repeats = _rows_equal_to(table, layout.names) if any(map(str.isalpha, "".join(layout.names))) else rows[:0]
     repeats = repeats[is_data[repeats]]
     is_data[repeats] = False
     rows = np.flatnonzero(is_data)

@@ -15,6 +15,7 @@ from ..values.numerals import Numerals
 Row = list[str]
 
 HEAD_ROWS = 200  # how many rows below the header the guesses look at
+RULE = r"[-=_+:|\s]*(?:---|===|___)[-=_+:|\s]*"  # a line drawn across the page
 
 _UNIT = r"(?i)[(\[].*[)\]]|%|°.|[kmc]?[gml]|s|years|units|[$€£]|usd|eur"
 
@@ -33,8 +34,11 @@ class Head:
         self.value = (self._numerals.numeric | matches(texts, CLOCK)).reshape(-1, width) | self._dated
         gap = matches(texts, NO_VALUE) | np.array([cell in MISSING for cell in cells])
         self.word = self.filled & ~self.value & ~gap.reshape(-1, width)
+        rules = matches(pa.array(["".join(row) for row in rows], pa.large_string()), f"^{RULE}$")
+        self.word[rules] = False
 
-        occupied = np.flatnonzero(self.filled.any(axis=1))
+        occupied = self.filled.any(axis=1)
+        occupied = np.flatnonzero(occupied & ~rules if (occupied & ~rules).any() else occupied)
         self.body = occupied[len(occupied) // 2 if len(occupied) < 40 else 20 :]  # surely below any titles
         self.of_values = self.value[self.body].sum(axis=0) > 2 * self.word[self.body].sum(axis=0)
 

@@ -1,14 +1,15 @@
 """Where the table starts: titles, a header of one or more rows, and the rows of notes under it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
 from ...errors import InputError
 from ..notes import Notes, counted, quoted
 from .footers import starts_a_table
-from .head import Head, Row
+from .head import RULE, Head, Row
 
 # What a survey tool writes under a question that has no options.
 _NO_OPTION = r"(?i)(open-ended )?response|answer|antwort|réponse|respuesta"
@@ -18,6 +19,7 @@ _TYPE = (
     r"|str(ing)?|text|character|date|time|datetime.*|timestamp|<\w{3,4}>"
 )
 _ROLE = r"(?i)[cimw]|class|meta|ignore|weight|target|label|feature|input|output|predictor|id|key|none"
+_COLUMN_NUMBER = r"(?i)[(\[-]?(?:(?:col(?:umn)?|sp(?:alte)?|гр)\.? ?)?(\d+)[)\].-]?(?: ?=.*)?"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Layout:
     names: Row
     first_data: int  # counted from 0
     labels: Row = field(default_factory=list)
+    titles: list[Row] = field(default_factory=list)  # the filled rows above the header
+    is_ruled: bool = False  # a line is drawn above or below the header
 
 
 def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout:
@@ -37,6 +41,30 @@ def find_layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout
     if header_row is not None and (header_row > len(rows) or not any(rows[header_row - 1])):
         raise InputError(f"Row {header_row} is empty or past the end. Set the header row to another.")
 
+    layout = _around_column_numbers(rows, header_row, notes) or _layout(rows, header_row, notes)
+    if not layout.header_row:
+        return layout
+    above, beside = rows[: layout.header_row - 1], rows[max(layout.header_row - 2, 0) : layout.first_data]
+    is_ruled = any(re.fullmatch(RULE, "".join(row)) for row in beside)
+    return replace(layout, titles=list(filter(any, above)), is_ruled=is_ruled)
+
+
+def _around_column_numbers(rows: list[Row], header_row: int | None, notes: Notes) -> Layout | None:
+    """A row that counts the columns is no part of the names, if the rows above it make a header without it."""
+    candidates = range(header_row or 1, min(len(rows) - 1, (header_row or 0) + 30))
+    at = next((at for at in candidates if _counting_cells(rows[at])), None)
+    if at is None or not _are_column_numbers(Head(rows), at):
+        return None
+    others = rows[:at] + rows[at + 1 :]
+    trial = _layout(others, header_row, Notes())
+    if not (0 < trial.header_row <= at <= trial.first_data and 2 * sum(map(bool, trial.names)) > len(trial.names)):
+        return None
+    layout = _layout(others, header_row, notes)
+    notes.add(f"Left out 1 row of column numbers below the header ({quoted(filter(None, rows[at]))}).")
+    return replace(layout, first_data=layout.first_data + 1)
+
+
+def _layout(rows: list[Row], header_row: int | None, notes: Notes) -> Layout:
     head = Head(rows)
     top = header_row - 1 if header_row else head.first_row_of_table()
     if not header_row and head.filled[:top].any(axis=1).sum() > max(8, head.filled[top:].any(axis=1).sum()):
@@ -150,34 +178,43 @@ def _are_roles(head: Head, row: int) -> bool:
     return bool(is_new and _all_match(head, row, _ROLE) and (_are_types(head, row - 1) or head.misfits(row).any()))
 
 
+def _counting_cells(row: Row) -> list[str]:
+    """The cells that count up from 0 or 1, after any that are lettered. Empty for any other row."""
+    cells = [cell for cell in row if cell]
+    numbered = list(dropwhile(lambda cell: len(cell) == 1 and cell.isalpha(), cells))
+    found = takewhile(bool, (re.fullmatch(_COLUMN_NUMBER, cell) for cell in numbered))
+    numbers = [match[1] for match in found if match]
+    counts = len(numbers) > 2 and numbers in ([str(first + n) for n in range(len(numbered))] for first in (0, 1))
+    return numbered if counts else []
+
+
 def _are_column_numbers(head: Head, row: int) -> bool:
-    cells = [cell for cell in head.cells[row] if cell]
-    bare = [cell.strip("()[].-") for cell in cells[cells[0] in ("A", "a") :]]
-    if len(bare) < 3 or bare not in ([str(first + step) for step in range(len(bare))] for first in (0, 1)):
-        return False
-    # The same numbers could be a row of data, unless they are out of place in their columns.
-    below = head.cells[row + 1 :, head.filled[row]]
-    small = np.array([[bool(re.fullmatch(r"\d?\d?", cell)) for cell in line] for line in below])
+    """The same numbers could be a row of data, unless they are out of place in their columns."""
+    cells, below = head.cells[row, head.filled[row]], head.cells[row + 1 :, head.filled[row]]
+    small = np.array([[bool(re.fullmatch(r"\d?\d?|\w", cell)) for cell in line] for line in below])
     of_words = (head.word[row + 1 :] == head.filled[row + 1 :]).all(axis=0) & head.word[row + 1 :].any(axis=0)
     foreign = ~small.any(axis=0) & (len(below) >= 5)
-    is_long = len(bare) > 7 and not (below == cells).all(axis=1).any()
-    return bool("(" in cells[-1] or (of_words & head.filled[row]).any() or foreign.mean() > 0.5 or is_long)
+    among_letters = head.word[row, head.filled[row]] & (small & (below != "")).any(axis=0)
+    is_long = len(_counting_cells(head.rows[row])) > 7 and not (below == cells).all(axis=1).any()
+    among_words = (of_words[head.filled[row]] & ~among_letters).any()
+    return bool(len(cells) and ("(" in cells[-1] or among_words or foreign.mean() > 0.5 or is_long))
 
 
 def _are_units(head: Head, row: int) -> bool:
-    """A rule drawn under the header counts too."""
     if head.value[row].any() or (head.word[row] & ~head.is_new(row) & ~head.of_values).any():
         return False
     # Units that are not known by name are short, and only columns of numbers have them.
     words = head.cells[row][head.word[row]]
     unknown = len(set(words)) > 1 and head.of_values[head.word[row]].all()
-    return _all_match(head, row, r"[-=: ]+") or head.has_unit_words(row) or bool(unknown and max(map(len, words)) < 12)
+    return (
+        head.has_unit_words(row) or bool(unknown and max(map(len, words)) < 12)
+    )
 
 
 _NOT_DATA = {
     "import IDs": _are_import_ids,
     "types": _are_types,
     "roles": _are_roles,
-    "column numbers": _are_column_numbers,
+    "dashes": lambda head, row: _all_match(head, row, r"[-=_+: ]+"),
     "units": _are_units,
 }

@@ -10,7 +10,12 @@ from .cells import matches
 
 UNIT = "datetime64[us]"
 ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-ZONED = r"(?i):\d\d(\.\d+)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)$"
+_AFTERNOON = r"p\.? ?m\.?|nachm\.|μ\.μ\.|下午|午後|오후"
+_HALF = rf"{_AFTERNOON}|a\.? ?m\.?|vorm\.|π\.μ\.|上午|午前|오전"
+# An offset, a name such as EST or Europe/Paris, or both. Not just any word, which could mean "in the afternoon".
+_OFFSET = r"(?:utc|gmt)? ?[-+−]\d\d?(?::?\d\d)?"
+_ZONE_NAME = r"z|utc|[a-z]{1,4}t|mes?z|msk|wib|wita|[a-z]+/[-a-z_/]+|\([^()]+\)|\[[^\]]+\]"
+ZONED = rf"(?i):\d\d(\.\d+)? ?({_HALF})? ?({_OFFSET}|({_OFFSET})? ?({_ZONE_NAME}))$"
 
 _MONTHS = (
     *("jan(?:uary)?", "feb(?:ruary)?", "mar(?:ch)?", "apr(?:il)?", "may", "june?", "july?"),
@@ -18,9 +23,10 @@ _MONTHS = (
 )
 _MONTH = "|".join(_MONTHS)
 _MONTH_STARTS = pa.array([month[:3] for month in _MONTHS], pa.large_string())
+_BEFORE_TIME = r"(?:t|,? (?:at )?|:)"
 _TIME = (
-    r"(?:(?:t|,? |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?$"
+    rf"(?:{_BEFORE_TIME}(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>{_HALF})?"
+    rf" ?(?:{_OFFSET})? ?(?:{_ZONE_NAME})?)?$"
 )
 _WEEKDAY = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -67,7 +73,7 @@ def possible_orders(texts: pa.Array, preferred: DateOrder | None = None) -> list
     texts = pc.utf8_lower(texts.filter(needs_order(texts)))
     if not len(texts):
         return []
-    days = pc.unique(pc.replace_substring_regex(texts, r"(t|,? |:)\d\d?:.*", ""))
+    days = pc.unique(pc.replace_substring_regex(texts, rf"{_BEFORE_TIME}\d\d?:.*", ""))
     valid = {order: (~np.isnat(_parse(days, form))).sum() for order, form in _ORDERED_FORMS.items()}
     best = [order for order, count in valid.items() if count == max(valid.values())]
     if preferred in best:
@@ -106,7 +112,7 @@ def _parse(texts: pa.Array, form: str) -> np.ndarray:
         month = pc.index_in(pc.utf8_slice_codeunits(parts["name"], 0, 3), _MONTH_STARTS).to_numpy() + 1.0
     hour, minute, second = number("hour", 0), number("minute", 0), number("second", 0)
     if "half" in parts:
-        hour = np.where(matches(parts["half"], "m"), hour % 12 + 12 * matches(parts["half"], "p"), hour)
+        hour = np.where(matches(parts["half"], "."), hour % 12 + 12 * matches(parts["half"], f"^({_AFTERNOON})"), hour)
 
     months = ((year - 1970) * 12 + month - 1).astype("i8").astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("i8").astype("timedelta64[D]")

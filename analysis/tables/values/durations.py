@@ -20,6 +20,7 @@ _WORDED = (
     rf"(?i)^P?(?:(?P<days>{_AMOUNT}) ?d(?:ays?)?,? ?)?T?(?:(?P<hours>{_AMOUNT}) ?h(?:rs?|ours?)?,? ?)?"
     rf"(?:(?P<minutes>{_AMOUNT}) ?m(?:ins?|inutes?)?,? ?)?(?:(?P<seconds>{_AMOUNT}) ?s(?:ecs?|econds?)?)?$"
 )
+_PAST_A_DAY = r"^(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S$"  # as an ods file gives it, among shorter ones on the clock
 _SEVERAL_UNITS = r"(?i)^PT\d|\d ?[dhm][a-z]*,? ?\d+ ?[hms]"
 _LENGTH_NAME = r"(?i)duration|length|elapsed|wait|spent|avg|average|pace|lap|handle|talk|dauer|dur[ée]e|mm:ss"
 _HOURS_NAME = r"(?i)hours|hrs|h:mm|sleep|worked"
@@ -31,6 +32,8 @@ def read_durations(name: str, texts: pa.Array) -> tuple[np.ndarray, str] | None:
     if not matches(first, r"(?i)\d[:dhms ]").any():
         return None
     is_length = bool(re.search(_LENGTH_NAME, name))
+    if matches(texts, _PAST_A_DAY).any() and matches(texts, CLOCK).any():
+        return _seconds(pc.replace_substring_regex(texts, _PAST_A_DAY, r"\1\2:\3:\4"), CLOCK), ""
     if matches(first, _SEVERAL_UNITS).any() and matches(first, _WORDED).mean() >= 0.5:
         return _seconds(texts, _WORDED), ""
     if matches(first, f"{CLOCK}|{_MINUTES_FIRST}").mean() < 0.5:
