@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, nearest_name_hint
+from .study.methods import RELEASES
 from .study.migration import from_format_1
 from .study.settings import Settings
 from .study.study import Study
 from .tables import ReadOptions, Table, column_kind
-from .text import listing
+from .text import count, listing
 from .verdicts.tiers import TIER_LABELS, Tier, Verdicts
 
 FORMAT = "whatmatters-study"
 VERSION = 2
 MOST_BYTES = 20 * 2**20
 KINDS_IN_WORDS: dict[type, str] = {dict: "names with their values", list: "a list", str: "text"}
+_NAME_LEVELS = ("periods", "class_of_interest")  # settings whose texts are no names of columns
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,14 @@ class SavedStudy:
     kinds: dict[str, str]
     # By columns: the driver's name and its tier.
     tiers: dict[frozenset[str], tuple[str, Tier]]
+    rows: int | None = None
+    read_by_this_release: bool = True
 
     def applied_to(self, table: Table) -> tuple[Study, list[str]]:
         """The study on this table, keeping what fits, and sentences on what differs."""
         settings = self.settings
+        if self._may_be_read_anew(table) and len(table.frame) == self.rows:
+            settings = _with_names(settings, self._renamed(table))
         if settings.target not in table.frame:
             hint = nearest_name_hint(settings.target, table.frame)
             raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
@@ -77,14 +83,29 @@ class SavedStudy:
             ],
         }
         notes = [f"{label}: {listing(names, 20)}." for label, names in changes.items() if names]
+        if self._may_be_read_anew(table):
+            rows = f" It had {count(self.rows, 'row')}, and now has {len(table.frame):,}." if self.rows else ""
+            notes.insert(
+                0,
+                "An earlier release saved the study. If the file is the same, it is now read differently, and that is "
+                "why the ranking may move: see the notes on how it was read." + rows * (self.rows != len(table.frame)),
+            )
         return [f"These are not the data that the study was saved with ({self.table_name}).", *notes]
+
+    def _may_be_read_anew(self, table: Table) -> bool:
+        """A study holds a digest of the table, not of the file, so the file is known only by its name or length."""
+        is_alike = table.name == self.table_name or len(table.frame) == self.rows
+        return is_alike and not self.read_by_this_release and table.fingerprint != self.fingerprint
 
     def _renamed(self, table: Table) -> dict[str, str]:
         """Old name to new, for a column of the same kind that has a like name, or stands between the same others."""
         kinds, renamed = _kinds(table), dict[str, str]()
         before, after = list(self.kinds), list(kinds)
         edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        in_place = {before[i]: after[k] for what, i, j, k, m in edits if what == "replace" and j - i == m - k == 1}
+        # A header that is read anew can rename many neighbours at once.
+        widest = len(before) if self._may_be_read_anew(table) and table.name == self.table_name else 1
+        spans = [(i, j, k, m) for what, i, j, k, m in edits if what == "replace" and j - i == m - k <= widest]
+        in_place = {old: new for i, j, k, m in spans for old, new in zip(before[i:j], after[k:m], strict=True)}
         for old in (name for name in before if name not in kinds):
             free = [
                 n for n in after if n not in self.kinds and n not in renamed.values() and kinds[n] == self.kinds[old]
@@ -124,6 +145,7 @@ def study_json(study: Study, judged: Verdicts | None = None) -> str:
             "fingerprint": study.table.fingerprint,
             "rows": len(study.table.frame),
             "columns": _kinds(study.table),
+            "read_by": max(RELEASES),
         },
         "reading": asdict(study.table.requested),
         "settings": study.settings.to_dict(),
@@ -179,6 +201,8 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
         _part(data, "fingerprint", str, "data."),
         {name: str(kind) for name, kind in _part(data, "columns", dict, "data.").items()},
         dict(_tier(entry, f"ranking[{at}].") for at, entry in enumerate(_part(document, "ranking", list))),
+        data["rows"] if isinstance(data.get("rows"), int) else None,
+        data.get("read_by") == max(RELEASES),
     )
 
 
@@ -195,6 +219,19 @@ def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
     if not isinstance(holder, dict) or not isinstance(holder.get(key), kind):
         raise InputError(f'"{path}{key}" should hold {KINDS_IN_WORDS[kind]}')
     return holder[key]
+
+
+def _with_names(settings: Settings, renamed: dict[str, str]) -> Settings:
+    """The same choices about columns that have new names."""
+
+    def anew(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {anew(key, name): anew(key, item) if key == "families" else item for name, item in value.items()}
+        if isinstance(value, list):
+            return [anew(key, item) for item in value]
+        return renamed.get(value, value) if key not in _NAME_LEVELS else value
+
+    return Settings.from_dict({key: anew(key, value) for key, value in settings.to_dict().items()})
 
 
 def _kinds(table: Table) -> dict[str, str]:
