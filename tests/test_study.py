@@ -16,6 +16,7 @@ from whatmatters.analysis.report import wording
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.study import column_edits, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
+from whatmatters.analysis.study.methods import Methods
 from whatmatters.analysis.study.prepared import main_split, refit_splits
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.task import guess_from_values
@@ -95,7 +96,9 @@ def test_identifiers_are_judged_by_values_not_names():
         "ticked": (["x", None] * (n // 2), None),
     }
     frame = table_from_frame(pd.DataFrame({name: values for name, (values, _) in columns.items()})).frame
-    assert {name: identifiers.why_unusable(frame[name]) for name in frame} == {k: v[1] for k, v in columns.items()}
+    assert {name: identifiers.why_unusable(frame[name], Methods()) for name in frame} == {
+        k: v[1] for k, v in columns.items()
+    }
 
 
 def test_a_left_out_column_can_be_put_back_and_a_kind_overruled():

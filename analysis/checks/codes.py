@@ -1,4 +1,4 @@
-"""Numbers that stand for "no value", such as 99 on a scale of 1 to 5."""
+"""Values that stand for "no value": 99 on a scale of 1 to 5, or "Refused"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from ..phrases import each_named, joined, named, phrase
 from ..running.run import QUIET, Run
 from ..study.columns import column
 from ..study.dataset import dataset
@@ -13,6 +14,7 @@ from ..study.rating_rule import is_rating, looks_counted
 from ..study.settings import COLUMNS
 from ..study.study import Study, result
 from ..tables import column_kind
+from ..tables.surveys.off_scale import withheld_answers
 from ..text import count, listing, verb
 from .finding import Finding, Remedy, Severity
 
@@ -35,25 +37,30 @@ def check_codes(study: Study, run: Run) -> Iterator[Finding]:
         return
     names, sizes = list(codes), {name: int(column(study, name).isin(codes[name]).sum()) for name in codes}
     if len(names) <= MOST_SPELLED_OUT:
-        where = [f"{_spelled(codes[name])} in {name} ({count(sizes[name], 'row')})" for name in names]
+        where = [phrase("{} in {} ({})", _spelled(codes[n]), named(n), count(sizes[n], "row")) for n in names]
     else:
         sharing: dict[str, list[str]] = {}
         for name in names:
-            sharing.setdefault(_spelled(codes[name]), []).append(name)
-        where = [f"{spelled} in {listing(columns, len(columns))}" for spelled, columns in sharing.items()]
-    harm = f"they distort {target} itself, and so the whole answer" if target in codes else "they distort averages"
-    message = (
-        f'These stand apart from all other values, as codes for "no answer" or "no reading" do: {"; ".join(where)}. '
-        f"Taken as real values, {harm}."
-    )
-    title = f'{listing(names, 3)} may {verb(names, "have a code", "have codes")} for "no value"'
+            sharing.setdefault(_spelled(codes[name]), []).append(named(name))
+        where = [phrase("{} in {}", spelled, listing(columns, len(columns))) for spelled, columns in sharing.items()]
+    if target not in codes:
+        harm = "Taken as real values, they distort averages and rankings."
+    elif column(study, target).iloc[dataset(study).rows].isin(codes[target]).any():
+        harm = phrase("Taken as real values, they distort {} itself, and so the whole answer.", named(target))
+    else:
+        harm = phrase("The answer leaves out the rows that have them in {}.", named(target))
+    message = phrase('These look like "no answer" or "no reading": {}. {}', joined("; ", where), harm)
+    title = phrase('{} may {} for "no value"', listing(each_named(names), 3), verb(names, "have a code", "have codes"))
     remedy = Remedy("Treat them as gaps", {"gaps": codes})
     severity: Severity = "warning" if target in codes else "note"
     yield Finding("missing_code", severity, title, message, tuple(names), dict(sizes), remedy)
 
 
 def _spelled(codes: Sequence[float | str]) -> str:
-    return listing([str(code).replace("-", "−") for code in codes], len(codes))
+    return listing(
+        [f"“{code}”" if re.search("[a-zA-Z]{2}", str(code)) else str(code).replace("-", "−") for code in codes],
+        len(codes),
+    )
 
 
 def suggested_codes(study: Study, name: str) -> tuple[float | str, ...]:
@@ -65,7 +72,10 @@ def suggested_codes(study: Study, name: str) -> tuple[float | str, ...]:
 def _suggested_codes(study: Study, run: Run, name: str) -> tuple[float | str, ...]:
     values = column(study, name)
     if column_kind(values) == "category":
-        return _among_levels(values)
+        if len(values.cat.categories) > MOST_LEVELS:
+            return ()
+        chosen = values.cat.remove_unused_categories()
+        return *_among_levels(chosen), *withheld_answers(list(chosen.cat.categories))
     if column_kind(values) != "number":
         return ()
     numbers = values.to_numpy(float)
@@ -77,8 +87,6 @@ def _suggested_codes(study: Study, run: Run, name: str) -> tuple[float | str, ..
 
 
 def _among_levels(values: pd.Series) -> tuple[str, ...]:
-    if len(values.cat.categories) > MOST_LEVELS:
-        return ()
     numerals = [level for level in values.cat.categories if re.fullmatch(r"0|-?[1-9]\d{0,9}", level)]
     if all(CODE_AMONG_WORDS.fullmatch(level) for level in numerals):
         return tuple(numerals) if len(values.cat.categories) - len(numerals) >= 2 else ()

@@ -10,6 +10,7 @@ from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
 from .better_model import better_model
 from .codes import check_codes
+from .direction import check_direction
 from .drift import check_drift
 from .entities import check_entities
 from .finding import Finding
@@ -22,6 +23,7 @@ from .weights import check_weights
 
 TABLE_CHECKS = (
     check_codes,
+    check_direction,
     check_wild_values,
     check_leaks,
     check_scale,

@@ -131,7 +131,8 @@ def check_task(study: Study) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
     if not data.task_unclear:
         return
-    values = [quantity(value) for value in np.unique(column(study, target).to_numpy(float)[data.rows])]
+    cells = column(study, target).iloc[data.rows]
+    values = [value if isinstance(value, str) else quantity(value) for value in cells.drop_duplicates().sort_values()]
     if data.outcome.classes:
         taken, remedy = "labels", Remedy("Treat it as a number", {"task": "regression"})
     else:

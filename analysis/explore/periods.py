@@ -17,8 +17,9 @@ from ..study.feature import GAP
 from ..study.identifiers import unusable_columns
 from ..study.settings import ROWS
 from ..study.study import Study, result
-from ..tables import Table, column_kind, convert
+from ..tables import Table, column_kind
 from ..text import listing
+from .matching import joined
 
 FEWEST_ROWS = 30
 MOST_PERIODS = 60
@@ -108,7 +109,7 @@ class Stacked(Table):
         for name, later in self.later.frame.items():
             if name in self.earlier.frame:
                 with suppress(InputError):
-                    columns[name] = _joined(self.earlier.frame[name], later, self.earlier)
+                    columns[name] = joined(self.earlier.frame[name], later, self.earlier)
         # So that a row that is in both tables is no duplicate.
         mark = "_" * (1 + max(map(len, self.later.frame)))
         return pd.DataFrame({**columns, mark: np.repeat([0, 1], [len(self.earlier.frame), len(self.later.frame)])})
@@ -118,13 +119,8 @@ class Stacked(Table):
             hint = nearest_name_hint(target, self.earlier.frame)
             raise InputError(f'{self.earlier.name} has no column "{target}", so nothing can be compared. {hint}')
         if target not in self.frame:
-            raise InputError(f'In {self.earlier.name}, "{target}" holds another kind of values. Choose another file.')
-
-
-def _joined(earlier: pd.Series, later: pd.Series, source: Table) -> pd.Series:
-    earlier = convert(earlier, column_kind(later), source.used)
-    if isinstance(later.dtype, pd.CategoricalDtype):
-        earlier = earlier.astype("category")
-        levels = list(dict.fromkeys([*later.cat.categories, *earlier.cat.categories]))
-        earlier, later = (side.cat.set_categories(levels, ordered=False) for side in (earlier, later))
-    return pd.concat([earlier, later], ignore_index=True)
+            before, now = (table.frame[target].dropna().iloc[0] for table in (self.earlier, self.later))
+            raise InputError(
+                f'In {self.earlier.name}, "{target}" holds another kind of values ("{before}", against "{now}" now). '
+                "Write them alike in both files, or choose another file."
+            )

@@ -16,8 +16,9 @@ LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
 # How to answer is no part of a question's name.
+_HOW = r"(please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b"
 INSTRUCTION = re.compile(
-    r"(?<=\S)\s*[(\[](please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b[^()\[\]]*[)\]]",
+    rf"(?<=\S)\s*[(\[]{_HOW}[^()\[\]]*[)\]]|(?<=[?.:]) {_HOW}[\w ]*[.:]?(?=$| [-–\[])",
     re.IGNORECASE,
 )
 
@@ -27,7 +28,8 @@ class Names:
 
     def __init__(self, study: Study, families: Sequence[Family]) -> None:
         chosen, self._target = dict(study.settings.display_names), study.settings.target
-        labels = {name: INSTRUCTION.sub("", study.table.labels.get(name, name)) for name in study.table.frame}
+        questions = [name for name in study.table.tick_blocks if name in dict(families)]
+        labels = {n: INSTRUCTION.sub("", study.table.labels.get(n, n)) for n in (*study.table.frame, *questions)}
         # A label that two columns share would not tell them apart.
         shared = {label for label, uses in Counter(labels.values()).items() if uses > 1}
         self._full = {

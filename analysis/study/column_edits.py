@@ -14,7 +14,7 @@ def with_target(study: Study, target: str) -> Study:
 
 
 def overruled(study: Study, changes: dict[str, Any]) -> Study:
-    """Apply a remedy or flags. `exclude`, `include` and `gaps` add to those there, and a new split replaces the old."""
+    """Apply a remedy or flags. Lists of columns add to those there, and a new split replaces the old."""
     changes = dict(changes)
     used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
     check_names(study, "exclude or include", used)
@@ -25,6 +25,8 @@ def overruled(study: Study, changes: dict[str, Any]) -> Study:
     if "gaps" in changes:
         before = dict(study.settings.gaps)
         changes["gaps"] = before | {name: (*before.get(name, ()), *codes) for name, codes in changes["gaps"].items()}
+    if "orders" in changes:
+        changes["orders"] = dict(study.settings.orders) | dict(changes["orders"])
     return with_columns(study, used).changed(**changes)
 
 

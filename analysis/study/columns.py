@@ -46,8 +46,9 @@ def _changed(study: Study, run: Run, name: str) -> pd.Series:
 def _without(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
     kind, texts = column_kind(values), pd.Series([str(code).strip() for code in codes])
     if kind in ("category", "text"):
-        values = values.mask(values.isin(texts))
-        return values.cat.remove_unused_categories() if kind == "category" else values
+        if kind == "text":
+            return values.mask(values.isin(texts))
+        return values.cat.set_categories(values.cat.categories.difference(pd.Index(texts), sort=False))
     try:
         marked = pd.to_numeric(texts) if kind == "number" else pd.to_datetime(texts, format="ISO8601")
     except ValueError:

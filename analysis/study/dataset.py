@@ -17,7 +17,7 @@ from .identifiers import EMPTY, ROW_COUNTER, unusable_columns
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
 from .settings import COLUMNS, ROLES, ROWS, Settings
 from .study import Study, result
-from .task import Guess, guess_from_table, guess_from_values
+from .task import Guess, guess_from_scale, guess_from_table, guess_from_values
 from .times import times_of
 
 PROBES = ("random_cat", "random_num")
@@ -139,8 +139,8 @@ def _guessed_task(study: Study, run: Run) -> Guess:
     target = study.settings.target
     if not study.settings.methods.task_from_table:
         return guess_from_values(column(study, target))
-    if len(steps_of(study, target)) > 2:
-        return Guess("regression")
+    if len(steps := steps_of(study, target)) > 2:
+        return guess_from_scale(column(study, target), steps, chosen=target in dict(study.settings.orders))
     names = [name for name in study.table.frame if name != target and name not in unusable_columns(study)]
     return guess_from_table(column(study, target), (feature(study, run, name) for name in names[:MOST_TELLING_COLUMNS]))
 

@@ -43,7 +43,9 @@ class Feature:
             return cls(name, "date", (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
         labels = convert(column, "category").cat
         codes, levels = labels.codes.to_numpy(), tuple(labels.categories)
-        if (codes < 0).any():
+        if GAP in levels:  # the file's own word for a gap is the same as ours
+            codes = np.where(codes < 0, codes.dtype.type(levels.index(GAP)), codes)
+        elif (codes < 0).any():
             # pandas keeps a code spare in the type that it chooses.
             codes, levels = np.where(codes < 0, codes.dtype.type(len(levels)), codes), (*levels, GAP)
         return cls(name, "category", codes, levels)

@@ -7,6 +7,7 @@ from scipy.stats import kstest
 from ..running.run import Run
 from ..tables import column_kind, options_of
 from .columns import column as column_of
+from .methods import Methods
 from .settings import COLUMNS
 from .study import Study, result
 
@@ -33,12 +34,11 @@ def unusable_columns(study: Study, run: Run) -> dict[str, str]:
         return why == ID_NUMBER and tracks_target(column, column_of(study, study.settings.target), bends=thorough)
 
     columns = {name: column_of(study, name) for name in study.table.frame}
-    reasons = {name: why_unusable(column, thorough) for name, column in columns.items()}
+    reasons = {name: why_unusable(column, study.settings.methods) for name, column in columns.items()}
     return {name: why for name, why in reasons.items() if why and not useful_after_all(columns[name], why)}
 
 
-def why_unusable(column: pd.Series, thorough: bool = True) -> str | None:
-    """`thorough` also finds IDs that are sparse and shuffled."""
+def why_unusable(column: pd.Series, methods: Methods) -> str | None:
     kind = column_kind(column)
     glance = column.iloc[:GLANCE_ROWS]
     # A gap counts as a value: whether a cell is filled can matter.
@@ -48,7 +48,12 @@ def why_unusable(column: pd.Series, thorough: bool = True) -> str | None:
         return FREE_TEXT
     if kind == "number" and _distinct_whole_numbers(glance) and _distinct_whole_numbers(column):
         values = column.dropna().to_numpy(float)
-        return _why_numbers_identify(values) or (ID_NUMBER if thorough and _look_issued(values) else None)
+        if why := _why_numbers_identify(values):
+            return why
+        if methods.finds_sorted_ids and len(values) >= 5 and (np.diff(values) == -1).all():
+            return ROW_COUNTER
+        if (methods.finds_issued_ids and _look_issued(values)) or (methods.finds_sorted_ids and _run_one_way(values)):
+            return ID_NUMBER
     return None
 
 
@@ -81,6 +86,12 @@ def _look_issued(values: np.ndarray) -> bool:
     low, high = values.min(), values.max()
     fills_its_digits = low >= 1e4 and len(f"{low:.0f}") == len(f"{high:.0f}") and high >= 8 * low
     return bool(len(values) >= 100 and fills_its_digits and steps.all() and _flat(values))
+
+
+def _run_one_way(values: np.ndarray) -> bool:
+    """Long numbers that share their first digits, and nearly always rise or fall. Answers come in bursts."""
+    is_serial = len(values) >= 30 and values.min() >= 1e6 and np.ptp(values) < values.min() / 10
+    return bool(is_serial and abs(np.sign(np.diff(values)).mean()) >= 0.8)
 
 
 def tracks_target(numbers: pd.Series, target: pd.Series, bends: bool = False) -> bool:

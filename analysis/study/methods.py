@@ -11,6 +11,8 @@ class Methods:
     task_from_table: bool = True
     # IDs that are sparse and shuffled are left out too.
     finds_issued_ids: bool = True
+    # So are long numbers that run up or down the file at an uneven pace, and a count down.
+    finds_sorted_ids: bool = True
     # A column that changes kind is read with the file's own decimal mark and order of dates.
     converts_as_read: bool = True
     # Scales keep their order, and long categories and multi-selects count in full. Otherwise they are codes.
@@ -30,7 +32,7 @@ class Methods:
 
 
 RELEASE_3 = Methods()
-RELEASE_2 = replace(RELEASE_3)
+RELEASE_2 = replace(RELEASE_3, finds_sorted_ids=False)
 RELEASE_1 = replace(
     RELEASE_2,
     task_from_table=False,

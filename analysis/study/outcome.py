@@ -11,6 +11,7 @@ from ..metrics import METRICS, RowMeanMetric, Task
 from ..tables import column_kind, convert
 from ..tables.limits import MAX_CLASSES
 from ..text import listing, quantity
+from .rating_rule import points_of
 
 MIN_CLASS_ROWS = 3
 # Past this many spreads from zero, squares of the target lose the digits that tell its values apart.
@@ -117,11 +118,13 @@ def read_outcome(
 def _top_against_rest(column: pd.Series, steps: tuple[str, ...], boxes: int) -> pd.Series:
     if column_kind(column) != "number":
         raise InputError(f'Top boxes need a rating, and "{column.name}" has no order. Order its levels first.')
-    values = np.arange(1, len(steps) + 1) if steps else np.unique(column.dropna())
+    values = np.arange(1, len(steps) + 1) if steps else points_of(column.to_numpy(float))
     if boxes >= len(values):
         raise InputError(f'"{column.name}" has {len(values)} steps, so at most {len(values) - 1} can be top boxes.')
     names = steps[-boxes:] if steps else [quantity(value) for value in values[-boxes:]]
     top = TOP + (" or ".join(names) if boxes <= 2 else f"{names[0]} to {names[-1]}")
+    if not (column >= values[-boxes]).any():
+        raise InputError(f'In "{column.name}", nobody chose {listing(names)}. Take more top boxes.')
     codes = np.where(column.isna(), -1, column >= values[-boxes])
     return pd.Series(pd.Categorical.from_codes(codes, pd.Index(["the rest", top])), name=column.name)
 

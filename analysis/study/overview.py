@@ -5,8 +5,10 @@ import pandas as pd
 
 from ..running.run import Run
 from ..tables import column_kind
-from ..text import quantity, shorten
+from ..text import listing, quantity, shorten
+from .choices import target_steps
 from .columns import column, steps_of
+from .dataset import dataset
 from .feature import Feature
 from .settings import COLUMNS, ROW_ORDER
 from .study import Study, result
@@ -46,6 +48,16 @@ def _sketch(values: pd.Series, steps: tuple[str, ...]) -> tuple[list[int], str]:
     if kind == "date":
         return bars, f"{values.min().date()} to {values.max().date()}"
     return bars, f"{quantity(low)} to {quantity(high)}"
+
+
+def top_of_scale(study: Study) -> str:
+    """Which answers to the target count as top. Empty where its plain numbers or its classes need no such word."""
+    steps, boxes = [f"“{shorten(step, 40)}”" for step in target_steps(study)], study.settings.top_boxes
+    if steps and boxes:
+        return f"Counted as top: {listing(steps[: -boxes - 1 : -1], boxes)}."
+    if dataset(study).outcome.steps:
+        return f"The top answer is {steps[-1]} ({len(steps)}), and the bottom is {steps[0]} (1)."
+    return ""
 
 
 def time_columns(study: Study) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..metrics import Task
 from ..tables import column_kind
+from ..tables.surveys.off_scale import is_other
 from .feature import Feature
 from .rating_rule import is_rating
 
@@ -31,6 +32,12 @@ def guess_from_values(column: pd.Series) -> Guess:
     codes = 0 < len(values) <= MOST_CODES_WITHOUT_EVIDENCE and values[0] in (0, 1) and (np.diff(values) == 1).all()
     is_classes = len(values) == 2 or (codes and len(column) >= ROWS_PER_CLASS * len(values))
     return Guess("classification" if is_classes else "regression")
+
+
+def guess_from_scale(column: pd.Series, steps: tuple[str, ...], chosen: bool) -> Guess:
+    """As a number, the target would lose the rows that answered "Other". A `chosen` order is the user's."""
+    has_other = not chosen and any(is_other(level) for level in column.cat.categories if level not in steps)
+    return Guess("classification", unclear=True) if has_other else Guess("regression")
 
 
 def guess_from_table(column: pd.Series, others: Iterable[Feature]) -> Guess:

@@ -13,9 +13,10 @@ from ..errors import InputError
 from . import limits
 from .layout.column_names import tidy_names
 from .notes import quoted
+from .surveys.scales import MOST_POINTS
 from .table import Table
 from .values import dates
-from .values.cells import EXACT_INTEGERS, cells_of, text_of
+from .values.cells import EXACT_INTEGERS, cells_of, clean_text, text_of
 from .values.inference import MARKED_MISSING, ColumnReader, RawColumn
 
 
@@ -53,7 +54,7 @@ def tidied(frame: pd.DataFrame, reader: ColumnReader, labels: Sequence[str | Non
     # Where nothing changed, hand back pandas' own view: it is copied if either side is written to later.
     columns = {
         label: originals[label] if column.dtype == originals[label].dtype and column.dtype.kind in "if" else column
-        for label, column in zip(names, (column for _, column in tidy.items()), strict=True)
+        for label, column in zip(map(str, tidy), (column for _, column in tidy.items()), strict=True)
     }
     return pd.DataFrame(columns, copy=False)
 
@@ -139,7 +140,11 @@ def _category(column: pd.Series) -> pd.Series:
         return levels
     # Levels are respelled as texts, so each takes its place from the rows that hold it.
     places = pd.Series(column.cat.codes.to_numpy()).groupby(levels, observed=True).min()
-    return levels.cat.reorder_categories(places.sort_values().index.astype("str"), ordered=True)
+    order = {place: str(level) for level, place in places.items()}
+    if len(column.cat.categories) <= MOST_POINTS:  # a step that nobody chose keeps its place
+        order = {place: clean_text(text_of(level)) for place, level in enumerate(column.cat.categories)} | order
+    steps = pd.Index([order[place] for place in sorted(order) if order[place]], dtype="str").unique()
+    return levels.cat.set_categories(steps, ordered=True)
 
 
 def _holds_only_fractions(column: pd.Series) -> bool:

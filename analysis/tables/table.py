@@ -66,9 +66,9 @@ def _canonical_parts(column: pd.Series) -> list[Any]:
         return [np.ascontiguousarray(column.to_numpy("datetime64[us]").view("i8"), "<i8")]
     codes, labels = pd.factorize(column)
     texts = pa.array(labels.astype("str")).to_pylist()
-    # An order counts only where it says more than the values do.
-    scale = scale_of(column)
-    order = [scale] if scale and scale != implied_scale(texts) else []
+    # An order counts only where it says more than the values plainly do.
+    scale = tuple(step for step in scale_of(column) or () if step in labels.array)
+    order = [scale] if scale[1:] and scale != implied_scale(texts, widely=False) else []
     return [codes.astype("<i4"), json.dumps(texts + order).encode()]
 
 

@@ -8,7 +8,7 @@ from whatmatters.analysis.study import choices
 from whatmatters.analysis.study.columns import steps_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.text import count, listing
+from whatmatters.analysis.text import count, listing, shorten
 
 from ..session import state
 from ..widgets.controls import bound, setting, with_label
@@ -45,34 +45,41 @@ def row_options(study: Study) -> None:
 
 
 def column_options(study: Study) -> None:
-    names = list(study.table.frame)
+    names, label = list(study.table.frame), with_label(study)
     picker, options = st.columns([1, 2])
     with picker:
         name = st.selectbox(
-            "Column", names, names.index(study.settings.target), with_label(study),
+            "Column", names, names.index(study.settings.target), label,
             key=f"adjusted-{study.table.fingerprint[:8]}", persist_state="session",
         )  # fmt: skip
-        if coded := [column for column, _ in study.settings.gaps]:
-            aside(f"With codes: {listing(coded, 8)}.")
-        if ordered := [column for column, _ in study.settings.orders]:
-            aside(f"With an order that you set: {listing(ordered, 8)}.")
+        grid = choices.grid_of(study, QUIET, name)
+        if grid[1:] and not st.checkbox(f"Change all {len(grid)} columns with these answers", True, key="whole-grid"):
+            grid = ()
+        if coded := [label(column) for column, _ in study.settings.gaps]:
+            aside(f"With codes: {_few(coded)}.")
+        if ordered := [label(column) for column, _ in study.settings.orders]:
+            aside(f"With an order that you set: {_few(ordered)}.")
     with options:
-        _codes(study, name)
-        _order(study, name)
+        _codes(study, name, grid)
+        _order(study, name, grid)
 
 
-def _codes(study: Study, name: str) -> None:
+def _few(names: list[str]) -> str:
+    return listing([shorten(name, 24) for name in names], 8)
+
+
+def _codes(study: Study, name: str, grid: tuple[str, ...]) -> None:
     codes = choices.codes_of(study, name)
     offered = [*codes, *map(str, suggested_codes(study, name)), *choices.likely_codes(study, QUIET, name)]
     bound(
-        st.multiselect, 'Codes for "no value"', codes, lambda study, new: choices.with_codes(study, name, new),
+        st.multiselect, 'Codes for "no value"', codes, lambda study, new: choices.with_codes(study, name, new, grid),
         options=list(dict.fromkeys(offered)), key=f"codes-{name}",
         accept_new_options=True, filter_mode="prefix", select_all=False, placeholder="Choose or type one, such as 99",
-        help="These count as gaps, in this column only.",
+        help="These count as gaps.",
     )  # fmt: skip
 
 
-def _order(study: Study, name: str) -> None:
+def _order(study: Study, name: str, grid: tuple[str, ...]) -> None:
     """A form, since the steps between one order and another are no orders that the user means."""
     levels, steps = choices.orderable_levels(study, QUIET, name), steps_of(study, name)
     if not levels:
@@ -82,7 +89,9 @@ def _order(study: Study, name: str) -> None:
 
     def save(direction: int) -> None:
         order = st.session_state[f"{form}-levels"][::direction]
-        state.change(f"order of {name}", lambda study: choices.with_order(study, name, order), announce=True, at=form)
+        state.change(
+            f"order of {name}", lambda study: choices.with_order(study, name, order, grid), announce=True, at=form
+        )
 
     with st.form(form, border=False):
         # The buttons are beside the list of levels, which would cover them while open.

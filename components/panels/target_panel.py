@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices, column_edits, overview
@@ -58,13 +59,13 @@ def _task_menu(study: Study) -> None:
 
 
 def _split_menu(study: Study) -> None:
-    settings = study.settings
+    settings, label = study.settings, with_label(study)
     # The one in use may be a date in parts, which is no single column.
     times = [*filter(None, [settings.time_by]), *overview.time_columns(study)]
     splits: dict[tuple[str | None, str | None], str] = {
         (None, None): "At random",
-        **{(None, name): f"By time: {name}" for name in times},
-        **{(name, None): f"By group: {name}" for name in study.table.frame if name != settings.target},
+        **{(None, name): f"By time: {label(name)}" for name in times},
+        **{(name, None): f"By group: {label(name)}" for name in study.table.frame if name != settings.target},
     }
     bound(
         st.selectbox, "Split", (settings.group_by, settings.time_by),
@@ -85,11 +86,24 @@ def _target_note(study: Study) -> None:
     elif data.outcome.scale == "log" and study.settings.target_scale is None:
         sentence = f"{target} is explained on a log scale, so that its few very large values do not decide everything."
         _line(sentence, {"Use the plain scale": {"target_scale": "plain"}})
+    elif sentence := overview.top_of_scale(study):
+        with _row(sentence):
+            st.button("Reverse it", on_click=_reverse, type="tertiary", icon=":material/swap_vert:")
+        state.show_problem(NOTE)
+
+
+def _reverse() -> None:
+    state.change("reversal of the scale", choices.with_target_reversed, at=NOTE)
+
+
+def _row(sentence: str) -> DeltaGenerator:
+    row = st.container(key="row-target-note", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    row.markdown(literal(sentence), width="stretch")
+    return row
 
 
 def _line(sentence: str, answers: dict[str, dict[str, Any]]) -> None:
-    with st.container(key="row-target-note", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        st.markdown(literal(sentence), width="stretch")
+    with _row(sentence):
         for label, changes in answers.items():
             st.button(label, on_click=_answer, args=[label, changes])
     state.show_problem(NOTE)

@@ -104,5 +104,13 @@ def with_label(study: Study) -> Callable[[str], str]:
     No setting plays a part, as a menu loses its choice when the words of that choice change.
     """
     labels = study.table.labels
-    rests = abridged(labels.values()).rests
-    return lambda name: f"{name} · {rests[labels[name]]}" if name in labels else name
+    cut = abridged(labels.get(name, name) for name in study.table.frame)
+
+    def words(name: str) -> str:
+        if name in labels:
+            return f"{name} · {cut.rests[labels[name]]}"
+        # What tells the items of a grid apart comes first, as a menu cuts off the end.
+        rest = cut.rests.get(name, name).removeprefix(cut.stems.get(name, "").partition("“")[0])
+        return f"{rest} · {name[: name.rindex(rest)].rstrip(' -–:[_')}" if name in cut.stems and rest else name
+
+    return words

@@ -219,9 +219,26 @@ def test_amounts_and_durations(texts, numbers):
     np.testing.assert_array_equal(read(texts)[0], numbers)
 
 
-@pytest.mark.parametrize("texts", [["1B", "2B", "12B"], ["3M", "6M", "12M"], ["08:00", "12:30"], ["16:9", "4:3"]])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1B", "2B", "12B"],
+        ["3M", "6M", "12M"],
+        ["08:00", "12:30"],
+        ["16:9", "4:3"],
+        ["400m", "800m", "5K", "21.1K"],
+        ["401k", "403b", "457b"],
+        ["5K", "10K", "5K", "10K", "Marathon", "Marathon"],
+    ],
+)
 def test_labels_that_look_like_amounts_or_durations(texts):
     assert read(texts)[0].tolist() == texts
+
+
+def test_amounts_that_could_be_labels_are_one_change_of_kind_away():
+    column, notes = read(["12M", "5K", "3B"])
+    assert "change the kind to number" in notes
+    assert convert(column, "number").tolist() == [12e6, 5e3, 3e9]
 
 
 def test_only_a_real_mix_of_currencies_gets_a_note():

@@ -45,7 +45,7 @@ def test_labels_and_value_labels(tmp_path, kind):
     frame = table.frame
     assert table.labels == LABELS
     assert scale_of(frame["fun"]) == ("Not at all", "So so", "Very much")
-    assert scale_of(frame["nps"]) == ("0 - Not likely", "5", "7", "9", "10 - Very likely")
+    assert scale_of(frame["nps"]) == ("0 - Not likely", *"123456789", "10 - Very likely")
     assert (scale_of(frame["land"]), frame["land"][0], frame["day"][1]) == (None, "Cuba", pd.Timestamp("2024-01-02"))
     pd.testing.assert_frame_equal(frame[["kids", "age"]], ANSWERS[["kids", "age"]])
 

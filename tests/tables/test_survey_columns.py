@@ -1,7 +1,10 @@
 """Ordered scales, multi-select answers and tick boxes."""
 
+import io
+
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from whatmatters.analysis.tables import (
@@ -46,6 +49,30 @@ SCALES = [
     "Sehr unzufrieden|Eher unzufrieden|Teils/teils|Eher zufrieden|Sehr zufrieden",
     "Pas du tout d'accord|Plutôt pas d'accord|Plutôt d'accord|Tout à fait d'accord",
     "Muy en desacuerdo|En desacuerdo|De acuerdo|Muy de acuerdo",
+    "Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu",
+    "Trifft gar nicht zu|Trifft kaum zu|Weder noch|Trifft überwiegend zu|Trifft völlig zu",
+    "Lehne stark ab|Lehne ab|Stimme weder zu noch nicht zu|Stimme zu|Stimme stark zu",
+    "Nie|Selten|Manchmal|Oft|Sehr oft|Immer",
+    "Mangelhaft|Ausreichend|Befriedigend|Gut|Sehr gut",
+    "Nunca|Casi nunca|A veces|Casi siempre|Siempre",
+    "Muy mala|Mala|Regular|Buena|Muy buena|Excelente",
+    "Muy difícil|Difícil|Ni fácil ni difícil|Fácil|Muy fácil",
+    "Jamais|Rarement|Parfois|Souvent|Toujours",
+    "Très mauvais|Mauvais|Moyen|Bon|Très bon",
+    "Tout à fait en désaccord|Plutôt en désaccord|Ni d'accord ni en désaccord|Plutôt d'accord|Tout à fait d'accord",
+    "Discordo totalmente|Discordo|Não concordo nem discordo|Concordo|Concordo totalmente",
+    "Muito insatisfeito|Insatisfeito|Neutro|Satisfeito|Muito satisfeito",
+    "Péssimo|Ruim|Regular|Bom|Ótimo",
+    "Nada útil|Pouco útil|Útil|Muito útil",
+    "Very dirty|Somewhat dirty|Neither dirty nor clean|Somewhat clean|Very clean",
+    "Very rude|Somewhat rude|Neutral|Somewhat friendly|Very friendly",
+    "Very bland|Somewhat bland|Neither tasty nor bland|Somewhat tasty|Very tasty",
+    "5 - Very dissatisfied|4|3|2|1 - Very satisfied",
+    "3 = Hate it|2|1 = Love it",
+    "3-4 times a month|1-2 times a week",
+    "1 child|2-3 children|4 or more children",
+    "Young (18-29)|Middle (30-59)|Old (60+)",
+    "6-9am|9-11am",
     "No|Maybe|Yes",
     "S|M|L|XL",
     "1 - Very poor|2|3|4|5 - Excellent",
@@ -90,6 +117,12 @@ NO_SCALES = [
     "Good|Stolen|Poor",
     "May|June|Alice",
     "Month-to-month|One year|Two year",
+    "6-9am|9-11am|1-3pm|3-6pm",
+    "100-250g|250-500g|1-2kg|2-5kg",
+    "Under 500 ml|1-2 litres",
+    "100-400m|1-5km",
+    "Very large dog|Somewhat large dog|Very small cat",
+    "Regular|Premium|Diesel",
 ]
 
 
@@ -101,7 +134,7 @@ def category(levels):
 def test_a_scale_is_put_in_order_with_or_without_answers_off_it(scale):
     steps = scale.split("|")
     assert scale_of(category(steps)) == tuple(steps)
-    assert scale_of(category([*steps, "Don’t know", "Prefer not to say", "Not applicable"])) == tuple(steps)
+    assert scale_of(category([*steps, "Don’t know", "Prefer not to say", "Never heard of it (N/A)"])) == tuple(steps)
 
 
 @pytest.mark.parametrize("levels", NO_SCALES)
@@ -128,7 +161,7 @@ def test_a_declared_order_is_kept_and_is_part_of_the_fingerprint():
     metals = ["tin", "gold", "iron", "Don't know", "tin"]
     frame = pd.DataFrame({"x": pd.Categorical(metals, ["tin", "lead", "iron", "gold", "Don't know"], ordered=True)})
     for table in (table_from_frame(frame), read_table(frame.to_parquet())):
-        assert (scale_of(table.frame["x"]), table.frame["x"].tolist()) == (("tin", "iron", "gold"), metals)
+        assert (scale_of(table.frame["x"]), table.frame["x"].tolist()) == (("tin", "lead", "iron", "gold"), metals)
         assert table.fingerprint != table_from_frame(pd.DataFrame({"x": metals})).fingerprint
 
 
@@ -197,3 +230,102 @@ def test_ratings_and_flags_are_no_tick_blocks():
     table = table_from_frame(pd.DataFrame(ratings | flags))
     assert table.tick_blocks == {}
     pd.testing.assert_frame_equal(table.frame, pd.DataFrame(ratings | flags))
+
+
+def from_csv(**columns):
+    return read_table(pd.DataFrame(columns).to_csv(index=False).encode())
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Strongly disagree|*Disagree|Neutral|Agree|Strongly agree",
+        "*Very Dissatisfied|Dissatisfied|Satisfied|Very Satisfied",
+        "VERY UNLIKELY|UNLIKELY|NEUTRAL|LIKELY|*VERY LIKELY",
+        "1 - Very poor|*2|3|4|5 - Excellent",
+        "5 - Very poor|4|3|*2|1 - Excellent",
+        "Low|Moderate|High|Very high",
+        "Not at all satisfied|Not very satisfied|Fairly satisfied|Very satisfied",
+        "0|1|2|5+",
+    ],
+)
+def test_a_step_that_nobody_chose_keeps_its_place_where_the_others_prove_it(scale):
+    chosen = [step for step in scale.split("|") if step[0] != "*"] * 3
+    table = from_csv(q=chosen, y=range(len(chosen)))
+    for read in (table, refreshed(table)):
+        assert (scale_of(read.frame["q"]), read.frame["q"].tolist()) == (
+            tuple(scale.replace("*", "").split("|")),
+            chosen,
+        )
+    assert ("nobody chose" in " ".join(table.notes)) == ("*" in scale)
+
+
+def test_the_items_of_one_question_share_their_steps():
+    whole, part = ["Poor", "Fair", "Good", "Excellent"], ["Poor", "Good", "Excellent", "Good"]
+    frame = from_csv(**{"Rate - Food": whole, "Rate - Wine": part, "Weather": part}).frame
+    assert [len(scale_of(frame[name])) for name in frame] == [4, 4, 3]
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+@pytest.mark.parametrize(
+    ("coded", "order"),
+    [
+        ("Very satisfied|Fairly satisfied|*Not very satisfied|Not at all satisfied|Refused", [3, 2, 1, 0]),
+        ("*Excellent|Good|Fair|Poor", [3, 2, 1, 0]),
+        ("Poor|Fair|Good|*Excellent|*Inapplicable", [0, 1, 2]),
+        ("Very much|So so|Not at all", [2, 1, 0]),
+        ("Trifft zu|Trifft eher zu|Trifft eher nicht zu|Trifft nicht zu", [3, 2, 1, 0]),
+        ("Daily|Weekly|Monthly|Never", [3, 2, 1, 0]),
+        ("Agree|Disagree|Neutral|Strongly agree|Strongly disagree", [4, 1, 2, 0, 3]),
+        ("Sunday|Monday|Friday|Saturday", [0, 1, 2, 3]),
+    ],
+)
+def test_the_labels_of_codes_decide_the_direction(tmp_path, kind, coded, order):
+    labels = coded.replace("*", "").split("|")
+    codes = [code for code, label in enumerate(coded.split("|"), 1) if label[0] != "*"]
+    values = {"q": dict(enumerate(labels, 1))}
+    getattr(pyreadstat, f"write_{kind}")(pd.DataFrame({"q": codes}), str(tmp_path / "f"), variable_value_labels=values)
+    frame, notes = read_table(tmp_path / "f")
+    assert scale_of(frame["q"]) == tuple(labels[at] for at in order)
+    assert frame["q"].tolist() == [labels[code - 1] for code in codes]
+    assert ("by the labels" in " ".join(notes)) == (order != sorted(order))
+
+
+@pytest.mark.parametrize("results", [("Negative",) * 2, ("Positive", "Negative"), ("Pending",) * 2, ("N", "N")])
+def test_a_result_beside_blanks_is_no_tick(results):
+    table = from_csv(test_a=[results[0], "", results[0]], test_b=["", results[1], results[1]], y=range(3))
+    assert (table.tick_blocks, table.frame["test_a"][0], table.frame["test_b"][1]) == ({}, *results)
+
+
+def chosen_options(rows=120):
+    names = ["bus", "bus pass", "tram", "ferry", "taxi"]
+    return pd.DataFrame(np.random.default_rng(0).random((rows, 5)) < 0.3, columns=names)
+
+
+def test_repeated_columns_are_one_multi_select():
+    chosen = chosen_options()
+    slots = pd.DataFrame([list(chosen.columns[row]) for row in chosen.to_numpy()])
+    text = slots.set_axis(["Tag"] * slots.shape[1], axis=1).assign(y=range(120)).to_csv(index=False)
+    for table in (read_table(text.encode()), table_from_frame(pd.read_csv(io.StringIO(text)))):
+        assert list(table.frame) == ["Tag", "y"]
+        pd.testing.assert_frame_equal(options_of(table.frame["Tag"]), chosen, check_like=True)
+
+
+def test_repeated_questions_stay_apart():
+    answers = pd.DataFrame(np.random.default_rng(0).choice(["red", "blue", "green"], (60, 2)), columns=["Pick"] * 2)
+    assert list(table_from_frame(answers).frame) == ["Pick", "Pick (2)"]
+
+
+@pytest.mark.parametrize(("joint", "separator", "tick", "blank"), [("/", " ", 1, 0), (" - ", "; ", "x", "")])
+def test_a_summary_and_its_ticks_are_one_question(joint, separator, tick, blank):
+    chosen = chosen_options()
+    summary = [separator.join(chosen.columns[row]) for row in chosen.to_numpy()]
+    ticks = {f"Used{joint}{option}": np.where(chosen[option], tick, blank) for option in chosen}
+    table = from_csv(Used=summary, **ticks, y=range(120))
+    assert (list(table.frame), table.tick_blocks) == ([*ticks, "y"], {"Used": tuple(ticks)})
+    assert "Used" in from_csv(Used=summary[::-1], **ticks, y=range(120)).frame
+
+
+def test_a_category_stays_beside_its_own_flags():
+    colours = pd.Series(["red", "blue", "green"] * 5)
+    assert "colour" in from_csv(colour=colours, **pd.get_dummies(colours, prefix="colour")).frame

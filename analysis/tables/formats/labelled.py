@@ -2,7 +2,6 @@
 
 import codecs
 import io
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +14,7 @@ from .. import limits
 from ..frames import check_has_table, tidied
 from ..notes import counted
 from ..progress import Progress
-from ..surveys.scales import MOST_POINTS, implied_scale, is_off_scale, sounds_ordered
+from ..surveys.value_labels import with_value_labels
 from ..values.cells import clean_text, text_of
 from ..values.inference import MARKED_MISSING, ColumnReader
 from . import transport
@@ -97,7 +96,9 @@ def _column(name: str, column: pd.Series, about: Any, file_format: str, reader: 
     column = _without_declared_gaps(name, column, about.missing_ranges.get(name, ()), reader)
     column = _without_marked_gaps(name, column, labels, reader)
     shown = as_displayed(column, about.original_variable_types[name], file_format)
-    return _with_value_labels(column, labels, about.variable_measure.get(name)) if labels and shown is column else shown
+    if labels and shown is column:
+        return with_value_labels(name, column, labels, about.variable_measure.get(name), reader.notes)
+    return shown
 
 
 def _without_declared_gaps(name: str, column: pd.Series, spans: Any, reader: ColumnReader) -> pd.Series:
@@ -120,31 +121,3 @@ def _without_marked_gaps(name: str, column: pd.Series, labels: Mapping[Any, str]
         examples = [labels.get(code) or text_of(code) for code in column[marked].unique()]
         reader.notes.about(name, MARKED_MISSING, int(marked.sum()), examples)
     return column.mask(marked)
-
-
-def _with_value_labels(column: pd.Series, given: Mapping[Any, str], measure: str | None) -> pd.Series:
-    """A category in the order of its codes, unless the labels name only a few values of a quantity."""
-    codes = sorted(column.dropna().unique())
-    labels = {code: text for code, label in given.items() if (text := clean_text(label))}
-    steps = [code for code in codes if not is_off_scale(labels.get(code, ""))]
-    named = [code for code in steps if code in labels and labels[code] != text_of(code)]
-    if not named or (len(steps) > MOST_POINTS and len(named) < 0.8 * len(steps)):
-        return column
-    is_numeric = column.dtype.kind in "if"
-    if is_numeric and len(named) < len(steps) and not any(label_code > steps[0] for label_code in labels):
-        return column  # a count whose 0 is called "None"
-    # Numbers stay in sight where some have no label, or share one.
-    repeats = Counter(labels.get(code) for code in codes)
-    partly = is_numeric and len(named) < 0.8 * len(steps)
-
-    def level(code: Any) -> str:
-        text, label = text_of(code), labels.get(code)
-        if label is None or label.startswith(text):
-            return text if label is None else label
-        return f"{text} - {label}" if (partly and code in named) or repeats[label] > 1 else label
-
-    levels = [level(code) for code in codes]
-    words = [labels[code] for code in named]
-    is_scale = measure == "ordinal" or sounds_ordered(words) or bool(implied_scale(levels))
-    texts = column.map(dict(zip(codes, levels, strict=True)))
-    return texts.astype(pd.CategoricalDtype(list(dict.fromkeys(levels)), ordered=is_numeric and is_scale))

@@ -22,6 +22,7 @@ _BELOW = (
 )
 _ABOVE = r">|≥|\+|\b(over|above|at least|more|older|greater|higher|longer|plus|after|and up|über|ab|mehr|más)\b"
 _RANGE = r"#[^#]*(-|\b(to|and|or|under|less than|through|bis|à|a)\b|\.\.|<)[^#]*#|^[(\[]#, ?#[)\]]$"
+_LINKS = re.compile(rf"{_BELOW}|{_ABOVE}|\b(or|and|to|than|oder|und|ou|et|[oye]|unter|weniger|plus|mais)\b")
 
 
 def band_of(level: str) -> Band | None:
@@ -74,9 +75,23 @@ def band_ranks(levels: Sequence[str]) -> list[float] | None:
         return None
     if all(low == high for low, high in bands) and not all(re.search("|".join(_DAYS), level) for level in levels):
         return None
+    if not _share_a_unit(levels):
+        return None
     if (0, 0) in bands:  # "None" comes before "Less than 5"
         bands = [(0 if low == -math.inf and high > 0 else low, high) for low, high in bands]
     rising = sorted(bands)
     if any(earlier[1] > later[0] for earlier, later in pairwise(rising)):
         return None
     return [float(rising.index(band)) for band in bands]
+
+
+def _share_a_unit(levels: Sequence[str]) -> bool:
+    """Grams cannot be set against kilograms, nor am against pm. "1 child" and "2-3 children" agree."""
+    units, has_m = set(), False
+    for level in levels:
+        if amounts := list(_AMOUNT.finditer(level)):
+            words = re.findall(r"[^\W\d]+", _LINKS.sub(" ", re.split(r"[():]", level[amounts[-1].end() :])[0]))
+            units.add("".join(word[:2] for word in words))
+            has_m |= amounts[-1]["multiplier"] == "m" and not words
+    units |= {"m."} if has_m and not units.isdisjoint({"km", "cm", "mm"}) else set()
+    return all(max(units, key=len).startswith(unit) for unit in units)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from .languages import in_english
+
 # Each ladder rises. A rung is a pattern for its spellings.
 _LADDERS = (
     (
@@ -56,6 +58,8 @@ _LADDERS = (
         *("associate('?s)?( degree)?", "bachelor('?s)?( degree)?|tertiary|college( degree| graduate)?"),
         *("master('?s)?( degree)?|(post)?graduate degree", "doctorate|doctoral degree|ph\\.?d"),
     ),
+)
+_CALENDAR = (
     ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(r|rs|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?"),
     (
         *("jan(uary)?", "feb(ruary)?", "mar(ch)?", "apr(il)?", "may", "june?", "july?", "aug(ust)?"),
@@ -115,6 +119,12 @@ _OPPOSITES = {
     "de acuerdo": "en desacuerdo",
     "above expectations|exceeds expectations": "below expectations",
 }
+# Which of two words that are no known pair is the lower.
+_LOW_WORD = re.compile(
+    rf"{'|'.join(_OPPOSITES.values())}|hate|worst|dirty|rude|noisy|loud|late|ugly|dull|confusing|complicated|harmful"
+    "|worried|anxious|stressed|tired|pessimistic|hostile|opposed|against|risky|disappointed|disappointing|wrong"
+)
+_HIGH_WORD = re.compile(rf"{'|'.join(_OPPOSITES)}|love|best")
 
 _A_YEAR = {"hour": 8760, "day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
 _A_YEAR |= {"dai": 365, "annual": 1}
@@ -138,13 +148,80 @@ def rating_ranks(levels: Sequence[str]) -> list[float] | None:
     # A level may explain itself: "Rarely (once a month)", "Neutral / no view", "Yes, often".
     bare = [re.sub(r"^(yes|no), | ?[(/].*", "", level) for level in levels]
     for texts in (levels, bare) if bare != list(levels) else (levels,):
-        for ranks in (*(_on_ladder(texts, ladder) for ladder in _LADDERS), _by_rate(texts), _by_strength(texts)):
+        for ranks in (
+            *(_on_ladder(texts, ladder) for ladder in _LADDERS + _CALENDAR),
+            _by_rate(texts),
+            _by_strength(texts),
+        ):
             if ranks and len(set(ranks)) == len(levels):
                 return ranks
     return None
 
 
-def is_rating(level: str) -> bool:
+def wider_ranks(levels: Sequence[str]) -> list[float] | None:
+    """Ranks of a scale in another language, or between any two words."""
+    english = [in_english(level) for level in levels]
+    return (rating_ranks(english) if english != list(levels) else None) or _between_two_words(english)
+
+
+def rises(first: str, last: str) -> bool | None:
+    """Whether the last is the higher of a scale's two ends. None if their words do not say."""
+    for ends in ([first, last], [in_english(first), in_english(last)]):
+        ranks = rating_ranks(ends) or _by_strength([*ends, "neutral"])
+        if ranks and ranks[0] != ranks[1]:
+            return ranks[0] < ranks[1]
+    return None if (lower := _lower_of(first, last)) is None else lower == first
+
+
+def is_calendar(levels: Sequence[str]) -> bool:
+    return any(_on_ladder(levels, ladder) for ladder in _CALENDAR)
+
+
+def mirror_images(levels: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Where one side of a scale lacks steps of the other: each lone step, with its word and the opposite word."""
+    sides = _sides(levels)
+    if len(sides) != 2 or any(_on_ladder(levels, ladder) for ladder in _LADDERS):
+        return {}
+    short, long = sorted(sides, key=lambda word: len(sides[word]))
+    if not sides[short].keys() < sides[long].keys() or min(sides[long]) < 0:
+        return {}
+    return {level: (long, short) for strength, level in sides[long].items() if strength not in sides[short]}
+
+
+def _sides(levels: Sequence[str]) -> dict[str, dict[int, str]]:
+    """For each word, its levels by their strengths. The middle is on no side."""
+    sides: dict[str, dict[int, str]] = {}
+    for level in levels:
+        if not re.fullmatch(_MIDDLE, level):
+            strength, word = _modified(level)
+            sides.setdefault(word, {})[strength] = level
+    return sides
+
+
+def _between_two_words(levels: Sequence[str]) -> list[float] | None:
+    """From "Very lively" to "Very calm". If nothing says which is the higher, it is the first after "Neither"."""
+    sides = _sides(levels)
+    if len(sides) != 2 or "" in sides:
+        return None
+    middle = next((level for level in levels if level.startswith("neither")), "")
+    first, second = sorted(sides, key=lambda word: (middle.find(word), word))
+    is_named = first in middle and second in middle
+    if not is_named and (sides[first].keys() != sides[second].keys() or len(sides[first]) < 2):
+        return None
+    low = _lower_of(first, second) or second
+    ranks = {level: strength * (-1 if word == low else 1) for word in sides for strength, level in sides[word].items()}
+    found = [float(ranks.get(level, 0)) for level in levels]
+    return found if len(set(found)) == len(levels) and all(min(side) > 0 for side in sides.values()) else None
+
+
+def _lower_of(*pair: str) -> str | None:
+    first, second = (
+        any(map(_HIGH_WORD.fullmatch, text.split())) - any(map(_LOW_WORD.fullmatch, text.split())) for text in pair
+    )
+    return None if first == second else pair[first > second]
+
+
+def is_rating_word(level: str) -> bool:
     """Whether a level, on its own, sounds like a step of a scale."""
     known = (*(rung for ladder in _LADDERS[:4] for rung in ladder), _MIDDLE, *_OPPOSITES, *_OPPOSITES.values())
     return _modified(level)[0] != _UNMODIFIED or any(re.fullmatch(pattern, level) for pattern in known)

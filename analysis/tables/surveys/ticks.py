@@ -1,6 +1,7 @@
 """Multi-select answers as a block of tick columns, where a blank means "no"."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
 
@@ -8,13 +9,16 @@ import pandas as pd
 
 from ..kinds import column_kind
 from ..notes import Notes
+from .off_scale import is_off_scale
+from .questions import CODED, LOOSE, WORDED, stem_of
+from .scale_words import is_rating_word
 
-# A question and one of its options, as survey tools join them.
-_WORDED = (r"(.+) [-–] .+", r"(.+?) ?\[.+\]", r"(.+?) \(choice=.+\)", r"(.+?[?:]):? .+", r"(.+)___\w+", r"(.+\?)/.+")
-_CODED = (r"(?i)([a-z]{1,3}\d+[a-z]?)(?:[_./].+|[rc]\d+)", r"(?i)(q\d+)[a-z]")
-_LOOSE = (r"(.+?)[_./ ]?\d+", r"(.+?)[_./].+")
-_TICKED_OR_NOT = r"(?i)yes|no|true|false|(not |un)?(selected|checked|ticked|mentioned|chosen|quoted)|[01]"
-_NEGATIVE = r"(?i)no|false|0|(not |un)(selected|checked|ticked|mentioned|chosen|quoted)"
+TICKED_OR_NOT = r"(?i)yes|no|true|false|(not |un)?(selected|checked|ticked|mentioned|chosen|quoted)|[01]"
+UNTICKED = r"(?i)no|false|0|(not |un)(selected|checked|ticked|mentioned|chosen|quoted)"
+_MARK = (
+    r"(?i)[^n]|\W+|[\d.]+|yes|true|on|ja|oui|s[iíì]|sim|tak|да|wahr|vrai"
+    r"|selected|checked|ticked|marked|mentioned|chosen|quoted|ausgewählt|genannt|coché|marcad[oa]|selecc?ionad[oa]"
+)
 
 
 def fill_tick_blocks(
@@ -22,18 +26,18 @@ def fill_tick_blocks(
 ) -> dict[str, tuple[str, ...]]:
     """Each question's tick columns. In `columns`, ticks and blanks become "Yes" and "No"."""
     blocks: dict[str, tuple[str, ...]] = {}
-    for forms in (_WORDED, _CODED, _LOOSE):
+    for forms in (WORDED, CODED, LOOSE):
         taken = {name for block in blocks.values() for name in block}
-        stems = {name: None if name in taken else _stem(labels.get(name, ""), name, forms) for name in columns}
+        stems = {name: None if name in taken else stem_of(labels.get(name, ""), name, forms) for name in columns}
         for question, run in groupby(columns, stems.get):
             names = list(run)
             if not question or len(names) < 2 or question in blocks:
                 continue
-            if len(block := _block(names, columns, forms, notes)) > 1:
+            if len(block := _block(names, columns, labels, forms, notes)) > 1:
                 blocks[question] = block
     # With no question in the header, each tick may repeat its column's name.
     for is_tick, run in groupby(columns, lambda name: _repeats_name(name, columns[name])):
-        if is_tick and len(names := list(run)) > 1 and (block := _block(names, columns, _LOOSE, notes)):
+        if is_tick and len(names := list(run)) > 1 and (block := _block(names, columns, labels, LOOSE, notes)):
             blocks[", ".join(block[:3]) + (", …" if len(block) > 3 else "")] = block
     return blocks
 
@@ -46,15 +50,13 @@ def _repeats_name(name: str, column: pd.Series) -> bool:
     )
 
 
-def _stem(label: str, name: str, forms: tuple[str, ...]) -> str | None:
-    texts = (label[:1000], name[:1000]) if forms is _WORDED else (name[:200],)
-    stem = next((match[1] for text in texts for form in forms if (match := re.fullmatch(form, text))), None)
-    return stem and stem.removesuffix(" - Selected Choice")
-
-
-def _block(names: list[str], columns: dict[str, pd.Series], forms: tuple[str, ...], notes: Notes) -> tuple[str, ...]:
-    values = {name: _few_values(columns[name]) for name in names}
-    single = [name for name in names if len(values[name]) == 1 and not re.fullmatch(_NEGATIVE, values[name][0])]
+def _block(
+    names: list[str], columns: dict[str, pd.Series], labels: Mapping[str, str], forms: tuple[str, ...], notes: Notes
+) -> tuple[str, ...]:
+    values = {name: few_values(columns[name]) for name in names}
+    only = {name: values[name][0] for name in names if len(values[name]) == 1}
+    uses = Counter(only.values())
+    single = [name for name, value in only.items() if _is_tick(value, f"{name} {labels.get(name, '')}", uses[value])]
     # One column may hold what was typed beside "Other".
     misfits = sum(len(values[name]) > 1 for name in names)
     if sum(columns[name].hasnans for name in single) > max(1, misfits):
@@ -69,15 +71,24 @@ def _block(names: list[str], columns: dict[str, pd.Series], forms: tuple[str, ..
     block = tuple(
         name
         for name in names
-        if forms is not _LOOSE
+        if forms is not LOOSE
         and 0 < len(values[name]) <= 2
-        and all(re.fullmatch(_TICKED_OR_NOT, value) for value in values[name])
-        and (forms is _WORDED or column_kind(columns[name]) == "category" or name[0] in "Qq")
+        and all(re.fullmatch(TICKED_OR_NOT, value) for value in values[name])
+        and (forms is WORDED or column_kind(columns[name]) == "category" or name[0] in "Qq")
     )
     return block if len(block) >= len(names) - 1 else ()
 
 
-def _few_values(column: pd.Series) -> list[str]:
+def _is_tick(value: str, header: str, uses: int) -> bool:
+    """A tick is a mark, or the option's own name. A result such as "Negative" is neither."""
+    if re.fullmatch(UNTICKED, value):
+        return False
+    if re.fullmatch(_MARK, value) or value.casefold() in header.casefold():
+        return True
+    return uses == 1 and not is_rating_word(value.lower()) and not is_off_scale(value)
+
+
+def few_values(column: pd.Series) -> list[str]:
     """The different values as texts, or three of them if there are more."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.dtype.categories[:3].tolist()

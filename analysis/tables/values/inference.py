@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from ..notes import Notes
 from ..options import MARK_NAMES, DateOrder, ReadOptions
 from ..progress import Progress
-from ..surveys.scales import in_order
+from ..surveys.repeats import drop_summaries, join_repeated
+from ..surveys.scales import put_in_order
 from ..surveys.ticks import fill_tick_blocks
 from . import dates
 from .cells import EXACT_INTEGERS, MISSING, Cells, clean, matches
@@ -28,8 +29,10 @@ from .numerals import (
     Numerals,
     currencies,
     guess_decimal,
+    may_be_labels,
     narrowed,
     scaled_amounts,
+    surely_amounts,
 )
 from .slips import DATE_NAME, FEW_NUMBERS, UNIT, has_unit, is_scale, may_be_serial_dates, only_strays_besides
 from .words import read_words
@@ -87,8 +90,10 @@ class ColumnReader:
         for name in list(columns):
             self.progress.reach(0.8 + 0.2 * len(finished) / (len(finished) + len(columns)))
             finished[name] = self._column(name, columns.pop(name), orders)
-        self.tick_blocks = fill_tick_blocks(finished, self.labels, self.notes)
-        finished = {name: in_order(name, column, self.notes) for name, column in finished.items()}
+        join_repeated(finished, self.notes)
+        self.tick_blocks = drop_summaries(finished, fill_tick_blocks(finished, self.labels, self.notes), self.notes)
+        self.labels = {name: label for name, label in self.labels.items() if name in finished}
+        put_in_order(finished, self.labels, self.notes)
         return pd.DataFrame(finished, copy=False)
 
     def _column(self, name: str, column: RawColumn, orders: Mapping[str, list[DateOrder]]) -> pd.Series:
@@ -139,6 +144,10 @@ class ColumnReader:
             return None
         texts, factors = scaled_amounts(cells.texts)
         amounts = texts is not cells.texts
+        if amounts and may_be_labels(cells.texts):
+            template = "Kept {examples} in {columns} as labels. If they are amounts, change the kind to number."
+            self.notes.about(name, template, examples=cells.examples(factors > 1))
+            return None
         numerals = Numerals.of(pc.replace_substring_regex(texts, UNIT, "") if unit and not amounts else texts)
         if numerals.numeric.any() and not numerals.numeric.all():
             if is_scale(cells, numerals.numeric):
@@ -147,7 +156,9 @@ class ColumnReader:
         proven = self.options.decimal or numerals.proven_mark()
         mark = proven or self.decimal.mark
         numeric = numerals.fits[mark] if self.options.decimal else numerals.numeric
-        if not only_strays_besides(cells, numeric, surely_values=bool((factors > 1).any())):
+        if not only_strays_besides(
+            cells, numeric, surely_values=bool((factors > 1).any()) and surely_amounts(cells.texts)
+        ):
             return None
 
         if not matches(cells.texts, r"[^-\d]")[numeric].any():

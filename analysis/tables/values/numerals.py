@@ -88,6 +88,16 @@ def scaled_amounts(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
     ), factors
 
 
+def surely_amounts(texts: pa.Array) -> bool:
+    """A letter after a number proves nothing: 400m is a race, and 403b a pension plan."""
+    return bool(matches(texts, rf"{_CURRENCY}|(?i:\d ?(bn|mn|thousand|[mb]illion)|\.\d+ ?[mb]\b|[kmb]\+)").any())
+
+
+def may_be_labels(texts: pa.Array) -> bool:
+    """Whether m or b would be taken for millions or billions on no better ground than a k elsewhere."""
+    return bool(matches(texts, r"(?i)\d ?[mb]$").any()) and not surely_amounts(texts)
+
+
 def currencies(texts: pa.Array) -> list[str]:
     """The different currencies that the texts name."""
     signs = pc.unique(pc.extract_regex(texts, rf"(?P<sign>{_CURRENCY})").flatten()[0].drop_null()).to_pylist()

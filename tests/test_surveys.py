@@ -1,0 +1,135 @@
+"""From a survey's columns to its answer: the top of a scale, grids, withheld answers and IDs."""
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from planted import study_of
+
+from whatmatters.analysis import analyze, read_table
+from whatmatters.analysis.checks.codes import check_codes
+from whatmatters.analysis.checks.direction import check_direction
+from whatmatters.analysis.checks.target import check_task
+from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study import choices
+from whatmatters.analysis.study.column_edits import overruled
+from whatmatters.analysis.study.columns import column, feature, steps_of
+from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.identifiers import unusable_columns
+from whatmatters.analysis.study.overview import top_of_scale
+from whatmatters.analysis.study.settings import Settings
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.verdicts.ratings import ratings
+from whatmatters.components.widgets.controls import with_label
+
+AGREE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
+QUICK = {"trees": 10, "min_samples_leaf": 10}
+
+
+def answers(levels, sizes):
+    values = np.repeat(levels, sizes)
+    return pd.DataFrame({"x": np.random.default_rng(0).normal(size=len(values)), "y": values})
+
+
+def grid(levels=AGREE, names=("Views - Bus", "Views - Tram", "y")):
+    return pd.DataFrame(np.random.default_rng(0).choice(levels, (200, len(names))), columns=names)
+
+
+def test_where_code_1_is_the_best_the_satisfied_are_the_top(tmp_path):
+    labels = {1: "Very satisfied", 2: "Fairly satisfied", 3: "Not very satisfied", 4: "Not at all satisfied"}
+    codes = 4 - pd.DataFrame(np.random.default_rng(0).binomial(3, [0.8, 0.2, 0.5, 0.6], (300, 4)), columns=[*"abcy"])
+    pyreadstat.write_sav(codes, tmp_path / "f.sav", variable_value_labels=dict.fromkeys(codes, labels))
+    study = Study(read_table(tmp_path / "f.sav"), Settings(target="y"))
+    assert ratings(study).averages == pytest.approx((5 - codes[[*"abc"]].mean()).to_dict())
+    assert (
+        top_of_scale(study) == "The top answer is “Very satisfied” (4), and the bottom is “Not at all satisfied” (1)."
+    )
+    boxed = study.changed(top_boxes=2)
+    np.testing.assert_array_equal(dataset(boxed).outcome.values, codes["y"] <= 2)
+    assert top_of_scale(boxed) == "Counted as top: “Very satisfied” and “Fairly satisfied”."
+    assert not list(check_direction(study, QUIET))
+
+
+def test_a_scale_keeps_its_length_when_nobody_chose_a_step():
+    outcome = dataset(study_of(answers(AGREE, [40, 0, 60, 120, 80]))).outcome
+    assert (outcome.steps, outcome.values.mean()) == (AGREE, pytest.approx(1100 / 300))
+    stars = study_of(answers([1, 2, 3, 5], 20), top_boxes=2)
+    assert (dataset(stars).outcome.classes[1], dataset(stars).outcome.values.sum()) == ("top: 4 or 5", 20)
+    assert dataset(choices.with_target_reversed(stars)).outcome.values.sum() == 40
+
+
+def test_a_target_with_other_keeps_its_rows_and_offers_the_scale():
+    study = study_of(answers(["Liberal", "Moderate", "Conservative", "Other"], 30))
+    assert (len(dataset(study).outcome.classes), len(dataset(study).rows)) == (4, 120)
+    [finding] = check_task(study)
+    assert len(dataset(overruled(study, finding.remedy.changes)).rows) == 90
+
+
+@pytest.mark.parametrize(
+    ("frame", "severity"),
+    [
+        (grid().astype(pd.CategoricalDtype(AGREE[::-1], ordered=True)), "warning"),
+        (grid(["Very calm", "Somewhat calm", "Neither calm nor lively", "Somewhat lively", "Very lively"]), "note"),
+    ],
+)
+def test_a_doubtful_direction_is_reversed_for_the_whole_grid_in_one_click(frame, severity):
+    study = study_of(frame)
+    [finding] = check_direction(study, QUIET)
+    assert finding.severity == severity
+    for turned in (overruled(study, finding.remedy.changes), choices.with_target_reversed(study)):
+        assert [steps_of(turned, name) for name in frame] == [steps_of(study, name)[::-1] for name in frame]
+        assert not list(check_direction(turned, QUIET))
+
+
+def test_an_order_or_a_code_reaches_a_whole_grid_and_nothing_else():
+    metals, numbers = ["tin", "iron", "gold"], grid([1, 2, 3, 4, 99], ["q2_1", "q2_2", "rooms"])
+    study = study_of(grid(metals, ["a", "b"]).join(numbers).join(grid()), gaps={"q2_2": [4]})
+    assert (choices.grid_of(study, QUIET, "a"), choices.grid_of(study, QUIET, "q2_1")) == (("a", "b"), ("q2_1", "q2_2"))
+    assert steps_of(choices.with_order(study, "a", metals, ("a", "b")), "b") == tuple(metals)
+    coded = choices.with_codes(study, "q2_1", ["99"], ("q2_1", "q2_2"))
+    assert [column(coded, name).max() for name in numbers] == [4, 3, 99]
+    assert choices.with_codes(coded, "q2_1", [], ("q2_1", "q2_2")).settings == study.settings
+
+
+def test_withheld_answers_are_offered_as_gaps_in_any_question():
+    frame = grid(["Single", "Season", "Refused"], ["ticket"]).assign(
+        loan=np.resize(["Approved", "Refused", "Withdrawn"], 200),
+        job=np.resize(["cook", "nurse", "unknown", "Other"], 200),
+        y=np.resize(["Yes", "No", "No", "Don't know"], 200),
+    )
+    study = study_of(frame)
+    [finding] = check_codes(study, QUIET)
+    assert (finding.severity, finding.evidence) == (
+        "warning",
+        {"y": 50, "ticket": (frame["ticket"] == "Refused").sum()},
+    )
+    cured = overruled(study, finding.remedy.changes)
+    assert (dataset(cured).outcome.classes, list(check_codes(cured, QUIET))) == (("No", "Yes"), [])
+
+
+def test_a_level_called_missing_is_the_gap():
+    frame = answers([1.0, 2.0, 3.5], 40).assign(region=np.resize(["north", "(missing)", None, "south"], 120))
+    frame["y"] += 9 * (frame["region"] == "north")
+    region = feature(study_of(frame), QUIET, "region")
+    assert np.bincount(region.values)[region.levels.index("(missing)")] == 60
+    assert analyze(frame, "y", **QUICK).to_dict()["ranking"][0]["name"] == "region"
+
+
+def test_an_id_that_runs_downwards_in_bursts_is_an_id():
+    random = np.random.default_rng(0)
+    ids = 3_292_000_000 - np.cumsum(random.integers(1, 50, 300) * np.where(np.arange(300) < 20, 900, 1) * 7)
+    prices = np.sort(random.lognormal(15, 0.4, 300).round())[::-1]
+    study = study_of(pd.DataFrame({"id": ids, "price": prices, "y": random.normal(size=300)}))
+    assert unusable_columns(study) == {"id": "ID number"}
+    assert unusable_columns(study.changed(guesses=2)) == {}
+
+
+def test_the_items_of_a_grid_are_told_apart_by_their_first_words():
+    question = "Which of the following museums have you visited? Please select all that apply."
+    frame = grid(["x", ""], [f"{question} - {museum}" for museum in ("Glass", "Harbour", "Railway")])
+    study = study_of(frame.assign(y=np.arange(200) % 7))
+    assert [with_label(study)(name).split(" · ") for name in frame] == [
+        [museum, question] for museum in ("Glass", "Harbour", "Railway")
+    ]
+    assert Names(study, [(question, tuple(frame))]).full(question) == question.partition(" Please")[0]
