@@ -20,7 +20,9 @@ def test_it_is_marked_as_generated_and_read_as_a_survey():
 def test_after_its_remedies_the_poorly_rated_driver_leads_and_no_idle_item_is_high_or_medium():
     study = SAMPLES["survey"].study().changed(trees=30)
     findings = table_findings(study)
-    assert [finding.remedy.changes for finding in findings] == [{"gaps": {"years": (99,)}}, {"weight_by": "weight"}]
+    unsure = [name for name in survey.ITEMS if (study.table.frame[name] == "Don't know").any()]
+    gaps = {"years": (99,), **dict.fromkeys(unsure, ("Don't know",))}
+    assert [finding.remedy.changes for finding in findings] == [{"gaps": gaps}, {"weight_by": "weight"}]
     for finding in findings:
         study = overruled(study, finding.remedy.changes)
     ranking = verdicts(study).ranking

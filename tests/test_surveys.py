@@ -1,5 +1,7 @@
 """From a survey's columns to its answer: the top of a scale, grids, withheld answers and IDs."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -10,6 +12,9 @@ from whatmatters.analysis import analyze, read_table
 from whatmatters.analysis.checks.codes import check_codes
 from whatmatters.analysis.checks.direction import check_direction
 from whatmatters.analysis.checks.target import check_task
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.explore.change import between_tables
+from whatmatters.analysis.explore.questions import about_tables
 from whatmatters.analysis.report.names import Names
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices
@@ -20,6 +25,7 @@ from whatmatters.analysis.study.identifiers import unusable_columns
 from whatmatters.analysis.study.overview import top_of_scale
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.verdicts.ratings import ratings
 from whatmatters.components.widgets.controls import with_label
 
@@ -133,3 +139,68 @@ def test_the_items_of_a_grid_are_told_apart_by_their_first_words():
         [museum, question] for museum in ("Glass", "Harbour", "Railway")
     ]
     assert Names(study, [(question, tuple(frame))]).full(question) == question.partition(" Please")[0]
+
+
+def test_answers_that_are_off_a_scale_stay_apart_in_the_model():
+    frame = grid([*AGREE, "Unknown", "Refused"], ["view", "other"])
+    frame["y"] = frame["view"].map({"Unknown": 5, "Refused": -5}).fillna(0) + np.random.default_rng(1).normal(size=200)
+    truth = 1 - 1 / frame["y"].var()
+    assert analyze(frame, "y", **QUICK).to_dict()["skill"]["value"] == pytest.approx(truth, abs=0.15)
+
+
+def compared(before, now, **settings):
+    question = about_tables(study_of(now, **settings), table_from_frame(before))
+    return between_tables(question.study, QUIET, ("before", "now"))
+
+
+POOR = ("Poor", "Fair", "Good", "Excellent")
+METALS = ["tin", "iron", "silver", "gold"]
+
+
+def declared(sizes):
+    frame = answers(METALS, sizes)
+    return frame.assign(y=pd.Categorical(frame["y"], list(frame["y"].unique()), ordered=True))
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "settings", "means"),
+    [
+        (answers(AGREE, [50, 10, 20, 40, 30]), answers(AGREE, [0, 35, 40, 50, 25]), {}, (44 / 15, 515 / 150)),
+        (answers(POOR, [30, 10, 10, 10]), answers(POOR, [0, 20, 20, 20]), {}, (2, 3)),
+        (answers(POOR, [30, 10, 10, 10]), answers(POOR, [0, 20, 20, 20]), {"orders": {"y": POOR[:0:-1]}}, (3, 2)),
+        (answers(POOR, [10, 10, 10, 30]), answers(POOR, [20, 20, 20, 0]), {"top_boxes": 2}, (2 / 3, 1 / 3)),
+        (declared([30, 10, 10, 10]), declared([0, 20, 20, 20]), {}, (2, 3)),
+        (answers([1, 2, 3, 4, 5], 12), answers([1, 2, 3, 4], 15), {"top_boxes": 2}, (0.4, 0.25)),
+        (answers(["no", "yes"], [42, 18]), answers(["No", "Yes"], [42, 18]), {}, (0.3, 0.3)),
+        (answers([0, 1], [42, 18]), answers(["No", "Yes"], [42, 18]), {}, (0.3, 0.3)),
+        (answers(["N", "Y"], [42, 18]), answers([0, 1], [42, 18]), {}, (0.3, 0.3)),
+        (answers([False, True], [42, 18]), answers(["No", "Yes"], [42, 18]), {}, (0.3, 0.3)),
+        (answers(["car", "bus"], 30), answers(["car", "bus", "tram"], [27, 27, 6]), {}, (0, 0.1)),
+    ],
+)
+def test_two_tables_get_one_set_of_answers(before, now, settings, means):
+    change = compared(before, now, **settings)
+    assert ((change.before, change.after), change.rows) == (pytest.approx(means), (len(before), len(now)))
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "named"),
+    [
+        (["Stayed", "Left"], ["No", "Yes"], "Left"),
+        (["No", "Churned"], ["No", "Yes"], "Churned"),
+        ([1, 2], ["No", "Yes"], "Yes"),
+        ([*AGREE, "Whatever"], AGREE, "Whatever"),
+        (["Strongly disagree", "Somewhat disagree", "Neutral", "Somewhat agree", "Strongly agree"], AGREE, "Somewhat"),
+        (POOR, [1, 2, 3, 4], "Poor"),
+    ],
+)
+def test_answers_that_cannot_be_matched_are_named(before, now, named):
+    with pytest.raises(InputError, match=named):
+        compared(answers(before, 30), answers(now, 30))
+
+
+def test_a_change_in_a_tiny_target_is_strict_json():
+    frame = answers([0.001, 0.0011, 0.0013], 40).assign(wave=["W1", "W2"] * 60)
+    frame["y"] += frame["x"] / 1e4
+    change = json.loads(json.dumps(analyze(frame, "y", period_by="wave", **QUICK).to_dict(), allow_nan=False))["change"]
+    assert change["before"] == pytest.approx(frame["y"][::2].mean())

@@ -44,7 +44,7 @@ def check_codes(study: Study, run: Run) -> Iterator[Finding]:
             sharing.setdefault(_spelled(codes[name]), []).append(named(name))
         where = [phrase("{} in {}", spelled, listing(columns, len(columns))) for spelled, columns in sharing.items()]
     if target not in codes:
-        harm = "Taken as real values, they distort averages and rankings."
+        harm = "Until they are gaps, they count as answers."
     elif column(study, target).iloc[dataset(study).rows].isin(codes[target]).any():
         harm = phrase("Taken as real values, they distort {} itself, and so the whole answer.", named(target))
     else:

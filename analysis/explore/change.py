@@ -11,12 +11,12 @@ from ..running.run import Run
 from ..stats.additive import Additive, critical
 from ..stats.cuts import Cut
 from ..stats.pair_search import Rule
-from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
+from ..stats.sample import ANSWERS, Sample, clusters_of
 from ..stats.terms import room_for_columns, terms_of
-from ..study.columns import steps_of
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.identifiers import CONSTANT, EMPTY
+from ..study.outcome import Outcome
 from ..study.settings import ROLES, Family
 from ..study.study import Study, result
 from ..tables import column_kind
@@ -24,6 +24,7 @@ from ..text import count
 from ..verdicts.refits import Estimate
 from ..verdicts.tiers import drivers
 from .contrast import Contrast, differing
+from .matching import on_one_footing
 from .mix import Move, mixes_of, move_of
 from .periods import FEWEST_ROWS, Stacked, period_rows
 from .pivot import Pivot, pivot
@@ -78,6 +79,9 @@ class Change:
     drivers: tuple[DriverChange, ...]
     rest: Estimate
     columns: Columns
+    # What was measured, with no rows. Two tables together can have steps or top boxes that the later one lacks.
+    outcome: Outcome
+    class_index: int
 
     @property
     def found(self) -> bool:
@@ -105,18 +109,17 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
     used = [name for name in (*data.real_columns, *settled) if name in shared]
     if not used:
         raise InputError(f"{names[0]} has none of the columns that this study uses. Choose another file.")
-    scales = {name: steps for name in (*used, settings.target) if (steps := steps_of(later, name))}
     both = Study(table, settings).changed(
         **{key: [pair for pair in getattr(settings, key) if pair[0] in shared] for key in ("kinds", "gaps")},
         **{role: None for role, columns in roles.items() if not shared >= set(columns)},
         task=data.outcome.task,
         target_scale=data.outcome.scale if data.outcome.classes or _fits_scale(table, later) else "plain",
-        class_of_interest=data.outcome.classes[class_index(later)] if data.outcome.classes else None,
-        orders=scales,
+        orders=(),
         exclude=shared - {*used, settings.target},
         include=used,
         max_rows=None,
     )
+    both = on_one_footing(both, table.earlier, later, names)
     rows = dataset(both).rows
     sides = dict(zip(names, np.split(rows, [rows.searchsorted(len(table.earlier.frame))]), strict=True))
     for name, side in sides.items():
@@ -185,7 +188,7 @@ def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[F
     (first, first_rows), (second, second_rows) = sides.items()
     return Change(
         (first, second), (len(first_rows), len(second_rows)), before, after, total, clear, tuple(found), rest,
-        Columns(apart=apart, weakest=len(comparable) - len(chosen)),
+        Columns(apart=apart, weakest=len(comparable) - len(chosen)), sample.outcome.without_rows(), sample.index,
     )  # fmt: skip
 
 

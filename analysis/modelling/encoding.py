@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from ..stats.level_means import LevelMeans
-from ..study.feature import LONG_CATEGORY, Feature, finite, level_map
+from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature, finite, level_map
 from ..study.outcome import Outcome
 
 Part = Callable[[Feature], np.ndarray]
 
 
 class Encoder:
-    """`slots` gives each feature's matrix columns: one, or several for a date, a multi-select or a long category."""
+    """`slots` gives each feature's matrix columns: one, or several for a date, a multi-select and some categories."""
 
     def __init__(self, features: Sequence[Feature], outcome: Outcome, train: np.ndarray) -> None:
         self.features, self._train = list(features), train
@@ -62,7 +62,10 @@ class Encoder:
 
 def _learn(feature: Feature, outcome: Outcome, train: np.ndarray) -> list[Part]:
     if feature.steps:
-        return [_steps]
+        # Off the scale, "Refused" and "Unknown" would be one gap. All but one of them get a flag.
+        sizes = np.bincount(feature.values[train])[feature.steps :]
+        off_scale = feature.steps + np.flatnonzero(sizes >= MIN_LEVEL_ROWS)
+        return [_steps, *(partial(_is_level, code) for code in off_scale[1:] if feature.off_scale_apart)]
     if feature.ticks is not None:
         return [partial(_ticked, option) for option in range(len(feature.options))]
     if feature.kind == "category":
@@ -93,6 +96,10 @@ def _fits_float32(seen: np.ndarray) -> bool:
 
 def _steps(feature: Feature) -> np.ndarray:
     return feature.as_numbers(feature.values)
+
+
+def _is_level(code: int, feature: Feature) -> np.ndarray:
+    return feature.values == code
 
 
 def _ticked(option: int, feature: Feature) -> np.ndarray:

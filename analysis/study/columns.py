@@ -72,7 +72,7 @@ def feature(study: Study, run: Run, name: str) -> Feature:
     values = column(study, name)
     if steps := steps_of(study, name):
         values = values.cat.reorder_categories(list(dict.fromkeys([*steps, *values.cat.categories])))
-        return replace(Feature.of(values), steps=len(steps))
+        return replace(Feature.of(values), steps=len(steps), off_scale_apart=study.settings.methods.off_scale_apart)
     plain = Feature.of(values)
     if not study.settings.methods.full_categories:
         return replace(plain, pooled=True)

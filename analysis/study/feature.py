@@ -32,6 +32,7 @@ class Feature:
     ticks: np.ndarray | None = None
     # Whether the model gets plain codes with the rare levels pooled, however many levels there are.
     pooled: bool = False
+    off_scale_apart: bool = False
     is_probe: bool = False
 
     @classmethod

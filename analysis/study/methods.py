@@ -17,6 +17,8 @@ class Methods:
     converts_as_read: bool = True
     # Scales keep their order, and long categories and multi-selects count in full. Otherwise they are codes.
     full_categories: bool = True
+    # The model can tell apart the levels that are off a scale.
+    off_scale_apart: bool = True
     # A split whose held-out rows can tell nothing is refused.
     refuses_blind_splits: bool = True
     # The search for a leaf size first tries the stops that are this far apart.
@@ -32,7 +34,7 @@ class Methods:
 
 
 RELEASE_3 = Methods()
-RELEASE_2 = replace(RELEASE_3, finds_sorted_ids=False)
+RELEASE_2 = replace(RELEASE_3, finds_sorted_ids=False, off_scale_apart=False)
 RELEASE_1 = replace(
     RELEASE_2,
     task_from_table=False,

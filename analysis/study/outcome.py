@@ -55,6 +55,9 @@ class Outcome:
         values = values * self.unit + self.offset
         return values if self.log_shift is None else np.maximum(np.exp(values) - self.log_shift, 0)
 
+    def without_rows(self) -> "Outcome":
+        return replace(self, values=np.empty(0), usable=np.empty(0, bool), weights=self.weights_of(np.empty(0, int)))
+
     def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.weights is None else self.weights[rows]
 
