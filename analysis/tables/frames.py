@@ -93,7 +93,8 @@ def raw_column(name: str, column: pd.Series, reader: ColumnReader) -> RawColumn:
     if types.is_datetime64_any_dtype(dtype):
         if column.dt.tz is not None:
             reader.remark_on_time_zone(name)
-        return _within_the_calendar(name, column, reader).dt.tz_localize(None).astype(dates.UNIT)
+            column = _within_the_calendar(name, column, reader).dt.tz_localize(None)
+        return _within_the_calendar(name, column, reader).astype(dates.UNIT)
     if types.is_timedelta64_dtype(dtype):
         reader.notes.about(name, "Read the durations in {columns} as seconds.")
         return column.dt.total_seconds().to_numpy()

@@ -205,3 +205,10 @@ def test_a_parquet_date_out_of_range_is_a_gap(column):
 )
 def test_text_that_is_cut_short_says_so(text, is_cut):
     assert said(read_table(text.encode()), "cut short") == is_cut
+
+
+def test_a_date_out_of_range_within_a_structure_names_its_column():
+    column = pa.array([{"until": 2**62}, {"until": 1}], pa.struct({"until": pa.timestamp("us")}))
+    pq.write_table(pa.table({"plan": column}), buffer := io.BytesIO())
+    with pytest.raises(InputError, match='"plan" holds a value'):
+        read_table(buffer.getvalue())

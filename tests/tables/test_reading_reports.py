@@ -178,3 +178,9 @@ def test_a_label_alone_does_not_make_a_total(last):
 def test_figures_or_a_gap_above_show_a_total(last):
     assert len(read(FILMS + last).frame) == 24
     assert len(read(FILMS + last, footer_rows=0).frame) > 24
+
+
+@pytest.mark.parametrize("values", ["1:00:01 2:00:00 0:10:00 3:10:01", "1.5 5.2 -2.9 3.9", "-1 -5 -3 -9"])
+def test_totals_of_durations_and_of_rounded_or_negative_numbers(values):
+    rows = zip(["Al", "Bo", "Cy", "Total"], values.split(), strict=True)
+    assert len(read("who,worked\n" + "\n".join(map(",".join, rows))).frame) == 3

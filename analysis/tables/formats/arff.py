@@ -41,8 +41,9 @@ def read_arff(data: bytes, reader: ColumnReader) -> pd.DataFrame:
         limits.check_shape(0, len(document["attributes"]))
         for row in document["data"]:
             rows.append(row)
-            reader.progress.reach(0.3)
-            limits.check_shape(len(rows), len(row))
+            if len(rows) % 100 == 0:
+                reader.progress.reach(0.3)
+                limits.check_shape(len(rows), len(row))
     except InputError:
         raise
     except (_arff.ArffException, ValueError, IndexError) as error:
@@ -69,12 +70,14 @@ def _plain_head(head: str) -> list[str]:
 
 def _plain_rows(body: str, weights: dict[int, float]) -> Iterator[str]:
     """The rows without comments, and without their weights, which go in `weights`."""
+    if not re.search(r"[ \t%{]", re.sub(_QUOTED, "", body)):
+        yield from body.split("\n")
+        return
     lines = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in body.split("\n"))
     for row, line in enumerate(filter(None, map(str.strip, lines))):
         if line.endswith("}") and (weight := _WEIGHT.search(line)):
             line, weights[row] = line[: weight.start()], float(weight[1])
-        is_plain = line.startswith("{") or not (" " in line or "\t" in line)
-        yield line if is_plain else _with_commas(line)
+        yield line if line.startswith("{") else _with_commas(line)
 
 
 def _with_commas(values: str) -> str:

@@ -15,15 +15,13 @@ from ..values.inference import ColumnReader
 
 START = re.compile(rb'(\s*(//|```).*\n)*\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})|\s*\[\s*(\[\s*["\d\]-]|\]\s*$)')
 _SPACE = re.compile(r"(?:\s+|//.*|```.*)*")  # also the comments and fences around a document
-# Half of a surrogate pair, as where a text was cut in the middle of an emoji, is valid JSON but is not text.
-_HALF_A_PAIR = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 _COUNT = " (count)"
 _STUDY_FORMAT = "whatmatters-study"
 
 
 def read_json(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     try:
-        documents = list(_documents(_HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", data.decode()), reader))
+        documents = list(_documents(_without_half_pairs(data.decode()), reader))
     except RecursionError:
         raise limits.too_nested() from None
     except json.JSONDecodeError as error:
@@ -56,6 +54,12 @@ def read_json(data: bytes, reader: ColumnReader) -> pd.DataFrame:
     rows = range(len(records))
     frame = {name: pd.Series([*map(values.get, rows)], dtype=object) for name, values in columns.items()}
     return tidied(pd.DataFrame(frame), reader)
+
+
+def _without_half_pairs(text: str) -> str:
+    """Half of a surrogate pair, as where a text was cut within an emoji, is valid JSON but is not text."""
+    escapes = r"\\(?i:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)"
+    return re.sub(escapes, lambda found: found[0] if found[1] else "\ufffd", text)
 
 
 def _documents(text: str, reader: ColumnReader) -> Iterator[Any]:

@@ -14,7 +14,7 @@ from ...errors import InputError
 from .. import limits
 from ..frames import check_has_table, from_arrow, raw_column, table_from_frame
 from ..layout.column_names import tidy_names
-from ..notes import Notes, counted
+from ..notes import Notes, counted, quoted
 from ..values.cells import Cells, clean_text
 from ..values.inference import ColumnReader, RawColumn
 
@@ -53,7 +53,7 @@ def _columns(data: bytes, reader: ColumnReader) -> dict[str, RawColumn]:
         if field.type in (pa.string(), pa.large_string()):
             columns[name] = Cells.of(column)
         else:
-            raw = raw_column(name, _as_saved(from_arrow(column), saved.get(field.name, {})), reader)
+            raw = raw_column(name, _as_saved(_series(name, column), saved.get(field.name, {})), reader)
             columns[name] = raw if isinstance(raw, Cells) else raw.copy()  # Arrow's memory is read-only
     # pandas saves row labels that merely count as a description, with no column.
     for index in described.get("index_columns", ()):
@@ -62,6 +62,15 @@ def _columns(data: bytes, reader: ColumnReader) -> dict[str, RawColumn]:
             if len(numbers) == file.metadata.num_rows:
                 columns.setdefault(name, np.array(numbers, np.int64))
     return columns
+
+
+def _series(name: str, column: pa.ChunkedArray) -> pd.Series:
+    try:
+        return from_arrow(column)
+    except (ValueError, OverflowError) as error:  # a time of day, or a date within a structure, that Python lacks
+        raise InputError(
+            f"The column {quoted([name])} holds a value that cannot be read ({error}). Export the table without it."
+        ) from error
 
 
 def _as_saved(column: pd.Series, entry: dict[str, Any]) -> pd.Series:

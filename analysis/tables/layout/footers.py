@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...errors import InputError
 from ..notes import counted, quoted
 from ..values.cells import MISSING
+from ..values.durations import CLOCK, seconds_of
 from ..values.inference import ColumnReader
 from ..values.numerals import Numerals
 from .head import Head, Row
@@ -27,9 +29,11 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, reader: ColumnRea
     """`rows`, the positions of the rows that are not blank, without those that are no part of the table."""
     notes, decimal, all_rows = reader.notes, reader.decimal.mark, len(rows)
     if (given := reader.options.footer_rows) is not None:
+        if given >= len(rows) > 0:
+            raise InputError(f"The table has only {counted(len(rows), 'row')}. Set fewer footer rows.")
         if given:
             notes.add(f"Left out the last {counted(given, 'row')}, as set.")
-        return rows[: max(len(rows) - given, 0)]
+        return rows[: len(rows) - given]
     breaks = (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
     for cut in sorted({*breaks[:_MOST_BREAKS], *breaks[-_MOST_BREAKS:]}):
         above, below = _cells(table, rows[max(cut - WINDOW, 0) : cut]), _cells(table, rows[cut : cut + WINDOW])
@@ -124,7 +128,7 @@ def _total_label(row: Row, *above: Row) -> str:
 def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: str) -> bool:
     """Whether more than its label shows that the last of `rows` sums up the others."""
     *above, last = _cells(table, rows[-WINDOW:])
-    figures = _numbers(pa.array(last), decimal)
+    figures = _figures(pa.array(last), decimal)
     head = Head(above)
     lacks_words = head.word[head.body].all(axis=0) & (np.array(last) == "")
     is_set_off = rows[-1] - rows[-2] > 1 and (len(rows) < 3 or rows[-2] - rows[-3] == 1)
@@ -134,7 +138,7 @@ def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: s
     first = len(rows) - 1 - sum(1 for _ in takewhile(lambda row: re.fullmatch(_TOTAL, row[label_column]), above[::-1]))
     fitting = []
     for column in np.flatnonzero(np.isfinite(figures))[:_MOST_SUMS]:
-        parts = _numbers(table.column(int(column)).take(rows[:first]).combine_chunks(), decimal)
+        parts = _figures(table.column(int(column)).take(rows[:first]).combine_chunks(), decimal)
         parts, figure = parts[np.isfinite(parts)], figures[column]
         if len(parts) < 2:
             continue
@@ -143,7 +147,8 @@ def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: s
             # A report may list only its largest rows, so a total can be more than their sum.
             if figure >= 0.999 * parts.sum() > parts.max() > 0:
                 return True
-            fits = abs(figure - parts.mean()) < rounding or np.isclose(figure, parts.sum(), 1e-3)
+            is_sum = np.isclose(figure, parts.sum(), 1e-3, rounding * (1 + np.sqrt(len(parts))))
+            fits = is_sum or abs(figure - parts.mean()) < rounding
         if not (fits and figure in parts):  # any row might hold such a figure
             fitting.append(fits)
     return 2 * sum(fitting) > len(fitting)
@@ -174,6 +179,11 @@ def _adds_up(table: pa.Table, rows: np.ndarray, decimal: str) -> bool:
 
 def _numbers(texts: pa.Array, decimal: str) -> np.ndarray:
     return Numerals.of(pc.utf8_trim_whitespace(texts)).values(decimal)
+
+
+def _figures(texts: pa.Array, decimal: str) -> np.ndarray:
+    """Numbers, and the seconds of durations."""
+    return np.fmin(_numbers(texts, decimal), seconds_of(pc.utf8_trim_whitespace(texts), CLOCK))
 
 
 def _is_word(cell: str) -> bool:

@@ -206,9 +206,7 @@ def _are_units(head: Head, row: int) -> bool:
     # Units that are not known by name are short, and only columns of numbers have them.
     words = head.cells[row][head.word[row]]
     unknown = len(set(words)) > 1 and head.of_values[head.word[row]].all()
-    return (
-        head.has_unit_words(row) or bool(unknown and max(map(len, words)) < 12)
-    )
+    return head.has_unit_words(row) or bool(unknown and max(map(len, words)) < 12)
 
 
 _NOT_DATA = {

@@ -48,7 +48,13 @@ _ORDERED_FORMS: dict[DateOrder, str] = {
     "mdy": rf"^(?P<month>\d\d?){_MARK}(?P<day>\d\d?){_MARK}{_YEAR}{_TIME}",
     "ymd": rf"^(?P<year>\d\d){_MARK}(?P<month>\d\d?){_MARK}(?P<day>\d\d?){_TIME}",
 }
-_ANY_FORM = "(?i)" + "|".join(f"(?:{form})" for form in (*_PLAIN_FORMS, *_ORDERED_FORMS.values()))
+_FORMS = (*_PLAIN_FORMS, *_ORDERED_FORMS.values())
+# With the time written once, since each use compiles the pattern anew.
+_ANY_FORM = "(?i)(?:{days}){time}|{months}".format(
+    days="|".join(form.removesuffix(_TIME) for form in _FORMS if form.endswith(_TIME)),
+    time=_TIME,
+    months="|".join(form for form in _FORMS if not form.endswith(_TIME)),
+)
 _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d?$"  # 1.2.10 is seldom a date
 
 
@@ -93,6 +99,8 @@ def parse_dates(texts: pa.Array, order: DateOrder) -> np.ndarray:
         chosen = np.isnat(dates) & matches(texts, form)
         if chosen.any():
             dates[chosen] = _parse(texts.filter(chosen), form)
+        if not np.isnat(dates).any():
+            break
     return dates
 
 

@@ -32,24 +32,24 @@ def read_durations(name: str, texts: pa.Array) -> tuple[np.ndarray, str] | None:
     if not matches(first, r"(?i)\d[:dhms ]").any():
         return None
     is_length = bool(re.search(_LENGTH_NAME, name))
-    if matches(texts, _PAST_A_DAY).any() and matches(texts, CLOCK).any():
-        return _seconds(pc.replace_substring_regex(texts, _PAST_A_DAY, r"\1\2:\3:\4"), CLOCK), ""
+    if pc.any(pc.starts_with(texts, "PT")).as_py() and matches(texts, CLOCK).any():
+        return seconds_of(pc.replace_substring_regex(texts, _PAST_A_DAY, r"\1\2:\3:\4"), CLOCK), ""
     if matches(first, _SEVERAL_UNITS).any() and matches(first, _WORDED).mean() >= 0.5:
-        return _seconds(texts, _WORDED), ""
+        return seconds_of(texts, _WORDED), ""
     if matches(first, f"{CLOCK}|{_MINUTES_FIRST}").mean() < 0.5:
         return None
     if not is_length and len(texts) <= 48 and matches(texts, r"^\d\d?:(00|15|30|45)(:00)?$|^\D*$").all():
         return None  # a few slots of the day are levels
-    seconds, short = _seconds(texts, CLOCK), matches(texts, _MINUTES_FIRST)
+    seconds, short = seconds_of(texts, CLOCK), matches(texts, _MINUTES_FIRST)
     if not short.any():
         return seconds, ""
     within_a_day = matches(texts.filter(short), r"^([01]?\d|2[0-4]):\d\d$").all()
     if re.search(_HOURS_NAME, name) or (within_a_day and not is_length and np.isnan(seconds).all()):
-        return np.where(short, _seconds(texts, _HOURS_FIRST), seconds), " Two parts were taken for hours and minutes."
-    return np.where(short, _seconds(texts, _MINUTES_FIRST), seconds), " Two parts were taken for minutes and seconds."
+        return np.where(short, seconds_of(texts, _HOURS_FIRST), seconds), " Two parts were taken for hours and minutes."
+    return np.where(short, seconds_of(texts, _MINUTES_FIRST), seconds), " Two parts were taken for minutes and seconds."
 
 
-def _seconds(texts: pa.Array, form: str) -> np.ndarray:
+def seconds_of(texts: pa.Array, form: str) -> np.ndarray:
     found = pc.extract_regex(pc.replace_substring_regex(texts, r"(\d),(\d)", r"\1.\2"), form)
     parts = dict(zip(found.type.names, found.flatten(), strict=True))
     total = np.zeros(len(texts))
