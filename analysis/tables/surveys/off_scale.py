@@ -19,6 +19,7 @@ _ELSEWHERE = (
 )
 _OTHER = r"other( \(.*)?"
 _OFF_SCALE = re.compile(rf"{_OPENING}({_WITHHELD}|{_ELSEWHERE}|{_OTHER})")
+_RATED = re.compile(" (sure|relevant|known|applicable)$")
 _DECISION = re.compile("approved|accepted|granted|authori[sz]ed|delivered")
 
 
@@ -30,6 +31,13 @@ def is_off_scale(level: str) -> bool:
     return bool(_OFF_SCALE.fullmatch(plain(level)))
 
 
+def on_scale(levels: Sequence[str]) -> list[str]:
+    """The levels that could be steps. Beside "Very sure", "Not sure" is one."""
+    off = [level for level in levels if is_off_scale(level)]
+    rated = {word[1] for level in levels if off and level not in off and (word := _RATED.search(plain(level)))}
+    return [level for level in levels if level not in off or re.sub("^(not |un)", "", plain(level)) in rated]
+
+
 def is_other(level: str) -> bool:
     """Unlike the rest that are off a scale, this is an answer."""
     return bool(re.fullmatch(_OPENING + _OTHER, plain(level)))
@@ -38,6 +46,7 @@ def is_other(level: str) -> bool:
 def withheld_answers(levels: Sequence[str]) -> list[str]:
     """Those that say only that no answer was given, beside two or more that are answers."""
     found = [level for level in levels if re.fullmatch(f"{_OPENING}({_WITHHELD})", plain(level))]
+    found = [level for level in found if level not in on_scale(levels)]
     if found and any(_DECISION.fullmatch(plain(level)) for level in levels):  # a loan can be refused
         found = [level for level in found if "refuse" not in plain(level)]
     return found if len(levels) - len(found) > 1 else []

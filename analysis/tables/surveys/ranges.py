@@ -22,7 +22,14 @@ _BELOW = (
 )
 _ABOVE = r">|≥|\+|\b(over|above|at least|more|older|greater|higher|longer|plus|after|and up|über|ab|mehr|más)\b"
 _RANGE = r"#[^#]*(-|\b(to|and|or|under|less than|through|bis|à|a)\b|\.\.|<)[^#]*#|^[(\[]#, ?#[)\]]$"
-_LINKS = re.compile(rf"{_BELOW}|{_ABOVE}|\b(or|and|to|than|oder|und|ou|et|[oye]|unter|weniger|plus|mais)\b")
+# Each measure that bands are known to mix with another, with its spellings.
+_MEASURES = (
+    *("mg", "g|grams?", "kg|kilos?|kilograms?", "t|tons?|tonnes?", "oz|ounces?", "lbs?|pounds?", "st|stone"),
+    *("mm", "cm", "met(?:er|re)s?", "km|kilomet(?:er|re)s?", "inch(?:es)?", "ft|f(?:oo|ee)t", "yards?", "mi|miles?"),
+    *("ml", "cl", "l|lit(?:er|re)s?", "kb", "mb", "gb", "tb", "kbps", "mbps", "gbps", "w", "kw", "mw", "ms"),
+    *(r"a\.?m", r"p\.?m", *(f"[a-z ]+ {period}" for period in ("day", "week", "month", "year"))),
+)
+_MEASURE = re.compile(rf" ?(?:{'|'.join(f'({spellings})' for spellings in _MEASURES)})\b")
 
 
 def band_of(level: str) -> Band | None:
@@ -86,12 +93,11 @@ def band_ranks(levels: Sequence[str]) -> list[float] | None:
 
 
 def _share_a_unit(levels: Sequence[str]) -> bool:
-    """Grams cannot be set against kilograms, nor am against pm. "1 child" and "2-3 children" agree."""
-    units, has_m = set(), False
-    for level in levels:
-        if amounts := list(_AMOUNT.finditer(level)):
-            words = re.findall(r"[^\W\d]+", _LINKS.sub(" ", re.split(r"[():]", level[amounts[-1].end() :])[0]))
-            units.add("".join(word[:2] for word in words))
-            has_m |= amounts[-1]["multiplier"] == "m" and not words
-    units |= {"m."} if has_m and not units.isdisjoint({"km", "cm", "mm"}) else set()
-    return all(max(units, key=len).startswith(unit) for unit in units)
+    """Grams cannot be set against kilograms, am against pm, nor 400m against 5k."""
+    amounts = [(amount, _MEASURE.match(level, amount.end())) for level in levels for amount in _AMOUNT.finditer(level)]
+    measures = {measure.lastindex for _, measure in amounts if measure}
+    is_money = any(re.search("[$€£¥₹]", level) for level in levels)
+    metres = [amount for amount, measure in amounts if amount["multiplier"] == "m" and not measure and not is_money]
+    if metres and (measures or any(amount["multiplier"] == "k" for amount, _ in amounts)):
+        return not measures and min(len(amount["digits"]) for amount in metres) < 3
+    return len(measures) < 2 and not (is_money and any(re.search(r"\d ?(c|cents?|p)\b", level) for level in levels))

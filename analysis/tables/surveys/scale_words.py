@@ -119,6 +119,7 @@ _OPPOSITES = {
     "de acuerdo": "en desacuerdo",
     "above expectations|exceeds expectations": "below expectations",
 }
+_NOTHING = re.compile(r"(not at all|not .* at all|no \w+|none|never)\b")
 # Which of two words that are no known pair is the lower.
 _LOW_WORD = re.compile(
     rf"{'|'.join(_OPPOSITES.values())}|hate|worst|dirty|rude|noisy|loud|late|ugly|dull|confusing|complicated|harmful"
@@ -166,6 +167,9 @@ def wider_ranks(levels: Sequence[str]) -> list[float] | None:
 
 def rises(first: str, last: str) -> bool | None:
     """Whether the last is the higher of a scale's two ends. None if their words do not say."""
+    # An amount rises from nothing, even an amount of pain.
+    if (starts := bool(_NOTHING.match(first))) != bool(_NOTHING.match(last)):
+        return starts
     for ends in ([first, last], [in_english(first), in_english(last)]):
         ranks = rating_ranks(ends) or _by_strength([*ends, "neutral"])
         if ranks and ranks[0] != ranks[1]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..notes import Notes
 from ..values.cells import cells_of
-from .off_scale import is_off_scale, plain
+from .off_scale import is_off_scale, on_scale, plain
 from .questions import question_of
 from .ranges import band_ranks
 from .scale_words import is_calendar, is_rating_word, mirror_images, rating_ranks, rises, wider_ranks
@@ -36,7 +36,7 @@ def scale_of(column: pd.Series) -> tuple[str, ...] | None:
     levels = tuple(map(str, column.dtype.categories.tolist()))
     if not column.dtype.ordered:
         return implied_scale(levels)
-    steps = tuple(level for level in levels if not is_off_scale(level))
+    steps = tuple(on_scale(levels))
     return steps if len(steps) > 1 else None
 
 
@@ -108,9 +108,10 @@ def lowest_first(steps: Sequence[str]) -> tuple[str, ...] | None:
     implied = implied_scale(steps) or ()
     if len(implied) == len(steps) and {implied[0], implied[-1]} != {steps[0], steps[-1]}:
         return implied
-    if len(implied) == len(steps) and implied_scale(steps, widely=False):
-        return steps if implied[0] == steps[0] else steps[::-1]
-    rising = rises(*((_numbered(text) or (0, text))[1] for text in (texts[0], texts[-1])))
+    ends = [(_numbered(text) or (0, text))[1] for text in (texts[0], texts[-1])]
+    rising = None if band_ranks(texts) else rises(*ends)
+    if rising is None and len(implied) == len(steps) and implied_scale(steps, widely=False):
+        rising = implied[0] == steps[0]
     return None if rising is None else steps if rising else steps[::-1]
 
 
@@ -129,7 +130,7 @@ def implied_scale(levels: Sequence[str], *, widely: bool = True) -> tuple[str, .
 
 @lru_cache(256)  # the items of a survey share their levels
 def _implied_scale(levels: tuple[str, ...], widely: bool) -> tuple[str, ...] | None:
-    steps = [level for level in levels if not is_off_scale(level)]
+    steps = on_scale(levels)
     texts = [plain(step) for step in steps]
     if len(steps) < 2:
         return None
