@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from page_driving import open_app as open_app
+from page_driving import picker, press, says, study_in
 from planted import study_of
 
 from whatmatters.analysis import analyze, read_table
@@ -204,3 +206,15 @@ def test_a_change_in_a_tiny_target_is_strict_json():
     frame["y"] += frame["x"] / 1e4
     change = json.loads(json.dumps(analyze(frame, "y", period_by="wave", **QUICK).to_dict(), allow_nan=False))["change"]
     assert change["before"] == pytest.approx(frame["y"][::2].mean())
+
+
+def test_the_data_page_names_the_top_and_changes_a_grid_or_one_of_its_items(open_app):
+    frame = grid()
+    app = open_app(study_of(frame, **QUICK))
+    assert says(app, "The top answer is “Strongly agree”")
+    assert says(press(app, "Reverse it"), "The top answer is “Strongly disagree”")
+    picker(app, "Codes").set_value(["Neutral"]).run()
+    assert dict(study_in(app).settings.gaps) == dict.fromkeys(frame, ("Neutral",))
+    app.checkbox("whole-grid").uncheck().run()
+    press(app, "Reverse it", 1)
+    assert [steps_of(study_in(app), name)[-1] for name in frame] == [AGREE[0], AGREE[0], AGREE[-1]]

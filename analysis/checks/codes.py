@@ -27,7 +27,6 @@ EDGE = 5
 PILE = 3
 # In standard deviations: a blood pressure is never near zero, where a floor area can be.
 FAR_ZERO = 3.5
-MOST_SPELLED_OUT = 6
 
 
 def check_codes(study: Study, run: Run) -> Iterator[Finding]:
@@ -36,13 +35,18 @@ def check_codes(study: Study, run: Run) -> Iterator[Finding]:
     if not codes:
         return
     names, sizes = list(codes), {name: int(column(study, name).isin(codes[name]).sum()) for name in codes}
-    if len(names) <= MOST_SPELLED_OUT:
-        where = [phrase("{} in {} ({})", _spelled(codes[n]), named(n), count(sizes[n], "row")) for n in names]
-    else:
-        sharing: dict[str, list[str]] = {}
-        for name in names:
-            sharing.setdefault(_spelled(codes[name]), []).append(named(name))
-        where = [phrase("{} in {}", spelled, listing(columns, len(columns))) for spelled, columns in sharing.items()]
+    sharing: dict[str, list[str]] = {}
+    for name in names:
+        sharing.setdefault(_spelled(codes[name]), []).append(name)
+    where = [
+        phrase(
+            "{} in {} ({})",
+            spelled,
+            listing(each_named(alike), len(alike)),
+            count(sum(sizes[n] for n in alike), "value"),
+        )
+        for spelled, alike in sharing.items()
+    ]
     if target not in codes:
         harm = "Until they are gaps, they count as answers."
     elif column(study, target).iloc[dataset(study).rows].isin(codes[target]).any():

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from .surveys.questions import items_first
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
@@ -42,7 +44,7 @@ class Notes:
     def sentences(self) -> list[str]:
         return [
             template.format(
-                columns=quoted(remark.columns),
+                columns=quoted(map(items_first(remark.columns).get, remark.columns, remark.columns)),
                 values=counted(remark.count, "value"),
                 examples=quoted(remark.examples),
             )

@@ -8,6 +8,7 @@ import streamlit as st
 
 from whatmatters.analysis.report.abridging import abridged
 from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables.surveys.questions import items_first
 
 from .. import STATIC
 from ..session import state
@@ -103,14 +104,6 @@ def with_label(study: Study) -> Callable[[str], str]:
 
     No setting plays a part, as a menu loses its choice when the words of that choice change.
     """
-    labels = study.table.labels
-    cut = abridged(labels.get(name, name) for name in study.table.frame)
-
-    def words(name: str) -> str:
-        if name in labels:
-            return f"{name} · {cut.rests[labels[name]]}"
-        # What tells the items of a grid apart comes first, as a menu cuts off the end.
-        rest = cut.rests.get(name, name).removeprefix(cut.stems.get(name, "").partition("“")[0])
-        return f"{rest} · {name[: name.rindex(rest)].rstrip(' -–:[_')}" if name in cut.stems and rest else name
-
-    return words
+    labels, items = study.table.labels, items_first(study.table.frame)
+    rests = abridged(labels.values()).rests
+    return lambda name: f"{name} · {rests[labels[name]]}" if name in labels else items.get(name, name)

@@ -314,7 +314,7 @@ def chosen_options(rows=120):
 
 def test_repeated_columns_are_one_multi_select():
     chosen = chosen_options()
-    slots = pd.DataFrame([list(chosen.columns[row]) for row in chosen.to_numpy()])
+    slots = pd.DataFrame([dict(enumerate(chosen.columns[row])) for row in chosen.to_numpy()])
     text = slots.set_axis(["Tag"] * slots.shape[1], axis=1).assign(y=range(120)).to_csv(index=False)
     for table in (read_table(text.encode()), table_from_frame(pd.read_csv(io.StringIO(text)))):
         assert list(table.frame) == ["Tag", "y"]
