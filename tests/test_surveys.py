@@ -70,6 +70,7 @@ def test_a_scale_keeps_its_length_when_nobody_chose_a_step():
 def test_a_target_with_other_keeps_its_rows_and_offers_the_scale():
     study = study_of(answers(["Liberal", "Moderate", "Conservative", "Other"], 30))
     assert (len(dataset(study).outcome.classes), len(dataset(study).rows)) == (4, 120)
+    assert len(dataset(study.changed(guesses=2)).rows) == 90
     [finding] = check_task(study)
     assert len(dataset(overruled(study, finding.remedy.changes)).rows) == 90
 

@@ -140,7 +140,8 @@ def _guessed_task(study: Study, run: Run) -> Guess:
     if not study.settings.methods.task_from_table:
         return guess_from_values(column(study, target))
     if len(steps := steps_of(study, target)) > 2:
-        return guess_from_scale(column(study, target), steps, chosen=target in dict(study.settings.orders))
+        is_settled = target in dict(study.settings.orders) or not study.settings.methods.keeps_other
+        return Guess("regression") if is_settled else guess_from_scale(column(study, target), steps)
     names = [name for name in study.table.frame if name != target and name not in unusable_columns(study)]
     return guess_from_table(column(study, target), (feature(study, run, name) for name in names[:MOST_TELLING_COLUMNS]))
 

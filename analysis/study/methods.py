@@ -9,6 +9,8 @@ class Methods:
 
     # The other columns and an ordered scale help to tell a rating from classes.
     task_from_table: bool = True
+    # A target whose scale has an "Other" starts as classes, which keeps those rows.
+    keeps_other: bool = True
     # IDs that are sparse and shuffled are left out too.
     finds_issued_ids: bool = True
     # So are long numbers that run up or down the file at an uneven pace, and a count down.
@@ -34,7 +36,7 @@ class Methods:
 
 
 RELEASE_3 = Methods()
-RELEASE_2 = replace(RELEASE_3, finds_sorted_ids=False, off_scale_apart=False)
+RELEASE_2 = replace(RELEASE_3, keeps_other=False, finds_sorted_ids=False, off_scale_apart=False)
 RELEASE_1 = replace(
     RELEASE_2,
     task_from_table=False,

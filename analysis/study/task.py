@@ -34,9 +34,9 @@ def guess_from_values(column: pd.Series) -> Guess:
     return Guess("classification" if is_classes else "regression")
 
 
-def guess_from_scale(column: pd.Series, steps: tuple[str, ...], chosen: bool) -> Guess:
-    """As a number, the target would lose the rows that answered "Other". A `chosen` order is the user's."""
-    has_other = not chosen and any(is_other(level) for level in column.cat.categories if level not in steps)
+def guess_from_scale(column: pd.Series, steps: tuple[str, ...]) -> Guess:
+    """As a number, the target would lose the rows that answered "Other"."""
+    has_other = any(is_other(level) for level in column.cat.categories if level not in steps)
     return Guess("classification", unclear=True) if has_other else Guess("regression")
 
 
