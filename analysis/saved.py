@@ -6,12 +6,14 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .errors import InputError, nearest_name_hint
 from .study.methods import RELEASES
 from .study.migration import from_format_1
 from .study.settings import Settings
 from .study.study import Study
-from .tables import ReadOptions, Table, column_kind
+from .tables import ReadOptions, Table, column_kind, scale_of
 from .text import count, listing
 from .verdicts.tiers import TIER_LABELS, Tier, Verdicts
 
@@ -54,9 +56,17 @@ class SavedStudy:
             settings = _with_names(settings, self._renamed(table))
         if settings.target not in table.frame:
             hint = nearest_name_hint(settings.target, table.frame)
+            if self._may_be_read_anew(table):
+                hint += " If the file is the same, this release reads it differently."
             raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
         fitting = settings.limited_to(set(table.frame))
         notes = self._differences(table)
+        target = table.frame[settings.target]
+        is_unordered = column_kind(target) == "category" and not scale_of(target)
+        is_chosen = settings.target in dict(settings.orders) | dict(settings.kinds)
+        if fitting.top_boxes and is_unordered and not is_chosen and self._may_be_read_anew(table):
+            fitting = fitting.changed(top_boxes=None)
+            notes.append(f"{settings.target} has no order now, so it has no top boxes until you order its levels.")
         if (fitting.group_by, fitting.time_by) != (settings.group_by, settings.time_by):
             notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
         if fitting.weight_by != settings.weight_by:
@@ -72,7 +82,11 @@ class SavedStudy:
 
     def _differences(self, table: Table) -> list[str]:
         if table.fingerprint == self.fingerprint:
-            return []
+            # The fingerprint leaves out the steps that nobody chose, for which earlier releases kept no place.
+            longer = [name for name, column in table.frame.items() if _has_unchosen_steps(column)]
+            if not longer or self.read_by_this_release:
+                return []
+            return [f"Steps that nobody chose now count in the scale of {listing(longer, 8)}, so the ranking may move."]
         kinds, renamed = _kinds(table), self._renamed(table)
         changes = {
             "Columns that seem to be renamed": [f"{old} → {new}" for old, new in renamed.items()],
@@ -113,6 +127,16 @@ class SavedStudy:
             if matches := [name for name in free if _letters(name) == _letters(old)] or {in_place.get(old)} & {*free}:
                 renamed[old] = str(next(iter(matches)))
         return renamed
+
+    def why_moved(self, moves: list[TierMove], table: Table) -> list[str]:
+        """For moves on the same values. The fingerprint also leaves out an order that the levels' words give."""
+        scales = [name for name, column in table.frame.items() if scale_of(column)]
+        if not (moves and scales) or self.read_by_this_release or table.fingerprint != self.fingerprint:
+            return []
+        return [
+            "The values are the same, but this release knows more scales than the one that saved the study. "
+            f"It reads {listing(scales, 8)} in order, which can move the ranking."
+        ]
 
     def moves(self, judged: Verdicts, table: Table) -> list[TierMove]:
         """Drivers whose tier differs. A family that gained or lost members is matched by its overlap."""
@@ -232,6 +256,10 @@ def _with_names(settings: Settings, renamed: dict[str, str]) -> Settings:
         return renamed.get(value, value) if key not in _NAME_LEVELS else value
 
     return Settings.from_dict({key: anew(key, value) for key, value in settings.to_dict().items()})
+
+
+def _has_unchosen_steps(column: pd.Series) -> bool:
+    return bool(set(steps) - set(column.unique())) if (steps := scale_of(column)) else False
 
 
 def _kinds(table: Table) -> dict[str, str]:

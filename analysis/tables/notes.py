@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from .surveys.questions import items_first
 
@@ -30,6 +31,7 @@ class _Remark:
 class Notes:
     def __init__(self) -> None:
         self._remarks: dict[str, _Remark | None] = {}
+        self.offers: dict[str, dict[str, Any]] = {}  # for a button's words, the options of another reading
 
     def add(self, sentence: str) -> None:
         self._remarks[sentence] = None

@@ -92,4 +92,6 @@ def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
             reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
     # A Windows path splits at either kind of slash.
     name = PureWindowsPath(name).name or name
-    return Table(frame, reader.notes.sentences(), name, options, used, sheets, reader.labels, reader.tick_blocks)
+    offers = {words: replace(options, **changes) for words, changes in reader.notes.offers.items()}
+    notes = reader.notes.sentences()
+    return Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers)

@@ -31,6 +31,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     labels: dict[str, str] = field(default_factory=dict)  # for a column's name, the wording to show for it
     tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for a question, its tick columns
+    offers: dict[str, ReadOptions] = field(default_factory=dict)  # other readings that the values suggest
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.notes))

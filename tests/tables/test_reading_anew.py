@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from whatmatters.analysis.saved import load_study, study_json
+from whatmatters.analysis.saved import TierMove, load_study, study_json
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import read_table
@@ -39,3 +39,23 @@ def test_choices_follow_the_columns_that_the_new_reading_renames():
     choices = {"exclude": ["Rent"], "gaps": {"Staff": ["4"]}, "families": {"size": ["Staff", "column 3"]}}
     assert study.settings == Settings(target="Sales", **choices)
     assert "4 → Sales" in notes[-1]
+
+
+def answers(levels):
+    return read_table(SHOPS.add_prefix("x").assign(view=np.resize(levels, 40)).to_csv(index=False).encode())
+
+
+def test_a_scale_that_is_read_anew_on_the_same_values():
+    full = answers(["Disagree", "Neutral", "Agree"])
+    saved = saved_earlier(full, target="x0")
+    assert saved.applied_to(full)[1] == saved.why_moved([], full) == []
+    assert "reads view in order" in saved.why_moved([TierMove("view", "low", "high")], full)[0]
+    short = answers(["Strongly disagree", "Neutral", "Agree", "Strongly agree"])
+    assert "nobody chose" in saved_earlier(short, target="view").applied_to(short)[1][0]
+
+
+def test_top_boxes_are_set_aside_where_the_order_is_gone():
+    saved = saved_earlier(answers(["Low", "Medium", "High"]), target="view", top_boxes=1, exclude=["x0"])
+    study, notes = saved.applied_to(answers(["Bus", "Tram", "Ferry"]))
+    assert (study.settings.top_boxes, study.settings.exclude) == (None, ("x0",))
+    assert "no top boxes" in notes[-1]

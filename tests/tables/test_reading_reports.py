@@ -169,6 +169,7 @@ def test_a_label_alone_does_not_make_a_total(last):
     table = read(f"{FILMS}{last}\nSource: the tills\n")
     assert len(table.frame) == 25
     assert "set the footer rows to 2" in " ".join(table.notes)
+    assert [offer.footer_rows for offer in table.offers.values()] == [2]
     assert len(read(f"{FILMS}{last}\nSource: the tills\n", footer_rows=2).frame) == 24
 
 

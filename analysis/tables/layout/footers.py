@@ -53,10 +53,12 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, reader: ColumnRea
             notes.add(f"Left out 1 row of totals {place} the table.")
             return rows[rows != order[0]]
     if len(rows) > 2 and (label := _total_label(*_cells(table, rows[: -WINDOW - 1 : -1]))):
+        footer_rows = all_rows - len(rows) + 1
         notes.add(
             f"Kept the last row, {quoted([label])}, since its figures do not show it to be a total. "
-            f"If it is one, set the footer rows to {all_rows - len(rows) + 1}."
+            f"If it is one, set the footer rows to {footer_rows}."
         )
+        notes.offers[f"Leave out the last row, {quoted([label])}, as a total"] = {"footer_rows": footer_rows}
     return rows
 
 
