@@ -36,7 +36,7 @@ def main(arguments: list[str] | None = None) -> int:
         options = parser(with_settings=arguments[0] == "report").parse_args(arguments)
         # Late, so that --help does not wait for scikit-learn.
         from .analysis.errors import InputError
-        from .analysis.report.terminal import printable
+        from .analysis.report.render.terminal import printable
 
     # A terminal that cannot show a name must not lose the whole result.
     if hasattr(sys.stdout, "reconfigure"):
@@ -169,7 +169,7 @@ def serve(arguments: list[str]) -> int:
 
 
 def inspect(options: argparse.Namespace) -> str:
-    from .analysis.report.terminal import inspection_text
+    from .analysis.report.render.terminal import inspection_text
     from .analysis.tables import ReadOptions, describe
 
     description = describe(_read(options.file, options, ReadOptions()))
@@ -179,9 +179,9 @@ def inspect(options: argparse.Namespace) -> str:
 def report(options: argparse.Namespace) -> str:
     from .analysis.api import report_of
     from .analysis.errors import InputError
-    from .analysis.report.exports.files import write_all
-    from .analysis.report.sampling import time_on_all_rows
-    from .analysis.report.terminal import printable, report_text
+    from .analysis.report.render.files import write_all
+    from .analysis.report.render.terminal import printable, report_text
+    from .analysis.report.wording.all_rows import time_on_all_rows
     from .analysis.running.run import Run
     from .analysis.saved import load_study_file
     from .analysis.study.column_edits import overruled
@@ -220,7 +220,7 @@ def report(options: argparse.Namespace) -> str:
     if options.json:
         since = {"since_saved": {"changes": changes, "moves": [asdict(move) for move in moves]}} if saved else {}
         return _as_json({**result.to_dict(), "notes": list(table.notes), **since})
-    return report_text(result, [*changes, *map(str, moves)])
+    return report_text(result.briefing, [*changes, *map(str, moves)])
 
 
 def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "Table":

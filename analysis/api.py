@@ -6,21 +6,17 @@ from typing import Any
 import pandas as pd
 
 from .checks.finding import Finding
-from .explore.opposites import Opposite
 from .explore.questions import check_questions, compared_with
 from .report.briefing import Briefing
-from .report.curves import Curve
-from .report.explore.entries import answer_entries, opposite_entry
-from .report.reasons import UNMEASURED, reason
+from .report.sections.contents import json_of
+from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
-from .study.dataset import dataset
 from .study.migration import FORMAT_1_NAMES, from_format_1
-from .study.prepared import rows_seen
 from .study.settings import Settings
 from .study.starting import validated, with_task_of_metric
 from .study.study import Study
 from .tables import Table, refreshed, table_from_frame
-from .verdicts.tiers import Verdict, Verdicts
+from .verdicts.tiers import Verdicts
 
 
 @dataclass(frozen=True)
@@ -39,54 +35,20 @@ class Report:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return self.briefing.evidence.findings
+        return self.briefing.own_findings
 
     def to_dict(self) -> dict[str, Any]:
         """The strict JSON that `whatmatters report --json` prints."""
-        data, judged = dataset(self.study), self.verdicts
-        rows, settings = rows_seen(self.study), self.study.settings.to_dict()
-        return {
-            "target": self.study.settings.target,
-            "task": data.outcome.task,
-            "model": settings["model"],
-            "target_scale": data.outcome.scale,
-            "rows": rows,
-            "sampled_from": data.available_rows if rows < data.available_rows else None,
-            "metric": data.skill_metric.key,
-            "skill": {"value": judged.skill, "low": judged.skill_low, "high": judged.skill_high},
-            "skill_ahead": judged.skill_ahead,
-            "headline": self.briefing.headline,
-            "min_samples_leaf": judged.leaf,
-            "excluded": dict(data.excluded),
-            "findings": [finding.to_dict() for finding in self.findings],
-            "ranking": self.ranking(),
-            **answer_entries(self.briefing.answers, self.briefing.voice, _entry),
-            "settings": settings,
-        }
+        return json_of(self.briefing)
 
     def ranking(self) -> list[dict[str, Any]]:
-        briefing, judged = self.briefing, self.verdicts
-        notes = {note.family.name: note.why for note in briefing.evidence.families}
-        effects = {
-            name: _effect(briefing.evidence.effects[name].column, curve, briefing.opposites.get(name))
-            for name, curve in briefing.curves_by_driver.items()
-        }
-        return [
-            {
-                **_entry(verdict),
-                "note": notes.get(verdict.name) if verdict.measured else UNMEASURED,
-                "reason": reason(verdict, briefing.names) or None,
-                "members": [_measured(member) for member in judged.members_of(verdict)],
-                "effect": effects.get(verdict.name),
-            }
-            for verdict in judged.ranking
-        ]
+        return self.to_dict()["ranking"]
 
     def frame(self) -> pd.DataFrame:
         """The ranking as a table, strongest first."""
         curves = self.briefing.curves_by_driver
         rows = [
-            {**_entry(v), "own": v.own.value, "effect": curves[v.name].sentence if v.name in curves else None}
+            {**verdict_entry(v), "own": v.own.value, "effect": curves[v.name].sentence if v.name in curves else None}
             for v in self.verdicts.ranking
         ]
         return pd.DataFrame(rows)
@@ -94,33 +56,6 @@ class Report:
     def __repr__(self) -> str:
         shown = ["name", "tier", "share", "importance", "low", "high", "own", "held"]
         return self.frame()[shown].to_string(index=False, float_format="{:z.3f}".format)
-
-
-def _measured(verdict: Verdict) -> dict[str, Any]:
-    """What a family's member has too."""
-    figures = {key: getattr(verdict, key) for key in ("importance", "low", "high", "tier", "held", "measured")}
-    return {"name": verdict.name, "columns": list(verdict.columns), **figures, "unstable": verdict.unstable}
-
-
-def _entry(verdict: Verdict) -> dict[str, Any]:
-    return {
-        **_measured(verdict),
-        **{key: getattr(verdict, key) for key in ("share", "share_low", "share_high")},
-        "own": verdict.own._asdict(),
-        "stands_in_for": list(verdict.stands_in_for),
-        "why_not": verdict.why_not,
-        "carried_by": list(verdict.carried_by),
-        "at_most": verdict.at_most if verdict.why_not else None,
-    }
-
-
-def _effect(column: str, curve: Curve, opposite: Opposite | None) -> dict[str, Any]:
-    return {
-        "column": column,
-        "sentence": curve.sentence,
-        "bands": curve.table().to_dict("records"),
-        "opposite": opposite and opposite_entry(opposite),
-    }
 
 
 def report_of(study: Study, run: Run = QUIET, earlier: Table | None = None) -> Report:

@@ -7,9 +7,9 @@ from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.collinearity.families import clustered_order
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.charts.collinearity import association_heatmap, copy_bars, dependence_heatmap
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.charts.correlation_charts import association_heatmap, copy_bars, dependence_heatmap
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.components import shell
 from whatmatters.components.session import waiting
@@ -22,14 +22,14 @@ MOST_IN_HEATMAP, MOST_PAIRS = 300, 200
 
 def heatmap_and_pairs(study: Study) -> None:
     most, switch = how_many("heatmap", len(related.matrix), most=MOST_IN_HEATMAP)
-    order, labelled = clustered_order(study, related.most_related(most)), labels.association(related)
+    order, labelled = clustered_order(study, related.most_related(most)), called.relabelled(related)
     chart_place, list_place = st.columns([63, 37]) if most <= TOP else (st.container(), st.container())
     with chart_place:
-        draw(association_heatmap(labelled, labels.names(order), footer, width=64), "heatmap", switch)
+        draw(association_heatmap(labelled, called.labels(order), footer, width=64), "heatmap", switch)
     with list_place:
         st.subheader("Strongest pairs", anchor=False)
         st.dataframe(
-            wording.pair_list(labelled, MOST_PAIRS),
+            leads.pair_list(labelled, MOST_PAIRS),
             hide_index=True,
             height=440,
             column_config={
@@ -42,7 +42,7 @@ def heatmap_and_pairs(study: Study) -> None:
 def dependence_matrix(study: Study) -> None:
     most, switch = how_many("dependence", len(related.matrix), most=MOST_IN_HEATMAP // 3)
     found = waiting.need(dependence, study, tuple(related.most_related(most)))
-    draw(dependence_heatmap(labels.dependence(found), wording.leafless_footer(study), most), "dependence", switch)
+    draw(dependence_heatmap(called.relabelled(found), leads.leafless_footer(study), most), "dependence", switch)
 
 
 def experiment(study: Study) -> None:
@@ -64,15 +64,15 @@ def experiment(study: Study) -> None:
             hint=hint,
         )
     copied = waiting.need(copy_experiment, base.study, column, noise)
-    draw(copy_bars(labels.noisy_copy(copied), noise, base.value.metric, base.footer), "copy")
+    draw(copy_bars(copied, noise, base.value.metric, base.footer, called), "copy")
     waiting.prefetch(copy_experiment.job(base.study, column, stop) for stop in NOISE_STOPS)
 
 
 study, lead, _ = shell.heading("Which columns stand in for each other?")
-related, labels = waiting.need(association, study), Relabelling(study)
-footer = wording.association_footer(study, related)
+related, called = waiting.need(association, study), Names(study)
+footer = leads.association_footer(study, related)
 with lead:
-    say(wording.association_lead(related))
+    say(leads.association_lead(related))
 
 views = {"Heatmap": heatmap_and_pairs, "Dependence": dependence_matrix, "Experiment: copy a column": experiment}
 for tab, view in zip(st.tabs(list(views), key="correlation_view", on_change="rerun"), views.values(), strict=True):

@@ -6,9 +6,9 @@ from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.families import families_in_use, linkage_of, suggested_families, tree_columns
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.charts.families import dendrogram, family_bars
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.charts.family_charts import dendrogram, family_bars
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.components import shell
 from whatmatters.components.panels import family_editor
@@ -24,7 +24,7 @@ study, lead, _ = shell.heading("Which columns should be judged together?")
 suggested, related = waiting.need(suggested_families, study), waiting.need(association, study)
 families, threshold = families_in_use(study), study.settings.family_threshold
 with lead:
-    say(wording.families_lead(families, suggested=study.settings.families is None))
+    say(leads.families_lead(families, suggested=study.settings.families is None))
 
 slider, actions = st.columns([3, 2], gap="medium", vertical_alignment="center")
 with slider:
@@ -39,13 +39,13 @@ with slider:
 with actions:
     family_editor.family_actions(study)
 
-labels = Relabelling(study, families)
+called = Names(study, families)
 left, right = st.columns(2)
 with left:
     most, switch = how_many("tree", len(related.matrix), most=MOST_IN_TREE)
     names = tree_columns(study, most)
-    title, footer = wording.suggestion_title(suggested, threshold), wording.association_footer(study, related)
-    tree = dendrogram(linkage_of(study, names), labels.names(names), len(related.matrix), threshold, title, footer)
+    title, footer = leads.suggestion_title(suggested, threshold), leads.association_footer(study, related)
+    tree = dendrogram(linkage_of(study, names), called.labels(names), len(related.matrix), threshold, title, footer)
     draw(tree, "tree", switch)
 family_editor.family_list(study)
 
@@ -54,7 +54,7 @@ with right:
         shown = waiting.quickest(family_importance, study, families)
         most, switch = how_many("families", len(shown.value))
         metric = dataset(study).metric(study.settings)
-        draw(family_bars(labels.family_importance(shown.value), metric, shown.footer, most), "families", switch)
+        draw(family_bars(shown.value, metric, shown.footer, most, called), "families", switch)
     else:
         shown = waiting.quickest(assessment, study)
         st.info("Once there is a family, its importance shows here beside that of its members.")

@@ -1,16 +1,13 @@
 """Step 3: impurity, permutation and drop-column importance, side by side."""
 
-from functools import partial
-
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.charts.methods import method_bars, rank_moves
-from whatmatters.analysis.report.names import Names
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.charts.method_charts import method_bars, rank_moves
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
 from whatmatters.components import shell
@@ -23,13 +20,13 @@ shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = shown.value.strongest(most)
 dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
-by_column, labels = method_table(shown.value, columns, dropped), Relabelling(study)
-table, probes = labels.table(by_column), tuple(labels.names(shown.value.probes))
+by_column, called = method_table(shown.value, columns, dropped), Names(study)
+table, probes = called.relabelled(by_column), tuple(called.labels(shown.value.probes))
 
 with lead:
-    say(wording.methods_lead(table, probes))
+    say(leads.methods_lead(table, probes))
 draw(method_bars(table, probes, shown.value.metric, shown.footer), "methods", switch)
-aside(wording.negative_note(table) or "")
+aside(leads.negative_note(table) or "")
 
 left, right = st.columns([3, 2])
 with left:
@@ -37,7 +34,7 @@ with left:
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)
-    causes = disagreements(shown.study, shown.value, by_column).map(partial(Names(study, ()).fill, short=True))
+    causes = disagreements(shown.study, shown.value, by_column).map(called.fill, short=True)
     for name, cause, evidence in causes.head(6).itertuples(index=False):
         st.markdown(f"**{literal(name)}**: {cause}  \n:small[{literal(evidence)}]")
     if causes.empty:

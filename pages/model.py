@@ -7,9 +7,9 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.modelling.learners import learner_of
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.charts.model import train_test_boxes
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.charts.leaf_charts import train_test_boxes
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.components import shell
 from whatmatters.components.panels import model_panels, model_settings
@@ -50,13 +50,13 @@ with chart_place:
     shown = waiting.quickest(assessment, definite or study)
     most, switch = how_many("boxes", len(dataset(study).real_columns))
     order, span = model_panels.still_frame(study, shown.value, most)
-    labels = Relabelling(study)
-    chart = train_test_boxes(labels.assessment(shown.value), labels.names(order), shown.footer, span)
+    called = Names(study)
+    chart = train_test_boxes(called.relabelled(shown.value), called.labels(order), shown.footer, span)
     draw(chart, "boxes", switch, model_panels.sort_button)
 with scores_place:
     model_panels.scores(shown.value)
 with lead:
-    say(wording.model_lead(shown.value, recommended, by_time=study.settings.time_by is not None))
+    say(leads.model_lead(shown.value, recommended, by_time=study.settings.time_by is not None))
 with findings_place:
     show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
 if learner.has_leaves:

@@ -3,26 +3,17 @@
 import streamlit as st
 
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.charts.answer import tier_chart
 from whatmatters.analysis.report.evidence import evidence
+from whatmatters.analysis.report.sections.contents import sections_of
 from whatmatters.components import shell
 from whatmatters.components.panels import explore_tabs, model_settings, report_actions, report_panels
 from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.panels.presentation import present
+from whatmatters.components.panels.section_view import show_section
 from whatmatters.components.session import state, waiting
-from whatmatters.components.widgets.chart_frame import draw
-from whatmatters.components.widgets.escaping import aside, say
+from whatmatters.components.widgets.escaping import say
 
-SECTIONS = {
-    "Which way": report_panels.effects,
-    "What to fix first": report_panels.priorities,
-    "Further questions": explore_tabs.in_report,
-    "Why not this column?": report_panels.why_not,
-    "How far to trust it": report_panels.trust,
-    "Compare two": report_panels.compare_two,
-    "Second opinion": report_panels.other_models,
-    "All the numbers": report_panels.numbers,
-}
+TOOLS = {"Compare two": report_panels.compare_two, "Second opinion": report_panels.other_models}
 
 
 def current_briefing() -> Briefing:
@@ -47,15 +38,20 @@ with page.lead:
 with st.container():
     show_findings(briefing.warnings, "report", open_rows=1)
     explore_tabs.unanswered(briefing)
-draw(tier_chart(briefing), "tiers")
+answer, *sections = sections_of(briefing, "page")
 with st.container():
-    for sentence in briefing.basis:
-        aside(sentence)
+    show_section(answer.led(), "tiers")
+with st.container():
     model_settings.offer_all_rows(page.study)
     report_panels.since_saved(briefing)
-optional = {"What to fix first": briefing.priorities, "Further questions": briefing.answers}
-sections = {name: show for name, show in SECTIONS.items() if optional.get(name, True)}
-for tab, section in zip(st.tabs(list(sections), key="section", on_change="rerun"), sections.values(), strict=True):
+main, appendix = ([each.tab or each.title for each in sections if each.appendix == last] for last in (False, True))
+names = list(dict.fromkeys([*main, *TOOLS, *appendix]))
+for name, tab in zip(names, st.tabs(names, key="section", on_change="rerun"), strict=True):
     if tab.open:
         with tab:
-            section(briefing)
+            if name in TOOLS:
+                TOOLS[name](briefing)
+            for section in (each for each in sections if name == (each.tab or each.title)):
+                if not section.title.startswith(name):
+                    st.subheader(section.title, anchor=False)
+                show_section(section)

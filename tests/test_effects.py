@@ -10,9 +10,9 @@ from scipy import stats
 
 from whatmatters.analysis.api import report_of
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.exports.files import export
-from whatmatters.analysis.report.shapes import turning_points
-from whatmatters.analysis.report.terminal import report_text
+from whatmatters.analysis.report.render.files import export
+from whatmatters.analysis.report.render.terminal import report_text
+from whatmatters.analysis.report.wording.shapes import turning_points
 from whatmatters.analysis.stats.averages import observed
 from whatmatters.analysis.stats.bands import bands_of
 from whatmatters.analysis.study.dataset import dataset
@@ -209,5 +209,5 @@ def test_an_open_ended_date_and_huge_integers_reach_the_exports():
     curves = report.briefing.curves_by_driver
     assert (curves["ends"].labels[-1], curves["ends"].rows[-1]) == ("9999-12-31", running.sum())
     assert list(curves["code"].rows) == list(np.bincount(huge.astype(int))[::-1])
-    assert "9999-12-31" in report_text(report)
+    assert "9999-12-31" in report_text(report.briefing)
     assert all(export(kind, report.briefing).startswith(b"PK") for kind in ("deck", "excel"))

@@ -16,9 +16,10 @@ from test_answers import period, two_regions
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.explore import questions
 from whatmatters.analysis.explore.periods import Stacked
-from whatmatters.analysis.report.explore.charts import charts_of
-from whatmatters.analysis.report.explore.section import QUESTIONS
-from whatmatters.analysis.report.exports.files import export
+from whatmatters.analysis.report.render.files import export
+from whatmatters.analysis.report.render.plots import chart_of
+from whatmatters.analysis.report.sections.contents import sections_of
+from whatmatters.analysis.report.sections.further import QUESTIONS
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.tables import table_from_frame
@@ -36,6 +37,10 @@ EARLIER = LATER.assign(age=LATER["age"] - 1, y=LATER["y"] - 2 * LATER["age"] + 1
 @pytest.fixture(scope="module")
 def report():
     return analyze(LATER, "y", segment_by="region", follow_up=True, compare_with=EARLIER, **QUICK)
+
+
+def answered(report):
+    return [section for section in sections_of(report.briefing, "page") if section.title in QUESTIONS.values()]
 
 
 def test_the_json_has_each_answer(report):
@@ -63,7 +68,7 @@ def test_unasked_there_are_no_answers_and_still_no_one_direction_for_all():
 
 
 def test_the_deck_the_page_and_the_workbook_have_all_four_and_keep_text_as_text(report):
-    sentences = [section.sentence.removesuffix(".") for section in report.briefing.sections]
+    sentences = [section.lead.removesuffix(".") for section in answered(report)]
     deck = Presentation(BytesIO(export("deck", report.briefing)))
     slides = [slide for slide in deck.slides if slide.shapes.title.text in sentences]
     charts = [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
@@ -87,10 +92,13 @@ def test_odd_tables_get_sentences_and_valid_charts(name):
     by = [column for column in frame if column != "y"][-1]
     report = analyze(frame, "y", segment_by=by, follow_up=True, compare_with=earlier, **{**QUICK, "trees": 4})
     json.dumps(report.to_dict(), allow_nan=False)
-    assert len(report.briefing.sections) == 3 + (earlier is not None)
-    for section in report.briefing.sections:
-        assert section.sentence.endswith(".") and "nan" not in " ".join([section.sentence, *section.details]).split()
-        assert all(go.Figure(chart.spec).data for chart, _ in charts_of(report.study, section))
+    assert len(answered(report)) == 3 + (earlier is not None)
+    for section in answered(report):
+        assert (
+            section.lead.endswith(".")
+            and "nan" not in " ".join([section.lead, *(each.text for each in section.texts)]).split()
+        )
+        assert all(go.Figure(chart_of(figure, section.footer).spec).data for figure in section.figures)
 
 
 def test_a_saved_study_asks_for_the_earlier_file_again(tmp_path, capsys):
@@ -128,13 +136,13 @@ def test_each_tab_answers_and_adds_itself_to_the_report(report, tmp_path, monkey
     app = AppTest.from_file(str(tmp_path / "entry.py"), default_timeout=60)
     app.session_state["workspace"] = space = Workspace(Work(study_of(LATER), compared=table_from_frame(EARLIER)))
     app.run().switch_page(str(PAGES["Explore"]))
-    for section in report.briefing.sections:
+    for section in answered(report):
         for act in (lambda: None, lambda: app.toggle[0].set_value(True)):
             act()
-            app.session_state["question"] = section.question
+            app.session_state["question"] = section.title
             app.run()
         assert not app.exception and not app.error and app.toggle[0].value
-        assert f"**{literal(section.sentence)}**" in [each.value for each in app.markdown]
+        assert f"**{literal(section.lead)}**" in [each.value for each in app.markdown]
     assert space.work.study.settings == report.study.settings
     app.session_state["question"] = QUESTIONS["short_list"]
     next(button for button in app.run().button if button.label == "Keep only these").click()

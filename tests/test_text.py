@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from whatmatters.analysis.report.abridging import abridged
+from whatmatters.analysis.report.wording.abridging import abridged
 from whatmatters.analysis.text import one_format, quantity, shorten, width_of, wrap
 
 

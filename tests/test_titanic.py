@@ -10,7 +10,7 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance, score_change
 from whatmatters.analysis.importance.noisy_copy import copy_experiment
 from whatmatters.analysis.modelling.fitting import main_problem
-from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import below_probe, disagreements, method_table
@@ -30,7 +30,7 @@ def test_leaf_1_overfits():
     assert found.impurity.rank(ascending=False)["random_num"] == 3
     assert train["random_num"] == published(0.108)
     assert list(test[["random_num", "sex", "pclass"]]) == published([-0.006, 0.214, 0.060])
-    assert "disagree" in wording.agreement_title(found)
+    assert "disagree" in leads.agreement_title(found)
 
 
 def test_leaf_20_agrees():
@@ -39,7 +39,7 @@ def test_leaf_20_agrees():
     assert [found.train_score, found.test_score] == published([0.810, 0.832])
     assert list(found.train.mean(axis=1)[columns]) == published([0.207, 0.031, 0.008])
     assert list(found.test.mean(axis=1)[columns]) == published([0.235, 0.036, -0.003])
-    assert "importances agree" in wording.agreement_title(found)
+    assert "importances agree" in leads.agreement_title(found)
 
 
 def test_a_copy_of_sex_splits_its_importance():
@@ -82,7 +82,7 @@ def test_impurity_is_fooled_and_the_cause_is_named():
     table = method_table(found, found.order, None)
     assert below_probe(table, found.probes).loc["pclass"].tolist() == [True, False]
     assert disagreements(study, found, table).set_index("column").at["random_num", "cause"] == "many distinct values"
-    assert "random_num" in wording.negative_note(table)
+    assert "random_num" in leads.negative_note(table)
 
 
 def test_verdicts():

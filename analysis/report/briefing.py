@@ -1,32 +1,30 @@
-"""Everything that the Report page and the exports say, worded once."""
+"""A study's results with its wording: what the sections of a report are made from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..checks.finding import Finding
+from ..checks.findings import warnings_first
+from ..checks.unknown_names import check_unknown_names
 from ..collinearity.families import FAMILY_SUFFIX
 from ..explore.opposites import Opposite
 from ..explore.questions import Answer, Topic, answers_of, asked
 from ..explore.segments import Segments
 from ..running.run import QUIET, Run
+from ..stats.sample import class_index
 from ..study.dataset import dataset
 from ..study.study import Study
 from ..tables import Table
 from ..text import count, listing, shorten, verb
 from ..verdicts.tiers import Verdict, Verdicts
-from . import caveats, wording
-from .bars import Bar, bars_of
-from .curves import Curve, curve_of
-from .evidence import Evidence
-from .evidence import evidence as evidence
-from .explore.pairs import opposite_figure
-from .explore.section import Section, Voice
-from .explore.sections import section_of
-from .names import Names
-from .priorities import Priorities, priorities_of
-from .reasons import reason_lines
-from .sampling import sampling_sentence
+from .evidence import Evidence, evidence
+from .wording import caveats, leads
+from .wording.all_rows import sampling_sentence
+from .wording.curves import Curve, curve_of
+from .wording.names import Names
+from .wording.pivots import opposite_figure
+from .wording.reasons import reason_lines
 
 
 @dataclass(frozen=True)
@@ -102,17 +100,9 @@ class Briefing:
         """Bars show what set the tiers, so that the two agree."""
         return self.study.settings.size_by == "share" and self.shown[0].tier != "none"
 
-    @cached_property
-    def bars(self) -> list[Bar]:
-        return bars_of(self.verdicts, self.shown, self.names, self.by_share)
-
     @property
     def importance_axis(self) -> str:
         return f"Importance: drop in {dataset(self.study).skill_metric.label} when shuffled"
-
-    @property
-    def size_axis(self) -> str:
-        return "Share of what is explained" if self.by_share else self.importance_axis
 
     @property
     def explained(self) -> tuple[str, str]:
@@ -122,7 +112,7 @@ class Briefing:
 
     @property
     def footer(self) -> str:
-        return wording.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview, refits=True)
+        return leads.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview, refits=True)
 
     @property
     def tier_key(self) -> str:
@@ -139,8 +129,14 @@ class Briefing:
         return key
 
     @cached_property
+    def own_findings(self) -> tuple[Finding, ...]:
+        """Under the columns' own names. The wording is checked here, as no cached result may read it."""
+        drivers = [*(verdict.name for verdict in self.verdicts.ranking), *self.verdicts.members]
+        return warnings_first([*self.evidence.findings, *check_unknown_names(self.study, drivers)])
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        return [finding.worded(self.names.fill) for finding in self.evidence.findings]
+        return [finding.worded(self.names.fill) for finding in self.own_findings]
 
     @property
     def warnings(self) -> list[Finding]:
@@ -149,13 +145,11 @@ class Briefing:
     @cached_property
     def curves_by_driver(self) -> dict[str, Curve]:
         """For every driver with a tier, strongest first."""
-        outcome, settings = dataset(self.study).outcome, self.study.settings
-        index = outcome.class_index(settings.class_of_interest) if outcome.classes else 0
-        curves = {}
+        index, curves = class_index(self.study), {}
         for name, effect in self.evidence.effects.items():
-            curves[name] = curve_of(effect, outcome, index, self.names)
+            curves[name] = curve_of(effect, index, self.names)
             if name in self.opposites:
-                curves[name] = replace(curves[name], opposed=opposite_figure(self.opposites[name], self.voice))
+                curves[name] = replace(curves[name], opposed=opposite_figure(self.opposites[name], self.names))
         return curves
 
     @cached_property
@@ -165,23 +159,10 @@ class Briefing:
         differences = chosen.differences if isinstance(chosen, Segments) else ()
         return self.evidence.opposites | {each.driver: each.opposite for each in differences if each.opposite}
 
-    @cached_property
-    def voice(self) -> Voice:
-        return Voice.of(self.study)
-
-    @cached_property
-    def sections(self) -> list[Section]:
-        """The further questions that are in the report."""
-        return [section_of(topic, answer, self.voice) for topic, answer in self.answers.items()]
-
     @property
     def curves(self) -> list[Curve]:
         """Of the drivers that are shown."""
         return [self.curves_by_driver[v.name] for v in self.shown if v.name in self.curves_by_driver]
-
-    @cached_property
-    def priorities(self) -> Priorities | None:
-        return priorities_of(self.verdicts, self.evidence.ratings, self.curves_by_driver, self.names)
 
     @property
     def skill_sentence(self) -> str:

@@ -1,26 +1,26 @@
-"""The Explore page's first three questions, and how an answer is laid out there and in the report."""
+"""The Explore page's first three questions, and the answers that are in the report."""
 
 from collections.abc import Callable
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore import questions
 from whatmatters.analysis.explore.enough import ShortList, keeping_only
 from whatmatters.analysis.explore.questions import Answer, Question, Topic, Unanswered
 from whatmatters.analysis.explore.segments import segment_columns, suggested_columns
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.explore.charts import charts_of
-from whatmatters.analysis.report.explore.section import QUESTIONS, Section, Voice
-from whatmatters.analysis.report.explore.sections import section_of
+from whatmatters.analysis.report.sections.further import QUESTIONS, section_of
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count
 
 from ..session import state, waiting
 from ..shell import PAGES
-from ..widgets.chart_frame import draw
 from ..widgets.controls import bound, with_label
-from ..widgets.escaping import bullets, literal
+from ..widgets.escaping import literal
+from .section_view import show_section
 
 
 def controls_row(name: str) -> DeltaGenerator:
@@ -53,23 +53,9 @@ def show_answer(study: Study, question: Question, lead: DeltaGenerator | None = 
     if isinstance(answer, Unanswered):
         st.warning(literal(answer.why), icon=":material/warning:")
     else:
-        show_section(study, section_of(question.topic, answer, Voice.of(study)), lead)
+        names = Names(study, families_in_use(study))
+        show_section(section_of(study, question.topic, answer, names).shown_in("page", names.fill), lead=lead)
     return answer
-
-
-def show_section(study: Study, section: Section, lead: DeltaGenerator | None = None) -> None:
-    (lead or st).markdown(f"**{literal(section.sentence)}**", width="stretch")
-    charts = [(chart, f"{section.topic}-{at}", wide) for at, (chart, wide) in enumerate(charts_of(study, section))]
-    for chart, key, wide in charts:
-        if wide:
-            draw(chart, key)
-    if section.details:
-        bullets(section.details)
-    narrow = [(chart, key) for chart, key, wide in charts if not wide]
-    for start in range(0, len(narrow), 2):
-        for place, (chart, key) in zip(st.columns(2), narrow[start : start + 2], strict=False):
-            with place:
-                draw(chart, key)
 
 
 def segments(study: Study) -> None:
@@ -123,9 +109,3 @@ def unanswered(briefing: Briefing) -> None:
             with controls_row(f"unanswered-{topic}"):
                 st.warning(literal(f'"{QUESTIONS[topic]}" is not answered. {answer.why}'), icon=":material/warning:")
                 st.page_link(PAGES["Explore"], label="Go to Explore", width="content")
-
-
-def in_report(briefing: Briefing) -> None:
-    for section in briefing.sections:
-        st.subheader(section.question, anchor=False)
-        show_section(briefing.study, section)

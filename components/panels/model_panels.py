@@ -6,9 +6,9 @@ import streamlit as st
 
 from whatmatters.analysis.importance.assessment import Assessment, assessment
 from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.charts.model import box_range, importance_curve, score_curve
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.charts.leaf_charts import box_range, importance_curve, score_curve
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import number
 
@@ -54,7 +54,7 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
     ready = sorted(filter(None, map(assessment.ready, full)), key=lambda assessed: assessed.leaf)
     if not ready:
         return
-    footer = wording.footer(full[0])
+    footer = leads.footer(full[0])
     if len(ready) < len(stops):
         footer += f" · {len(ready)} of {len(stops)} leaf sizes so far"
     left, right = st.columns(2)
@@ -62,7 +62,7 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
         draw(score_curve(ready, stops, current, footer), "scores")
     with right:
         on_train = bool(st.session_state.get("curve_on_train"))
-        labels = Relabelling(study)
-        drawn = labels.names(ready[0].strongest(CURVE_COLUMNS, order))
-        chart = importance_curve([*map(labels.assessment, ready)], stops, current, drawn, on_train, footer)
+        called = Names(study)
+        drawn = called.labels(ready[0].strongest(CURVE_COLUMNS, order))
+        chart = importance_curve([*map(called.relabelled, ready)], stops, current, drawn, on_train, footer)
         draw(chart, "leaves", lambda: st.toggle("Training rows", key="curve_on_train", persist_state="session"))

@@ -8,7 +8,7 @@ import streamlit as st
 from whatmatters.analysis.metrics import METRICS
 from whatmatters.analysis.modelling.learners import LEARNERS
 from whatmatters.analysis.modelling.recipe import max_features
-from whatmatters.analysis.report.sampling import all_rows_label, sampling_sentence
+from whatmatters.analysis.report.wording.all_rows import all_rows_label, sampling_sentence
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import ALL_ROWS, DECLARED, limits
 from whatmatters.analysis.study.study import Study

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.exports.files import EXPORTS, export
+from whatmatters.analysis.report.render.files import EXPORTS, export
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import limits

@@ -1,57 +1,17 @@
-"""The Report page's sections: effects, what to fix, reasons, trust, comparing two, a second opinion and the numbers."""
+"""The Report page's own tools: comparing two, a second opinion, and what moved since a saved study."""
 
-import pandas as pd
 import streamlit as st
 
 from whatmatters.analysis.collinearity.families import families_in_use
-from whatmatters.analysis.report import tabulation, wording
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.charts.effects import effect_chart, priorities_chart
-from whatmatters.analysis.report.reasons import reason
-from whatmatters.analysis.text import count
+from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.verdicts.comparison import compare
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
 
 from ..session import state, waiting
-from ..widgets.chart_frame import draw
 from ..widgets.controls import key_of, set_widget
 from ..widgets.escaping import aside, bullets, literal, say
 from .family_editor import merge
-from .finding_list import finding_rows
-
-
-def effects(briefing: Briefing) -> None:
-    curves = briefing.curves
-    if not curves:
-        st.write("No driver has a tier, so there is no effect to show.")
-    for start in range(0, len(curves), 2):
-        for index, place in enumerate(st.columns(2)[: len(curves) - start], start):
-            with place:
-                draw(effect_chart(curves[index], briefing.footer), f"effect-{index}")
-    if weaker := len(briefing.curves_by_driver) - len(curves):
-        aside(f"For {count(weaker, 'weaker driver')}, raise Drivers to show under Edit.")
-
-
-def priorities(briefing: Briefing) -> None:
-    assert briefing.priorities is not None
-    draw(priorities_chart(briefing.priorities, briefing.footer), "priorities")
-
-
-def why_not(briefing: Briefing) -> None:
-    reasons = {briefing.name(v.name): why for v in briefing.verdicts.ranking if (why := reason(v, briefing.names))}
-    if not briefing.verdicts.has_skill:
-        say(briefing.skill_sentence)
-    elif reasons:
-        bullets([f"{name}: {why}" for name, why in reasons.items()])
-    else:
-        st.write("Every column that was used is a driver of its own.")
-
-
-def trust(briefing: Briefing) -> None:
-    bullets(briefing.trust)
-    if briefing.findings:
-        with st.container(key="card-all-findings", gap="xsmall"):
-            finding_rows(briefing.findings, "trust")
 
 
 def compare_two(briefing: Briefing) -> None:
@@ -93,22 +53,9 @@ def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
 
 def other_models(briefing: Briefing) -> None:
     opinions = waiting.need(second_opinion, briefing.study)
-    say(wording.opinion_sentence(opinions))
-    st.dataframe(tabulation.opinion_table(briefing, opinions), hide_index=True)
+    say(leads.opinion_sentence(opinions))
+    st.dataframe(leads.opinion_table(opinions, briefing.verdicts, briefing.names), hide_index=True)
     aside(f"{briefing.footer}. Each model is refitted on the same splits.")
-
-
-def numbers(briefing: Briefing) -> None:
-    _show(tabulation.ranking_table(briefing))
-    aside(tabulation.ranking_key(briefing))
-    if (members := tabulation.members_table(briefing)) is not None:
-        st.subheader("Members and options, each alone", anchor=False)
-        _show(members)
-
-
-def _show(table: pd.DataFrame) -> None:
-    formats = {name: st.column_config.NumberColumn(format=spec) for name, spec in tabulation.PRINTED.items()}
-    st.dataframe(tabulation.rounded(table), hide_index=True, column_config=formats, placeholder="")
 
 
 def since_saved(briefing: Briefing) -> None:

@@ -13,8 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from whatmatters.analysis.modelling.cost import preview_of
 from whatmatters.analysis.modelling.leaf_size import recommended_leaf
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.briefing import evidence
+from whatmatters.analysis.report.evidence import evidence
+from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.running.jobs import Job, Worker
 from whatmatters.analysis.study.study import Result, Study
 
@@ -47,7 +47,7 @@ class Shown(Generic[Value]):
 
     @property
     def footer(self) -> str:
-        return wording.footer(self.study, preview=self.preview)
+        return leads.footer(self.study, preview=self.preview)
 
 
 def worker() -> Worker:

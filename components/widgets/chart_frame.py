@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from whatmatters.analysis.report.charts.look import IN_THE_DARK, Chart
-from whatmatters.analysis.report.exports.numbers import csv_bytes
+from whatmatters.analysis.report.colours import IN_THE_DARK
+from whatmatters.analysis.report.render.chart_csv import csv_bytes
+from whatmatters.analysis.report.render.plot_frame import Chart
 from whatmatters.analysis.text import width_of
 
 from .. import STATIC

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from whatmatters.analysis.report.abridging import abridged
+from whatmatters.analysis.report.wording.abridging import abridged
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables.surveys.questions import items_first
 

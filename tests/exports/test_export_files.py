@@ -12,9 +12,9 @@ import pytest
 from export_briefings import FILE_NAME, no_skill, odd
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.report.exports import files
-from whatmatters.analysis.report.exports.files import EXPORTS, export, write_all
-from whatmatters.analysis.report.exports.numbers import csv_bytes
+from whatmatters.analysis.report.render import files
+from whatmatters.analysis.report.render.chart_csv import csv_bytes
+from whatmatters.analysis.report.render.files import EXPORTS, export, write_all
 from whatmatters.analysis.saved import load_study
 
 NAMES = ["report.pptx", "report.html", "report.xlsx", "reproduce.py", "study.json"]
@@ -95,7 +95,7 @@ def test_the_study_opens_again():
 
 
 def test_the_heavy_libraries_load_late():
-    code = "import sys, whatmatters.analysis.reporting.exports.files\n"
+    code = "import sys, whatmatters.analysis.report.render.files\n"
     code += "print({'pptx', 'xlsxwriter', 'jinja2'} & set(sys.modules))"
     found = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert found.stdout.strip() == "set()"

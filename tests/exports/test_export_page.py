@@ -11,10 +11,10 @@ from planted import drivers_table, study_of
 from plotly.graph_objects import Figure
 
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.charts.look import IN_THE_DARK, PALE_GREY
-from whatmatters.analysis.report.exports.characters import printable
-from whatmatters.analysis.report.exports.files import export
-from whatmatters.analysis.report.tabulation import settings_text
+from whatmatters.analysis.report.colours import IN_THE_DARK, PALE_GREY
+from whatmatters.analysis.report.render.characters import printable
+from whatmatters.analysis.report.render.files import export
+from whatmatters.analysis.report.sections.settings_used import settings_text
 
 
 class Page(HTMLParser):

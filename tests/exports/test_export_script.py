@@ -6,7 +6,7 @@ import pytest
 from export_briefings import TITLE, odd, odd_file
 
 from whatmatters import analysis
-from whatmatters.analysis.report.exports.files import export
+from whatmatters.analysis.report.render.files import export
 
 
 @pytest.fixture

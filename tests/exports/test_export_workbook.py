@@ -7,9 +7,9 @@ import pytest
 from export_briefings import ALL, FORMULA, JAPANESE, LEVELS, QUOTES, TAG, odd, survey, survey_table
 
 from whatmatters.analysis.collinearity.association import association
-from whatmatters.analysis.report.exports.characters import printable
-from whatmatters.analysis.report.exports.files import export
-from whatmatters.analysis.report.tabulation import settings_table
+from whatmatters.analysis.report.render.characters import printable
+from whatmatters.analysis.report.render.files import export
+from whatmatters.analysis.report.sections.settings_used import settings_table
 
 
 @cache

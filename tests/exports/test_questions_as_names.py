@@ -9,8 +9,9 @@ from page_driving import open_app as open_app
 
 from whatmatters.analysis.explore.segments import suggested_columns
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.names import Names
-from whatmatters.analysis.report.relabelling import Relabelling
+from whatmatters.analysis.report.render.point_labels import sides_of
+from whatmatters.analysis.report.sections.fix_first import fix_first
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.starting import first_study
 from whatmatters.analysis.study.study import Study
@@ -57,7 +58,7 @@ def test_only_an_instruction_is_dropped_and_names_stay_distinct():
     frame = survey_table().iloc[:, :6].set_axis(columns, axis=1)
     study = Study(table_from_frame(frame), Settings(target="y", display_names={"a": "Size (cm)"}))
     assert [Names(study, ()).full(name) for name in columns[:3]] == ["Price (check in)?", "Used?", "Size (cm)"]
-    assert len(set(Relabelling(study).names(columns))) == len(columns)
+    assert len(set(Names(study).labels(columns))) == len(columns)
 
 
 def test_who_people_are_is_suggested_before_what_they_think():
@@ -66,7 +67,7 @@ def test_who_people_are_is_suggested_before_what_they_think():
 
 
 def test_every_item_on_the_fix_first_chart_is_named():
-    assert None not in survey().priorities.sides()
+    assert None not in sides_of(fix_first(survey()).figures[0])
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_what_to_fix_first_is_a_tab_for_a_survey_only(tab, open_app):
 
 
 def test_present_shows_every_driver():
-    slides = [chart for chart in presentation._charts(crowded()) if chart.name == "tiers"]
+    slides = [chart for chart in presentation.slides_of(crowded()) if getattr(chart, "name", "") == "tiers"]
     drawn = [value for chart in slides for value in chart.spec["data"][0]["x"]]
     assert drawn[:30] == [verdict.share for verdict in crowded().shown]
 

@@ -1,1 +1,1 @@
-"""Plotly figures. Each stands alone when cropped: a finding as its title, a named axis and a footer."""
+"""The charts of the working pages."""

@@ -1,1 +1,0 @@
-"""The follow-up answers as sentences, charts, slides, tables and JSON."""

@@ -1,0 +1,1 @@
+"""The outputs. Each draws blocks, and knows no section by name."""

@@ -1,0 +1,49 @@
+"""The sections of a report, in order, and the outputs that have each."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from ..blocks import EVERYWHERE, Json, Output, Outputs, Section
+from ..briefing import Briefing
+from .all_numbers import all_numbers
+from .family_members import family_members
+from .fix_first import fix_first
+from .further import QUESTIONS, further_question
+from .ranking import the_answer
+from .related import related_columns
+from .settings_used import how_it_was_read, settings_used
+from .train_and_test import train_and_test
+from .trust import trust
+from .which_way import which_way
+from .why_not import why_not
+
+# The first is the answer. A section is built only for its outputs, and is None where it has nothing to say.
+SECTIONS: list[tuple[Callable[[Briefing], Section | None], Outputs]] = [
+    (the_answer, EVERYWHERE),
+    (fix_first, EVERYWHERE),
+    (which_way, EVERYWHERE),
+    *((partial(further_question, topic), EVERYWHERE) for topic in QUESTIONS),
+    (why_not, ("page", "html", "terminal")),
+    (trust, EVERYWHERE),
+    (train_and_test, ("deck", "html")),
+    (family_members, ("deck", "workbook", "terminal")),
+    (related_columns, ("deck", "html", "workbook")),
+    (all_numbers, ("page", "html")),
+    (how_it_was_read, ("terminal",)),
+    (settings_used, ("deck", "html", "workbook", "json")),
+]
+
+
+def sections_of(briefing: Briefing, output: Output) -> list[Section]:
+    built = (section for build, outputs in SECTIONS if output in outputs and (section := build(briefing)))
+    footer, shown = briefing.footer, (section.shown_in(output, briefing.names.fill) for section in built)
+    return [replace(s, footer=s.footer or footer) for s in shown if s.lead or s.blocks or output == "json"]
+
+
+def json_of(briefing: Briefing) -> Json:
+    """Where two sections give an object under one key, the objects are joined."""
+    found: Json = {}
+    for section in sections_of(briefing, "json"):
+        found |= {key: found[key] | value if key in found else value for key, value in section.json.items()}
+    return found

@@ -1,0 +1,52 @@
+"""From the answer to a further question to its section."""
+
+from dataclasses import replace
+
+from ...explore.change import Change
+from ...explore.enough import ShortList
+from ...explore.interactions import Interactions
+from ...explore.questions import Answer, Topic, Unanswered
+from ...explore.segments import Segments
+from ...study.study import Study
+from ...text import shorten
+from ..blocks import Section
+from ..briefing import Briefing
+from ..wording.leads import leafless_footer
+from ..wording.names import Names
+from .by_segment import segments_section
+from .short_list import enough_section
+from .together import pairs_section
+from .what_changed import change_section
+
+QUESTIONS: dict[Topic, str] = {
+    "segments": "Is it the same for everyone?",
+    "interactions": "What works together?",
+    "short_list": "Which few are enough?",
+    "change": "What changed?",
+}
+
+
+def further_question(topic: Topic, briefing: Briefing) -> Section | None:
+    answer = briefing.answers.get(topic)
+    return None if answer is None else section_of(briefing.study, topic, answer, briefing.names)
+
+
+def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Section:
+    title, key = QUESTIONS[topic], "enough" if topic == "short_list" else topic
+    match answer:
+        case Segments():
+            section = segments_section(title, answer, names)
+        case Interactions():
+            section = pairs_section(title, answer, names)
+        case ShortList():
+            section = enough_section(title, answer, names)
+        case Change():
+            section = change_section(title, answer, names)
+        case Unanswered():
+            section = Section(title, f"Not answered. {answer.why}", json={key: None})
+    # A change is of other rows than the study's, and its own sentences count them.
+    rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
+    footer = rowless if topic == "change" else leafless_footer(study)
+    return replace(
+        section, json={**section.json, "answers": {key: section.lead}}, footer=footer, tab="Further questions"
+    )

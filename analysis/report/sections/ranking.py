@@ -1,0 +1,185 @@
+"""The answer: the headline, and each driver's share and tier."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...study.dataset import dataset
+from ...study.prepared import rows_seen
+from ...study.settings import joined_name
+from ...text import count, listing, number, one_format, percent
+from ...verdicts.tiers import TIER_LABELS, Verdict, Verdicts
+from ..blocks import Bars, Json, Mark, Panel, Row, Section, Text, Whole
+from ..briefing import Briefing
+from ..colours import TIER_COLOURS
+from ..wording.caveats import TIER_RULE
+from ..wording.reasons import NOT_MEASURED, UNMEASURED, own_part, reason
+from .all_numbers import narrow_grid, ranking_grid
+from .which_way import effect_entry
+
+DETAIL = 46
+SKILL = "Skill on unseen rows: {} ({} to {}). A constant guess scores 0, and a perfect model 1."
+OWN_KEY = "Its own: how much of what it tells no other column could."
+
+
+def the_answer(briefing: Briefing) -> Section:
+    judged, bars = briefing.verdicts, ranking_bars(briefing, briefing.shown)
+    blocks = [
+        replace(bars, only=("page", "present", "html")),
+        _for_a_reviewer(briefing, bars),
+        Text(briefing.skill_sentence, only=("workbook", "terminal")),
+        Text(SKILL.format(*map(number, (judged.skill, judged.skill_low, judged.skill_high))), only=("terminal",)),
+        *(Text(each.message, each, only=("workbook",)) for each in briefing.warnings),
+        *(Text(sentence, quiet=True, only=("page",)) for sentence in briefing.basis),
+        narrow_grid(briefing),
+        replace(ranking_grid(briefing), only=("workbook",)),
+    ]
+    return Section("The answer", briefing.headline, blocks, _json(briefing))
+
+
+def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
+    """A row for each of `shown`. The rest share rows: other drivers, stand-ins, No evidence and the unmeasured."""
+    judged, by_share, drawn = briefing.verdicts, briefing.by_share, {verdict.name for verdict in shown}
+    rest = [verdict for verdict in judged.ranking if verdict.name not in drawn]
+    groups = (
+        ("Others", "more driver", [v for v in rest if v.tier != "none" and not v.stands_in_for]),
+        ("Stand-ins", "stand-in", [v for v in rest if v.stands_in_for]),
+        (TIER_LABELS["none"], "column", [v for v in rest if v.tier == "none" and v.measured]),
+        (NOT_MEASURED, "column", [v for v in rest if not v.measured]),
+    )
+    parts = [*([verdict] for verdict in shown), *(group for *_, group in groups if group)]
+    bars = [*(_own_bar(briefing, v) for v in shown), *(_shared_bar(briefing, *each) for each in groups if each[2])]
+    rows, marks = zip(*bars, strict=True)
+    if by_share:
+        percents = _percents(judged)
+        figures = [f"{total}%" if (total := sum(percents[v.name] for v in part)) else "<1%" for part in parts]
+    else:
+        written = one_format(mark.end for mark in marks)
+        figures = [written(mark.end) * (at < len(shown)) for at, mark in enumerate(marks)]
+    figured = [r._replace(figures=(text * (r.group != NOT_MEASURED),)) for r, text in zip(rows, figures, strict=True)]
+    return Bars(
+        "tiers", _tally(briefing), briefing.tier_key, ranking_grid(briefing).table, figured, [Panel(list(marks))],
+        "Share of what is explained" if by_share else briefing.importance_axis, by_share, ("Share" * by_share,),
+        whole=Whole(judged.skill, *briefing.explained) if by_share else None,
+    )  # fmt: skip
+
+
+def _for_a_reviewer(briefing: Briefing, bars: Bars) -> Bars:
+    """With the rule for the tiers, and each driver's own part."""
+    if not briefing.leading:
+        return replace(bars, key=f"{briefing.skill_sentence} {bars.key}", only=("deck",))
+    own = ["" if (part := own_part(verdict)) is None else f"{part:.0%}" for verdict in briefing.shown]
+    rows = [row._replace(figures=(*row.figures, "".join(own[at : at + 1]))) for at, row in enumerate(bars.rows)]
+    key = f"{TIER_RULE} {OWN_KEY} {bars.key}"
+    return replace(bars, rows=rows, headings=(*bars.headings, "Its own"), key=key, only=("deck",))
+
+
+def _tally(briefing: Briefing) -> str:
+    tiers = [verdict.tier for verdict in briefing.leading]
+    if not tiers:
+        return f"No driver of {briefing.target} can be told from noise"
+    sizes = listing([f"{tiers.count(tier)} {name}" for tier, name in TIER_LABELS.items() if tier in tiers])
+    stand_ins = sum(bool(verdict.stands_in_for) for verdict in briefing.verdicts.ranking)
+    also = f", plus {count(stand_ins, 'stand-in')}" * bool(stand_ins)
+    return f"{count(len(tiers), 'driver')} of {briefing.names.target}: {sizes}{also}"
+
+
+def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
+    name, group = briefing.names.short(v.name), TIER_LABELS[v.tier] if v.measured else NOT_MEASURED
+    shares, scores = (v.share, v.share_low, v.share_high), (v.importance, v.low, v.high)
+    if (own := own_part(v)) is None:
+        hover = "{}: {} ({} to {})".format(name, *map(number, scores))
+    else:
+        hover = "{}: a share of {} ({} to {}).".format(name, *map(percent, shares))
+        hover += f" Of what it tells, {own:.0%} is its own."
+    sizes, colour = shares if briefing.by_share else scores, TIER_COLOURS[v.tier]
+    mark = Mark(*sizes, "unstable" * v.unstable, colour, hollow=bool(v.stands_in_for), hover=hover)
+    return Row(name, detail=detail_of(briefing, v), group=group), mark
+
+
+def _shared_bar(briefing: Briefing, heading: str, noun: str, group: list[Verdict]) -> tuple[Row, Mark]:
+    """It has no interval."""
+    first, names, value = group[0], briefing.names, sum(v.share for v in group) if briefing.by_share else 0.0
+    listed = [names.short(name, 30) for v in group for name in (v.columns if first.tier == "none" else [v.name])]
+    row = Row(count(len(listed), noun), (), fitted_listing(listed, DETAIL), heading)
+    if len(group) == 1:
+        row = Row(names.short(first.name), (), detail_of(briefing, first) * bool(first.stands_in_for), heading)
+    colour, hover = TIER_COLOURS["none" if first.tier == "none" else "low"], f"{heading}: {row.detail or row.name}"
+    return row, Mark(value, value, value, "", colour, hollow=bool(first.stands_in_for), hover=hover)
+
+
+def detail_of(briefing: Briefing, verdict: Verdict) -> str:
+    """Whom it stands in for. Else a family's members, strongest first, unless its name already lists them."""
+    names = briefing.names
+    if followed := [names.short(name, 30) for name in verdict.stands_in_for]:
+        return f"stands in for {fitted_listing(followed, 32)}"
+    if len(verdict.columns) == 1 or names.short(verdict.name) == joined_name(map(names.short, verdict.columns)):
+        return ""
+    return fitted_listing([names.short(column, 24) for column in briefing.verdicts.strongest_members(verdict)], DETAIL)
+
+
+def fitted_listing(names: list[str], room: int, most: int = 12) -> str:
+    """As many names as fit."""
+    lines = (listing(names, shown) for shown in range(min(len(names), most), 1, -1))
+    return next(
+        (line for line in lines if len(line) <= room), names[0] + f" and {len(names) - 1} more" * bool(names[1:])
+    )
+
+
+def _percents(judged: Verdicts) -> dict[str, int]:
+    """Whole percents that sum to 100, the same on every chart. No evidence is rounded as one, under its first name."""
+    tiered, others = judged.in_tier("high", "medium", "low"), judged.in_tier("none")
+    exact = 100 * np.array([*(v.share for v in tiered), sum(v.share for v in others)])
+    whole = np.floor(exact).astype(int)
+    whole[np.argsort(whole - exact, kind="stable")[: round(exact.sum()) - whole.sum()]] += 1
+    first = [verdict.name for verdict in (*tiered, *(v for v in others if v.measured))]
+    return defaultdict(int, zip(first, whole.tolist(), strict=False))
+
+
+def _json(briefing: Briefing) -> Json:
+    study, judged, data = briefing.study, briefing.verdicts, dataset(briefing.study)
+    rows, notes = rows_seen(study), {note.family.name: note.why for note in briefing.evidence.families}
+    ranking = [
+        {
+            **verdict_entry(verdict),
+            "note": notes.get(verdict.name) if verdict.measured else UNMEASURED,
+            "reason": reason(verdict, briefing.names) or None,
+            "members": [_member_entry(member) for member in judged.members_of(verdict)],
+            "effect": effect_entry(briefing, verdict.name),
+        }
+        for verdict in judged.ranking
+    ]
+    return {
+        "target": study.settings.target,
+        "task": data.outcome.task,
+        "model": study.settings.to_dict()["model"],
+        "target_scale": data.outcome.scale,
+        "rows": rows,
+        "sampled_from": data.available_rows if rows < data.available_rows else None,
+        "metric": data.skill_metric.key,
+        "skill": {"value": judged.skill, "low": judged.skill_low, "high": judged.skill_high},
+        "skill_ahead": judged.skill_ahead,
+        "headline": briefing.headline,
+        "min_samples_leaf": judged.leaf,
+        "excluded": dict(data.excluded),
+        "ranking": ranking,
+    }
+
+
+def _member_entry(verdict: Verdict) -> Json:
+    figures = {key: getattr(verdict, key) for key in ("importance", "low", "high", "tier", "held", "measured")}
+    return {"name": verdict.name, "columns": list(verdict.columns), **figures, "unstable": verdict.unstable}
+
+
+def verdict_entry(verdict: Verdict) -> Json:
+    return {
+        **_member_entry(verdict),
+        **{key: getattr(verdict, key) for key in ("share", "share_low", "share_high")},
+        "own": verdict.own._asdict(),
+        "stands_in_for": list(verdict.stands_in_for),
+        "why_not": verdict.why_not,
+        "carried_by": list(verdict.carried_by),
+        "at_most": verdict.at_most if verdict.why_not else None,
+    }

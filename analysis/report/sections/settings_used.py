@@ -1,0 +1,75 @@
+"""The settings behind the results, and how the file was read."""
+
+import json
+from dataclasses import asdict
+
+import pandas as pd
+
+from ...modelling.learners import learner_of
+from ...modelling.recipe import max_features
+from ...study.dataset import dataset
+from ...study.prepared import REFITS, rows_seen
+from ...study.splits import describe_split
+from ..blocks import Grid, Section, Text
+from ..briefing import Briefing
+
+HEADER = ["Setting", "Value"]
+KEY = "To rerun this study, export its Python script or its study.json, which hold every setting."
+
+
+def settings_used(briefing: Briefing) -> Section:
+    """The workbook has them in words first, then as `analyze` and `read_table` take them."""
+    settings = briefing.study.settings.to_dict()
+    exact = [
+        (f"{call}: {name}", value if isinstance(value, str | float | int) else json.dumps(value, ensure_ascii=False))
+        for call, values in (("analyze", settings), ("read_table", asdict(briefing.study.table.requested)))
+        for name, value in values.items()
+        if value is not None
+    ]
+    words = pd.DataFrame(settings_text(briefing), columns=HEADER, dtype=object)
+    blocks = [
+        Grid("Settings", words, title="The settings behind these results", key=KEY, only=("deck", "html")),
+        Grid(
+            "Settings",
+            pd.DataFrame([*settings_table(briefing), *exact], columns=HEADER, dtype=object),
+            only=("workbook",),
+        ),
+    ]
+    return Section("Settings", "", blocks, {"settings": settings}, appendix=True)
+
+
+def how_it_was_read(briefing: Briefing) -> Section:
+    left_out = [f"Left out: {name} ({why})." for name, why in dataset(briefing.study).excluded.items()]
+    return Section("How the file was read", "", [*map(Text, [*briefing.study.table.notes, *left_out])], appendix=True)
+
+
+def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
+    study = briefing.study
+    settings, data, learner = study.settings, dataset(study), learner_of(study.settings.model)
+    forest: list[tuple[str, str | float]] = [
+        ("Leaf size" if settings.min_samples_leaf else "Leaf size (recommended)", briefing.verdicts.leaf),
+        ("Trees", settings.trees),
+        ("max_features", max_features(settings, data.outcome)),
+    ]
+    families = "chosen by hand" if settings.families is not None else f"suggested at {settings.family_threshold:g}"
+    return [
+        ("Table", study.table.name),
+        ("Rows used", rows_seen(study)),
+        ("Rows in the table", len(study.table.frame)),
+        ("Target", settings.target),
+        ("Task", data.outcome.task + ", on a log scale" * (data.outcome.scale == "log")),
+        *([("Weights", settings.weight_by)] if settings.weight_by is not None else []),
+        ("Split", describe_split(settings)),
+        ("Model", learner.label),
+        *forest[: 3 if learner.leaf_from else int(learner.has_leaves)],
+        ("Refits", REFITS),
+        ("Importance metric", data.skill_metric.label),
+        ("Tiers set by", "share" if settings.size_by == "share" else "importance"),
+        ("Families", families),
+        ("Seed", settings.seed),
+        ("Data fingerprint", study.table.fingerprint[:16]),
+    ]
+
+
+def settings_text(briefing: Briefing) -> list[tuple[str, str]]:
+    return [(name, f"{value:,}" if name.startswith("Rows") else str(value)) for name, value in settings_table(briefing)]

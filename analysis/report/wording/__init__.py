@@ -1,0 +1,1 @@
+"""Names and sentences. Nothing here knows of an output."""

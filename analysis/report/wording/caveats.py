@@ -1,0 +1,81 @@
+"""How far to trust the answer, in sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ...checks.finding import Finding
+from ...study.dataset import dataset
+from ...study.study import Study
+from ...text import percent, verb
+from ...verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, Verdicts
+from .names import Names
+
+NOT_CAUSE = "Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it."
+NO_EVIDENCE = '"No evidence" is not "no effect": these data could not tell the column from noise.'
+TIER_RULE = (
+    f"High is at least {percent(HIGH_SHARE)} of the strongest driver, and Medium at least {MEDIUM_SHARE:.0%}. "
+    "No evidence means that the model does not clearly get worse when the column is shuffled."
+)
+BY_TIME = {
+    "blocks": "The model is tested on whole stretches of time that it has not seen, from all over the period.",
+    "forward": "The model is tested on the latest rows. A forest cannot follow a trend beyond what it has seen, so "
+    "the tiers leave out steady growth or decline.",
+}
+
+
+def skill_sentence(study: Study, judged: Verdicts, names: Names) -> str:
+    if not judged.has_skill:
+        return "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
+    target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
+    span = f"{explained(judged.skill_low)} to {explained(judged.skill_high)}"
+    return f"These columns explain {explained(judged.skill)} ({span}) of the variation in {target}, on unseen rows."
+
+
+def explained(skill: float) -> str:
+    """Never all or nothing by rounding alone."""
+    return f"{skill:.1%}" if 0 < skill < 0.01 or 0.99 < skill < 0.9995 else f"{skill:.0%}"
+
+
+def time_sentences(study: Study, judged: Verdicts) -> list[str]:
+    if study.settings.time_by is None:
+        return []
+    sentence, ahead = BY_TIME[study.settings.time_split], judged.skill_ahead
+    if study.settings.time_split == "blocks" and ahead is not None:
+        result = f"explains {explained(ahead)} of" if ahead > 0 else "does no better than a constant guess on"
+        sentence += f" Fitted on earlier rows only, it {result} the latest ones."
+    return [sentence]
+
+
+def basis_sentences(study: Study, names: Names) -> list[str]:
+    """One line for each way in which the rows or the target were not taken as they came."""
+    settings, lines = study.settings, []
+    if dataset(study).outcome.scale == "log":
+        lines.append(f"Shares are for {names.target} on a log scale, where ratios count. Its averages are plain ones.")
+    if settings.weight_by is not None:
+        lines.append(f"Rows are weighted by {names.said(settings.weight_by, 48)}, in shares and in averages.")
+    return lines
+
+
+def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
+    strong = judged.in_tier("high", "medium")
+    if shaky := [verdict.name for verdict in strong if verdict.unstable]:
+        return [f"Unstable: {names.listed(shaky)} changed tier in over a fifth of the reruns on other rows."]
+    if not strong:
+        return []
+    held = min(verdict.held for verdict in strong)
+    share = "every rerun" if held == 1 else f"at least {percent(held)} of the reruns"
+    return [f"Each High and Medium tier held in {share} on other rows."]
+
+
+def left_out_sentences(study: Study, judged: Verdicts, findings: Sequence[Finding], names: Names) -> list[str]:
+    """One for each reason, unless a finding or the line on weights already gives it."""
+    said = {name for finding in findings if finding.code == "identifier" for name in finding.columns}
+    by_reason = defaultdict(list)
+    for name, why in dataset(study).excluded.items():
+        if name not in said and name != study.settings.weight_by:
+            by_reason[why].append(name)
+    lines = [f"Left out: {names.listed(columns, 6)} ({why})." for why, columns in by_reason.items()]
+    if unmeasured := [verdict.name for verdict in judged.ranking if not verdict.measured]:
+        are = verb(unmeasured, "it is", "they are")
+        lines.append(f"{names.listed(unmeasured)} cannot be measured: in held-out rows {are} constant or out of range.")
+    return lines

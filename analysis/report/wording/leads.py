@@ -1,0 +1,276 @@
+"""The sentences that title the working charts and lead their pages, each built from the results."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import pandas as pd
+
+from ...collinearity.association import Association
+from ...collinearity.dependence import Dependence
+from ...importance.assessment import AGREE, PARTLY_AGREE, Assessment
+from ...importance.drop_column import ScoreChange
+from ...importance.noisy_copy import NoisyCopy
+from ...metrics import Metric
+from ...modelling.learners import RANDOM_FORESTS, learner_of
+from ...study.dataset import dataset
+from ...study.prepared import REFITS, prepared, rows_seen
+from ...study.settings import RELATED, Family
+from ...study.splits import describe_split
+from ...study.study import Study
+from ...text import count, listing, number, one_format, percent, shorten, verb
+from ...verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe
+from ...verdicts.tiers import TIER_LABELS, Verdicts
+from .abridging import abridged
+from .names import Names, quoted_if_question
+
+
+def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
+    """What a cropped chart still has to say: the table, its rows and the model. `refits` is for the Report's charts."""
+    data, settings = dataset(study), study.settings
+    parts = [shorten(study.table.name, 40), rows_used(study, refits), f"target {Names(study, ()).target_spelled_out}"]
+    if preview:
+        parts[1] = f"PREVIEW from {len(data.rows):,} of {data.available_rows:,} rows, {settings.trees} trees"
+    if data.outcome.scale == "log":
+        parts[-1] += " (log scale)"
+    elif data.outcome.unit != 1:
+        parts[-1] += f" (in units of {data.outcome.unit:g})"
+    learner = learner_of(settings.model)
+    if settings.model not in RANDOM_FORESTS:
+        parts.append(learner.label.lower() if isinstance(settings.model, str) else learner.label)
+    if (leaf := leaf or settings.min_samples_leaf) and learner.has_leaves:
+        parts.append(f"leaf size {leaf}")
+    if settings.weight_by:
+        parts.append(f"weights {shorten(settings.weight_by, 24)}")
+    if settings.group_by or settings.time_by:
+        parts.append(shorten(describe_split(settings), 48))
+    return " · ".join(parts)
+
+
+def rows_used(study: Study, refits: bool) -> str:
+    ready = prepared(study)
+    used, available = ready.sampler.size, ready.data.available_rows
+    if refits and ready.sampler.samples:
+        return f"{rows_seen(study):,} of {available:,} rows, in {REFITS} samples of {used:,}"
+    return f"a sample of {used:,} of {available:,} rows" if used < available else count(used, "row")
+
+
+def leafless_footer(study: Study) -> str:
+    """For a chart in which the study's forest plays no part."""
+    return footer(study.changed(min_samples_leaf=None))
+
+
+def association_footer(study: Study, related: Association) -> str:
+    return f"{leafless_footer(study)} · measured on {count(related.rows, 'training row')}"
+
+
+def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
+    """For a footer, after a full stop."""
+    return f" The {drawn:,} {which} of {total:,} columns." if drawn < total else ""
+
+
+def _short(names: Iterable[Hashable]) -> dict[Hashable, str]:
+    """As a title says them. The chart's footer gives any stem that they lose."""
+    return {name: quoted_if_question(short) for name, short in abridged(map(str, names)).short.items()}
+
+
+def importance_axis(metric: Metric) -> str:
+    return f"{'Rise' if metric.is_loss else 'Drop'} in {metric.label} when shuffled"
+
+
+def table_lead(study: Study) -> str:
+    data, target = dataset(study), shorten(study.settings.target)
+    kind = f"one of {len(data.outcome.classes)} classes" if data.outcome.classes else "a number"
+    left_out = f", with {len(data.excluded):,} left out" if data.excluded else ""
+    columns = count(len(data.real_columns), "column")
+    return f"{count(len(data.rows), 'row')} and {columns} will be used to explain {target} ({kind}){left_out}."
+
+
+def agreement_title(assessed: Assessment) -> str:
+    agreement, start = assessed.agreement, f"At leaf {assessed.leaf}, "
+    if agreement is None:
+        return f"{start}no column changes the {assessed.metric.label}"
+    state = "agree" if agreement >= AGREE else "partly agree" if agreement >= PARTLY_AGREE else "disagree"
+    return f"{start}train and test importances {state} ({percent(agreement)} overlap)"
+
+
+def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) -> str:
+    agreement = assessed.agreement
+    if agreement is None:
+        return "Shuffling changes nothing here. Try a smaller leaf, or another metric."
+    if assessed.test_skill <= 0:
+        return "The forest does no better than a constant guess on test rows, so these importances mean little."
+    if agreement >= AGREE:
+        return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
+    if by_time and assessed.probe_share < 0.1:
+        return "The test rows are from other times, so change over time shows as a gap that no leaf size may close."
+    if recommended and assessed.leaf >= recommended:
+        return "Some gap remains at this leaf size, which is large enough. The Report relies on held-out rows only."
+    if assessed.probe_share >= 0.1:
+        return "Even a random probe looks important in training: the forest is memorising. Raise the leaf size."
+    return "The forest leans on patterns that do not carry over to test rows. Raise the leaf size until they match."
+
+
+def score_curve_title(stops: Sequence[Assessment]) -> str:
+    first, last = stops[0], stops[-1]
+    gaps = [number(abs(stop.train_score - stop.test_score)) for stop in (first, last)]
+    if first is last:
+        return f"Train and test {first.metric.label} differ by {gaps[0]} at leaf {first.leaf}"
+    return f"The gap between train and test goes from {gaps[0]} at leaf {first.leaf} to {gaps[1]} at leaf {last.leaf}"
+
+
+def importance_curve_title(means: pd.DataFrame, side: str) -> str:
+    leaders = [_short(means.index)[name] for name in dict.fromkeys(means.loc[:, means.max() > 0].idxmax())]
+    rows = "training rows" if side == "train" else "test rows"
+    if not leaders:
+        return f"No column matters on {rows} at the leaf sizes shown"
+    if len(leaders) == 1:
+        until = "" if (means.max() > 0).all() else ", until no column matters"
+        return f"On {rows}, {leaders[0]} stays first as the leaves grow{until}"
+    return f"On {rows}, first place moves between {listing(leaders, 3)} as leaves grow"
+
+
+def methods_title(table: pd.DataFrame) -> str:
+    if table[PERMUTATION].max() <= 0:
+        return "No column matters on the test rows"
+    leaders = {method: _short(table.index)[table[method].idxmax()] for method in table}
+    if len(set(leaders.values())) == 1:
+        return f"{leaders[PERMUTATION]} comes first by {'all three' if len(leaders) == 3 else 'both'} methods"
+    other = IMPURITY if leaders[IMPURITY] != leaders[PERMUTATION] else DROP_COLUMN
+    return f"Permutation puts {leaders[PERMUTATION]} first; {other.lower()} prefers {leaders[other]}"
+
+
+def methods_lead(table: pd.DataFrame, probes: Sequence[str]) -> str:
+    fooled = int(below_probe(table, probes)[IMPURITY].sum())
+    if fooled:
+        return (
+            f"Impurity, the forest's default, ranks a random probe above {count(fooled, 'real column')}. "
+            "Trust permutation, and check its order against drop-column."
+        )
+    top = [_short(table.index)[name] for name in table[PERMUTATION].nlargest(3).loc[lambda values: values > 0].index]
+    if not top:
+        return "Shuffling a column never lowers the test score."
+    return f"On test rows, shuffling {listing(top)} costs the most. The methods' sizes differ; compare their order."
+
+
+def negative_note(table: pd.DataFrame) -> str | None:
+    short = _short(table.index)
+    negative = [short[name] for name in table.index[table.min(axis=1) <= -0.0005]]
+    if not negative:
+        return None
+    return (
+        f"{listing(negative)} {verb(negative, 'has', 'have')} a negative value: the test score was a little better "
+        "without the column. That is luck or overfitting, so read it as zero, not as an opposite effect."
+    )
+
+
+def ranks_title(places: pd.DataFrame) -> str:
+    moves = (places[PERMUTATION] - places[IMPURITY]).abs()
+    if not moves.max():
+        return "Impurity and permutation give the same order"
+    name = moves.idxmax()
+    start, end = places.at[name, IMPURITY], places.at[name, PERMUTATION]
+    return f"{_short(places.index)[name]} moves most: rank {start} by impurity, {end} by permutation"
+
+
+def association_title(related: Association) -> str:
+    if len(related.matrix) < 2:
+        return "With one column there is no pair to compare"
+    first, second, value, _ = related.pairs(1).iloc[0]
+    short = _short(related.matrix.index)
+    return f"{short[first]} and {short[second]} are the closest pair ({value:.2f})".replace("(-", "(−")
+
+
+def pair_list(related: Association, most: int) -> pd.DataFrame:
+    pairs = related.pairs(most)
+    short = abridged(related.matrix.index).short
+    names = [f"{short[a]} · {short[b]}" for a, b in zip(pairs["column"], pairs["other"], strict=True)]
+    return pd.DataFrame({"Value": pairs["association"], "Pair": names, "Measure": pairs["measure"]})
+
+
+def association_lead(related: Association) -> str:
+    strong = int((related.matrix.abs().to_numpy() >= RELATED).sum() - len(related.matrix)) // 2
+    if not strong:
+        return f"No pair of columns is associated at {RELATED} or more, so none is a close stand-in for another."
+    return (
+        f"{count(strong, 'pair')} of columns {'is' if strong == 1 else 'are'} associated at {RELATED} or more. "
+        "Such columns stand in for each other, so each looks weaker alone."
+    )
+
+
+def dependence_title(found: Dependence) -> str:
+    name, skill = found.skill.index[0], found.skill.iloc[0]
+    among = " shown" * (len(found.skill) < found.by.shape[1])
+    if skill < 0.1:
+        return f"No column{among} can be predicted well from the others"
+    short = _short([*found.skill.index, *found.by.columns])
+    return (
+        f"{short[name]} is the most predictable{among} ({skill:.2f}), chiefly from {short[found.by.loc[name].idxmax()]}"
+    )
+
+
+def copy_title(copied: NoisyCopy) -> str:
+    name = shorten(copied.column, 24)
+    if copied.before < 0.0005:
+        return f"{name} has no importance to share with a copy"
+    return f"Beside its copy, {name} shows {percent(max(copied.original, 0) / copied.before)} of the importance it had"
+
+
+def suggestion_title(families: Sequence[Family], threshold: float) -> str:
+    if not families:
+        return f"No family forms at association {threshold:.2f}"
+    return (
+        f"{count(len(families), 'family', 'families')} {verb(families, 'forms', 'form')} at association {threshold:.2f}"
+    )
+
+
+def families_lead(families: Sequence[Family], suggested: bool) -> str:
+    if not families:
+        return "There are no families, so every column is judged alone. Lower the threshold, or make one yourself."
+    columns = sum(len(family.columns) for family in families)
+    what = count(len(families), f"{'suggested ' * suggested}family", f"{'suggested ' * suggested}families")
+    return f"{count(columns, 'column')} are grouped into {what}. The Report judges each family as one."
+
+
+def families_title(importance: pd.DataFrame) -> str:
+    is_family = importance["column"].isna()
+    family, _, whole = importance.loc[importance["importance"][is_family].idxmax()]
+    alone = importance["importance"][~is_family & (importance["family"] == family)].max()
+    return f"{shorten(family, 28)} scores {number(whole)} as one; its best member alone, {number(alone)}"
+
+
+def score_change_sentence(change: ScoreChange, columns: Sequence[str], metric: Metric) -> str:
+    outcome = (
+        "no change"
+        if abs(change.loss) < 0.0005
+        else f"{number(abs(change.loss))} {'worse' if change.loss > 0 else 'better'}"
+    )
+    return (
+        f"Without {listing([shorten(name, 24) for name in columns])}, test {metric.label} goes from "
+        f"{number(change.before)} to {number(change.after)}: {outcome}."
+    )
+
+
+def opinion_sentence(opinions: dict[str, Verdicts]) -> str:
+    forest, *_ = opinions.values()
+    high = {verdict.name for verdict in forest.in_tier("high")}
+    if not high:
+        skilled = [model.lower() for model, judged in opinions.items() if judged.has_skill]
+        return f"Clearly better than a constant guess: {listing(skilled) or 'none of the models'}."
+    differing = [
+        model.lower() for model, judged in opinions.items() if {v.name for v in judged.in_tier("high")} != high
+    ]
+    if not differing:
+        return f"The High tier is the same under all {len(opinions)} models."
+    return f"The High tier differs under {listing(differing)}. Weigh each opinion by how much that model explains."
+
+
+def opinion_table(opinions: dict[str, Verdicts], ranked: Verdicts, names: Names) -> pd.DataFrame:
+    """Each model's skill, then its tier for each driver."""
+    drivers = [verdict.name for verdict in ranked.ranking]
+    table = {"Driver": ["Variation explained", *map(names.full, drivers)]}
+    written = one_format([max(judged.skill, 0) for judged in opinions.values()], percents=True)
+    for model, judged in opinions.items():
+        tiers = {verdict.name: TIER_LABELS[verdict.tier] for verdict in judged.ranking}
+        table[model] = [written(max(judged.skill, 0)), *(tiers[name] for name in drivers)]
+    rows = list(zip(*(table[model] for model in opinions), strict=True))[1:]
+    agreeing = [f"{row[1:].count(row[0])} of {len(row) - 1}" for row in rows]
+    return pd.DataFrame({**table, "Others that agree": ["", *agreeing]})

@@ -1,0 +1,170 @@
+"""What a reader calls each column, each family and the outcome."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from ...collinearity.association import Association
+from ...collinearity.dependence import Dependence
+from ...collinearity.families import FAMILY_SUFFIX
+from ...importance.assessment import Assessment
+from ...phrases import filled
+from ...stats.sample import class_index
+from ...study.dataset import dataset
+from ...study.outcome import TOP
+from ...study.settings import Family, joined_name
+from ...study.study import Study
+from ...text import capital, listing, one_format, shorten
+from .abridging import Abridged, abridged
+
+ByColumn = TypeVar("ByColumn", pd.DataFrame, Assessment, Association, Dependence)
+LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
+# A stem is said once where a name is longer than this.
+COMFORTABLE = 36
+# How to answer is no part of a question's name.
+_HOW = r"(please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b"
+INSTRUCTION = re.compile(
+    rf"(?<=\S)\s*[(\[]{_HOW}[^()\[\]]*[)\]]|(?<=[?.:]) {_HOW}[\w ]*[.:]?(?=$| [-–\[])",
+    re.IGNORECASE,
+)
+
+
+class Names:
+    """The user's display name, else the file's label, else the column's own. A family follows its members."""
+
+    def __init__(self, study: Study, families: Sequence[Family] = ()) -> None:
+        self._study = study
+        chosen, self._target = dict(study.settings.display_names), study.settings.target
+        questions = [name for name in study.table.tick_blocks if name in dict(families)]
+        labels = {n: INSTRUCTION.sub("", study.table.labels.get(n, n)) for n in (*study.table.frame, *questions)}
+        # A label that two columns share would not tell them apart.
+        shared = {label for label, uses in Counter(labels.values()).items() if uses > 1}
+        self._full = {
+            name: f"{label} ({name})" if label in shared else label for name, label in labels.items() if label != name
+        } | chosen
+        self._families, self._chosen = dict(families), chosen
+        self._columns = [name for name in study.table.frame if name != self._target and name not in chosen]
+
+    @cached_property
+    def _abridged(self) -> Abridged:
+        return abridged(map(self.full, self._columns), COMFORTABLE)
+
+    def full(self, name: str) -> str:
+        parts, suffix = self._parts(name)
+        return joined_name(self._full.get(part, part) for part in parts) + suffix
+
+    def short(self, name: str, most: int = LONGEST) -> str:
+        """Without the stem that it shares with other questions."""
+        parts, suffix = self._parts(name)
+        rests = [self._abridged.rests.get(full, full) for full in (self._full.get(part, part) for part in parts)]
+        return shorten(joined_name(rests) + suffix, most)
+
+    def said(self, name: str, most: int = LONGEST) -> str:
+        """Inside a sentence, where a question needs quotation marks."""
+        return quoted_if_question(self.short(name, most))
+
+    def brief(self, name: str) -> str:
+        """Inside a sentence that has several names."""
+        return self.said(name, 40)
+
+    @cached_property
+    def _distinct(self) -> dict[str, str]:
+        """Two columns may have one display name, and a table's index may not, so those keep their own names too."""
+        full = {name: self.full(name) for name in self._study.table.frame}
+        uses = Counter(full.values())
+        return {name: new + f" ({name})" * (uses[new] > 1) for name, new in full.items() if new != name}
+
+    def labels(self, names: Iterable[str]) -> list[str]:
+        """In full and distinct, for a chart that abridges them itself."""
+        return [self._distinct.get(name, name) for name in names]
+
+    def relabelled(self, result: ByColumn) -> ByColumn:
+        """A result that is indexed by column, under the `labels`."""
+        new = self._distinct
+        if isinstance(result, Assessment):
+            sides: dict[str, Any] = {at: getattr(result, at).rename(index=new) for at in ("train", "test", "impurity")}
+            return replace(result, probes=tuple(self.labels(result.probes)), **sides) if new else result
+        if isinstance(result, Association):
+            matrix = result.matrix.rename(index=new, columns=new)
+            return replace(result, matrix=matrix, categories=frozenset(self.labels(result.categories)))
+        if isinstance(result, Dependence):
+            return Dependence(result.skill.rename(new), result.by.rename(index=new, columns=new))
+        return result.rename(index=new)
+
+    @cached_property
+    def outcome(self) -> str:
+        """What is averaged, such as "the average price"."""
+        outcome = dataset(self._study).outcome
+        weighted = "weighted " * (outcome.weights is not None)
+        if outcome.classes:
+            level = shorten(outcome.classes[class_index(self._study)].removeprefix(TOP), 48)
+            return f"the {weighted}rate of " + (f"{self.target} = {level}" if self.target_fits else f"“{level}”")
+        article, noun = ("", self.target) if self.target_fits else ("the ", self.target.removeprefix("the "))
+        return f"{article}{weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
+
+    @property
+    def axis(self) -> str:
+        return capital(self.outcome.removeprefix("the "))
+
+    @cached_property
+    def is_chance(self) -> bool:
+        return bool(dataset(self._study).outcome.classes)
+
+    def format_for(self, outcomes: Iterable[float]) -> Callable[[float], str]:
+        return one_format(outcomes, self.is_chance)
+
+    @property
+    def target_fits(self) -> bool:
+        return len(self.full(self._target)) <= LONGEST_TARGET
+
+    @property
+    def target(self) -> str:
+        """For sentences that come again and again. The headline and the footers spell out a long one."""
+        if self.target_fits:
+            return self.said(self._target)
+        return "the answer" if self.full(self._target).endswith("?") else "the outcome"
+
+    @property
+    def target_spelled_out(self) -> str:
+        return quoted_if_question(shorten(self.full(self._target), LONGEST_HEADLINE_TARGET))
+
+    def is_family(self, name: str) -> bool:
+        return name in self._families
+
+    def listed(self, names: Iterable[str], most: int = 4, each: int = 40) -> str:
+        return listing([self.said(name, each) for name in names], most)
+
+    def opening(self, name: str, sentence: str) -> str:
+        """A sentence that starts with the name. A column keeps its case, and the rest of a question does not."""
+        return capital(sentence) if self.key([name]) else sentence
+
+    def key(self, names: Iterable[str]) -> str:
+        """The stems that these names lost, for a footer."""
+        return self._abridged.key(self._full.get(part, part) for name in names for part in self._parts(name)[0])
+
+    def fill(self, text: str, *, short: bool = False) -> str:
+        """With each reference as a name. Unless `short`, a column's own name stays whole, as it stands in the file."""
+
+        def called(name: str) -> str:
+            if name == self._target:
+                return self.target
+            return self.said(name) if short or self.full(name) != name else name
+
+        said = filled(text, called)
+        return said if self.target_fits or not text.startswith(self._target) else capital(said)
+
+    def _parts(self, name: str) -> tuple[Sequence[str], str]:
+        """The columns that a name is made of, and what follows them."""
+        columns, head = () if name in self._chosen else self._families.get(name, ()), name.removesuffix(FAMILY_SUFFIX)
+        if columns and name == joined_name(columns):
+            return columns, ""
+        return ([head], name[len(head) :]) if head in columns else ([name], "")
+
+
+def quoted_if_question(text: str) -> str:
+    return f"“{text}”" if text.endswith("?") else text
