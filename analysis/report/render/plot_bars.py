@@ -54,7 +54,7 @@ def draw_bars(figure: Bars) -> Drawing:
     left, right = int(max(widths)) + indent + EDGE + 4, right + GROUPS * grouped + EDGE
     share, has_ticks = (1 - GAP * (len(panels) - 1)) / len(panels), len(panels) == 1 and not whole
     width = share * max(WIDTHS[figure.wide] - left - right, 200)
-    traces, layout = [], _legend(figure)
+    traces, layout = list[Spec](), _legend(figure)
     for index, panel in enumerate(panels):
         axis, start = "x" + str(index + 1) * bool(index), index * (share + GAP)
         layout[f"xaxis{axis[1:]}"] = value_axis(

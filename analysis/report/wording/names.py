@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
@@ -85,16 +85,16 @@ class Names:
 
     def relabelled(self, result: ByColumn) -> ByColumn:
         """A result that is indexed by column, under the `labels`."""
-        new = self._distinct
+        new, found = self._distinct, cast(Any, result)
         if isinstance(result, Assessment):
-            sides: dict[str, Any] = {at: getattr(result, at).rename(index=new) for at in ("train", "test", "impurity")}
-            return replace(result, probes=tuple(self.labels(result.probes)), **sides) if new else result
+            sides = {side: getattr(found, side).rename(index=new) for side in ("train", "test", "impurity")}
+            return replace(found, probes=tuple(self.labels(found.probes)), **sides) if new else found
         if isinstance(result, Association):
-            matrix = result.matrix.rename(index=new, columns=new)
-            return replace(result, matrix=matrix, categories=frozenset(self.labels(result.categories)))
+            matrix = found.matrix.rename(index=new, columns=new)
+            return replace(found, matrix=matrix, categories=frozenset(self.labels(found.categories)))
         if isinstance(result, Dependence):
-            return Dependence(result.skill.rename(new), result.by.rename(index=new, columns=new))
-        return result.rename(index=new)
+            return Dependence(found.skill.rename(new), found.by.rename(index=new, columns=new))
+        return found.rename(index=new)
 
     @cached_property
     def outcome(self) -> str:
