@@ -34,7 +34,7 @@ with left:
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)
-    causes = disagreements(shown.study, shown.value, by_column).map(called.fill, short=True)
+    causes = leads.causes_table(disagreements(shown.study, shown.value, by_column), called)
     for name, cause, evidence in causes.head(6).itertuples(index=False):
         st.markdown(f"**{literal(name)}**: {cause}  \n:small[{literal(evidence)}]")
     if causes.empty:

@@ -17,7 +17,7 @@ from whatmatters.analysis.checks.target import check_task
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.explore.change import between_tables
 from whatmatters.analysis.explore.questions import about_tables
-from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices
 from whatmatters.analysis.study.column_edits import overruled

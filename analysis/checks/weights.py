@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..phrases import named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import dataset
@@ -17,7 +18,12 @@ def check_weights(study: Study, run: Run) -> Iterator[Finding]:
         yield from _suggestion(study)
     elif data.weightless:
         share = data.weightless / len(study.table.frame)
-        message = f"Set aside: {count(data.weightless, 'row')} ({percent(share)}) where {chosen} is zero or empty."
+        message = phrase(
+            "Set aside: {} ({}) where {} is zero or empty.",
+            count(data.weightless, "row"),
+            percent(share),
+            named(chosen),
+        )
         title = f"{count(data.weightless, 'row')} without a weight"
         yield Finding("missing_weight", "note", title, message, (chosen,), {"rows": data.weightless})
 
@@ -32,11 +38,15 @@ def _suggestion(study: Study) -> Iterator[Finding]:
         return
     name, values = names[0], column(study, names[0])
     others = f" {count(len(names) - 1, 'other column')} could be weights too." if names[1:] else ""
-    message = (
-        f"{name} runs from {quantity(values.min())} to {quantity(values.max())}, and averages "
-        f"{quantity(values.mean())}. If it says how much each row should count, use it so: the answer then speaks "
-        f"for the population, and not just for those who took part.{others}"
+    message = phrase(
+        "{} runs from {} to {}, and averages {}. If it says how much each row should count, use it so: the answer "
+        "then speaks for the population, and not just for those who took part.{}",
+        named(name),
+        quantity(values.min()),
+        quantity(values.max()),
+        quantity(values.mean()),
+        others,
     )
-    remedy = Remedy(f"Weight by {name}", {"weight_by": name})
-    title = f"{name} looks like survey weights"
+    remedy = Remedy("Weight by " + named(name), {"weight_by": name})
+    title = named(name) + " looks like survey weights"
     yield Finding("likely_weight", "note", title, message, tuple(names), {"mean": values.mean()}, remedy)

@@ -151,6 +151,10 @@ def methods_lead(table: pd.DataFrame, probes: Sequence[str]) -> str:
     return f"On test rows, shuffling {listing(top)} costs the most. The methods' sizes differ; compare their order."
 
 
+def causes_table(disagreements: pd.DataFrame, names: Names) -> pd.DataFrame:
+    return disagreements.map(lambda text: names.fill(text, short=True))
+
+
 def negative_note(table: pd.DataFrame) -> str | None:
     short = _short(table.index)
     negative = [short[name] for name in table.index[table.min(axis=1) <= -0.0005]]

@@ -1,0 +1,1 @@
+"""Former addresses, until the pages import from the new ones."""

@@ -1,0 +1,3 @@
+"""Former addresses, until the pages import from the new ones."""
+
+from ..sections.further import QUESTIONS as QUESTIONS
