@@ -28,6 +28,7 @@ def map_on_cluster(
 ) -> None:
     """Hand each item's output to `finished` as it arrives. An error in `task` is raised here as it was there."""
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise InputError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
@@ -47,13 +48,17 @@ def map_on_cluster(
         with _failing_as(NO_WORKERS, address):
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         with _failing_as(BROKEN_OFF, address):
-            # On every worker, so that the others can go on when one dies.
-            [shared] = client.scatter([packed], hash=False, broadcast=True, timeout=CONNECT_SECONDS)
+            # As a task, which the scheduler can run again. Scattered data is lost with the worker that holds it.
+            with dask.config.set({"distributed.admin.large-graph-warning-threshold": 2 * len(packed) + 10**7}):
+                shared = client.submit(bytes, packed, pure=False)
             pending = {index: client.submit(work_on, item, shared, pure=False) for index, item in enumerate(items)}
         while pending:
             checkpoint()
             index = next((index for index, future in pending.items() if future.done()), None)
             if index is None:
+                with _failing_as(BROKEN_OFF, address):
+                    # With no worker left, the scheduler would wait for one for ever.
+                    client.wait_for_workers(1, timeout=CONNECT_SECONDS)
                 time.sleep(POLL_SECONDS)
                 continue
             with _failing_as(BROKEN_OFF, address):
