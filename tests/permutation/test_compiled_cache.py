@@ -1,10 +1,12 @@
-"""Numba's disk cache must work under both of the package's names."""
+"""Numba's disk cache must work under both of the package's names, and is not needed."""
 
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import numba
 
 from whatmatters.analysis import compiled
 
@@ -31,3 +33,14 @@ def test_each_import_name_gets_its_own_cache_entry(tmp_path):
     assert cache_hits("inner.sample", package.parent) == 0
     assert cache_hits("outer.inner.sample", tmp_path) == 0
     assert cache_hits("inner.sample", package.parent) == 1
+
+
+def test_a_cache_that_cannot_be_written_does_not_fail_the_call(tmp_path, monkeypatch):
+    def triple(number):
+        return 3 * number
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    function = compiled.compiled(triple)
+    shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").write_text("A file, where the folder was.")
+    assert function(2) == 6
