@@ -2,11 +2,13 @@
 
 import asyncio
 import gc
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.resources import files
 from threading import Thread
+from typing import Any
 
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
@@ -35,6 +37,7 @@ ROUTES = [Route("/{base:path}plotly.min.js", _plotly_script)]
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     _keep_data_in()
+    log_each_warning_once()
     Thread(target=_warm_up, daemon=True, name="whatmatters-warm-up").start()
     sweeper = asyncio.create_task(_sweep())
     yield
@@ -46,6 +49,18 @@ def _keep_data_in() -> None:
     MultiPartParser.spool_max_size = 0
     # Streamlit asks an outside host for this machine's address before it refuses a page from another site.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def log_each_warning_once() -> None:
+    """Python's own record of what it has shown is wiped whenever scikit-learn swaps the filters: for every tree."""
+    show, shown = warnings.showwarning, set()
+
+    def show_if_new(message: Warning | str, *details: Any, **more: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            show(message, *details, **more)
+
+    warnings.showwarning = show_if_new  # type: ignore[assignment]
 
 
 def _warm_up() -> None:

@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit import config
 
 COOKIE = "whatmatters_visitor"
 # Far longer than the work is kept, since only loading the page renews it.
@@ -36,6 +37,8 @@ class ServedHostsOnly:
         named = [st.get_option("server.address") or "", st.get_option("browser.serverAddress")]
         listed = [*st.get_option("server.allowedHosts"), *st.get_option("server.corsAllowedOrigins")]
         self.patterns = {"localhost", *map(host_name, named + listed)} - {""}
+        # Streamlit would refuse its WebSocket under every name but these, localhost included.
+        config.set_option("server.allowedHosts", [])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or self._served(host_name(HTTPConnection(scope).headers.get("host", ""))):

@@ -19,8 +19,8 @@ def noting(what):
     return lambda *_, **__: print(what, flush=True)
 net_util._make_blocking_http_get = net_util.get_internal_ip = noting("FORBIDDEN: a look-up")
 tempfile.SpooledTemporaryFile.rollover = noting("FORBIDDEN: a temporary file")
-main(["run", "app.py", "--server.baseUrlPath", "tools/matters", "--server.allowedHosts", "127.0.0.1",
-      "--server.allowedHosts", "*.team.test", *sys.argv[1:]])
+main(["run", "app.py", "--server.baseUrlPath", "tools/matters", "--server.allowedHosts", "*.team.test",
+      "--browser.serverAddress", "matters.test", *sys.argv[1:]])
 """
 BASE = "/tools/matters"
 WEBSOCKET = {
@@ -82,6 +82,8 @@ def test_only_served_names_and_own_pages_get_an_answer(port):
     for host, origin, status in [("a.team", "a.team", 101), ("a.team", "other", 403), ("other", "other", 403)]:
         opened = answer(port, "/_stcore/stream", Host=f"{host}.test", Origin=f"http://{origin}.test", **WEBSOCKET)
         assert opened.status == status
+    for host in ("localhost", "127.0.0.1", "matters.test"):
+        assert answer(port, "/_stcore/stream", Host=host, Origin=f"http://{host}", **WEBSOCKET).status == 101
 
 
 def test_a_page_that_the_browser_has_cached_still_sets_the_cookie(port):
