@@ -37,8 +37,8 @@ def run(page: StreamlitPage) -> None:
             return
         last_place = st.container()
     if st.session_state.get("page") != page.title:
-        st.session_state.update(page=page.title, stopped=False, announcement=None, problem=None, box_frame=None)
-        st.session_state.presenting = False
+        st.session_state.update(page=page.title, stopped=False, presenting=False, box_frame=None)
+        state.clear_messages()
     callbacks.run_missed()
     opening.open_linked_sample()
     shown = state.workspace().work
@@ -52,6 +52,7 @@ def run(page: StreamlitPage) -> None:
         pass
     except Exception as error:
         show_failure(error)
+    state.end_unshown_problem()
     # Again, since the page may have found the recommended leaf size.
     _show_study(in_view)
     waiting.finish()

@@ -13,8 +13,6 @@ from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.escaping import aside, bullets, say
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
-
 
 def offer_to_read_again() -> None:
     if refused := st.session_state.get("refused_upload"):
@@ -33,6 +31,7 @@ if state.workspace().work is None:
         offer_to_read_again()
         st.write("Or open a sample")
         opening.sample_cards()
+        opening.earlier_buttons()
         table_panels.keeping_note()
     raise state.Halt
 
@@ -63,7 +62,7 @@ with options:
     data_options.row_options(study)
     data_options.column_options(study)
 with preview:
-    st.dataframe(table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True)
+    table_panels.preview(study)
 with reading:
     bullets(table.notes or ["Nothing was changed."])
     if work.source is not None:

@@ -15,6 +15,8 @@ TABS = {
 }
 
 page = shell.heading("What else is there to know?")
+if (topic := st.query_params.pop("about", None)) in QUESTIONS:
+    st.session_state.question = QUESTIONS[topic]
 for tab, answer in zip(st.tabs(list(TABS), key="question", on_change="rerun"), TABS.values(), strict=True):
     if tab.open:
         with tab:

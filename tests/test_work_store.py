@@ -85,6 +85,16 @@ def test_a_tab_gets_its_own_work_and_no_other_browser_does():
     assert (duplicate.work, duplicate.name == first.name) == (first.work, False)
 
 
+def test_only_a_closed_tabs_own_work_is_offered_and_only_to_its_browser():
+    store, shared, theirs = WorkStore(), new_work(), new_work()
+    mine = kept(store, "one", shared)
+    other = kept(store, "one", shared)
+    other.move_to(theirs, "opening")
+    assert (store.within_reach("one", mine), store.within_reach("two", Workspace())) == ([theirs], [])
+    other.worker = Worker()
+    assert store.within_reach("one", mine) == []
+
+
 def test_work_lasts_eight_hours_from_its_last_use():
     clock, work = Clock(), new_work()
     store = WorkStore(clock=clock)

@@ -30,9 +30,13 @@ def without_family(study: Study, name: str) -> Study:
     return study.changed(families=tuple(family for family in _stored(study) if family != gone))
 
 
+def family_of(study: Study, column: str) -> Family | None:
+    return next((family for family in families_in_use(study) if column in family.columns), None)
+
+
 def merged(study: Study, *columns: str) -> Study:
-    """One family of these columns and of all their relatives."""
-    joined = [family for family in families_in_use(study) if set(columns) & set(family.columns)]
+    """One family of these columns and of all their relatives. The first column's family leads."""
+    joined = list(dict.fromkeys(filter(None, (family_of(study, name) for name in columns))))
     members = list(dict.fromkeys([*(name for family in joined for name in family.columns), *columns]))
     # A name that the user chose outlives the merge.
     chosen = (family.name for family in joined if not has_default_name(family))
@@ -45,7 +49,10 @@ def side_effects(before: Study, after: Study, edited: str | None = None) -> list
     for family in before.settings.families or ():
         if family == skipped or has_default_name(family):
             continue
-        if family.name not in now:
+        home = next((name for name, columns in now.items() if set(family.columns) <= set(columns)), None)
+        if home and home != family.name:
+            sentences.append(f'The family "{family.name}" is now part of "{home}".')
+        elif family.name not in now:
             sentences.append(f'The family "{family.name}" is gone, as its columns were needed.')
         elif lost := [column for column in family.columns if column not in now[family.name]]:
             sentences.append(f'The family "{family.name}" lost {listing(lost)}.')

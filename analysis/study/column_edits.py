@@ -35,7 +35,9 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
     frame, settings = study.table.frame, study.settings
     chosen = {**dict(settings.kinds), **(kinds or {})}
     overruled = {name: kind for name, kind in chosen.items() if kind != column_kind(frame[name])}
-    study = study.changed(kinds=overruled)
+    # A column with an order is a category, whatever its kind.
+    orders = [(name, steps) for name, steps in settings.orders if (kinds or {}).get(name, "category") == "category"]
+    study = study.changed(kinds=overruled, orders=orders)
     if settings.target in (kinds or {}):
         study = study.changed(task=None, metric=None)
     unusable = unusable_columns(study)

@@ -11,6 +11,7 @@ from .columns import check_names, column
 from .dataset import dataset
 from .identifiers import unusable_columns
 from .prepared import main_split
+from .renaming import renamed
 from .settings import Settings
 from .study import Study
 from .task import guess_from_values
@@ -66,26 +67,36 @@ def first_study(table: Table) -> Study:
     raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
 
 
-def carried_over(study: Study, table: Table) -> Study:
-    """Each choice that still fits, on the same file read in another way."""
-    carried = _with_same_target(study, table)
-    wanted, target = study.settings.limited_to(set(table.frame)), carried.settings.target
+def carried_over(study: Study, table: Table, target_in_view: str) -> tuple[Study, bool]:
+    """Each choice that still fits, on the same file read in another way, and whether all of them did.
+
+    The target in view differs from the study's after a reading that had no such column. It then outranks a guess.
+    """
+    wanted = renamed(study.settings, _renamed_by_header(study.table, table))
+    targets = [wanted.target, target_in_view]
+    if target_in_view != study.settings.target == first_study(study.table).settings.target:
+        targets.reverse()
+    carried = _on_first_usable(table, targets)
+    fitting, target = wanted.limited_to(set(table.frame)), carried.settings.target
     if target != wanted.target:
-        wanted = wanted.retargeted(target)
-    with suppress(InputError):
-        return validated(Study(table, wanted))
-    for field in fields(wanted):
-        with suppress(InputError):
-            carried = validated(carried.changed(**{field.name: getattr(wanted, field.name)}))
-    return carried
+        fitting = fitting.retargeted(target)
+    try:
+        carried = validated(Study(table, fitting))
+    except InputError:
+        for field in fields(fitting):
+            with suppress(InputError):
+                carried = validated(carried.changed(**{field.name: getattr(fitting, field.name)}))
+    return carried, carried.settings == wanted
 
 
-def _with_same_target(study: Study, table: Table) -> Study:
-    """By its name or, since another header row renames the columns, by its place."""
-    before, after, names = list(study.table.frame), list(table.frame), [study.settings.target]
-    if len(before) == len(after) and study.table.used.sheet == table.used.sheet:
-        names.append(after[before.index(study.settings.target)])
-    for name in names:
+def _renamed_by_header(before: Table, after: Table) -> dict[str, str]:
+    """Another header row gives the same columns new names."""
+    same_columns = before.frame.shape[1] == after.frame.shape[1] and before.used.sheet == after.used.sheet
+    return dict(zip(before.frame, after.frame, strict=True)) if same_columns else {}
+
+
+def _on_first_usable(table: Table, targets: list[str]) -> Study:
+    for name in targets:
         with suppress(InputError):
             return validated(Study(table, Settings(target=name)))
     return first_study(table)

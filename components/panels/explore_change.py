@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.periods import has_dates, period_columns, periods_of
+from whatmatters.analysis.explore.periods import has_dates, period_columns, period_rows, periods_of
 from whatmatters.analysis.explore.questions import Question, Unanswered
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
@@ -66,12 +66,15 @@ def _choose_periods(study: Study) -> Question | str:
     pair = tuple(chosen)
     # The last two stay unnamed, so that a saved study moves on with the data.
     named = () if pair == periods.usual else pair
+
+    def with_periods(study: Study, on: bool) -> Study:
+        if on:
+            # A pair that cannot be compared is refused, and the report keeps what it had.
+            period_rows(study, by, named)
+        return study.changed(period_by=by if on else None, periods=named if on else (), earlier_file=None)
+
     st.space("stretch")
-    add_to_report(
-        "periods",
-        by == settings.period_by and (saved or periods.usual) == pair,
-        lambda study, on: study.changed(period_by=by if on else None, periods=named if on else (), earlier_file=None),
-    )
+    add_to_report(f"periods-{by}-{pair}", by == settings.period_by and (saved or periods.usual) == pair, with_periods)
     return questions.about_periods(study, by, named)
 
 
@@ -104,12 +107,12 @@ def _ask_for_file(study: Study) -> None:
         opening.empty_uploader(UPLOADER)
         st.rerun()
     state.show_problem(UPLOADER)
-    if tables := [
-        work.study.table for work in state.workspace().earlier if study.settings.target in work.study.table.frame
-    ]:
+    others = {work.fingerprint: work.study.table for work in state.earlier_work()}
+    others.pop(study.table.fingerprint, None)
+    if tables := [table for table in others.values() if study.settings.target in table.frame]:
         with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-compare"):
             st.caption("Or one that you had open:", width="content")
-            for table in reversed(tables):
+            for table in tables:
                 name, key = literal(shorten(table.name, 28)), f"compare-{table.fingerprint}"
                 st.button(name, key, on_click=_compare_with, args=[table], type="tertiary")
 

@@ -17,7 +17,8 @@ from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import listing
 
 from ..session import state, waiting
-from ..widgets.controls import key_of, set_widget, with_label
+from ..session.callbacks import on_change
+from ..widgets.controls import key_of, renew_key, set_widget, with_label
 from ..widgets.escaping import aside, literal, say
 
 FAMILIES_A_PAGE = 12
@@ -35,8 +36,7 @@ def family_actions(study: Study) -> None:
                 on_click=lambda: state.change_settings("acceptance of families", families=families),
                 help="Suggestions are already in use. Accepting keeps them when the threshold or the table changes.",
             )
-        with st.popover("New family", icon=":material/add:", key=f"new-{hash(study.settings.families)}"):
-            _family_form(study, None)
+        _family_form(study, None)
 
 
 def family_list(study: Study) -> None:
@@ -72,28 +72,42 @@ def _family_row(study: Study, note: FamilyNote, names: Names) -> None:
     ):
         st.markdown(f"**{literal(names.short(family.name, 70))}**  \n:small[{literal(detail)}]", width="stretch")
         if note.neighbour and note.neighbour_strength >= RELATED:
-            label = literal(f"Merge with {names.short(note.neighbour, 18)}")
+            other = family_edits.family_of(study, note.neighbour)
+            partner = f"the family {names.short(other.name, 24)}" if other else names.short(note.neighbour, 18)
+            label = literal(f"Merge with {partner}")
             st.button(label, key=f"merge-{family.name}", on_click=merge, args=[*family.columns, note.neighbour])
-        with st.popover("Edit", key=f"edit-{family}"):
-            _family_form(study, family)
+        _family_form(study, family)
         st.button("Dissolve", key=f"dissolve-{family.name}", on_click=_dissolve, args=[family.name])
 
 
 def _family_form(study: Study, family: Family | None) -> None:
-    form = f"family-{family}-{hash(study.settings.families)}"
+    """In a popover. Closing that replaces the form, so that an abandoned change is not saved with the next."""
+    subject = f"{family}-{hash(study.settings.families)}"
+    box, form = key_of(f"edit-{subject}"), key_of(f"family-{subject}")
+
+    def start_afresh(*parts: str) -> None:
+        for part in parts:
+            renew_key(f"{part}-{subject}")
+
+    def toggled() -> None:
+        if not st.session_state[box]:
+            start_afresh("family")
 
     def save() -> None:
         name, columns = st.session_state[f"{form}-name"], st.session_state[f"{form}-columns"]
         _save(name, columns, family.name if family else None, form)
 
-    with st.form(form, border=False):
+    label, icon = ("Edit", None) if family else ("New family", ":material/add:")
+    closing = on_change(box, st.session_state.get(box, False), lambda: st.session_state[box], toggled)
+    with st.popover(label, icon=icon, key=box, on_change=closing), st.form(form, border=False):
         state.show_problem(form)
-        # The button is above the list of columns, which would cover it while open.
+        # The buttons are above the list of columns, which would cover them while open.
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
             st.text_input(
                 "Name", family.name if family else "", 80, key=f"{form}-name", placeholder="Named after its columns"
             )
             st.form_submit_button("Save" if family else "Create family", on_click=save, type="primary")
+            st.form_submit_button("Cancel", on_click=start_afresh, args=["edit", "family"])
         options, members = dataset(study).real_columns, family.columns if family else ()
         st.multiselect("Columns", options, members, with_label(study), key=f"{form}-columns", select_all=False)
 
@@ -136,20 +150,24 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
         shown_as = [*map(Names(study, ()).short, chosen)]
         say(wording.score_change_sentence(change, shown_as, dataset(study).metric(study.settings)))
         aside(shown.footer)
-        state.show_problem("redundant")
+        state.show_problem(("redundant", *chosen))
         leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf
         with st.container(horizontal=True):
-            st.button("Keep them out", type="primary", on_click=_drop, args=[chosen, leaf])
+            st.button("Keep them out", type="primary", on_click=_drop, args=[leaf])
             st.button("Put them back", on_click=set_widget, args=["redundant", []])
 
 
-def _drop(columns: list[str], leaf: int | None) -> None:
+def _drop(leaf: int | None) -> None:
     """The score was promised for this leaf size, and a new recommendation would give another."""
+    # Read now, as the button stays on the page while a newer choice is being refitted.
+    columns = st.session_state.get(key_of("redundant"))
+    if not columns:
+        return
 
     def without_them(study: Study) -> Study:
         return with_columns(study, dict.fromkeys(columns, False)).changed(min_samples_leaf=leaf)
 
-    if state.change(f"Leave out {listing(columns)}", without_them, announce=True, at="redundant"):
+    if state.change(f"Leave out {listing(columns)}", without_them, announce=True, at=("redundant", *columns)):
         if leaf:
             state.tell(f"The leaf size stays at {leaf}.")
         set_widget("redundant", [])

@@ -1,6 +1,7 @@
 """Opening a file, a saved study or a sample. A failure leaves the current study as it was."""
 
 import re
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -39,8 +40,23 @@ class Upload:
 
 
 def open_sample(key: str) -> None:
-    st.session_state.refused_upload = None
-    state.open_work(Work(SAMPLES[key].study()), f"opening {SAMPLES[key].label}")
+    _open_or_resume(Work(SAMPLES[key].study()), f"opening {SAMPLES[key].label}")
+
+
+def _open_or_resume(fresh: Work, description: str) -> None:
+    """A table that was open before gets its choices back, in a step of its own so that Undo gives the defaults."""
+    known = filter(None, [state.workspace().work, *state.earlier_work()])
+    before = next(
+        (work for work in known if fresh.origin == work.origin or fresh.fingerprint == work.fingerprint), None
+    )
+    state.open_work(fresh, description)
+    if before is None:
+        return
+    if before.fingerprint == fresh.fingerprint:
+        before = replace(before, study=replace(before.study, table=fresh.study.table), source=fresh.source)
+    if before.study != fresh.study or before.compared:
+        state.open_work(before, "return of your choices")
+        state.tell("You had this table open before, so your choices are back. Undo starts afresh.")
 
 
 def open_linked_sample() -> None:
@@ -52,7 +68,7 @@ def open_linked_sample() -> None:
         state.refuse(f'There is no sample "{shorten(key)}". Choose from: {", ".join(SAMPLES)}.')
         return
     replaced = state.workspace().work
-    open_sample(key)
+    state.open_work(Work(SAMPLES[key].study()), f"opening {SAMPLES[key].label}")
     if replaced and replaced != state.current_work():
         state.tell(f"The link opened {SAMPLES[key].label}, in place of your work on {replaced.study.table.name}.")
 
@@ -79,14 +95,25 @@ def sample_buttons() -> None:
 
 def earlier_buttons() -> None:
     """The tables that were open before, each as it was left."""
-    if not (earlier := state.workspace().earlier):
+    space = state.workspace()
+    offered: dict[Hashable, Work] = {}
+    for work in state.earlier_work():
+        # Of this tab's trials of one sheet, only the last.
+        offered.setdefault(_sheet_of(work) if work in space.earlier else id(work), work)
+    offered.pop(space.work and _sheet_of(space.work), None)
+    if not offered:
         return
     with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-earlier"):
         st.caption("Back to:", width="content")
-        for work in reversed(earlier):
+        for work in offered.values():
             table = work.study.table
             name = shorten(table.name, 28) + (f", {shorten(table.used.sheet or '', 14)}" if table.sheets[1:] else "")
-            st.button(literal(name), f"earlier-{work.fingerprint}", on_click=_return_to, args=[work], type="tertiary")
+            name += "" if work in space.earlier else " (closed tab)"
+            st.button(literal(name), f"earlier-{id(work)}", on_click=_return_to, args=[work], type="tertiary")
+
+
+def _sheet_of(work: Work) -> Hashable:
+    return work.origin, work.study.table.used.sheet
 
 
 def _return_to(work: Work) -> None:
@@ -121,8 +148,6 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
         message = f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}"
         state.refuse(message, READING_FORM if again else UPLOADER)
         st.session_state.refused_upload = None if again else upload
-    else:
-        st.session_state.refused_upload = None
 
 
 def empty_uploader(name: str) -> None:
@@ -141,7 +166,12 @@ def _waiting_study_note() -> None:
         st.info("The study will also apply to the next table that you upload.")
     else:
         st.info(literal(f"The study is ready. Now upload its table ({saved.table_name}) or a newer one."))
-    st.button("Set the study aside", on_click=setattr, args=[space, "waiting_study", None])
+    st.button("Set the study aside", on_click=_set_study_aside)
+
+
+def _set_study_aside() -> None:
+    state.workspace().waiting_study = None
+    state.clear_messages()
 
 
 def _open_new(upload: Upload) -> None:
@@ -160,7 +190,7 @@ def _open_new(upload: Upload) -> None:
             misfit = error
     if table is None or table.requested != (upload.options or ReadOptions()):
         table = read(upload)
-    state.open_work(Work(first_study(table), upload.data), description)
+    _open_or_resume(Work(first_study(table), upload.data), description)
     if misfit:
         state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
 
@@ -173,8 +203,7 @@ def _open_again(upload: Upload) -> None:
             state.open_work(_with_saved(saved, table, upload.data), f"{description}, with the study", announce=True)
             return
     wanted = work.before_rereading or work.study
-    study = carried_over(wanted, table)
-    fits = study.settings == wanted.settings
+    study, fits = carried_over(wanted, table, work.study.settings.target)
     state.open_work(replace(work, study=study, before_rereading=None if fits else wanted), description)
     if not fits:
         state.tell(f"The target is {study.settings.target}. Choices that do not fit this reading are set aside.")

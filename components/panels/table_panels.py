@@ -11,24 +11,25 @@ from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Kind, ReadOptions
 from whatmatters.analysis.tables.options import MARK_NAMES
+from whatmatters.analysis.text import count, listing
 
 from ..session import browser_tab, state
 from ..session.callbacks import on_change
 from ..session.work_store import KEPT_HOURS
 from ..widgets.controls import key_of, renew_key
+from ..widgets.escaping import aside
 from .opening import READING_FORM, UPLOADER, Upload, open_upload
 
+PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "shift_jis", "gb18030", "big5", "euc_kr")
 
 
 def column_editor(study: Study) -> None:
-    excluded, target = dataset(study).excluded, study.settings.target
-    table = overview.column_overview(study)
-    roles = [
-        "target" if name == target else f"left out: {excluded[name]}" if name in excluded else "used"
-        for name in table["column"]
-    ]
+    table, reasons = overview.column_overview(study), dataset(study).excluded
+    special = reasons | {name: f"left out: {reasons[name]}" for name in column_edits.left_out(study)}
+    special[study.settings.target] = "target"
+    roles = [special.get(name, "used") for name in table["column"]]
     names = Names(study, ())
     labels = {name: "… " * bool(names.key([name])) + names.short(name, 200) for name in study.table.labels}
     editor = f"kinds-{study.table.fingerprint[:8]}"
@@ -74,6 +75,17 @@ def column_editor(study: Study) -> None:
             "role": st.column_config.TextColumn("Role", width=190 if labels else 290),
         },
     )
+
+
+def preview(study: Study) -> None:
+    shown, settings = study.table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], study.settings
+    notes = [f"The first {count(len(shown), 'row')}, as read from the file."]
+    if settings.gaps:
+        notes.append(f'The codes for "no value" in {listing([*dict(settings.gaps)], 8)} show here, but count as gaps.')
+    if settings.kinds:
+        notes.append(f"The kind that you chose for {listing([*dict(settings.kinds)], 8)} is not applied here.")
+    aside(" ".join(notes))
+    st.dataframe(shown, hide_index=True)
 
 
 def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, again: bool) -> None:

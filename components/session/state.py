@@ -22,10 +22,13 @@ class Halt(Exception):
 
 
 class Problem(NamedTuple):
-    """`place` names the control that it belongs beside. None is the top of the page."""
+    """`place` names the control that it belongs beside. None is the top of the page.
+
+    It ends with the next change, or once a page is drawn without its place. So a place can also name its cause.
+    """
 
     message: str
-    place: str | None
+    place: Hashable
 
 
 def visitor() -> str | None:
@@ -35,6 +38,10 @@ def visitor() -> str | None:
 
 def workspace() -> Workspace:
     return st.session_state.workspace
+
+
+def earlier_work() -> list[Work]:
+    return STORE.within_reach(visitor(), workspace())
 
 
 def current_work() -> Work:
@@ -54,7 +61,7 @@ def open_work(work: Work, description: str, *, announce: bool = False) -> None:
         tell(f"Done: {description}.")
 
 
-def change(description: str, edit: Callable[[Study], Study], *, announce: bool = False, at: str | None = None) -> bool:
+def change(description: str, edit: Callable[[Study], Study], *, announce: bool = False, at: Hashable = None) -> bool:
     """Apply `edit` if the study that it gives can be used. Otherwise keep the old one, and say why `at` its control."""
     if (work := workspace().work) is None:
         return False
@@ -88,18 +95,24 @@ def tell(sentence: str) -> None:
     st.session_state.announcement = " ".join(filter(None, [st.session_state.get("announcement"), sentence]))
 
 
-def refuse(message: str, at: str | None = None) -> None:
+def refuse(message: str, at: Hashable = None) -> None:
     st.session_state.update(problem=Problem(message, at), announcement=None)
 
 
-def show_problem(place: str | None) -> None:
+def show_problem(place: Hashable) -> None:
     problem = st.session_state.get("problem")
     if problem and problem.place == place:
         st.error(literal(problem.message), icon=":material/error:")
+        st.session_state.problem_shown = problem
+
+
+def end_unshown_problem() -> None:
+    if st.session_state.pop("problem_shown", None) is not st.session_state.get("problem"):
+        st.session_state.problem = None
 
 
 def clear_messages() -> None:
-    st.session_state.update(problem=None, announcement=None)
+    st.session_state.update(problem=None, announcement=None, refused_upload=None)
 
 
 def undo(step: Step) -> None:

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from whatmatters.analysis.running.cache import RESULTS
 
-from .workspace import Workspace, bytes_of
+from .workspace import Work, Workspace, bytes_of
 
 KEPT_HOURS = 8
 MOST_BYTES = 4 * 2**30
@@ -42,6 +42,17 @@ class WorkStore:
             return Workspace()
         space = max(kept, key=lambda space: (space.name == name, space.last_used))
         return space.copy() if space.in_use else space
+
+    def within_reach(self, visitor: str | None, space: Workspace) -> list[Work]:
+        """Latest first: a tab's earlier tables, then the work that only the browser's closed tabs have."""
+        closed = [other for other in self.with_work(visitor) if other is not space and not other.in_use]
+        found, known = space.earlier[::-1], {(work.fingerprint, work.study.settings) for work in space.works()}
+        for other in sorted(closed, key=lambda other: -other.last_used):
+            for work in filter(None, [other.work, *other.earlier[::-1]]):
+                if (work.fingerprint, work.study.settings) not in known:
+                    known.add((work.fingerprint, work.study.settings))
+                    found.append(work)
+        return found
 
     def keep(self, visitor: str | None, space: Workspace) -> None:
         with self._lock:

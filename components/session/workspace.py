@@ -36,6 +36,11 @@ class Work:
         return self.study.table.fingerprint
 
     @property
+    def origin(self) -> bytes | str:
+        """The same for every reading of one file."""
+        return self.source or self.fingerprint
+
+    @property
     def fingerprints(self) -> list[str]:
         """All that its results are cached under."""
         return [self.fingerprint, *([Stacked(self.compared, self.study.table).fingerprint] if self.compared else [])]
@@ -106,13 +111,22 @@ class Workspace:
 
     def _show(self, work: Work) -> None:
         left = [each for each in (*self.earlier, self.work) if each and each.fingerprint != work.fingerprint]
-        self.work, self.earlier = work, left[-EARLIER_TABLES:]
-        while self.earlier[1:] and bytes_of(self.earlier) > EARLIER_BYTES:
-            del self.earlier[0]
+        self.work, self.earlier = work, _worth_keeping(left, work)
         tables = {each.fingerprint for each in (work, *self.earlier)}
         for steps in (self.undo_steps, self.redo_steps):
             while any(step.work.fingerprint not in tables for step in steps):
                 del steps[0]
+
+
+def _worth_keeping(earlier: list[Work], opened: Work) -> list[Work]:
+    """A reading that a later one of its file has replaced is a trial, and never takes the place of another file."""
+    latest = {work.origin: work for work in (*earlier, opened)}
+    trials = [work for work in earlier if latest[work.origin] is not work]
+    files = [work for work in earlier if latest[work.origin] is work]
+    kept = [*trials[-EARLIER_TABLES:], *files[-EARLIER_TABLES:]]
+    while kept[1:] and bytes_of(kept) > EARLIER_BYTES:
+        del kept[0]
+    return [work for work in earlier if work in kept]
 
 
 def bytes_of(works: Iterable[Work]) -> int:

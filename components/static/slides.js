@@ -18,5 +18,7 @@ export default function ({ parentElement, data: total }) {
   return () => {
     main.removeEventListener("scroll", count);
     document.removeEventListener("keydown", move);
+    // The page that follows would start as far down as the last slide was.
+    main.scrollTo(0, 0);
   };
 }

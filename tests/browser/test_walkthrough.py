@@ -65,6 +65,17 @@ def test_from_upload_to_a_saved_chart(visit, sales):
     go_to(page, "Groups")
     make_family(page, "The rest", ["medium", "noise"])
     expect(plot(page, "families")).to_contain_text("The rest")
+    edit, name = page.locator(".st-key-row-family-The-rest").get_by_role("button", name="Edit"), {"name": "Name"}
+    for give_up in (lambda: page.mouse.click(5, 400), page.get_by_role("button", name="Cancel").click):
+        edit.click()
+        expect(page.get_by_role("textbox", **name)).to_have_value("The rest")
+        page.get_by_role("textbox", **name).fill("Abandoned")
+        give_up()
+        expect(page.get_by_role("textbox", **name)).to_be_hidden()
+        settle(page)
+    edit.click()
+    expect(page.get_by_role("textbox", **name)).to_have_value("The rest")
+    page.keyboard.press("Escape")
 
     go_to(page, "Report")
     expect(plot(page, "tiers")).to_contain_text("twin + strong")
@@ -86,7 +97,8 @@ def test_from_upload_to_a_saved_chart(visit, sales):
     expect(page.locator(".wm-slide-number")).to_contain_text("2 / ")
     expect(page.locator(".st-key-slide-1")).to_be_in_viewport(ratio=0.95)
     page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Present")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("button", name="Present")).to_be_in_viewport()
 
 
 def test_the_boxes_share_the_first_screen_and_follow_a_drag_without_blanking(visit):
