@@ -25,6 +25,7 @@ REST = "Not from the mix"
 
 
 def change_section(question: str, found: Change, names: Names) -> Section:
+    names = names.measuring(found.outcome, found.class_index)
     write, (earlier, later) = names.format_for([found.before, found.after]), found.labels
     step = _step_format(found, names)
     ends = f"from {write(found.before)} in {earlier} to {write(found.after)} in {later}"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -16,7 +17,7 @@ from ...importance.assessment import Assessment
 from ...phrases import filled
 from ...stats.sample import class_index
 from ...study.dataset import dataset
-from ...study.outcome import TOP
+from ...study.outcome import TOP, Outcome
 from ...study.settings import Family, joined_name
 from ...study.study import Study
 from ...text import capital, listing, one_format, shorten
@@ -36,6 +37,8 @@ INSTRUCTION = re.compile(
 
 class Names:
     """The user's display name, else the file's label, else the column's own. A family follows its members."""
+
+    _measured: tuple[Outcome, int] | None = None
 
     def __init__(self, study: Study, families: Sequence[Family] = ()) -> None:
         self._study = study
@@ -99,10 +102,10 @@ class Names:
     @cached_property
     def outcome(self) -> str:
         """What is averaged, such as "the average price"."""
-        outcome = dataset(self._study).outcome
+        outcome, index = self._measured or (dataset(self._study).outcome, class_index(self._study))
         weighted = "weighted " * (outcome.weights is not None)
         if outcome.classes:
-            level = shorten(outcome.classes[class_index(self._study)].removeprefix(TOP), 48)
+            level = shorten(outcome.classes[index].removeprefix(TOP), 48)
             return f"the {weighted}rate of " + (f"{self.target} = {level}" if self.target_fits else f"“{level}”")
         article, noun = ("", self.target) if self.target_fits else ("the ", self.target.removeprefix("the "))
         return f"{article}{weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
@@ -114,6 +117,13 @@ class Names:
     @cached_property
     def is_chance(self) -> bool:
         return bool(dataset(self._study).outcome.classes)
+
+    def measuring(self, outcome: Outcome, index: int) -> "Names":
+        """The same names, where the outcome has other steps or classes than the study's own."""
+        names = copy(self)
+        names._measured = outcome, index
+        vars(names).pop("outcome", None)
+        return names
 
     def format_for(self, outcomes: Iterable[float]) -> Callable[[float], str]:
         return one_format(outcomes, self.is_chance)
