@@ -217,6 +217,7 @@ def report(options: argparse.Namespace) -> str:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 
     moves = saved.moves(result.verdicts, table) if saved else []
+    changes += saved.why_moved(moves, table) if saved else []
     if options.json:
         since = {"since_saved": {"changes": changes, "moves": [asdict(move) for move in moves]}} if saved else {}
         return _as_json({**result.to_dict(), "notes": list(table.notes), **since})

@@ -55,6 +55,7 @@ with main:
     findings_place = st.container()
     size = f"{count(len(table.frame), 'row')} × {count(table.frame.shape[1], 'column')}."
     aside(" ".join([size, *table.notes[:2]]) + (" More under How it was read." if table.notes[2:] else ""))
+    table_panels.other_readings(table, work.source)
 columns, options, preview, reading = st.tabs(["Columns", "Weights, codes and order", "Preview", "How it was read"])
 with columns:
     table_panels.column_editor(study)

@@ -62,10 +62,10 @@ def since_saved(briefing: Briefing) -> None:
     """What differs from the saved study that this work was opened from."""
     work = state.current_work()
     same_target = work.saved and work.saved.settings.target == briefing.study.settings.target
-    if work.saved and same_target and work.saved_notes and not briefing.preview:
-        moves = work.saved.moves(briefing.verdicts, briefing.study.table)
+    if not work.saved or not same_target or briefing.preview:
+        return
+    moves = work.saved.moves(briefing.verdicts, briefing.study.table)
+    if notes := [*work.saved_notes, *work.saved.why_moved(moves, briefing.study.table)]:
         with st.container(key="card-since", gap="xsmall"):
             st.subheader("Since the saved study", anchor=False)
-            bullets(
-                [*work.saved_notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))]
-            )
+            bullets([*notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))])

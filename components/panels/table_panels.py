@@ -9,7 +9,7 @@ from whatmatters.analysis.report.names import Names
 from whatmatters.analysis.study import column_edits, overview
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.tables import Kind, ReadOptions
+from whatmatters.analysis.tables import Kind, ReadOptions, Table
 from whatmatters.analysis.tables.options import MARK_NAMES
 from whatmatters.analysis.text import count, listing
 
@@ -17,7 +17,7 @@ from ..session import browser_tab, state
 from ..session.callbacks import on_change
 from ..session.work_store import KEPT_HOURS
 from ..widgets.controls import key_of, renew_key
-from ..widgets.escaping import aside
+from ..widgets.escaping import aside, literal
 from .opening import READING_FORM, UPLOADER, Upload, open_upload
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
@@ -88,6 +88,14 @@ def preview(study: Study) -> None:
     st.dataframe(shown, hide_index=True)
 
 
+def other_readings(table: Table, source: bytes | None) -> None:
+    """A button for each reading that the values suggest and do not prove."""
+    for words, options in table.offers.items():
+        if source is not None and st.button(literal(words), type="tertiary", icon=":material/refresh:"):
+            open_upload(Upload(table.name, source, options), again=True)
+            st.rerun()
+
+
 def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, again: bool) -> None:
     """Each guess, to overrule. An empty box stays a guess."""
     asked = upload.options or ReadOptions()
@@ -113,6 +121,10 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
             st.number_input(
                 "Header row", 0, value=asked.header_row, key=f"{form}-header_row", placeholder=guess(used.header_row),
                 help="0 if there is no header.", width=170,
+            )  # fmt: skip
+            st.number_input(
+                "Footer rows", 0, value=asked.footer_rows, key=f"{form}-footer_rows", placeholder="Guess",
+                help="How many of the last rows are totals or notes. 0 keeps them all.", width=170,
             )  # fmt: skip
             if not sheets:
                 choice("Separator", "separator", [",", ";", "\t", "|", " "], MARK_NAMES, free=True)

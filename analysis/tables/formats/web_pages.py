@@ -49,7 +49,7 @@ def _sheet(lines: list[Any], reader: ColumnReader) -> Sheet:
     covered_until: dict[int, int] = {}
     for top, line in enumerate(lines):
         reader.progress.reach(0.05)
-        rows.append(row := [])
+        rows.append(row := list[str]())
         for cell in line.iterchildren("td", "th"):
             while covered_until.get(len(row), -1) >= top:
                 row.append("")

@@ -32,7 +32,7 @@ def trim_report(table: pa.Table, rows: np.ndarray, names: Row, reader: ColumnRea
         if given >= len(rows) > 0:
             raise InputError(f"The table has only {counted(len(rows), 'row')}. Set fewer footer rows.")
         if given:
-            notes.add(f"Left out the last {counted(given, 'row')}, as set.")
+            notes.add(f"Left out {counted(given, 'footer row')}, as set.")
         return rows[: len(rows) - given]
     breaks = (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
     for cut in sorted({*breaks[:_MOST_BREAKS], *breaks[-_MOST_BREAKS:]}):

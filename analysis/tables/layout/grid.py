@@ -23,7 +23,7 @@ from .column_names import tidy_names
 from .footers import SPACE, trim_report
 from .head import Row
 from .headers import Layout
-from .pages import rules_and_titles
+from .printed import rules_and_titles
 
 Result = TypeVar("Result")
 
