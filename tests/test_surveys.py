@@ -134,13 +134,15 @@ def test_an_id_that_runs_downwards_in_bursts_is_an_id():
     assert unusable_columns(study.changed(guesses=2)) == {}
 
 
-def test_the_items_of_a_grid_are_told_apart_by_their_first_words():
+def test_the_items_of_a_grid_are_told_apart_by_their_first_words(open_app):
     question = "Which of the following museums have you visited? Please select all that apply."
     frame = grid(["x", ""], [f"{question} - {museum}" for museum in ("Glass", "Harbour", "Railway")])
     study = study_of(frame.assign(y=np.arange(200) % 7))
     assert [with_label(study)(name).split(" · ") for name in frame] == [
         [museum, question] for museum in ("Glass", "Harbour", "Railway")
     ]
+    shown = open_app(study.changed(**QUICK)).dataframe[0].value["column"].tolist()
+    assert shown == [*map(with_label(study), frame), "y"]
     assert Names(study, [(question, tuple(frame))]).full(question) == question.partition(" Please")[0]
 
 

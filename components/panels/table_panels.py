@@ -11,6 +11,7 @@ from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Kind, ReadOptions, Table
 from whatmatters.analysis.tables.options import MARK_NAMES
+from whatmatters.analysis.tables.surveys.questions import items_first
 from whatmatters.analysis.text import count, listing
 
 from ..session import browser_tab, state
@@ -47,7 +48,7 @@ def column_editor(study: Study) -> None:
         renew_key(editor)
 
     st.data_editor(
-        table.assign(role=roles, label=table["column"].map(labels)),
+        table.assign(role=roles, label=table["column"].map(labels)).replace({"column": items_first(table["column"])}),
         key=key,
         on_change=on_change(key, {}, edits, apply),
         hide_index=True,
