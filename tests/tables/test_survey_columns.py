@@ -1,6 +1,7 @@
 """Ordered scales, multi-select answers and tick boxes."""
 
 import io
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -324,6 +325,8 @@ def test_repeated_columns_are_one_multi_select():
 def test_repeated_questions_stay_apart():
     answers = pd.DataFrame(np.random.default_rng(0).choice(["red", "blue", "green"], (60, 2)), columns=["Pick"] * 2)
     assert list(table_from_frame(answers).frame) == ["Pick", "Pick (2)"]
+    matches = pd.DataFrame(list(permutations(["Leeds", "York", "Hull", "Bath"], 2)) * 5, columns=["Team"] * 2)
+    assert list(table_from_frame(matches).frame) == ["Team", "Team (2)"]
 
 
 @pytest.mark.parametrize(("joint", "separator", "tick", "blank"), [("/", " ", 1, 0), (" - ", "; ", "x", "")])

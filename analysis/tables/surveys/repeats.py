@@ -27,12 +27,12 @@ def join_repeated(columns: dict[str, pd.Series], notes: Notes) -> None:
 
 
 def _joined(slots: Sequence[pd.Series]) -> pd.Series | None:
-    """Slots are filled from the left, and no row names an option twice."""
+    """Slots are filled from the left, some further than others, and no row names an option twice."""
     slots = [slot for slot in slots if slot.notna().any()]
     if len(slots) < 2 or not all(isinstance(slot.dtype, pd.CategoricalDtype | pd.StringDtype) for slot in slots):
         return None
     filled = np.column_stack([slot.notna() for slot in slots])
-    if (filled[:, 1:] > filled[:, :-1]).any():
+    if (filled[:, 1:] > filled[:, :-1]).any() or (filled[:, 0] == filled[:, -1]).all():
         return None
     texts = [slot.astype("str") for slot in slots]
     if any((first == second).any() for first, second in combinations(texts, 2)):
