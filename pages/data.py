@@ -4,7 +4,7 @@ import streamlit as st
 
 from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.modelling.cost import preview_of
-from whatmatters.analysis.report import wording
+from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.tables import ReadOptions
 from whatmatters.analysis.text import count
 from whatmatters.components import shell
@@ -38,7 +38,7 @@ if state.workspace().work is None:
 study, lead, _ = shell.heading("What do you want to explain?")
 work, table = state.current_work(), study.table
 with lead:
-    say(wording.table_lead(study))
+    say(leads.table_lead(study))
 main, side = st.columns([2, 1], gap="medium")
 
 with side, st.container(key="card-open"):

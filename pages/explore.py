@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from whatmatters.analysis.report.explore.section import QUESTIONS
+from whatmatters.analysis.report.sections.further import QUESTIONS
 from whatmatters.components import shell
 from whatmatters.components.panels import explore_change, explore_tabs
 from whatmatters.components.session import waiting

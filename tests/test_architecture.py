@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,23 @@ def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
     assert files
     assert {name[1] for name in imported if name[0] == "analysis"} <= set(LAYERS[: LAYERS.index(layer) + 1])
     assert not {name[0] for name in imported} & {"streamlit", "whatmatters"}
+
+
+def test_the_parts_of_the_report_import_one_way():
+    order = ["colours", "blocks", "wording", "evidence", "briefing", "sections", "render", "charts"]
+    for path in (ROOT / "analysis" / "report").rglob("[!_]*.py"):
+        part = path.relative_to(ROOT).with_suffix("").parts[2]
+        imported = {name[2] for name in imports_of(path) if name[:2] == ["analysis", "report"]}
+        assert imported <= set(order[: order.index(part) + 1]), path
+
+
+def test_no_file_name_is_used_twice():
+    sources = [
+        *ROOT.glob("*.py"),
+        *(p for top in ("analysis", "components", "samples") for p in (ROOT / top).rglob("*.py")),
+    ]
+    uses = Counter(path.name for path in sources if path.name != "__init__.py")
+    assert {name for name in uses if uses[name] > 1} <= {"halo.py", "questions.py"}
 
 
 def test_every_part_of_analysis_has_its_layer():

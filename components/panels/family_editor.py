@@ -8,8 +8,8 @@ import streamlit as st
 from whatmatters.analysis.collinearity import family_edits
 from whatmatters.analysis.collinearity.families import FamilyNote, families_in_use, family_notes
 from whatmatters.analysis.importance.drop_column import score_change
-from whatmatters.analysis.report import wording
-from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.column_edits import with_columns
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import RELATED, Family
@@ -148,7 +148,7 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
             return
         change = waiting.need(score_change, shown.study, tuple(chosen))
         shown_as = [*map(Names(study, ()).short, chosen)]
-        say(wording.score_change_sentence(change, shown_as, dataset(study).metric(study.settings)))
+        say(leads.score_change_sentence(change, shown_as, dataset(study).metric(study.settings)))
         aside(shown.footer)
         state.show_problem(("redundant", *chosen))
         leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf

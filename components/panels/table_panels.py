@@ -5,7 +5,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.report.names import Names
+from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study import column_edits, overview
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study

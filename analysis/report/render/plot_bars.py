@@ -35,10 +35,13 @@ def draw_bars(figure: Bars) -> Drawing:
     indent, right = 6, 0
     for column, heading in enumerate(figure.headings):
         texts = [plain(row.figures[column]) for row in rows]
-        if column:
+        if column or not grouped:
+            # The main figure is bold, and needs no heading.
+            heading = plain(heading) * bool(column)
             right += int(max(width_of(text, 13) for text in (heading, *texts))) + 14
-            notes.append(note(plain(heading), 1, 1, xanchor="right", yanchor="bottom", xshift=right, size=12))
-            notes += [note(text, 1, at, yref="y", xanchor="right", xshift=right) for at, text in enumerate(texts)]
+            notes += [note(heading, 1, 1, xanchor="right", yanchor="bottom", xshift=right, size=12)] * bool(heading)
+            place, colour = {"yref": "y", "xanchor": "right", "xshift": right}, MUTED if column else INK
+            notes += [note(t if column else f"<b>{t}</b>", 1, at, colour=colour, **place) for at, t in enumerate(texts)]
         else:
             indent, look = int(max(width_of(t, size, True) for t in texts)) + 16, {"colour": INK, "size": size}
             notes += [note(f"<b>{t}</b>", 0, at, yref="y", xanchor="right", **look) for at, t in enumerate(texts)]
@@ -58,7 +61,8 @@ def draw_bars(figure: Bars) -> Drawing:
     for index, panel in enumerate(panels):
         axis, start = "x" + str(index + 1) * bool(index), index * (share + GAP)
         layout[f"xaxis{axis[1:]}"] = value_axis(
-            domain=[start, min(start + share, 1)], range=padded(low, figure.right_end(width, 13), 0.02), anchor="y",
+            figure.axis * (len(panels) == 1), domain=[start, min(start + share, 1)], anchor="y",
+            range=padded(low, figure.right_end(width, 13), 0.02),
             showticklabels=has_ticks, showgrid=has_ticks and not grouped, zeroline=not whole, nticks=7,
             **ticks(figure.is_percent),
         )  # fmt: skip
@@ -72,7 +76,7 @@ def draw_bars(figure: Bars) -> Drawing:
             heading, corner = plain(shorten(panel.heading, int(width / 8))), {"xanchor": "left", "yanchor": "bottom"}
             notes.append(note(f"<b>{heading}</b>", start, 1, yshift=17, colour=INK, size=14, **corner))
             notes.append(note(plain(panel.caption), start, 1, size=11.5, **corner))
-    notes.append(note(plain(figure.axis), 0.5, 0, yanchor="top", yshift=-22 * has_ticks - 4))
+    notes += [note(plain(figure.axis), 0.5, 0, yanchor="top", yshift=-4)] * (len(panels) > 1)
     ends = [len(rows) - 0.5, STRIP - 0.35 if whole else -0.5]
     layout["yaxis"] = name_axis(
         _keys(figure), ticktext=labels, tickfont={"size": size}, ticklabelstandoff=indent, range=ends
@@ -81,7 +85,7 @@ def draw_bars(figure: Bars) -> Drawing:
     heights = (370, least, 58) if grouped else (max(250, 26 * len(rows)), 22, 44) if figure.wide else (210, 21, 52)
     above = 42 if panels[0].caption else 30 if figure.second else 20 if figure.headings[1:] else 6
     sizes = {"plot_height": row_height(len(rows) + bool(whole), *heights), "left": left, "right": right, "above": above}
-    return traces, {**layout, "annotations": notes, "shapes": shapes}, {**sizes, "below": 22 * has_ticks + 32}
+    return traces, {**layout, "annotations": notes, "shapes": shapes}, {**sizes, "below": 18 * has_ticks + 34}
 
 
 def _upright(figure: Bars) -> Drawing:
@@ -94,7 +98,7 @@ def _upright(figure: Bars) -> Drawing:
     )  # fmt: skip
     values = value_axis(figure.axis, range=padded(*figure.reach), nticks=6, **ticks(figure.is_percent))
     sizes = {"plot_height": 240, "left": 100, "above": 30, "below": 52 + int(widest) * crowded}
-    return traces, {**_legend(figure), "xaxis": names, "yaxis": values, "shapes": shapes}, sizes
+    return traces, {**(legend(12) if figure.second else {}), "xaxis": names, "yaxis": values, "shapes": shapes}, sizes
 
 
 def _keys(figure: Bars) -> list[str]:

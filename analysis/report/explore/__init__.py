@@ -1,1 +1,0 @@
-"""Former addresses, until the pages import from the new ones."""

@@ -1,3 +1,0 @@
-"""Former addresses, until the pages import from the new ones."""
-
-from ..sections.further import QUESTIONS as QUESTIONS
