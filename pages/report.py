@@ -4,6 +4,7 @@ import streamlit as st
 
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.evidence import evidence
+from whatmatters.analysis.report.sections import which_way
 from whatmatters.analysis.report.sections.contents import sections_of
 from whatmatters.components import shell
 from whatmatters.components.panels import explore_tabs, model_settings, report_actions, report_panels
@@ -55,3 +56,5 @@ for name, tab in zip(names, st.tabs(names, key="section", on_change="rerun"), st
                 if not section.title.startswith(name):
                     st.subheader(section.title, anchor=False)
                 show_section(section)
+            if name == which_way.TAB:
+                report_panels.look_up_effects(briefing)

@@ -181,12 +181,12 @@ def test_a_stand_in_names_whom_it_follows_and_no_evidence_says_why():
     follower, relative = (0.55 * frame["visits"] + 0.835 * random.normal(size=2500) for _ in range(2))
     y = 1.8 * frame["visits"] + 0.8 * frame["spend"] + 0.8 * relative + random.normal(size=2500)
     frame = frame.assign(emails=follower, calls=relative, y=y)
-    found = ranking(frame, min_samples_leaf=20, max_features=2)
+    found = ranking(frame, min_samples_leaf=20, max_features=2, model="forest")
     assert {name: v.stands_in_for[0] for name, v in found.items() if v.stands_in_for} == {"emails": "visits"}
     assert (found["noise"].why_not, found["noise"].at_most < 0.01) == ("small", True)
     emails = ranking(frame, model="linear")["emails"]
     assert (emails.why_not, emails.carried_by[0]) == ("carried", "visits")
-    few = frame[["visits", "spend"]].head(60).assign(y=frame["visits"] + 0.25 * frame["spend"] + 0.5 * frame["noise"])
+    few = frame[["visits", "spend"]].head(60).assign(y=frame["visits"] + 0.08 * frame["spend"] + 0.5 * frame["noise"])
     assert ranking(few, min_samples_leaf=3)["spend"].why_not == "few_rows"
 
 

@@ -13,6 +13,7 @@ from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.wording.caveats import tier_rule
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.verdicts.comparison import compare, ratio_range
@@ -49,27 +50,31 @@ def test_the_interval_is_nadeau_and_bengios():
 
 
 def test_a_driver_on_a_boundary_is_unstable():
-    study = study_of(normal_columns(["a", "b", "y"])[0])
+    frame = normal_columns(["a", "b", "y"])[0]
+    study = study_of(frame.assign(y=frame.sum(axis=1)))
     wobble = np.resize([0.01, -0.01], 15)
-    judged = judge(study, refits_like(0.5 + wobble, {("a",): np.ones(15), ("b",): 0.25 + wobble}))
+    judged = judge(study, QUIET, refits_like(0.5 + wobble, {("a",): np.ones(15), ("b",): 0.25 + wobble}))
     assert [(v.tier, v.held, v.unstable) for v in judged.ranking] == [("high", 1, False), ("high", 8 / 15, True)]
 
 
-def test_high_ends_with_the_last_sure_driver():
-    study = study_of(normal_columns(["a", "b", "c", "d", "y"])[0])
+def test_by_the_shuffle_alone_high_ends_with_the_last_sure_driver():
+    study = study_of(normal_columns(["a", "b", "c", "d", "y"])[0], guesses=2)
     wobble = np.resize([1.0, -1.0], 15)
     sizes = {("a",): 1 + wobble / 99, ("b",): 0.8 + wobble / 3, ("c",): 0.6 + wobble / 99, ("d",): 0.5 + wobble / 5}
-    judged = judge(study, refits_like(0.5 + wobble / 99, sizes))
+    judged = judge(study, QUIET, refits_like(0.5 + wobble / 99, sizes))
     assert tiers(judged) == {"a": "high", "b": "high", "c": "high", "d": "medium"}
+    # Every refit put it in High, so none put it in its tier. The stated rule says why it is there.
+    assert judged.ranking[3].held == 0
+    assert "very clear evidence" in tier_rule(study, judged)
 
 
-def test_the_bar_for_evidence_rises_with_the_number_of_columns():
+def test_by_the_shuffle_alone_the_bar_for_evidence_rises_with_the_number_of_columns():
     wobble = np.resize([1.0, -1.0], 15)
     for width, tier in ((5, "medium"), (200, "none")):
         names = [f"x{index}" for index in range(width)]
         sizes = {(name,): wobble / 99 for name in names} | {("x0",): np.ones(15), ("x1",): 0.1 + wobble / 22}
-        study = study_of(normal_columns([*names, "y"], 60)[0], families={})
-        assert tiers(judge(study, refits_like(0.5 + wobble / 99, sizes)))["x1"] == tier
+        study = study_of(normal_columns([*names, "y"], 60)[0], families={}, guesses=2)
+        assert tiers(judge(study, QUIET, refits_like(0.5 + wobble / 99, sizes)))["x1"] == tier
 
 
 def test_a_model_without_skill_gives_no_tiers_and_says_why():
@@ -141,7 +146,7 @@ def test_only_the_linear_model_misses_a_u_shape(classes):
     frame = frame.assign(gappy=frame["line"].where(frame.index < 1), word=random.choice(["a", "b", None], 400))
     opinions = second_opinion(study_of(as_classes(frame) if classes else frame, min_samples_leaf=3))
     assert [tiers(judged)["line"] for judged in opinions.values()] == ["high"] * 4
-    assert [tiers(judged)["bowl"] for judged in opinions.values()] == ["high", "high", "high", "none"]
+    assert [tiers(judged)["bowl"] for judged in opinions.values()] == ["high", "high", "high", "low"]
 
 
 def check_contract(frame, report):

@@ -6,8 +6,7 @@ from threading import Lock
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..modelling.encoding import Encoder
-from ..modelling.fitting import main_fit
+from ..modelling.fitting import FittedSplit, over_refits
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.learners import RANDOM_FORESTS, fit
 from ..modelling.problem import Problem
@@ -17,7 +16,7 @@ from ..running.run import Run
 from ..stats.sample import clusters_of
 from ..stats.standard_error import mean_with_error
 from ..study.outcome import Outcome
-from ..study.prepared import prepared
+from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
 from ..study.splits import Split
 from ..study.study import Study, result
@@ -45,11 +44,11 @@ _LIMITING = Lock()
 @result(*FIT)
 def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
     ready, random = prepared(study), np.random.default_rng(study.settings.seed)
-    outcome, train, test = ready.outcome, ready.main.train, random.permutation(ready.main.test)[:MOST_TEST_ROWS]
+    outcome, (train, test) = ready.outcome, refit_splits(study)[0]
+    test = test[_some(len(test))]
     if study.settings.model not in RANDOM_FORESTS or len(test) < FEWEST_TEST_ROWS or not np.ptp(outcome.values[test]):
         return ()
-    forest = main_fit(with_leaf_size(study, run).changed(balance_classes=False), run.part(0, 0.5)).model
-    ours = forest(Encoder(ready.features, outcome, train).matrix(test))
+    [ours] = over_refits(with_leaf_size(study, run), run.part(0, 0.5), _held_out_predictions, which=slice(1))
     if (skill := outcome.skill(test, ours, train)) > 1 - MARGIN:
         return ()
 
@@ -80,6 +79,15 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
     )
     remedy, evidence = Remedy(f"Use {label}", {"model": best}), {"skill": skills[best], "forest_skill": skill}
     return (Finding("better_model", "note", "Another model explains more", message, (), evidence, remedy),)
+
+
+def _some(n_rows: int) -> slice:
+    return slice(None, None, n_rows // MOST_TEST_ROWS + 1)
+
+
+def _held_out_predictions(fitted: FittedSplit, run: Run) -> np.ndarray:
+    X = fitted.problem.X_test
+    return fitted.model(X[_some(len(X))])
 
 
 def _boosting_may_help(outcome: Outcome, rows: np.ndarray, predictions: np.ndarray) -> bool:

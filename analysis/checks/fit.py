@@ -54,7 +54,14 @@ def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -
 
 
 def check_skill(judged: Verdicts) -> Iterator[Finding]:
-    if not judged.has_skill:
+    if judged.leading and not judged.has_skill:
+        message = (
+            "Single rows cannot be predicted from these columns. The drivers are those whose averages clearly differ "
+            "across many rows, and their shares divide only that small part."
+        )
+        evidence = {"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high}
+        yield Finding("weak_drivers", "note", "The drivers explain very little", message, (), evidence)
+    elif not judged.has_skill:
         message = (
             f"Across refits the model's skill is {number(judged.skill)} ({number(judged.skill_low)} to "
             f"{number(judged.skill_high)}), where a constant guess scores 0. Importances of a model that "

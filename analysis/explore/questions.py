@@ -10,6 +10,7 @@ from ..stats.sample import ANSWERS
 from ..study.study import Result, Study, result
 from ..tables import Table
 from ..text import shorten
+from ..verdicts.effects import check_subject
 from .change import Change, between_periods, between_tables
 from .enough import ShortList, short_list
 from .interactions import Interactions, interactions
@@ -112,6 +113,8 @@ def answers_of(study: Study, run: Run, earlier: Table | None = None) -> dict[Top
 def check_questions(study: Study, run: Run, earlier: Table | None = None) -> None:
     """For a program or the command, where a question that cannot be answered is an error. It fits no forest."""
     settings = study.settings
+    for name in settings.effects_for:
+        check_subject(study, name)
     if settings.segment_by is not None:
         segment_rows(study, run, settings.segment_by)
     if settings.period_by is not None:

@@ -171,11 +171,13 @@ def _within(study: Study, run: Run, by: str, at: int) -> Verdicts:
     leaf = min(settings.min_samples_leaf or 1, max(1, len(splits[0].train) // FEWEST_LEAVES))
     groups = tuple(sorted(driver.columns for driver in drivers(study)))
     related = relatives(study, run, groups)
-    each = over_splits(ready, refit_recipe(study, leaf), numbered(splits), Measure(groups, groups, True, related), run)
+    measure = Measure(groups, groups, settings.methods, related)
+    each = over_splits(ready, refit_recipe(study, leaf), numbered(splits), measure, run)
     skill, *measured = map(np.array, zip(*each, strict=True))
     importance, own, parts = (dict(zip(groups, values.T, strict=True)) for values in measured)
     alone = {(name,): np.full(REFITS, np.nan) for f in ready.features for name in (f.name, *f.option_names)}
-    judged = judge(study, Refits(skill, alone | importance, ready.test_to_train(splits), own, parts, related.relations))
+    fits = Refits(skill, alone | importance, ready.test_to_train(splits), own, parts, related.relations)
+    judged = judge(study, run.part(1, 1), fits, data.rows)
     ranking = tuple(verdict for verdict in judged.ranking if verdict.measured or verdict.columns != (by,))
     return replace(judged, ranking=ranking, members={}, options={}, leaf=leaf)
 

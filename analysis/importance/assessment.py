@@ -74,7 +74,7 @@ def assessment(study: Study, run: Run) -> Assessment:
     fitted, alone = FittedSplit(problem, model, settings.seed), [[name] for name in data.columns]
     some = slice(None, None, max(1, round(len(rows.train) / max(len(rows.test), FEWEST_TRAINING_ROWS))))
     on_train = run.part(0.6, 0.8, "Shuffling the training rows")
-    train = shuffle(fitted, alone, metric, settings.shuffles, on_train, training_rows=some)
+    train = shuffle(fitted, alone, metric, settings.shuffles, on_train, some=some, on_training_rows=True)
     test = shuffle(fitted, alone, metric, settings.shuffles, run.part(0.8, 1, "Shuffling the test rows"))
     recalled, predicted = model(problem.X_train), model(problem.X_test)
     guessed = outcome.constant_guess(rows.train, len(rows.test))

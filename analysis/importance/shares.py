@@ -117,7 +117,10 @@ def _through_trees(ensemble: Ensemble, X: np.ndarray, game: _Game, generator: np
     lists = np.empty((N_LISTS, len(X) * (n_players + 1) + 1), dtype=np.int64)
     walk_pairs(trees, with_gaps_lowest(ensemble.readable(X)), draws, first_output, lists, gains)
     gains = gains[:, :-1] / ensemble.divisor
-    return np.concatenate([-gains, gains], axis=2) if first_output else gains
+    gains = np.concatenate([-gains, gains], axis=2) if first_output else gains
+    if not ensemble.lines:
+        return gains
+    return ensemble.mixed(gains, ensemble.lines.contributions(X, others, game.player_of, n_players))
 
 
 def _through_predictions(

@@ -17,13 +17,13 @@ def shuffle(
     repeats: int,
     run: Run,
     *,
-    training_rows: slice | None = None,
+    some: slice = slice(None),
+    on_training_rows: bool = False,
 ) -> np.ndarray:
-    """Groups × repeats, on the held-out rows unless `training_rows` picks some of the others."""
+    """Groups × repeats, on `some` of the held-out rows or of the training rows."""
     problem = fitted.problem
-    X, rows = problem.X_test, problem.split.test
-    if training_rows is not None:
-        X, rows = problem.X_train[training_rows], problem.split.train[training_rows]
+    X, rows = (problem.X_train, problem.split.train) if on_training_rows else (problem.X_test, problem.split.test)
+    X, rows = X[some], rows[some]
     weights, replacements = problem.outcome.weights_of(rows), None
     if weights is not None:
         # A row that counts for more also lends its values more often.

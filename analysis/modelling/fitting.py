@@ -14,7 +14,7 @@ from ..study.settings import FIT
 from ..study.splits import Split
 from ..study.study import Study, key_of, result
 from ..trees.ensemble import Model
-from .learners import fit
+from .learners import fit, learner_of
 from .predictor import Predictor
 from .problem import Problem
 from .recipe import Fitted, Recipe
@@ -41,7 +41,8 @@ def main_problem(study: Study) -> Problem:
 def working_recipe(study: Study) -> Recipe:
     """For the working pages, where classes may be balanced."""
     settings = study.settings
-    return replace(Recipe.of(settings, prepared(study).outcome), balance_classes=settings.balance_classes)
+    recipe, model = Recipe.of(settings, prepared(study).outcome), learner_of(settings.model).tuned_as
+    return replace(recipe, model=model or recipe.model, balance_classes=settings.balance_classes)
 
 
 @result(*FIT, "balance_classes", kind="models")

@@ -10,6 +10,7 @@ from ..study.outcome import Outcome
 from ..study.settings import Settings
 from ..trees.ensemble import Model
 
+OUR_FORESTS = ("blend", "forest")
 FEWEST_REFIT_TREES = 25
 # How many of a refit's splits should try each column, and how many training rows make one split at leaf size 1.
 FEWEST_TRIES, ROWS_PER_SPLIT = 50, 2.4
@@ -39,7 +40,7 @@ class Recipe:
 
         Small trees on a wide table seldom try any one column. That luck would widen its interval, so they stay many.
         """
-        if self.model != "forest":
+        if self.model not in OUR_FORESTS:
             return self
         enough = round(self.trees / min(3, max(2, sqrt(self.leaf / 2))))
         tries = rows / (ROWS_PER_SPLIT * self.leaf) * self.columns_tried(width) / width
@@ -69,4 +70,4 @@ class Fitted(NamedTuple):
 
 def max_features(settings: Settings, outcome: Outcome) -> str | float:
     """For numbers our forest tries a third of the columns, as Breiman's does. scikit-learn's try them all."""
-    return settings.max_features or ("sqrt" if outcome.classes else "third" if settings.model == "forest" else 1.0)
+    return settings.max_features or ("sqrt" if outcome.classes else "third" if settings.model in OUR_FORESTS else 1.0)

@@ -7,16 +7,18 @@ from functools import cached_property
 from ..checks.finding import Finding
 from ..checks.findings import warnings_first
 from ..checks.unknown_names import check_unknown_names
-from ..collinearity.families import FAMILY_SUFFIX
+from ..collinearity.families import has_default_name
 from ..explore.opposites import Opposite
 from ..explore.questions import Answer, Topic, answers_of, asked
 from ..explore.segments import Segments
 from ..running.run import QUIET, Run
 from ..stats.sample import class_index
 from ..study.dataset import dataset
+from ..study.settings import Family
 from ..study.study import Study
 from ..tables import Table
 from ..text import count, listing, shorten, verb
+from ..verdicts.effects import Effect, effect_of, overall
 from ..verdicts.tiers import Verdict, Verdicts
 from .evidence import Evidence, evidence
 from .wording import caveats, leads
@@ -63,31 +65,32 @@ class Briefing:
 
     @property
     def finding_headline(self) -> str:
-        if not self.verdicts.has_skill:
+        judged = self.verdicts
+        if not (high := [verdict for verdict in judged.leading if verdict.tier == "high"] or judged.leading[:1]):
+            if judged.has_skill:
+                return f"No single column stands out for {self.target}"
             return f"These columns do not clearly predict {self.target}"
-        high = [verdict for verdict in self.leading if verdict.tier == "high"] or self.leading[:1]
-        if not high:
-            return f"No single column stands out for {self.target}"
-        # "The q01 family" tells a reader nothing, so columns are named in its place.
-        vague = [v for v in high if self.name(v.name).endswith(FAMILY_SUFFIX) and self._speaker(v) in v.columns]
-        if vague and len(high) == 1:
-            members = list(dict.fromkeys([self._speaker(high[0]), *self.verdicts.strongest_members(high[0])]))
-            heads = [self.names.said(name, 40) for name in members[:3]]
-            heads += [count(len(members) - 3, "related column")] * (len(members) > 3)
-            return f"{listing(heads)} matter most for {self.target}"
-        related = " (with related columns)" if len(vague) == 1 else " (and related)"
-        heads = [self.names.said(v.name, 48).removesuffix(FAMILY_SUFFIX) + related * (v in vague) for v in high]
+        # "The q01 family" tells a reader nothing, so the columns that carry it are named in its place.
+        carriers = [self._carriers(verdict) for verdict in high]
+        if len(high) == 1:
+            heads = [self.names.said(name, 48) for name in carriers[0][:3]]
+            heads += [count(len(carriers[0]) - 3, "related column")] * (len(carriers[0]) > 3)
+        else:
+            heads = [self.names.said(first, 48) + " (and related)" * bool(others) for first, *others in carriers]
         most = 5 if sum(map(len, heads)) < 60 else 4
         sentence = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {self.target}"
-        return self.names.opening(high[0].name, sentence)
+        return self.names.opening(carriers[0][0], sentence) + "; the order is close" * judged.order_is_close
 
-    def _speaker(self, verdict: Verdict) -> str:
-        return self.evidence.effects[verdict.name].column
+    def _carriers(self, verdict: Verdict) -> list[str]:
+        """A name that the user or the file gave a family says more than its members do."""
+        family = Family(verdict.name, verdict.columns)
+        if verdict.name in dict(self.study.settings.display_names) or not has_default_name(family):
+            return [verdict.name]
+        return [name for name, effect in self.evidence.effects.items() if effect.driver == verdict.name]
 
-    @cached_property
+    @property
     def leading(self) -> list[Verdict]:
-        """The drivers of their own: those with a tier that stand in for no other."""
-        return [verdict for verdict in self.verdicts.ranking if verdict.tier != "none" and not verdict.stands_in_for]
+        return self.verdicts.leading
 
     @cached_property
     def shown(self) -> list[Verdict]:
@@ -98,7 +101,8 @@ class Briefing:
     @property
     def by_share(self) -> bool:
         """Bars show what set the tiers, so that the two agree."""
-        return self.study.settings.size_by == "share" and self.shown[0].tier != "none"
+        by_share = self.study.settings.size_by == "share" or not self.verdicts.has_skill
+        return by_share and self.shown[0].tier != "none"
 
     @property
     def importance_axis(self) -> str:
@@ -143,14 +147,42 @@ class Briefing:
         return [finding for finding in self.findings if finding.severity == "warning"]
 
     @cached_property
-    def curves_by_driver(self) -> dict[str, Curve]:
-        """For every driver with a tier, strongest first."""
+    def effects(self) -> dict[str, Effect]:
+        """By column: those of the drivers, strongest first, and then those that the user asked for."""
+        asked_for = {name: effect_of(self.study, QUIET, name) for name in self.study.settings.effects_for}
+        return self.evidence.effects | asked_for
+
+    @cached_property
+    def curves_by_column(self) -> dict[str, Curve]:
         index, curves = class_index(self.study), {}
-        for name, effect in self.evidence.effects.items():
+        for name, effect in self.effects.items():
             curves[name] = curve_of(effect, index, self.names)
-            if name in self.opposites:
-                curves[name] = replace(curves[name], opposed=opposite_figure(self.opposites[name], self.names))
+            if opposite := self.opposite_of(name):
+                curves[name] = replace(curves[name], opposed=opposite_figure(opposite, self.names))
         return curves
+
+    @cached_property
+    def speakers(self) -> dict[str, str]:
+        """For every driver with a tier, strongest first, the column whose effect speaks for it."""
+        effects = self.evidence.effects.values()
+        first = {effect.driver: effect.column for effect in reversed(effects)}
+        return {effect.driver: first[effect.driver] for effect in effects}
+
+    @cached_property
+    def curves_by_driver(self) -> dict[str, Curve]:
+        return {driver: self.curves_by_column[column] for driver, column in self.speakers.items()}
+
+    def opposite_of(self, column: str) -> Opposite | None:
+        driver = self.effects[column].driver
+        if not (found := self.opposites.get(driver)):
+            return None
+        shown_by = found.pivot.column if found.pivot.column in self.effects else self.speakers.get(driver)
+        return found if column == shown_by else None
+
+    @property
+    def overall(self) -> float:
+        """The average outcome, or the rate of the class of interest."""
+        return float(overall(self.study).mean[0, class_index(self.study)])
 
     @cached_property
     def opposites(self) -> dict[str, Opposite]:
@@ -162,7 +194,8 @@ class Briefing:
     @property
     def curves(self) -> list[Curve]:
         """Of the drivers that are shown."""
-        return [self.curves_by_driver[v.name] for v in self.shown if v.name in self.curves_by_driver]
+        shown = {verdict.name for verdict in self.shown}
+        return [curve for name, curve in self.curves_by_column.items() if self.effects[name].driver in shown]
 
     @property
     def skill_sentence(self) -> str:

@@ -1,6 +1,9 @@
 """A model in which effects add up, and the test of whether more terms would improve it."""
 
 from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +13,7 @@ from . import standard_error
 from .logistic import log_odds
 from .sample import Sample
 from .standard_error import Estimate, cluster_sums
+from .terms import to_axes
 
 # Keeps the odds finite where a column parts the classes completely.
 RIDGE = 0.02
@@ -27,53 +31,98 @@ class Gain(NamedTuple):
     moves: np.ndarray
 
 
+@dataclass(init=False, eq=False)
 class Additive:
     """Weighted least squares on a constant and `terms`. With `odds`, a logistic regression."""
 
     def __init__(self, terms: Iterable[np.ndarray], sample: Sample, *, odds: bool = False) -> None:
-        self.sample = sample
-        y, weights = sample.y, sample.weights / sample.weights.mean()
-        X = np.column_stack([np.ones(len(y)), *terms])
-        mean = float(np.average(y, weights=weights))
-        self._weights, self._total = weights, float(weights @ (y - mean) ** 2)
+        self._odds, self._weights = odds, sample.weights / sample.weights.mean()
+        X = np.column_stack([np.ones(len(sample.y)), *terms])
         # How fast each row's prediction moves with the sum of the effects.
-        self._rate = np.ones(len(y))
+        self._rate = np.ones(len(X))
         if odds:
-            intercept, slopes = log_odds(X[:, 1:], y, weights, RIDGE)
-            predicted = expit(intercept + X[:, 1:] @ slopes)
+            intercept, slopes = log_odds(X[:, 1:], sample.y, self._weights, RIDGE)
+            predicted = expit(sums := intercept + X[:, 1:] @ slopes)
             self._rate = np.maximum(predicted * (1 - predicted), 1e-9)
-        self._root = np.sqrt(weights * self._rate)
+        self._root = np.sqrt(self._weights * self._rate)
         X *= self._root[:, None]
-        self._to_axes = _to_axes(X, np.einsum("ij,ij->j", X, X))
-        self._axes = X @ self._to_axes
+        self._gram = X.T @ X
+        self._to_axes = to_axes(self._gram, self._gram.diagonal())
+        # The model spans its axes, less those that `without` has freed.
+        self._axes, self._freed = X @ self._to_axes, X[:, :0]
         if not odds:
-            predicted = mean + self._axes @ (self._axes.T @ (self._root * (y - mean))) / self._root
-        self.residuals = y - predicted
-        self._errors = self.residuals * self._root / self._rate
+            sums = predicted = sample.y - self._rest(sample.y)
+        self._take(sample, sample.y - predicted, sums)
+
+    def _take(self, sample: Sample, residuals: np.ndarray, sums: np.ndarray) -> "Additive":
+        y, weights = sample.y, self._weights
+        self.sample, self.residuals, self.sums = sample, residuals, sums
+        self._total = float(weights @ (y - np.average(y, weights=weights)) ** 2)
+        self._errors = residuals * self._root / self._rate
         spare = max(1 - self._axes.shape[1] / len(y), 1 / len(y))
         # Each row's squared error: as it was, and as it would be if all rows were alike.
         self._scaled_errors = self._errors / np.sqrt(spare)
-        self._usual = weights * (1.0 if odds else self._errors @ self._errors / len(y) / spare)
+        self._usual = weights * (1.0 if self._odds else self._errors @ self._errors / len(y) / spare)
+        return self
+
+    def _beyond(self, columns: np.ndarray) -> np.ndarray:
+        return columns - self._axes @ (self._axes.T @ columns) + self._freed @ (self._freed.T @ columns)
+
+    def _rest(self, values: np.ndarray) -> np.ndarray:
+        return self._beyond(self._root * (values - np.average(values, weights=self._weights))) / self._root
+
+    def for_outcome(self, y: np.ndarray) -> "Additive":
+        """The same least squares for another outcome."""
+        return copy(self)._take(replace(self.sample, y=y), rest := self._rest(y), y - rest)
+
+    def without(self, dropped: np.ndarray) -> "Additive":
+        """Without the terms that `dropped` flags, at little cost. On the odds it is one Newton step from this fit."""
+        other, kept = copy(self), np.r_[True, ~dropped]
+        places = self._to_axes.T @ self._gram[:, kept] / np.sqrt(np.maximum(self._gram.diagonal()[kept], 1e-300))
+        sizes, turn = np.linalg.eigh(places @ places.T)
+        other._freed = freed = self._axes @ turn[:, sizes <= 1e-8]
+        lost = freed @ (freed.T @ (self._root * (self.sums - self.sums.mean()))) / self._root
+        return other._take(self.sample, self.residuals + lost * self._rate, self.sums - lost)
+
+    def less(self, guess: np.ndarray) -> "Additive":
+        """With as much of a `guess` at the residuals taken off them as helps, and at most all of it."""
+        slope = self._weights @ (guess * self.residuals) / (self._weights @ guess**2 or np.inf)
+        return copy(self)._take(self.sample, self.residuals - np.clip(slope, 0, 1) * guess, self.sums)
+
+    def left_out(self, values: np.ndarray) -> np.ndarray:
+        """What least squares would predict of each row's value, had it not seen that row."""
+        return values - self._rest(values) / np.maximum(1 - self._leverage, 0.01)
+
+    @cached_property
+    def _leverage(self) -> np.ndarray:
+        return np.einsum("ij,ij->i", self._axes, self._axes) - np.einsum("ij,ij->i", self._freed, self._freed)
+
+    @property
+    def explained(self) -> float:
+        return float(1 - self._weights @ self.residuals**2 / (self._total or np.inf))
 
     def gain(self, terms: np.ndarray) -> Gain:
         """A score test whose variance allows for weights, clusters and errors of unequal size."""
         added = terms * self._root[:, None]
         lengths = np.einsum("ij,ij->j", added, added)
-        added -= self._axes @ (self._axes.T @ added)
-        to_axes = _to_axes(added, lengths)
-        axes = added @ to_axes
+        added = self._beyond(added)
+        turn = to_axes(added.T @ added, lengths)
+        axes = added @ turn
         along = axes.T @ self._errors
-        explained, slopes, shifts = float(along @ along), to_axes @ along, axes @ along
+        explained, slopes, shifts = float(along @ along), turn @ along, axes @ along
         moves = shifts * self._rate / self._root
         if not self._total or explained <= 1e-12 * self._total:
             return Gain(1.0, 0.0, slopes, moves)
         scores = axes * self._scaled_errors[:, None]
-        by_row, by_cluster = scores.T @ scores, cluster_sums(scores, self.sample.clusters)
+        by_row, left = scores.T @ scores, cluster_sums(axes * (self._errors - shifts)[:, None], self.sample.clusters)
         # A cell with no events looks free of noise, so what is seen is averaged with what is usual.
-        spreads = [by_row, (by_row + (axes.T * self._usual) @ axes) / 2, by_cluster.T @ by_cluster]
+        spreads = [by_row, (by_row + (axes.T * self._usual) @ axes) / 2]
+        if self.sample.clusters is not None:
+            # A real effect swells a few clusters' sums, and taking it out leaves them too even. So half is taken out.
+            by_cluster = cluster_sums(scores, self.sample.clusters)
+            spreads.append((by_cluster.T @ by_cluster + left.T @ left) / 2)
         noise = np.linalg.eigvalsh(spreads).max(axis=0)
-        left = axes * (self._errors - shifts)[:, None]
-        luck = np.square(cluster_sums(left, self.sample.clusters)).sum()
+        luck = np.square(left).sum()
         size = self._weights @ moves**2 / self._total * max(1 - luck / explained, 0)
         return Gain(_chance_above(explained, noise), float(size), slopes, moves)
 
@@ -108,14 +157,6 @@ class Additive:
 def critical(sample: Sample, chance: float = 0.05) -> float:
     """How many standard errors chance exceeds this often, either way."""
     return standard_error.critical(sample.units, chance)
-
-
-def _to_axes(columns: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """What turns `columns` into orthonormal axes, without those that are tiny beside their squared `lengths`."""
-    scale = 1 / np.sqrt(np.where(lengths > 0, lengths, np.inf))
-    sizes, axes = np.linalg.eigh(columns.T @ columns * scale * scale[:, None])
-    kept = sizes > 1e-8
-    return scale[:, None] * axes[:, kept] / np.sqrt(sizes[kept])
 
 
 def _chance_above(value: float, noise: np.ndarray) -> float:

@@ -1,11 +1,8 @@
 """scikit-learn's logistic regression, as the additive models use it."""
 
-import warnings
-
 import numpy as np
 from scipy.special import logit
 from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 
@@ -13,9 +10,7 @@ def log_odds(X: np.ndarray, y: np.ndarray, weights: np.ndarray, ridge: float) ->
     """The intercept and the slopes, for a `y` of 0 and 1."""
     if not X.shape[1] or not np.ptp(y):
         return float(logit(np.clip(np.average(y, weights=weights), 1e-9, 1 - 1e-9))), np.zeros(X.shape[1])
-    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=2e-4, max_iter=25)
-    with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
-        # Where a column parts the classes completely, a fit that stops short predicts the same.
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=2e-4)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
         model.fit(X, y, weights)
     return float(model.intercept_[0]), model.coef_[0]

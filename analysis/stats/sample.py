@@ -28,12 +28,12 @@ class Sample:
     clusters: np.ndarray | None
 
     @classmethod
-    def of(cls, study: Study, rows: np.ndarray | None = None) -> "Sample":
-        """All the study's rows or the given ones. Of a huge number, as many as one refit draws."""
+    def of(cls, study: Study, rows: np.ndarray | None = None, index: int | None = None) -> "Sample":
+        """All the study's rows or the given ones. Of a huge number, as many as one refit draws, whatever the seed."""
         ready = prepared(study)
         sampler = Sampler.of(ready.data if rows is None else replace(ready.data, rows=rows), bounded=True)
-        outcome, rows = sampler.reweighted(ready.data.outcome), sampler.draw(study.settings.seed)
-        index, weights = class_index(study), outcome.weights_of(rows)
+        outcome, rows = sampler.reweighted(ready.data.outcome), sampler.draw(0)
+        index, weights = class_index(study) if index is None else index, outcome.weights_of(rows)
         y = (outcome.values[rows] == index if outcome.classes else outcome.values[rows]).astype(float)
         weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
         return cls(outcome, index, rows, y, weights, clusters_of(study, rows))
@@ -45,12 +45,32 @@ class Sample:
         weights = np.concatenate([part.weights / part.weights.mean() for part in parts])
         return cls(prepared(study).data.outcome, parts[0].index, rows, y, weights, clusters_of(study, rows))
 
-    def at(self, places: np.ndarray) -> "Sample":
+    def at(self, places: np.ndarray | slice) -> "Sample":
         clusters = None if self.clusters is None else self.clusters[places]
         return replace(self, rows=self.rows[places], y=self.y[places], weights=self.weights[places], clusters=clusters)
 
     def at_most(self, n: int) -> "Sample":
-        return self if len(self.y) <= n else self.at(np.sort(np.random.default_rng(0).permutation(len(self.y))[:n]))
+        return self if len(self.y) <= n else self.at(self.some(n))
+
+    def some(self, n: int) -> np.ndarray:
+        """The positions of up to `n` rows."""
+        return np.sort(np.random.default_rng(0).permutation(len(self.y))[:n])
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        """Rows × the numbers that tell all of the outcome: `y`, or of more than two classes a flag for each."""
+        labels = self.outcome.values[self.rows]
+        return (labels[:, None] == np.unique(labels)) * 1.0 if len(self.outcome.classes) > 2 else self.y[:, None]
+
+    @property
+    def in_own_units(self) -> np.ndarray:
+        """Rows × a flag for each class, or × the one number as the table has it."""
+        values, classes = self.outcome.values[self.rows][:, None], self.outcome.classes
+        return (values == np.arange(len(classes))) * 1.0 if classes else self.outcome.in_own_units(values)
+
+    def design_of(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """The weights and the clusters of some rows."""
+        return self.weights[places], None if self.clusters is None else self.clusters[places]
 
     def error_of(self, pulls: np.ndarray) -> float:
         """The standard error of an estimate, from how far each row pulls it."""

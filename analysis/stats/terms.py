@@ -17,13 +17,20 @@ TAIL = 0.01
 
 @dataclass(frozen=True)
 class Terms:
-    """Rows × terms. `fine` follows the column's own effect closely. `coarse` is centred, to multiply with others."""
+    """Rows × terms. `fine` follows the column's own effect closely. `coarse` is centred, to multiply with others.
+
+    An ordered column also has a straight `line`. A long category's last `n_means` fine terms are its levels' outcomes.
+    """
 
     fine: np.ndarray
     coarse: np.ndarray
+    line: np.ndarray | None = None
+    n_means: int = 0
 
-    def at(self, places: np.ndarray) -> "Terms":
-        return Terms(self.fine[places], self.coarse[places])
+    def at(self, places: np.ndarray | slice) -> "Terms":
+        return Terms(
+            self.fine[places], self.coarse[places], None if self.line is None else self.line[places], self.n_means
+        )
 
     @classmethod
     def of_groups(cls, group: np.ndarray) -> "Terms":
@@ -57,6 +64,14 @@ def whitened(columns: np.ndarray) -> np.ndarray:
     return centred @ (axes[:, kept] / np.sqrt(sizes[kept]))
 
 
+def to_axes(gram: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """What turns columns with these products into orthonormal axes, less any that is tiny beside their `lengths`."""
+    scale = 1 / np.sqrt(np.where(lengths > 0, lengths, np.inf))
+    sizes, axes = np.linalg.eigh(gram * scale * scale[:, None])
+    kept = sizes > 1e-8
+    return scale[:, None] * axes[:, kept] / np.sqrt(sizes[kept])
+
+
 def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
 
@@ -66,12 +81,14 @@ def _line(values: np.ndarray, pieces: int, refinement: int) -> Terms:
     # Halved, so that no difference between two values overflows.
     values = values / 2
     known = np.sort(values[~gaps]) if not gaps.all() else np.zeros(1)
-    coarse = _knots(known, pieces)
-    fine = np.unique([known[0], known[-1], *coarse, *_knots(known, pieces * refinement)])
-    return Terms(_hats(values, fine, gaps), whitened(_hats(values, coarse, gaps)))
+    coarse = knots_of(known, pieces)
+    fine = np.unique([known[0], known[-1], *coarse, *knots_of(known, pieces * refinement)])
+    line = np.interp(values, fine, np.arange(len(fine)))
+    line = np.where(gaps, line[~gaps].mean(), line) if len(fine) > 1 else gaps * 1.0
+    return Terms(_hats(values, fine, gaps), whitened(_hats(values, coarse, gaps)), line[:, None])
 
 
-def _knots(known: np.ndarray, pieces: int) -> np.ndarray:
+def knots_of(known: np.ndarray, pieces: int) -> np.ndarray:
     """Evenly spaced by rows, short of the extremes. Where one value holds most rows, by the other rows."""
     distinct, sizes = np.unique(known, return_counts=True)
     if len(distinct) <= pieces + 1:
@@ -98,4 +115,4 @@ def _flags(feature: Feature, sample: Sample) -> Terms:
     if feature.ticks is None and np.count_nonzero(sizes) > len(common) + 1:
         means = LevelMeans.for_each_output(feature, sample.outcome, sample.rows)
         fine = np.column_stack([flags, *(each.cross_fitted for each in means)])
-    return Terms(fine, whitened(flags[:, :COARSE_LEVELS]))
+    return Terms(fine, whitened(flags[:, :COARSE_LEVELS]), n_means=fine.shape[1] - flags.shape[1])

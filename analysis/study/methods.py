@@ -33,10 +33,12 @@ class Methods:
     importance_in_skill: bool = True
     # Many columns, or a split by time, raise the bar for evidence.
     rising_bar: bool = True
+    # The rows must confirm a driver. Otherwise the shuffle decides, and High takes surer evidence.
+    confirms: bool = True
 
 
 RELEASE_3 = Methods()
-RELEASE_2 = replace(RELEASE_3, keeps_other=False, finds_sorted_ids=False, off_scale_apart=False)
+RELEASE_2 = replace(RELEASE_3, confirms=False, keeps_other=False, finds_sorted_ids=False, off_scale_apart=False)
 RELEASE_1 = replace(
     RELEASE_2,
     task_from_table=False,

@@ -16,7 +16,7 @@ from .rules import Family as Family
 ROW_ORDER = "(row order)"
 ALL_ROWS = "all"
 RELATED = 0.6
-MODELS = ("forest", "sklearn-forest", "extra-trees", "boosting", "linear")
+MODELS = ("blend", "forest", "sklearn-forest", "extra-trees", "boosting", "linear")
 
 Stage = Literal["columns", "rows", "split", "model", "leaf", "scoring", "families", "tiers", "answers", "wording"]
 
@@ -101,7 +101,7 @@ class Settings:
     )
     test_share: float = setting(0.25, "split", Between(0.05, 0.5), "The rows that the working pages hold out.")
 
-    model: Any = setting("forest", "model", rules.ModelChoice(MODELS), "The kind of model.", "MODEL")
+    model: Any = setting("blend", "model", rules.ModelChoice(MODELS), "The kind of model.", "MODEL")
     trees: int = setting(100, "model", Between(1, 2000), "The trees in a forest.", "N")
     max_features: str | float | None = setting(
         None, "model", rules.columns_tried, "The columns tried at each split. It moves importance between relatives."
@@ -122,6 +122,9 @@ class Settings:
     )
     size_by: str = setting("share", "tiers", Choice(("share", "shuffle")), "What orders the drivers and sets tiers.")
 
+    effects_for: tuple[str, ...] = setting(
+        (), "answers", rules.names, "A column whose effect to give, with a tier or not.", "COLUMN", "--effect"
+    )
     segment_by: str | None = setting(None, "answers", rules.name, "Rank the drivers for each level of it.", "COLUMN")
     follow_up: bool = setting(False, "answers", rules.yes_or_no, "Add what works together, and the short list.", "")
     interactions: bool = setting(False, "answers", rules.yes_or_no, "Add only what works together.")
@@ -183,7 +186,8 @@ class Settings:
         about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest")
         roles = [role for role in (*ROLES, "segment_by", "period_by") if getattr(self, role) == target]
         periods = () if self.period_by == target else self.periods
-        return self.changed(target=target, periods=periods, **dict.fromkeys([*about_target, *roles]))
+        kept = {"periods": periods, "effects_for": [name for name in self.effects_for if name != target]}
+        return self.changed(target=target, **kept, **dict.fromkeys([*about_target, *roles]))
 
     def limited_to(self, names: Collection[str]) -> "Settings":
         """Without the choices about columns that are not among `names`."""
@@ -196,6 +200,7 @@ class Settings:
             **{key: [name for name in getattr(self, key) if name in names] for key in ("exclude", "include")},
             **{role: None for role in ROLES if any(name not in names for name in self.columns_of(role, names))},
             **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
+            effects_for=[name for name in self.effects_for if name in names],
             periods=self.periods if self.period_by in names else (),
             families=self.families and [family for family in remains if len(family.columns) > 1],
         )

@@ -10,6 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomFo
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
 from ..compiled import compiled
+from ..stats.broken_lines import BrokenLines
 from .boosted_trees import Boosting, Nodes, boosted_nodes, boosting_of, has_categories
 
 # The fields of a split, 16 bytes against scikit-learn's 64. TEST is the column, plus the number of columns
@@ -56,12 +57,15 @@ def _unpickled_trees(*arrays: np.ndarray) -> Trees:
 class Ensemble:
     """A `Model` that is the mean of its trees, or with `boosting` their sum.
 
-    A forest's leaves hold a number, or a probability for each class. Boosted leaves hold one score.
+    A forest's leaves hold a number, or a probability for each class. Boosted leaves hold one score. In a blend, the
+    `lines` give their share of each prediction, and the trees the rest.
     """
 
     trees: Trees
     n_columns: int
     boosting: Boosting | None = None
+    lines: BrokenLines | None = None
+    lines_share: float = 0.0
 
     @property
     def n_scores(self) -> int:
@@ -88,7 +92,11 @@ class Ensemble:
         return not (self.boosting and self.boosting.link)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return _squeezed(self.linked(self._sums(X, np.empty((0, 0), dtype=bool)) / self.divisor))
+        outputs = self.linked(self._sums(X, np.empty((0, 0), dtype=bool)) / self.divisor)
+        return _squeezed(self.mixed(outputs, self.lines(X)) if self.lines else outputs)
+
+    def mixed(self, of_trees: np.ndarray, of_lines: np.ndarray) -> np.ndarray:
+        return of_trees + self.lines_share * (of_lines - of_trees)
 
     def linked(self, scores: np.ndarray) -> np.ndarray:
         """From … × scores to … × outputs."""

@@ -1,26 +1,97 @@
-"""Whose importance it is: a driver's own, or that of the others that it follows."""
+"""Whose importance it is: a driver's own, or that of the others that it follows. And why a column has no tier."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from ..collinearity.relatives import Columns, Relation
-from ..stats.standard_error import Estimate
-
-WhyNot = Literal["carried", "small", "few_rows"]
+from ..study.study import Study
+from .confirming import Confirmation
+from .evidence_of_shuffles import Scale
+from .refits import Refits
+from .small_effects import Gaps
+from .verdict import Verdict
 
 # A stand-in keeps under this much of the own importance that a real driver, as closely related, would have.
 STAND_IN_KEEPS = 0.4
 # Of a column's variance: what the drivers must predict to be said to carry it. Of that, a part worth naming.
 CARRIED, WORTH_NAMING = 0.1, 0.25
-SMALL_SHARE = 0.05
 
 
-def is_stand_in(importance: float, own: Estimate, relation: Relation | None) -> bool:
+def by_the_rows(ranking: list[Verdict], scale: Scale, found: Confirmation) -> list[Verdict]:
+    """A driver has a confirmed column. One that the model only leans on stands in for the drivers that predict it."""
+    ranking = [replace(v, confirmed=_confirmed(v, found)) if v.measured else v for v in ranking]
+    leading = {v.columns: v.name for v in ranking if v.confirmed}
+    if scale.tail is None:
+        return ranking
+    for at, verdict in enumerate(ranking):
+        if verdict.tier != "none" and not verdict.confirmed and not set(found.near_misses) & set(verdict.columns):
+            ranking[at] = replace(verdict, stands_in_for=carriers(scale.fits.relations.get(verdict.columns), leading))
+    tiered = {v.columns: scale.sizes[v.columns] for v in ranking if v.confirmed or v.stands_in_for}
+    among_tiered = replace(scale, sizes=tiered)
+    return [
+        (among_tiered if v.columns in tiered else scale).tiered(v, v.columns in tiered) if v.measured else v
+        for v in ranking
+    ]
+
+
+def by_own_importance(ranking: list[Verdict], scale: Scale, found: Confirmation) -> list[Verdict]:
+    """The shuffle's tiers stay. A stand-in is one that keeps little importance among rows that are otherwise alike."""
+    relations, tiered = scale.fits.relations, {v.columns: v for v in ranking if v.tier != "none"}
+    # An item under a halo has a tier only for what it shows of its own.
+    following = {
+        c for c, v in tiered.items() if _keeps_little(v, relations.get(c)) and not scale.under_halo.issuperset(c)
+    }
+    # Two that each follow the other are a family that was not made, and neither is the lesser.
+    leading = {columns: verdict.name for columns, verdict in tiered.items() if columns not in following}
+
+    def credited(verdict: Verdict) -> Verdict:
+        if verdict.columns in following and (others := carriers(relations.get(verdict.columns), leading)):
+            return replace(verdict, stands_in_for=others)
+        return replace(verdict, confirmed=_confirmed(verdict, found)) if verdict.columns in tiered else verdict
+
+    return [credited(verdict) for verdict in ranking]
+
+
+def with_reasons(
+    study: Study,
+    ranking: list[Verdict],
+    fits: Refits,
+    related: Collection[str],
+    with_own_part: Collection[str],
+    rows: np.ndarray | None,
+) -> list[Verdict]:
+    """Others carry a column only if it has something to tell, and no part of its own."""
+    leading = {v.columns: v.name for v in ranking if v.tier != "none" and not v.stands_in_for}
+    gaps = Gaps(study, [name for verdict in ranking for name in verdict.confirmed], rows)
+
+    def explained(verdict: Verdict) -> Verdict:
+        columns, others = set(verdict.columns), carriers(fits.relations.get(verdict.columns), leading)
+        verdict = replace(verdict, why_not="few_rows", at_most=verdict.share_high)
+        if not columns.isdisjoint(with_own_part):
+            return verdict
+        if others and not columns.isdisjoint(related):
+            return replace(verdict, why_not="carried", carried_by=others)
+        bound = gaps.at_most(verdict.columns, also_plain=not columns.isdisjoint(related))
+        # A flat column that others predict may hide an effect behind theirs.
+        small = bound and not others and gaps.are_small(bound)
+        return replace(verdict, why_not="small" if small else "few_rows", gap_at_most=bound)
+
+    return [explained(v) if v.tier == "none" and v.measured else v for v in ranking]
+
+
+def _confirmed(verdict: Verdict, found: Confirmation) -> Columns:
+    names = [name for name in verdict.columns if name in found.confirmed]
+    return tuple(sorted(names, key=lambda name: -found.confirmed[name].size.value))
+
+
+def _keeps_little(verdict: Verdict, relation: Relation | None) -> bool:
     """An interval that reaches zero is not enough, as a weak driver's does too."""
     if relation is None:
         return False
-    if_real = importance * (1 - relation.explained)
-    return own.low <= 0 and own.value < STAND_IN_KEEPS * if_real and own.high < importance
+    own, if_real = verdict.own, verdict.importance * (1 - relation.explained)
+    return own.low <= 0 and own.value < STAND_IN_KEEPS * if_real and own.high < verdict.importance
 
 
 def carriers(relation: Relation | None, leading: Mapping[Columns, str]) -> tuple[str, ...]:
@@ -31,7 +102,3 @@ def carriers(relation: Relation | None, leading: Mapping[Columns, str]) -> tuple
     if sum(credit.values()) * relation.explained < CARRIED:
         return ()
     return tuple(name for name, part in credit.items() if part >= WORTH_NAMING * max(credit.values()))[:3]
-
-
-def why_not(carried_by: tuple[str, ...], share_at_most: float) -> WhyNot:
-    return "carried" if carried_by else "small" if share_at_most <= SMALL_SHARE else "few_rows"

@@ -12,6 +12,7 @@ from ..importance.shuffling.drops import score_drops
 from ..modelling.fitting import FittedSplit
 from ..modelling.problem import Problem
 from ..running.run import Run
+from ..study.methods import Methods
 
 # Many rows average out the luck of a shuffle by themselves. The kernel does shuffles four at a time.
 SHUFFLES, SHUFFLES_OF_MANY_ROWS, MANY_ROWS = 8, 4, 2000
@@ -33,11 +34,11 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
-    """`groups` begins with the `drivers`. Without `in_skill`, importance is in the metric."""
+    """`groups` begins with the `drivers`."""
 
     drivers: tuple[Columns, ...]
     groups: tuple[Columns, ...]
-    in_skill: bool
+    methods: Methods
     relatives: Relatives = field(compare=False)
 
     def __call__(self, fitted: FittedSplit, run: Run) -> Measured:
@@ -45,9 +46,13 @@ class Measure:
         outcome, (train, test), predictions = problem.outcome, problem.split, fitted.model(problem.X_test)
         # The metric's constant guess is the held-out rows' own mean. Skill's is the training rows'.
         to_skill = outcome.guessing_error(test, test) / (outcome.guessing_error(test, train) or np.inf)
-        scale, repeats = (to_skill, _shuffles(len(test))) if self.in_skill else (1.0, SHUFFLES_IN_METRIC)
+        in_skill = self.methods.importance_in_skill
+        scale, repeats = (to_skill, _shuffles(len(test))) if in_skill else (1.0, SHUFFLES_IN_METRIC)
         varies = _varies(problem)
-        drops = shuffle(fitted, self.groups, outcome.skill_metric, repeats, run.part(0, 0.6)).mean(axis=1) * scale
+        # Where the rows decide who is a driver, the shuffle only sizes too.
+        some = slice(None, None, max(1, len(test) // ENOUGH_ROWS) if self.methods.confirms else 1)
+        drops = shuffle(fitted, self.groups, outcome.skill_metric, repeats, run.part(0, 0.6), some=some)
+        drops = drops.mean(axis=1) * scale
         drops[[not varies[problem.encoder.slots_of(columns)].any() for columns in self.groups]] = np.nan
         related = {driver: drop * scale for driver, drop in self._own(fitted, run.part(0.6, 0.8)).items()}
         own = [related.get(driver, drop) for driver, drop in zip(self.drivers, drops, strict=False)]

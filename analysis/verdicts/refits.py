@@ -52,7 +52,7 @@ def refits(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Refits:
     ready, related = prepared(study), relatives(study, run.part(0, 0.01), drivers)
     alone = ready.features_of(ready.data.real_columns)
     groups = tuple(dict.fromkeys([*drivers, *((name,) for f in alone for name in (f.name, *f.option_names))]))
-    measure = Measure(drivers, groups, study.settings.methods.importance_in_skill, related)
+    measure = Measure(drivers, groups, study.settings.methods, related)
     skill, importance, own, parts = map(np.array, zip(*over_refits(study, run.part(0.01, 1), measure), strict=True))
     return Refits(
         skill=skill,

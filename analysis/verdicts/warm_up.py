@@ -7,6 +7,7 @@ from ..importance.shares import contributions
 from ..importance.shuffling.drops import score_drops
 from ..metrics import METRICS
 from ..running.run import Run
+from ..stats.broken_lines import Lines
 from ..trees.binning import binned
 from ..trees.builder import build_forest
 from ..trees.ensemble import ensemble_of
@@ -21,4 +22,5 @@ def warm_up() -> None:
     model(X)
     build_forest(binned(X), y, 2, None, n_trees=1, leaf=1, n_tried=1, seed=0, run=run)
     contributions(model, X, X, [[0], [1]], seed=0, run=run)
+    Lines.of([], 1).at(X)
     METRICS["roc_auc"].score(y, X)

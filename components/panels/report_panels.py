@@ -3,13 +3,14 @@
 import streamlit as st
 
 from whatmatters.analysis.collinearity.families import families_in_use
+from whatmatters.analysis.explore.segments import segment_columns
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.verdicts.comparison import compare
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
 
 from ..session import state, waiting
-from ..widgets.controls import key_of, set_widget
+from ..widgets.controls import bound, key_of, set_widget, with_label
 from ..widgets.escaping import aside, bullets, literal, say
 from .family_editor import merge
 
@@ -49,6 +50,17 @@ def _group_and_compare(briefing: Briefing, columns: tuple[str, ...]) -> None:
         name = st.session_state[key_of(side)]
         if name in known:
             set_widget(side, homes.get(known[name][0], name))
+
+
+def look_up_effects(briefing: Briefing) -> None:
+    study = state.current_study()
+    columns = [name for name in segment_columns(study) if name not in briefing.evidence.effects]
+    bound(
+        st.multiselect, "Look up another column", list(study.settings.effects_for),
+        lambda study, names: study.changed(effects_for=names),
+        options=list(dict.fromkeys([*columns, *study.settings.effects_for])), format_func=with_label(study),
+        placeholder="Any column, with a tier or not", width=420,
+    )  # fmt: skip
 
 
 def other_models(briefing: Briefing) -> None:

@@ -145,7 +145,7 @@ def test_thirty_drivers_are_all_drawn_with_their_intervals():
 def test_effects_hold_both_averages(case):
     drawn = [deck(case).numbers(chart, "val") for chart in deck(case).charts()]
     for curve in case().curves:
-        assert [*curve.observed, *curve.adjusted] in drawn
+        assert [*curve.observed, *curve.adjusted[~np.isnan(curve.adjusted)]] in drawn
 
 
 def test_what_to_fix_first_is_strong_and_poorly_rated():
@@ -179,7 +179,8 @@ def test_each_charts_workbook_holds_what_it_shows(case):
             cells = np.ravel(sheet[find(reference, "c:f/text()")[0].removeprefix("Sheet1!").replace("$", "")])
             shown = find(reference, ".//c:v/text()")
             if reference.tag.endswith("numRef"):
-                assert [cell.value for cell in cells] == pytest.approx([float(value) for value in shown])
+                known = [cell.value for cell in cells if cell.value is not None]
+                assert known == pytest.approx([float(value) for value in shown])
             else:
                 assert [cell.value for cell in cells] == shown
                 seen.update(shown)

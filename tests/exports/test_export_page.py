@@ -67,7 +67,8 @@ def test_the_charts_hold_the_briefings_numbers(case):
     assert tiers["data"][0]["x"][: len(sizes)] == sizes
     effects = [chart["data"] for chart in others if chart["name"].startswith("effect")]
     drawn = [[trace["x" if traces[0]["orientation"] == "h" else "y"] for trace in traces] for traces in effects]
-    assert drawn == [[curve.observed.tolist(), curve.adjusted.tolist()] for curve in case().curves]
+    for each, curve in zip(drawn, case().curves, strict=True):
+        np.testing.assert_array_equal(np.array(each, float), [curve.observed, curve.adjusted])
     for chart in (tiers, *others[:4]):
         Figure(chart["data"], chart["layout"])
 

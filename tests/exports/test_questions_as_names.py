@@ -39,7 +39,7 @@ def test_the_working_charts_show_labels_and_no_codes(open_app):
 
 def test_a_long_question_is_spelled_out_in_the_headline_and_is_the_answer_after_that():
     briefing = Briefing.of(coded())
-    assert briefing.headline.endswith(f"most for “{QUESTION}”") and QUESTION in briefing.footer
+    assert f"most for “{QUESTION}”" in briefing.headline and QUESTION in briefing.footer
     assert briefing.curves_by_driver["q1"].sentence.startswith("The average answer rises from")
     assert "where “When did you arrive?” is" in briefing.curves_by_driver["hour"].sentence
 

@@ -54,7 +54,7 @@ def test_the_other_tabs_agree_with_the_command(tab):
     shown = np.c_[table["Share"] / 100, table[["Importance", "From", "To", "Of its own"]]]
     np.testing.assert_allclose(shown, expected[["share", "importance", "low", "high", "own"]], atol=0.0005)
     assert "explain {value:.0%} ({low:.0%} to {high:.0%})".format(**skill) in words(tab("How far to trust it"))
-    assert "idle: Too small to matter" in words(tab("Why not this column?"))
+    assert "idle: Any effect is small" in words(tab("Why not this column?"))
 
 
 def test_a_linear_models_second_opinion_is_the_fit_of_a_line(open_app):

@@ -22,6 +22,7 @@ class Sweep:
         self, ensemble: Ensemble, values: np.ndarray, donors: np.ndarray, groups: list[list[int]], orders: np.ndarray
     ) -> None:
         self._ensemble, self._values, self._donors, self._orders = ensemble, values, donors, orders
+        self._groups = [set(columns) for columns in groups]
         self._n_groups, self._n_repeats = len(groups), len(orders)
         self.n_shuffles = len(groups) * len(orders)
         bits = [0] * values.shape[1]
@@ -59,7 +60,11 @@ class Sweep:
             by_group = of_term[:, 1:].reshape(n_outputs, self._n_groups, self._n_repeats, n_rows)
             by_group[:] = sums[..., : self._n_repeats].transpose(2, 1, 3, 0)
         scores /= self._ensemble.divisor
-        return scores.reshape(-1, *scores.shape[2:])
+        scores = scores.reshape(-1, *scores.shape[2:])
+        if not (lines := self._ensemble.lines):
+            return scores
+        of_lines = lines.shuffled(self._values[rows], self._donors[self._orders[:, rows]], self._groups)
+        return self._ensemble.mixed(scores, of_lines[first_output:])
 
     def _block(self, rows: slice | np.ndarray) -> Block:
         own = self._values[rows]

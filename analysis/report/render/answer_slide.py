@@ -34,7 +34,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
         top, bars = candidates[:most], ranking_bars(briefing, candidates[:most])
         bars = bars.cut(slice(max(most, sum(each.group != NOT_MEASURED for each in bars.rows))))
         summed, caveats = bars.rows[most:], _caveats(briefing, top)
-        foot = _height(caveats, BODY.width) + 4 + STRIP * briefing.by_share
+        foot = _height(caveats, BODY.width) + 4 + STRIP * bool(bars.whole)
         row = min(TALLEST_ROW, (BODY.bottom - foot - SUMMED_ROW * len(summed) - start) / most)
         options = ([_effect(briefing, verdict, size) for verdict in top] for size in SIZES)
         effects = next((each for each in options if max(_height(one, SENTENCE) for one in each) <= row - 4), None)
@@ -66,7 +66,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
         add_fitted(slide, box, each.figures[0], sizes, bold=True, align=PP_ALIGN.RIGHT)
     box = BODY._replace(top=BODY.bottom - _height(caveats, BODY.width), height=_height(caveats, BODY.width))
     add_text(slide, box, caveats, MSO_ANCHOR.BOTTOM)
-    if briefing.by_share:
+    if bars.whole:
         _add_strip(slide, briefing, box._replace(top=box.top - STRIP, height=STRIP))
 
 
@@ -117,7 +117,7 @@ def _add_caution(slide: Slide, briefing: Briefing) -> float:
 
 
 def _caveats(briefing: Briefing, verdicts: Sequence[Verdict]) -> list[Paragraph]:
-    lines = [*([] if briefing.by_share else [briefing.skill_sentence]), *briefing.basis]
+    lines = [*([] if briefing.by_share and briefing.verdicts.has_skill else [briefing.skill_sentence]), *briefing.basis]
     if shaky := [verdict.name for verdict in verdicts if verdict.unstable]:
         lines.append(f"On other rows, the tier often changed for {briefing.names.listed(shaky)}.")
     note = " ".join(lines) + briefing.names.key(verdict.name for verdict in verdicts)

@@ -9,7 +9,7 @@ from ...study.prepared import REFITS
 from ...verdicts.tiers import TIER_LABELS, Verdict
 from ..blocks import Grid, Section
 from ..briefing import Briefing
-from ..wording.caveats import TIER_RULE
+from ..wording.caveats import tier_rule
 from ..wording.reasons import NOT_MEASURED, reason
 
 FORMATS = {"Share": ".1%", **dict.fromkeys(["Importance", "From", "To", "Of its own"], ".3f"), "Tier held": ".0%"}
@@ -33,11 +33,11 @@ def ranking_grid(briefing: Briefing, judged: Sequence[Verdict] = ()) -> Grid:
         (
             briefing.name(v.name),
             TIER_LABELS[v.tier] if v.measured else NOT_MEASURED,
-            v.share if credited and v.measured else None,
+            v.share if (credited or v.confirmed) and v.measured else None,
             *((v.importance, v.low, v.high) if v.measured else (None,) * 3),
             v.own.value if credited and v.measured else None,
             v.held if v.measured else None,
-            reason(v, briefing.names),
+            reason(v, briefing.verdicts, briefing.names),
             ", ".join(v.columns),
         )
         for v in judged or briefing.verdicts.ranking
@@ -45,7 +45,8 @@ def ranking_grid(briefing: Briefing, judged: Sequence[Verdict] = ()) -> Grid:
     table = pd.DataFrame(rows, columns=["Driver", "Tier", *FORMATS, "Note", "Columns"])
     key = (
         f"Share: its part of what the model explains. {briefing.importance_axis}, with a 95% interval. Of its own: the "
-        f"same for just the part that no other column predicts. Tier held: in how many of {REFITS} refits. {TIER_RULE}"
+        f"same for just the part that no other column predicts. Tier held: in how many of {REFITS} refits. "
+        f"{tier_rule(briefing.study, briefing.verdicts)}"
     )
     return Grid("Ranking", table.astype(dict.fromkeys(FORMATS, float)), FORMATS, key=key)
 

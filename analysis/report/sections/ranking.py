@@ -14,8 +14,8 @@ from ...verdicts.tiers import TIER_LABELS, Verdict, Verdicts
 from ..blocks import Bars, Json, Mark, Panel, Row, Section, Text, Whole
 from ..briefing import Briefing
 from ..colours import TIER_COLOURS
-from ..wording.caveats import TIER_RULE
-from ..wording.reasons import NOT_MEASURED, UNMEASURED, own_part, reason
+from ..wording.caveats import tier_rule
+from ..wording.reasons import NOT_MEASURED, UNMEASURED, gap_of, own_part, reason
 from .all_numbers import narrow_grid, ranking_grid
 from .which_way import effect_entry
 
@@ -62,7 +62,7 @@ def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
     return Bars(
         "tiers", _tally(briefing), briefing.tier_key, ranking_grid(briefing).table, figured, [Panel(list(marks))],
         "Share of what is explained" if by_share else briefing.importance_axis, by_share, ("Share" * by_share,),
-        whole=Whole(judged.skill, *briefing.explained) if by_share else None,
+        whole=Whole(judged.skill, *briefing.explained) if by_share and judged.has_skill else None,
     )  # fmt: skip
 
 
@@ -72,7 +72,7 @@ def _for_a_reviewer(briefing: Briefing, bars: Bars) -> Bars:
         return replace(bars, key=f"{briefing.skill_sentence} {bars.key}", only=("deck",))
     own = ["" if (part := own_part(verdict)) is None else f"{part:.0%}" for verdict in briefing.shown]
     rows = [row._replace(figures=(*row.figures, "".join(own[at : at + 1]))) for at, row in enumerate(bars.rows)]
-    key = f"{TIER_RULE} {OWN_KEY} {bars.key}"
+    key = f"{tier_rule(briefing.study, briefing.verdicts)} {OWN_KEY} {bars.key}"
     return replace(bars, rows=rows, headings=(*bars.headings, "Its own"), key=key, only=("deck",))
 
 
@@ -89,11 +89,11 @@ def _tally(briefing: Briefing) -> str:
 def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
     name, group = briefing.names.short(v.name), TIER_LABELS[v.tier] if v.measured else NOT_MEASURED
     shares, scores = (v.share, v.share_low, v.share_high), (v.importance, v.low, v.high)
-    if (own := own_part(v)) is None:
+    if v.tier == "none":
         hover = "{}: {} ({} to {})".format(name, *map(number, scores))
     else:
         hover = "{}: a share of {} ({} to {}).".format(name, *map(percent, shares))
-        hover += f" Of what it tells, {own:.0%} is its own."
+        hover += "" if (own := own_part(v)) is None else f" Of what it tells, {own:.0%} is its own."
     sizes, colour = shares if briefing.by_share else scores, TIER_COLOURS[v.tier]
     mark = Mark(*sizes, "unstable" * v.unstable, colour, hollow=bool(v.stands_in_for), hover=hover)
     return Row(name, detail=detail_of(briefing, v), group=group), mark
@@ -111,10 +111,12 @@ def _shared_bar(briefing: Briefing, heading: str, noun: str, group: list[Verdict
 
 
 def detail_of(briefing: Briefing, verdict: Verdict) -> str:
-    """Whom it stands in for. Else a family's members, strongest first, unless its name already lists them."""
+    """Whom it stands in for. Else the members that carry a family, unless its name already lists just those."""
     names = briefing.names
     if followed := [names.short(name, 30) for name in verdict.stands_in_for]:
         return f"stands in for {fitted_listing(followed, 32)}"
+    if 0 < len(verdict.confirmed) < len(verdict.columns):
+        return "through " + fitted_listing([names.short(column, 24) for column in verdict.confirmed], DETAIL - 8)
     if len(verdict.columns) == 1 or names.short(verdict.name) == joined_name(map(names.short, verdict.columns)):
         return ""
     return fitted_listing([names.short(column, 24) for column in briefing.verdicts.strongest_members(verdict)], DETAIL)
@@ -145,9 +147,11 @@ def _json(briefing: Briefing) -> Json:
         {
             **verdict_entry(verdict),
             "note": notes.get(verdict.name) if verdict.measured else UNMEASURED,
-            "reason": reason(verdict, briefing.names) or None,
+            "reason": reason(verdict, judged, briefing.names) or None,
             "members": [_member_entry(member) for member in judged.members_of(verdict)],
-            "effect": effect_entry(briefing, verdict.name),
+            "effect": effect_entry(briefing, column) if (column := briefing.speakers.get(verdict.name)) else None,
+            "twins": {name: list(judged.twins[name]) for name in verdict.confirmed if name in judged.twins},
+            "gap_at_most": gap_of(verdict, briefing.names),
         }
         for verdict in judged.ranking
     ]
@@ -165,6 +169,8 @@ def _json(briefing: Briefing) -> Json:
         "min_samples_leaf": judged.leaf,
         "excluded": dict(data.excluded),
         "ranking": ranking,
+        "worth_a_look": list(judged.worth_a_look),
+        "order_is_close": judged.order_is_close,
     }
 
 
@@ -178,6 +184,7 @@ def verdict_entry(verdict: Verdict) -> Json:
         **_member_entry(verdict),
         **{key: getattr(verdict, key) for key in ("share", "share_low", "share_high")},
         "own": verdict.own._asdict(),
+        "confirmed": list(verdict.confirmed),
         "stands_in_for": list(verdict.stands_in_for),
         "why_not": verdict.why_not,
         "carried_by": list(verdict.carried_by),

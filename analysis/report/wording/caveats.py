@@ -12,10 +12,6 @@ from .names import Names
 
 NOT_CAUSE = "Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it."
 NO_EVIDENCE = '"No evidence" is not "no effect": these data could not tell the column from noise.'
-TIER_RULE = (
-    f"High is at least {percent(HIGH_SHARE)} of the strongest driver, and Medium at least {MEDIUM_SHARE:.0%}. "
-    "No evidence means that the model does not clearly get worse when the column is shuffled."
-)
 BY_TIME = {
     "blocks": "The model is tested on whole stretches of time that it has not seen, from all over the period.",
     "forward": "The model is tested on the latest rows. A forest cannot follow a trend beyond what it has seen, so "
@@ -23,7 +19,18 @@ BY_TIME = {
 }
 
 
+def tier_rule(study: Study, judged: Verdicts) -> str:
+    """The rule that was used."""
+    rule = f"High is at least {percent(HIGH_SHARE)} of the strongest driver, and Medium at least {MEDIUM_SHARE:.0%}. "
+    if study.settings.methods.confirms:
+        return rule + "No evidence means that the rows show no clear part of its own, given the drivers."
+    rule += "High also takes very clear evidence, without which a driver is Medium. " * judged.sure_highs
+    return rule + "No evidence means that the model does not clearly get worse when the column is shuffled."
+
+
 def skill_sentence(study: Study, judged: Verdicts, names: Names) -> str:
+    if not judged.has_skill and judged.leading:
+        return f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
     if not judged.has_skill:
         return "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
     target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
@@ -57,7 +64,7 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
 
 
 def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
-    strong = judged.in_tier("high", "medium")
+    strong = judged.in_tier("high", "medium") if judged.has_skill else []
     if shaky := [verdict.name for verdict in strong if verdict.unstable]:
         return [f"Unstable: {names.listed(shaky)} changed tier in over a fifth of the reruns on other rows."]
     if not strong:

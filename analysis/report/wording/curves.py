@@ -13,7 +13,7 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ...text import capital, count, listing, one_format, shorten
+from ...text import capital, count, listing, one_format, percent, shorten
 from ...verdicts.effects import Effect
 from ..blocks import Lines
 from .names import Names
@@ -41,7 +41,8 @@ class Reading(NamedTuple):
 class Curve:
     """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
-    Names are as a reader sees them. `others` is the average of the rows outside each band. Where the driver
+    Names are as a reader sees them. `others` is the average of the rows outside each band. The adjusted figures are
+    NaN where the rows cannot tell, and hold for the `adjusted_share` of the rows. Where the driver
     pushes opposite ways in two segments, `opposed` shows both, and no sentence gives one way for all.
     """
 
@@ -55,6 +56,9 @@ class Curve:
     low: np.ndarray
     high: np.ndarray
     adjusted: np.ndarray
+    adjusted_low: np.ndarray
+    adjusted_high: np.ndarray
+    adjusted_share: float
     others: np.ndarray
     are_options: bool
     is_cut: bool
@@ -92,11 +96,21 @@ class Curve:
             return ""
         a, b = self._reading.pair
         seen, left = self.observed[a] - self.observed[b], self.adjusted[a] - self.adjusted[b]
-        if not seen or abs(seen - left) <= np.hypot(*self._errors[[a, b]]):
+        margin = np.hypot(*(self.adjusted_high / 2 - self.adjusted_low / 2)[[a, b]])
+        if not seen or not abs(seen - left) > margin:
             return ""
-        figures = f"{self.written(self.adjusted[a])} against {self.written(self.adjusted[b])}"
-        words = (word for least, most, word in GAP_WORDS if least <= left / seen < most)
-        return next((f"Other things equal, the gap {word}: {figures}." for word in words), "")
+        # A gap that could as well be none has not reversed.
+        part = left / seen if abs(left) > margin else max(left / seen, 0)
+        figures = f"{self.adjusted_figure(a)} against {self.adjusted_figure(b)}"
+        among = f" in the {percent(self.adjusted_share)} of rows that compare" * (self.adjusted_share < 1)
+        words = (word for least, most, word in GAP_WORDS if least <= part < most)
+        return next((f"Other things equal, the gap {word}{among}: {figures}." for word in words), "")
+
+    def adjusted_figure(self, band: int) -> str:
+        if np.isnan(self.adjusted[band]):
+            return "the rows cannot tell"
+        ends = (self.adjusted[band], self.adjusted_low[band], self.adjusted_high[band])
+        return "{} ({} to {})".format(*map(self.written, ends))
 
     @property
     def sentence(self) -> str:
@@ -114,8 +128,8 @@ class Curve:
         return f"Each bar has {' to '.join(sizes)} rows."
 
     def table(self) -> pd.DataFrame:
-        figures = {name: getattr(self, name) for name in ("rows", "observed", "low", "high", "adjusted")}
-        return pd.DataFrame({"label": self.labels, **figures})
+        names = ("rows", "observed", "low", "high", "adjusted", "adjusted_low", "adjusted_high")
+        return pd.DataFrame({"label": self.labels, **{name: getattr(self, name) for name in names}})
 
     @cached_property
     def _errors(self) -> np.ndarray:
@@ -205,8 +219,11 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
     if bands.rare_levels:
         method += f" Not shown: {count(bands.rare_levels, 'value')} with under {bands.least_rows:,} rows."
     is_block = bands.overlap and names.is_family(effect.column)
-    if effect.driver != effect.column:
-        method += f" The rest of {names.said(effect.driver, 48)} moves with it."
+    adjusted = effect.adjusted
+    if adjusted.share < 1:
+        method += f" {ADJUSTED} is for the {percent(adjusted.share)} of rows that could be in any band with a mark."
+    elif np.isnan(adjusted.mean[kept, class_index]).any():
+        method += " No mark: too few such rows are otherwise like the rest."
     spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
     others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
     return Curve(
@@ -219,7 +236,10 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         observed=means[kept],
         low=seen.low[kept, class_index],
         high=seen.high[kept, class_index],
-        adjusted=effect.adjusted[kept, class_index],
+        adjusted=adjusted.mean[kept, class_index],
+        adjusted_low=adjusted.low[kept, class_index],
+        adjusted_high=adjusted.high[kept, class_index],
+        adjusted_share=adjusted.share,
         others=others[kept],
         are_options=bands.overlap,
         is_cut=bool(bands.cuts),

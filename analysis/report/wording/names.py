@@ -118,6 +118,10 @@ class Names:
     def is_chance(self) -> bool:
         return bool(dataset(self._study).outcome.classes)
 
+    @cached_property
+    def class_index(self) -> int:
+        return class_index(self._study)
+
     def measuring(self, outcome: Outcome, index: int) -> "Names":
         """The same names, where the outcome has other steps or classes than the study's own."""
         names = copy(self)

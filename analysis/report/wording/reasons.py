@@ -1,8 +1,8 @@
 """Why a column has no tier, or is not a driver of its own."""
 
-from math import ceil
+from math import ceil, floor, log10
 
-from ...text import listing
+from ...text import listing, quantity
 from ...verdicts.tiers import Verdict, Verdicts
 from .names import Names
 
@@ -10,18 +10,20 @@ NOT_MEASURED = "Not measured"
 UNMEASURED = "Cannot be measured: in the held-out rows it is constant, or beyond all that the model learned from."
 
 
-def reason(verdict: Verdict, names: Names) -> str:
-    """Empty for a driver of its own, and where the model has no skill."""
+def reason(verdict: Verdict, judged: Verdicts, names: Names) -> str:
+    """Empty for a driver of its own, and where nothing is a driver and the model has no skill."""
     if not verdict.measured:
         return UNMEASURED
     if verdict.stands_in_for:
-        return f"Stands in for {names.listed(verdict.stands_in_for)}, and adds next to nothing of its own."
+        return f"Stands in for {names.listed(verdict.stands_in_for)}, and shows no clear part of its own."
     if verdict.why_not == "carried":
         return f"What it tells is already told by {names.listed(verdict.carried_by)}."
     if verdict.why_not == "small":
-        return f"Too small to matter: its share is at most {_upper(verdict.at_most)}."
-    if verdict.why_not == "few_rows":
-        return f"Too few rows to tell: its share could be as much as {_upper(verdict.at_most)}."
+        return f"Any effect is small: at most {_gap([verdict], names)}, other things equal."
+    if verdict.why_not and not set(verdict.columns).isdisjoint(judged.worth_a_look):
+        return "Worth a look: the rows hint at a part of its own, but not clearly enough for a tier."
+    if verdict.why_not:
+        return "The rows are too few to tell whether it has a part of its own."
     return ""
 
 
@@ -31,25 +33,45 @@ def reason_lines(judged: Verdicts, names: Names) -> list[str]:
     def pairs(entries: list[tuple[str, tuple[str, ...]]], link: str) -> str:
         return listing([f"{names.said(name, 40)} ({link} {names.listed(by, 2)})" for name, by in entries], 4)
 
-    lines = []
+    lines = doubt_lines(judged, names)
     if following := [(v.name, v.stands_in_for) for v in judged.ranking if v.stands_in_for]:
         lines.append(f"Only standing in for another driver: {pairs(following, 'for')}.")
     if carried := [(v.name, v.carried_by) for v in judged.ranking if v.why_not == "carried"]:
         lines.append(f"No evidence, as other columns already tell the same: {pairs(carried, 'see')}.")
-    for why, words in (("small", "any effect is small"), ("few_rows", "the rows are too few to tell")):
-        if group := [verdict for verdict in judged.ranking if verdict.why_not == why]:
-            bound = f"a share of at most {_upper(max(v.at_most for v in group))}{' each' * (len(group) > 1)}"
-            lines.append(f"No evidence, as {words}: {names.listed([v.name for v in group], 6)} ({bound}).")
+    if small := [verdict for verdict in judged.ranking if verdict.why_not == "small"]:
+        listed = names.listed([verdict.name for verdict in small], 6)
+        lines.append(f"No evidence, as any effect is small: {listed} (at most {_gap(small, names)}).")
+    looks = set(judged.worth_a_look)
+    if unclear := [v.name for v in judged.ranking if v.why_not == "few_rows" and looks.isdisjoint(v.columns)]:
+        lines.append(f"No evidence, as the rows are too few to tell: {names.listed(unclear, 6)}.")
+    return lines
+
+
+def doubt_lines(judged: Verdicts, names: Names) -> list[str]:
+    """What just missed being a driver, and what may be the driver in another's place."""
+    lines = [
+        f"The rows cannot tell {names.said(name, 40)} from {names.listed(twins)}: either may be the driver."
+        for name, twins in judged.twins.items()
+    ]
+    if judged.worth_a_look:
+        lines.insert(0, f"Worth a look, though not clear enough for a tier: {names.listed(judged.worth_a_look)}.")
     return lines
 
 
 def own_part(verdict: Verdict) -> float | None:
     """The part of a driver's importance that no other column can supply."""
-    if verdict.tier == "none":
+    if verdict.tier == "none" or verdict.low <= 0:
         return None
     return min(max(verdict.own.value / verdict.importance, 0.0), 1.0)
 
 
-def _upper(share: float) -> str:
-    """Rounded up, so that it stays a bound."""
-    return f"{max(ceil(share * 1000), 1) / 10:g}%" if share < 0.01 else f"{ceil(share * 100)}%"
+def gap_of(verdict: Verdict, names: Names) -> float | None:
+    """In the outcome's own units."""
+    return verdict.gap_at_most[names.class_index] if verdict.gap_at_most else None
+
+
+def _gap(verdicts: list[Verdict], names: Names) -> str:
+    """Rounded up to two digits, so that it stays a bound."""
+    gap = max(gap_of(verdict, names) or 0 for verdict in verdicts) * (100 if names.is_chance else 1)
+    step = 10.0 ** (floor(log10(gap)) - 1) if gap else 1
+    return quantity(ceil(gap / step) * step) + " points" * names.is_chance

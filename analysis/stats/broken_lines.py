@@ -1,0 +1,182 @@
+"""An additive model that predicts: a penalised broken line for each number, and a flag for each level."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+from scipy.special import expit
+
+from ..compiled import compiled
+from .logistic import log_odds
+from .terms import knots_of
+
+PIECES = 6
+# How freely a line may bend, and a level may differ, beside the line's own slope.
+BEND, LEVEL = 0.8, 2.0
+CHECKED_ROWS = 3000
+RIDGES = np.logspace(0, 5, 16)
+
+
+class Line(NamedTuple):
+    """One matrix column's `heights` (knots, then a gap; × outputs). A level's code is a knot."""
+
+    slot: int
+    knots: np.ndarray
+    heights: np.ndarray
+
+
+class Lines(NamedTuple):
+    """Lines end to end. Line i has the entries from `starts[i]`, of which the last is for a gap."""
+
+    slots: np.ndarray
+    starts: np.ndarray
+    knots: np.ndarray
+    heights: np.ndarray
+
+    @classmethod
+    def of(cls, lines: Sequence[Line], n_outputs: int) -> "Lines":
+        return cls(
+            np.array([line.slot for line in lines], np.int64),
+            np.cumsum([0, *(len(line.heights) for line in lines)], dtype=np.int64),
+            np.concatenate([np.empty(0), *(np.append(line.knots, np.inf) for line in lines)]),
+            np.concatenate([np.empty((0, n_outputs)), *(line.heights for line in lines)]),
+        )
+
+    def at(self, X: np.ndarray) -> np.ndarray:
+        """Rows × outputs × lines."""
+        parts = np.empty((len(X), self.heights.shape[1], len(self.slots)))
+        _look_up(*(np.require(array, requirements="W") for array in self), np.require(X, np.float32, ["C", "W"]), parts)
+        return parts
+
+
+@compiled
+def _look_up(
+    slots: np.ndarray, starts: np.ndarray, knots: np.ndarray, heights: np.ndarray, X: np.ndarray, parts: np.ndarray
+) -> None:
+    for row in range(len(X)):
+        for line in range(len(slots)):
+            value, at, gap = X[row, uintp(slots[line])], starts[line], starts[line + 1] - 1
+            for knot in range(at + 1, gap):
+                at += knots[uintp(knot)] <= value
+            at, above = uintp(at if value == value else gap), uintp(at + 1)
+            beyond = max(value - knots[at], 0) / (knots[above] - knots[at]) if value == value else 0.0
+            for output in range(heights.shape[1]):
+                parts[row, output, line] = heights[at, output] + beyond * (heights[above, output] - heights[at, output])
+
+
+@dataclass(frozen=True, eq=False)
+class BrokenLines:
+    """The sum of the lines is a number, the log-odds of the second of two classes, or the chances of more classes."""
+
+    lines: Lines
+    start: np.ndarray
+    n_classes: int
+
+    def sums(self, parts: np.ndarray) -> np.ndarray:
+        return self.start + parts @ np.ones(parts.shape[-1])
+
+    def linked(self, sums: np.ndarray) -> np.ndarray:
+        """From … × sums to … × outputs."""
+        if self.n_classes == 2:
+            # Several times as fast as SciPy's.
+            chance = 1 / (1 + np.exp(-np.maximum(sums, -700)))
+            return np.concatenate([1 - chance, chance], axis=-1)
+        if self.n_classes:
+            chances = np.maximum(sums, 0)
+            return chances / chances.sum(axis=-1, keepdims=True)
+        return sums
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        blocks = np.array_split(X, len(X) // CHECKED_ROWS + 1)
+        return self.linked(np.concatenate([self.sums(self.lines.at(block)) for block in blocks]))
+
+    def shuffled(self, own: np.ndarray, donors: np.ndarray, groups: Sequence[Collection[int]]) -> np.ndarray:
+        """Outputs × (unshuffled, then groups × repeats) × rows, by look-up. `donors` is repeats × rows × columns."""
+        parts = self.lines.at(own)
+        moves = self.lines.at(donors.reshape(-1, own.shape[1])).reshape(len(donors), *parts.shape) - parts
+        holds = np.array([[slot in group for slot in self.lines.slots.tolist()] for group in groups], float)
+        moves = np.tensordot(holds, moves, (1, 3)).reshape(-1, *parts.shape[:2])
+        return np.moveaxis(self.linked(self.sums(parts) + np.concatenate([moves[:1] * 0, moves])), 2, 0)
+
+    def contributions(self, X: np.ndarray, background: np.ndarray, player_of: np.ndarray, n_players: int) -> np.ndarray:
+        """Rows × players × outputs. They are exact on the sum, and scaled along the log-odds to fit the chance."""
+        usual, holds = self.lines.at(background).mean(axis=0), player_of[self.lines.slots] == np.c_[:n_players]
+        parts = np.tensordot(self.lines.at(X) - usual, holds * 1.0, (2, 1)).transpose(0, 2, 1)
+        if self.n_classes != 2:
+            return parts
+        middle, moves = self.sums(usual), parts.sum(axis=1, keepdims=True)
+        moves[np.abs(moves) < 1e-6] = 1e-6
+        return parts * (expit(middle + moves) - expit(middle)) / moves * [-1, 1]
+
+
+def checked_rows(n_rows: int) -> slice:
+    return slice(None, None, -(-n_rows // CHECKED_ROWS))
+
+
+def fit_broken_lines(
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    n_classes: int,
+    slots: Sequence[int],
+    coded: Collection[int],
+) -> tuple[BrokenLines, np.ndarray]:
+    """The model on those `slots`, and for the `checked_rows` what it would predict had it not seen each one.
+
+    Those rows also choose the penalty.
+    """
+    X = np.require(X, np.float32, ["C", "W"])
+    weights, checked = weights / weights.mean(), checked_rows(len(y))
+    Y = (y[:, None] == np.arange(n_classes)) * 1.0 if n_classes > 2 else y[:, None].astype(float)
+    bases = [basis for slot in slots if (basis := _basis(slot, X[:, slot], slot in coded)).heights.shape[1]]
+    terms = np.hstack(
+        [np.empty((len(X), 0)), *(Lines.of([each], each.heights.shape[1]).at(X)[..., 0] for each in bases)]
+    )
+    means, start = weights @ terms / len(X), weights @ Y / len(X)
+    terms -= means
+    scaled = terms * np.sqrt(weights)[:, None]
+    sizes, axes = np.linalg.eigh(scaled.T @ scaled)
+    along, turned = axes.T @ (terms.T @ (weights[:, None] * (Y - start))), terms[checked] @ axes
+
+    def left_out(ridge: float) -> tuple[np.ndarray, np.ndarray]:
+        """The checked rows' errors and leverages."""
+        leverage = np.minimum(weights[checked] * (1 / len(X) + turned**2 @ (1 / (sizes + ridge))), 0.99)[:, None]
+        return (Y[checked] - start - turned @ (along / (sizes + ridge)[:, None])) / (1 - leverage), leverage
+
+    losses = [np.average(np.square(left_out(ridge)[0]).sum(axis=1), weights=weights[checked]) for ridge in RIDGES]
+    ridge, noise = RIDGES[np.argmin(losses)], max(min(losses), 0.01)
+    errors, leverage = left_out(ridge)
+    slopes, unseen = axes @ (along / (sizes + ridge)[:, None]), Y[checked] - errors
+    if n_classes == 2:
+        # The log-odds move faster than the chance by one over its variance, so the same belief is a lighter penalty.
+        intercept, odds = log_odds(terms, y, weights, ridge * noise)
+        start, slopes = np.array([intercept]), odds[:, None]
+        sums = start + terms[checked] @ slopes
+        chance = expit(sums)
+        pull = leverage / noise
+        unseen = sums - pull * (Y[checked] - chance) / np.maximum(1 - pull * chance * (1 - chance), 0.1)
+    ends = np.cumsum([basis.heights.shape[1] for basis in bases])
+    lines = (
+        basis._replace(heights=basis.heights @ own) for basis, own in zip(bases, np.split(slopes, ends), strict=False)
+    )
+    model = BrokenLines(Lines.of(list(lines), Y.shape[1]), start - means @ slopes, n_classes)
+    return model, model.linked(unseen)
+
+
+def _basis(slot: int, values: np.ndarray, coded: bool) -> Line:
+    """A line with one output for each term, scaled so that one penalty suits them all."""
+    gaps = np.isnan(values)
+    known = np.sort(values[~gaps]) if not gaps.all() else np.zeros(1)
+    if coded:
+        # One more code than was seen, for the levels that were not.
+        knots = np.arange(known[-1] + 2)
+        return Line(slot, knots, LEVEL * np.eye(len(knots) + 1, len(knots) - 1))
+    knots = knots_of(known, PIECES).astype(float)
+    ramps = np.tri(len(knots), len(knots) - 1, -1)
+    slope = ramps.sum(axis=1, keepdims=True) / (np.interp(known, knots, ramps.sum(axis=1)).std() or 1)
+    heights = BEND * ramps + slope / np.sqrt(max(len(knots) - 1, 1))
+    line = Line(slot, knots, np.vstack([heights, heights.mean(axis=0, keepdims=True)]))
+    flag = LEVEL * np.eye(len(knots) + 1)[:, -1:]
+    return line._replace(heights=np.hstack([line.heights, flag])) if gaps.any() else line

@@ -1,0 +1,162 @@
+"""Ask the rows which columns matter in their own right. A model also leans on whatever is related to those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import skew
+
+from ..collinearity.association import association
+from ..running.run import QUIET, Run
+from ..stats.pair_search import Rule, search
+from ..stats.sample import Sample
+from ..stats.screening import Screen
+from ..stats.terms import Terms, room_for_columns, terms_of
+from ..study.outcome import LONG_TAIL_SKEW
+from ..study.prepared import prepared
+from ..study.settings import SPLIT
+from ..study.study import Study, result
+from .own_part import Given, OwnPart, Rows
+
+# Of the columns that are confirmed, about this share may be useless (Benjamini and Hochberg).
+FALSE_SHARE = 0.02
+# A column is tested, and is worth a look, if its chance is under this and under one in as many as there are columns.
+LOOK = 0.05
+# With many rows, the slightest misfit of the others' lines is beyond chance. A part must be this much of theirs.
+LEAST_PART = 0.001
+PAIRS = Rule(chance=0.01, least=0.005, most=3, odds=False)
+MOST_CANDIDATES, MOST_TWINS = 40, 3
+NEAR_COPY = 0.8
+# Rows × columns to screen, and rows × terms to test.
+MOST_CELLS, FEWEST_ROWS = 3_000_000, 2000
+MOST_TESTED_CELLS, FEWEST_TESTED_ROWS, ROWS_FOR_PAIRS = 1_500_000, 10_000, 4000
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """`near_misses` fell just short, the nearest first. The rows cannot tell a confirmed column from its `twins`.
+
+    `related` are the columns that go with the outcome when taken alone.
+    """
+
+    confirmed: dict[str, OwnPart]
+    near_misses: tuple[str, ...]
+    twins: dict[str, tuple[str, ...]]
+    related: frozenset[str]
+
+
+@result(*SPLIT)
+def confirmation(study: Study, run: Run, proposed: tuple[str, ...]) -> Confirmation:
+    return confirm(study, run, proposed)
+
+
+def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | None = None) -> Confirmation:
+    """On all the study's rows, or the given ones. No seed plays a part. `proposed` are those that a model leans on."""
+    ready = prepared(study)
+    features = {feature.name: feature for feature in ready.features_of(ready.data.real_columns)}
+    sample = _tamed(Sample.of(study, rows, index=0).at_most(max(FEWEST_ROWS, MOST_CELLS // len(features))))
+    terms = terms_of(list(features.values()), sample)
+    if not terms or not np.ptp(sample.outcomes):
+        return Confirmation({}, (), {}, frozenset())
+    look = min(LOOK, 1 / len(terms))
+    run.step(0.0, "Asking the rows")
+    screen = Screen(terms, sample.outcomes, sample.weights)
+    related = frozenset(name for name, surprise in screen.surprise().items() if surprise > -np.log(LOOK))
+    found = _forward(screen, look, run.part(0, 0.2))
+    proposed = [name for name in proposed if name in terms]
+    pairs = _pairs(terms, found, proposed, sample)
+    candidates = list(dict.fromkeys([*found, *(name for pair in pairs for name in pair)]))
+    width = 1 + sum(terms[name].fine.shape[1] for name in candidates)
+    places = _most_telling(sample, max(FEWEST_TESTED_ROWS, MOST_TESTED_CELLS // width))
+    table = Rows(features, {name: each.at(places) for name, each in terms.items()}, sample.at(places), pairs)
+    given = Given(table, candidates)
+    # The screen sees only smooth shapes, and a model sees any.
+    unseen = [name for name in proposed if name not in candidates and _has_finer_shapes(terms[name])]
+    if unseen := [name for name in unseen[:MOST_CANDIDATES] if given.own_part(name).p < look]:
+        given = Given(table, [*candidates, *unseen])
+    confirmed, dropped = _backward(table, given, run.part(0.3, 0.9, "Asking the rows"))
+    near = sorted((name for name, part in dropped.items() if _chance(part) < look), key=lambda name: dropped[name].p)
+    return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), related)
+
+
+def _tamed(sample: Sample) -> Sample:
+    """A few huge amounts would drown what the other rows show, so a long tail is tested by its square root."""
+    apart = sample.y - np.median(sample.y)
+    if sample.outcome.classes or not apart.any() or abs(skew(apart / np.abs(apart).max())) < LONG_TAIL_SKEW:
+        return sample
+    usual = np.median(np.abs(apart[apart != 0]))
+    return replace(sample, y=np.sign(apart) * (np.sqrt(1 + np.abs(apart) / usual) - 1))
+
+
+def _most_telling(sample: Sample, most: int) -> np.ndarray | slice:
+    """Of two classes the rarer is kept first, which leaves the odds' slopes as they are."""
+    if len(sample.y) <= most:
+        return slice(None)
+    shuffled = np.random.default_rng(0).permutation(len(sample.y))
+    if len(sample.outcome.classes) == 2:
+        labels = pd.Series(sample.y[shuffled])
+        shuffled = shuffled[np.argsort(labels.groupby(labels).cumcount(), kind="stable")]
+    return np.sort(shuffled[:most])
+
+
+def _has_finer_shapes(terms: Terms) -> bool:
+    return terms.line is not None and terms.fine.shape[1] > terms.coarse.shape[1]
+
+
+def _forward(screen: Screen, look: float, run: Run) -> list[str]:
+    found: list[str] = []
+    half = screen.spare_rows / 2
+    while len(found) < MOST_CANDIDATES and screen.spare_rows > half:
+        run.step(1 - 0.9 ** len(found))
+        name, surprise = max(screen.surprise().items(), key=lambda pair: pair[1])
+        if surprise < -np.log(look) or name in found:
+            break
+        screen.add(name)
+        found.append(name)
+    return found
+
+
+def _pairs(terms: dict[str, Terms], found: list[str], proposed: list[str], sample: Sample) -> list[tuple[str, str]]:
+    """A column that acts only together with another shows nothing by itself."""
+    places = sample.some(ROWS_FOR_PAIRS)
+    sample, room = sample.at(places), room_for_columns(sample)
+    names = list(dict.fromkeys([*found, *(proposed if len(terms) > room else []), *terms]))[:room]
+    some = {name: terms[name].at(places) for name in names}
+    some = {name: each if name in found else replace(each, fine=each.coarse) for name, each in some.items()}
+    strongest = replace(sample, y=sample.outcomes[:, sample.outcomes.var(axis=0).argmax()])
+    return list(search(some, list(combinations(some, 2)), strongest, PAIRS, QUIET))
+
+
+def _chance(part: OwnPart) -> float:
+    return part.p if part.size.value >= LEAST_PART * part.explained else max(part.p, LOOK)
+
+
+def _backward(table: Rows, given: Given, run: Run) -> tuple[dict[str, OwnPart], dict[str, OwnPart]]:
+    """Drop the weakest until all pass. Before one goes, it is tested in a model of just the others that remain."""
+    candidates, misfit = given.names, given.misfit()
+    tests = replace(run, cluster=None).map(lambda name, _: given.own_part(name, misfit), candidates, "")
+    kept, dropped, fresh = dict(zip(candidates, tests, strict=True)), {}, set[str]()
+    while kept:
+        run.step(1.0)
+        weakest = max(kept, key=lambda name: (_chance(kept[name]), candidates.index(name)))
+        if _chance(kept[weakest]) <= FALSE_SHARE * len(kept) / len(table.terms):
+            break
+        if weakest in fresh:
+            dropped[weakest], fresh = kept.pop(weakest), set()
+        else:
+            kept[weakest] = Given(table, [name for name in kept if name != weakest]).own_part(weakest, misfit)
+            fresh.add(weakest)
+    return kept, dropped
+
+
+def _twins(study: Study, table: Rows, confirmed: dict[str, OwnPart]) -> dict[str, tuple[str, ...]]:
+    matrix, twins = association(study).matrix, {}
+    spare = [name for name in table.terms if name not in confirmed]
+    for name in confirmed:
+        close = matrix[name][spare].abs().nlargest(MOST_TWINS)
+        rivals = [str(other) for other in close.index[close >= NEAR_COPY]]
+        if same := [other for other in rivals if Given(table, [*confirmed, other], odds=False).own_part(name).p > LOOK]:
+            twins[name] = tuple(same)
+    return twins
