@@ -38,19 +38,20 @@ def inspection_text(description: dict[str, Any]) -> str:
     size = f"{description['name']}: {count(description['rows'], 'row')}, {count(len(rows), 'column')}"
     figures = ["missing", "distinct", "min", "max", "mean"]
     table = _table(["column", "kind", *figures], rows, figures, names.key())
-    return "\n".join([printable(size), *_bullets(description["notes"]), *table])
+    return "\n".join([printable(size), *_bullets(description["notes"]), "", *table])
 
 
 def report_text(briefing: Briefing, since_saved: Sequence[str] = ()) -> str:
-    """A sentence that two sections share is said once."""
+    """Tables come before sentences, and a sentence that two sections share is said once."""
     lines, said = [printable(briefing.footer)], set[str]()
     since = [Section("Since the saved study", "", [*map(Text, since_saved)])] * bool(since_saved)
     for section in (*sections_of(briefing, "terminal"), *since):
         texts = [f"{f.severity}, {f.code}: {b.text}" if (f := b.finding) else b.text for b in section.statements()]
-        lines += ["", printable(section.title), *_bullets([text for text in texts if text not in said])]
-        said.update(texts)
+        lines += ["", printable(section.title)]
         for grid in (block for block in section.blocks if isinstance(block, Grid)):
-            lines += _table(list(grid.table), grid.texts(), grid.formats, grid.key)
+            lines += [*_table(list(grid.table), grid.texts(), grid.formats, grid.key), ""]
+        lines += _bullets([text for text in texts if text not in said])
+        said.update(texts)
     return "\n".join(lines)
 
 
@@ -58,7 +59,7 @@ def _table(header: list[str], rows: list[list[str]], figures: Container[str], ke
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     specs = [f"{'>' if name in figures else '<'}{width}" for name, width in zip(header, widths, strict=True)]
     lines = [printable("  ".join(map(format, row, specs))).rstrip() for row in (header, *rows)]
-    return ["", *lines, *textwrap.wrap(printable(key).strip(), WIDTH)]
+    return [*lines, *textwrap.wrap(printable(key).strip(), WIDTH)]
 
 
 def _bullets(items: Sequence[str]) -> list[str]:
