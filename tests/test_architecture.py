@@ -38,7 +38,7 @@ def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
 
 
 def test_the_parts_of_the_report_import_one_way():
-    order = ["colours", "blocks", "wording", "evidence", "briefing", "sections", "render", "charts"]
+    order = ["colours", "claims", "blocks", "wording", "evidence", "briefing", "sections", "render", "charts"]
     for path in (ROOT / "analysis" / "report").rglob("[!_]*.py"):
         part = path.relative_to(ROOT).with_suffix("").parts[2]
         imported = {name[2] for name in imports_of(path) if name[:2] == ["analysis", "report"]}

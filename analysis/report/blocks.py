@@ -11,6 +11,7 @@ import pandas as pd
 from ..checks.finding import Finding
 from ..explore.pivot import Pivot
 from ..text import shorten, width_of
+from .claims import Claim
 from .colours import MID_BLUE
 
 Json = dict[str, Any]
@@ -238,7 +239,8 @@ class Heatmap(Figure):
 class Section:
     """`lead` is its finding, which takes the place of the first figure's title on a slide.
 
-    `json` joins the report's own keys. The Report page puts sections of one `tab` together.
+    `json` joins the report's own keys. The Report page puts sections of one `tab` together. `claims` are
+    what its sentences assert.
     """
 
     title: str
@@ -248,6 +250,7 @@ class Section:
     appendix: bool = False
     footer: str = ""
     tab: str = ""
+    claims: Sequence[Claim] = ()
 
     @property
     def texts(self) -> list[Text]:

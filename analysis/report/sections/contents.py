@@ -6,6 +6,7 @@ from functools import partial
 
 from ..blocks import EVERYWHERE, Json, Output, Outputs, Section
 from ..briefing import Briefing
+from ..claims import Claim
 from .all_numbers import all_numbers
 from .family_members import family_members
 from .fix_first import fix_first
@@ -47,3 +48,7 @@ def json_of(briefing: Briefing) -> Json:
     for section in sections_of(briefing, "json"):
         found |= {key: found[key] | value if key in found else value for key, value in section.json.items()}
     return found
+
+
+def claims_of(briefing: Briefing) -> list[Claim]:
+    return [claim for section in sections_of(briefing, "json") for claim in section.claims]

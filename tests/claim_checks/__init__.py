@@ -1,0 +1,38 @@
+"""Recompute a report's claims from its rows, in plain pandas. The tests and benchmarks/claims.py share this.
+
+Each kind of claim has a function of that name in one of the `CHECKS`. It takes the claim and the rows, and asserts.
+"""
+
+from whatmatters.analysis.report.sections.contents import claims_of
+
+from . import of_the_answer, of_the_questions
+from .pivot_rows import Rows
+
+CHECKS = (of_the_answer, of_the_questions)
+
+
+def check_of(kind):
+    (check,) = (getattr(module, kind) for module in CHECKS if hasattr(module, kind))
+    return check
+
+
+def checked(briefing, earlier=None):
+    """Each claim, with None if the rows bear it out, and else the failed assertion. `earlier` is a compared table."""
+    rows = Rows.of(briefing, earlier)
+    for claim in claims_of(briefing):
+        try:
+            check_of(claim.kind)(claim, rows)
+        except AssertionError as fault:
+            yield claim, fault
+        else:
+            yield claim, None
+
+
+def kinds_borne_out(briefing, earlier=None):
+    """Raises at the first false claim."""
+    kinds = set()
+    for claim, fault in checked(briefing, earlier):
+        if fault:
+            raise AssertionError(claim) from fault
+        kinds.add(claim.kind)
+    return kinds
