@@ -11,6 +11,7 @@ import pandas as pd
 from .errors import InputError, nearest_name_hint
 from .study.methods import RELEASES
 from .study.migration import from_format_1
+from .study.renaming import with_new_names
 from .study.settings import Settings
 from .study.study import Study
 from .tables import ReadOptions, Table, column_kind, scale_of
@@ -21,7 +22,6 @@ FORMAT = "whatmatters-study"
 VERSION = 2
 MOST_BYTES = 20 * 2**20
 KINDS_IN_WORDS: dict[type, str] = {dict: "names with their values", list: "a list", str: "text"}
-_NAME_LEVELS = ("periods", "class_of_interest")  # settings whose texts are no names of columns
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,11 @@ class SavedStudy:
 
     def applied_to(self, table: Table) -> tuple[Study, list[str]]:
         """The study on this table, keeping what fits, and sentences on what differs."""
-        settings = self.settings
-        if self._may_be_read_anew(table) and len(table.frame) == self.rows:
-            settings = _with_names(settings, self._renamed(table))
+        new_names = self._renamed(table)
+        if not (self._may_be_read_anew(table) and len(table.frame) == self.rows):
+            # On other data, a guess at the target could answer another question.
+            new_names.pop(self.settings.target, None)
+        settings = with_new_names(self.settings, new_names)
         if settings.target not in table.frame:
             hint = nearest_name_hint(settings.target, table.frame)
             if self._may_be_read_anew(table):
@@ -61,6 +63,11 @@ class SavedStudy:
             raise InputError(f'The study explains "{settings.target}", and this table has no such column. {hint}')
         fitting = settings.limited_to(set(table.frame))
         notes = self._differences(table)
+        if settings != self.settings:
+            notes.append("The choices about the renamed columns follow them to their new names.")
+        unknown = [name for name in table.frame if name not in self.kinds and name not in new_names.values()]
+        if unknown and (lost := [name for name in settings.exclude if name not in table.frame]):
+            notes.append(f"The study left out {listing(lost)}. If that is among the new columns, leave it out again.")
         target = table.frame[settings.target]
         is_unordered = column_kind(target) == "category" and not scale_of(target)
         is_chosen = settings.target in dict(settings.orders) | dict(settings.kinds)
@@ -243,19 +250,6 @@ def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
     if not isinstance(holder, dict) or not isinstance(holder.get(key), kind):
         raise InputError(f'"{path}{key}" should hold {KINDS_IN_WORDS[kind]}')
     return holder[key]
-
-
-def _with_names(settings: Settings, renamed: dict[str, str]) -> Settings:
-    """The same choices about columns that have new names."""
-
-    def anew(key: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {anew(key, name): anew(key, item) if key == "families" else item for name, item in value.items()}
-        if isinstance(value, list):
-            return [anew(key, item) for item in value]
-        return renamed.get(value, value) if key not in _NAME_LEVELS else value
-
-    return Settings.from_dict({key: anew(key, value) for key, value in settings.to_dict().items()})
 
 
 def _has_unchosen_steps(column: pd.Series) -> bool:

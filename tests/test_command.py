@@ -95,7 +95,11 @@ def test_a_saved_study_repeats_itself_and_follows_next_months_file(run, data, tm
     later = drivers_table(seed=5).drop(columns="colour").assign(fresh=lambda frame: frame["noise"].to_numpy()[::-1])
     later.assign(y=later["y"] + 2 * later["noise"]).to_csv(tmp_path / "later.csv", index=False)
     since = json.loads(run("report", tmp_path / "later.csv", "--study", saved, "--json")[1])["since_saved"]
-    assert since["changes"][1:] == ["Columns that are gone: colour.", "New columns: fresh."]
+    assert since["changes"][1:] == [
+        "Columns that are gone: colour.",
+        "New columns: fresh.",
+        "The study left out colour. If that is among the new columns, leave it out again.",
+    ]
     assert {"name": "noise", "before": "none", "after": "high"} in since["moves"]
 
 
@@ -185,3 +189,14 @@ def test_a_renamed_column_is_no_move(shift):
     study, notes = saved.applied_to(study_of(later[[*later.columns[shift:], *later.columns[:shift]]]).table)
     assert notes[1:] == [f"Columns that seem to be renamed: medium → {new_name}."]
     assert saved.moves(verdicts(study), study.table) == []
+
+
+def test_choices_follow_a_renamed_column_so_that_a_leak_stays_out():
+    frame = drivers_table(60).assign(refund=lambda table: 2 * table["y"], Case_Weight=[1, 2] * 30)
+    choices = {"exclude": ["refund"], "weight_by": "Case_Weight", "families": {"strong + twin": ["strong", "twin"]}}
+    saved = load_study(study_json(study_of(frame, **choices)))
+    later = frame.rename(columns={"refund": "Refund", "Case_Weight": "case weight", "twin": "sibling"})
+    study, notes = saved.applied_to(study_of(later).table)
+    assert (study.settings.exclude, study.settings.weight_by) == (("Refund",), "case weight")
+    assert study.settings.families == (("strong + sibling", ("strong", "sibling")),)
+    assert "follow them" in notes[-1]

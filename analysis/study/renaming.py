@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from .settings import ROLES, Family, Settings, joined_name
 
 
-def renamed(settings: Settings, new_names: Mapping[str, str]) -> Settings:
+def with_new_names(settings: Settings, new_names: Mapping[str, str]) -> Settings:
     def new(name: str) -> str:
         return new_names.get(name, name)
 

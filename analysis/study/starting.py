@@ -11,7 +11,7 @@ from .columns import check_names, column
 from .dataset import dataset
 from .identifiers import unusable_columns
 from .prepared import main_split
-from .renaming import renamed
+from .renaming import with_new_names
 from .settings import Settings
 from .study import Study
 from .task import guess_from_values
@@ -72,7 +72,7 @@ def carried_over(study: Study, table: Table, target_in_view: str) -> tuple[Study
 
     The target in view differs from the study's after a reading that had no such column. It then outranks a guess.
     """
-    wanted = renamed(study.settings, _renamed_by_header(study.table, table))
+    wanted = with_new_names(study.settings, _renamed_by_header(study.table, table))
     targets = [wanted.target, target_in_view]
     if target_in_view != study.settings.target == first_study(study.table).settings.target:
         targets.reverse()

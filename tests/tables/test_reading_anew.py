@@ -38,7 +38,7 @@ def test_choices_follow_the_columns_that_the_new_reading_renames():
     study, notes = saved_earlier(read_table(data, header_row=2), target="4", **choices).applied_to(read_table(data))
     choices = {"exclude": ["Rent"], "gaps": {"Staff": ["4"]}, "families": {"size": ["Staff", "column 3"]}}
     assert study.settings == Settings(target="Sales", **choices)
-    assert "4 → Sales" in notes[-1]
+    assert "4 → Sales" in notes[-2] and "follow them" in notes[-1]
 
 
 def answers(levels):
