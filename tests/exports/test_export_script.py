@@ -3,6 +3,7 @@ import runpy
 import sys
 
 import pytest
+import sklearn
 from export_briefings import TITLE, odd, odd_file
 
 from whatmatters import analysis
@@ -42,6 +43,15 @@ def test_other_data_are_said_to_differ(run):
     assert status == 1
     assert "other: was absent" in out
     assert "noise: was none, is absent" in out
+    assert "libraries are those of the saved run" in out
+
+
+def test_libraries_that_differ_are_named_only_where_the_ranking_does(run, tmp_path):
+    script = tmp_path / "reproduce.py"
+    script.write_bytes(script.read_bytes().replace(f"learn': '{sklearn.__version__}'".encode(), b"learn': '0.1'"))
+    assert "scikit-learn" not in run(odd_file())[1]
+    out = run(odd_file().replace(b"noise", b"other", 1))[1]
+    assert out.endswith(f"may be why:\n- scikit-learn: was 0.1, is {sklearn.__version__}\n")
 
 
 @pytest.mark.parametrize("data", [None, b"", b"a;b\n1;2\n"])
@@ -57,6 +67,6 @@ def test_names_stay_text_and_only_the_public_api_is_used():
     assert saved["SAVED_HEADLINE"] == TITLE
     assert saved["READING"]["missing"] == ("-999",)
     assert len(saved["SAVED_FINDINGS"]) == len(odd().evidence.findings)
-    [imported] = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
+    [imported] = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module != "importlib"]
     assert imported.module == "whatmatters.analysis"
     assert {alias.name for alias in imported.names} <= set(analysis.__all__)

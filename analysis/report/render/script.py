@@ -1,11 +1,17 @@
 """reproduce.py: the study as a short program that a reviewer can read and run."""
 
 from dataclasses import asdict
+from importlib import metadata
 from string import Template
 from typing import Any
 
 from ..briefing import Briefing
 
+# Those that read a table or compute its ranking.
+LIBRARIES = (
+    "whatmatters", "numpy", "pandas", "scipy", "scikit-learn", "numba", "rfpimp", "pyarrow", "python-calamine",
+    "pyreadstat",
+)  # fmt: skip
 # Names reach the script only through `repr`, never in a comment or a docstring, which they could end.
 SCRIPT = Template('''\
 """Reproduce a What Matters ranking from its data file.
@@ -18,6 +24,7 @@ Needs the whatmatters package. Exit status: 0 if the ranking matches the saved o
 import argparse
 import math
 import sys
+from importlib import metadata
 
 from whatmatters.analysis import InputError, analyze, read_table
 
@@ -32,6 +39,8 @@ SETTINGS = $settings
 
 # Strongest first: columns, tier, importance.
 SAVED_RANKING = $ranking
+
+SAVED_VERSIONS = $versions
 
 SAVED_CAVEATS = $caveats
 
@@ -90,6 +99,16 @@ def differences(ranking):
     return lines + [f"{' + '.join(sorted(columns))}: was {tier}, is absent" for columns, (tier, _) in saved.items()]
 
 
+def other_versions():
+    """One line for each library that is not the release that made the saved ranking."""
+    lines = []
+    for name, saved in SAVED_VERSIONS.items():
+        now = next((found.version for found in metadata.distributions(name=name)), "not installed")
+        if now != saved:
+            lines.append(f"{name}: was {saved}, is {now}")
+    return lines
+
+
 def main():
     parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
     parser.add_argument("data_file", help="the table that the report was made from")
@@ -108,6 +127,11 @@ def main():
     say("This differs from the saved ranking:" if changed else "This matches the saved ranking.")
     for line in changed:
         say(f"- {line}")
+    if changed:
+        others = other_versions()
+        say("These libraries differ too, which may be why:" if others else "The libraries are those of the saved run.")
+        for line in others:
+            say(f"- {line}")
     return 1 if changed else 0
 
 
@@ -124,6 +148,7 @@ def script_bytes(briefing: Briefing) -> bytes:
         "reading": asdict(study.table.requested),
         "settings": study.settings.to_dict(),
         "ranking": [(list(v.columns), v.tier, round(float(v.importance), 9)) for v in briefing.verdicts.ranking],
+        "versions": {name: found.version for name in LIBRARIES for found in [*metadata.distributions(name=name)][:1]},
         "caveats": briefing.trust,
         "findings": [f"{found.title}. {found.message}" for found in briefing.findings],
     }
