@@ -9,10 +9,11 @@ from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore import questions
 from whatmatters.analysis.explore.enough import ShortList, keeping_only
 from whatmatters.analysis.explore.questions import Answer, Question, Topic, Unanswered
-from whatmatters.analysis.explore.segments import segment_columns, suggested_columns
+from whatmatters.analysis.explore.segments import segment_columns, segment_rows, suggested_columns
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.sections.further import QUESTIONS, section_of
 from whatmatters.analysis.report.wording.names import Names
+from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count
 
@@ -62,6 +63,13 @@ def segments(study: Study) -> None:
     chosen, suggested = study.settings.segment_by, waiting.need(suggested_columns, study)
     names = list(dict.fromkeys([*suggested, *segment_columns(study), *filter(None, [chosen])]))
     labelled = with_label(study)
+
+    def with_segments(study: Study, on: bool) -> Study:
+        if on:
+            # A column that makes no segments is refused, and the report keeps what it had.
+            segment_rows(study, QUIET, by)
+        return study.changed(segment_by=by if on else None)
+
     with controls_row("segments"):
         st.write("Segment by")
         by = st.selectbox(
@@ -70,7 +78,7 @@ def segments(study: Study) -> None:
             label_visibility="collapsed", persist_state="session",
         )  # fmt: skip
         st.space("stretch")
-        add_to_report("segments", by == chosen, lambda study, on: study.changed(segment_by=by if on else None))
+        add_to_report(f"segments-{by}", by == chosen, with_segments)
     show_answer(study, questions.about_segments(study, by))
 
 
@@ -108,4 +116,4 @@ def unanswered(briefing: Briefing) -> None:
         if isinstance(answer, Unanswered):
             with controls_row(f"unanswered-{topic}"):
                 st.warning(literal(f'"{QUESTIONS[topic]}" is not answered. {answer.why}'), icon=":material/warning:")
-                st.page_link(PAGES["Explore"], label="Go to Explore", width="content")
+                st.page_link(PAGES["Explore"], label="Go to Explore", width="content", query_params={"about": topic})
