@@ -1,9 +1,5 @@
 """Learners, the fitted split as the unit of work, declared settings, and samples of a huge table."""
 
-import importlib
-import inspect
-import pkgutil
-
 import numpy as np
 import pytest
 from planted import QUICK, as_classes, drivers_table, normal_columns, study_of
@@ -14,7 +10,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from whatmatters import analysis
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.api import report_of
 from whatmatters.analysis.collinearity.families import families_in_use
@@ -29,7 +24,7 @@ from whatmatters.analysis.running.run import QUIET, Cancelled, Run
 from whatmatters.analysis.study import sampling
 from whatmatters.analysis.study.prepared import prepared, refit_splits
 from whatmatters.analysis.study.settings import DECLARED, MODELS, UndeclaredSetting
-from whatmatters.analysis.study.study import Result
+from whatmatters.analysis.study.study import result
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 
@@ -70,26 +65,20 @@ def test_a_cancelled_run_keeps_its_finished_splits(fits):
     assert sorted(fits) == list(range(15))
 
 
-def every_result():
-    modules = [
-        importlib.import_module(each.name) for each in pkgutil.walk_packages(analysis.__path__, f"{analysis.__name__}.")
-    ]
-    found = {value for module in modules for value in vars(module).values() if isinstance(value, Result)}
-    return sorted(found, key=lambda result: result._compute.__name__)
+def test_a_result_is_cached_under_the_settings_that_it_declares_and_can_read_no_other():
+    calls = []
 
+    @result("seed")
+    def setting_of(study, run, name):
+        calls.append(name)
+        return getattr(study.settings, name)
 
-@pytest.mark.parametrize("result", every_result(), ids=lambda result: result._compute.__name__)
-def test_a_result_sees_only_the_settings_that_it_declares(result, monkeypatch):
-    def read_all(study, run, *arguments):
-        for name in DECLARED.keys() - result._depends_on:
-            with pytest.raises(UndeclaredSetting, match=name):
-                getattr(study.settings, name)
-        return {name: getattr(study.settings, name) for name in result._depends_on}
-
-    assert list(inspect.signature(result._compute).parameters)[:2] == ["study", "run"]
-    monkeypatch.setattr(result, "_compute", read_all)
-    study = study_of(drivers_table(20))
-    assert result(study).items() <= vars(study.settings).items()
+    study = study_of(drivers_table(20), seed=1)
+    studies = [study, study.changed(trees=3), study.changed(seed=2)]
+    assert ([setting_of(each, QUIET, "seed") for each in studies], len(calls)) == ([1, 1, 2], 2)
+    for name in DECLARED.keys() - {"seed", "target"}:
+        with pytest.raises(UndeclaredSetting, match=name):
+            setting_of(study, QUIET, name)
 
 
 @pytest.mark.parametrize("seed", range(6))

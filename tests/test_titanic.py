@@ -1,8 +1,11 @@
 """The published walkthrough, through the code that the pages use."""
 
+from itertools import combinations
+
 import pandas as pd
 import pytest
 import rfpimp
+from scipy.stats import spearmanr
 from sklearn.ensemble import RandomForestClassifier
 
 from whatmatters.analysis.collinearity.association import association
@@ -56,12 +59,14 @@ def training_frame(study):
     return problem, pd.DataFrame(problem.X_train, columns=dataset(study).columns)
 
 
-def test_spearman_is_published_and_rfpimps():
+def test_spearman_is_published_and_scipys():
     ours = association(titanic()).matrix
     assert [ours.at["pclass", "fare"], ours.at["sibsp", "parch"]] == published([-0.710, 0.447])
     numbers = ["pclass", "age", "sibsp", "parch", "fare"]
-    theirs = rfpimp.feature_corr_matrix(training_frame(titanic())[1][numbers])
-    pd.testing.assert_frame_equal(ours.loc[numbers, numbers], theirs, atol=1e-4)
+    rows = training_frame(titanic())[1]
+    for first, second in combinations(numbers, 2):
+        theirs = spearmanr(rows[first], rows[second], nan_policy="omit").statistic
+        assert ours.at[first, second] == ours.at[second, first] == pytest.approx(theirs, abs=1e-4)
 
 
 def test_drop_column_equals_rfpimp():
