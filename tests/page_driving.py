@@ -6,6 +6,7 @@ import time
 
 import plotly.graph_objects as go
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from whatmatters.components.session.workspace import Work, Workspace
@@ -17,6 +18,8 @@ from whatmatters.components.widgets.escaping import literal
 def open_app(tmp_path, monkeypatch):
     # AppTest leaves its script as __main__, which any process spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    # It would also search all installed packages for components, of which the dashboard uses none.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     # Beside pages/, AppTest would skip the navigation.
     (tmp_path / "entry.py").write_text("from whatmatters.app import main\nmain()\n")
     apps = []
@@ -39,7 +42,7 @@ def menu(app, label):
 def visit(app, page):
     app.switch_page(str(PAGES[page])).run()
     while app.session_state["plan"].awaited and not app.session_state["worker"].failures:
-        time.sleep(0.1)
+        time.sleep(0.05)
         app.run()
     return app
 

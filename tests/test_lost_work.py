@@ -2,6 +2,7 @@
 
 import warnings
 from io import BytesIO
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
@@ -129,3 +130,10 @@ def test_the_server_logs_a_warning_once():
             warnings.resetwarnings()
             warnings.warn(text, stacklevel=1)
     assert logged == ["one", "two"]
+
+
+def test_go_to_explore_names_the_question_that_is_not_answered(open_app):
+    app = open_app(study_of(FRAME, trees=4, earlier_file="spring.csv"), "Report")
+    [link] = [link.proto for link in app.get("page_link") if link.proto.label == "Go to Explore"]
+    app.query_params.update(parse_qsl(link.query_string))
+    assert says(visit(app, "Explore"), "This study compares with spring.csv")

@@ -204,6 +204,26 @@ def test_a_study_opened_over_a_table_also_applies_to_the_next_that_it_fits(open_
     assert study_in(press(app, literal("study.json"))).table.name == "study.json"
 
 
+def test_a_saved_study_opens_for_a_new_visitor_on_next_months_file(open_app):
+    frame = drivers_table(120)
+    app = upload(open_app(None), "study.json", study_json(study_of(frame, title="Why they buy")))
+    visit(upload(app, "later.csv", frame.drop(columns="colour").to_csv(index=False)), "Report")
+    assert "Why they buy" in charts(app)[0].layout.title.text
+    assert says(app, "Columns that are gone: colour")
+
+
+def test_a_bad_upload_keeps_the_work_and_a_table_can_have_no_header(open_app):
+    app = upload(open_app(None), "table.csv", drivers_table(60).to_csv(index=False))
+    chosen = study_in(menu(app, "Target").set_value("medium").run())
+    for name, content, cause in [
+        ("a.csv", "", "empty"),
+        ("study.json", '{"format": "whatmatters-study", "v', "damaged"),
+    ]:
+        assert says(upload(app, name, content), cause) and study_in(app) == chosen
+    next(box for box in app.number_input if box.label == "Header row").set_value(0)
+    assert study_in(press(app, "Read the file again")).table.frame.shape == (61, 6)
+
+
 def test_another_header_row_keeps_what_fits_and_gives_back_the_rest(open_app):
     app = upload(open_app(None), "table.csv", drivers_table(60).drop(columns="colour").round().to_csv(index=False))
     menu(app, "Target").set_value("medium").run()

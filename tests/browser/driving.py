@@ -14,11 +14,15 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# An emulated GPU draws more slowly than none.
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+WINDOW = {"width": 1280, "height": 720}
 # Chromium's own toolbar pages cost two seconds for each visitor. This list replaces Playwright's.
 UNUSED = (
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "SpareRendererForSitePerProcess",
     "MediaRouter", "DialMediaRouteProvider", "Translate", "OptimizationHints", "HttpsUpgrades", "PaintHolding",
 )  # fmt: skip
+BASE = "/tools/matters"
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
 # Streamlit's page looks idle between a click and the server's first word.
@@ -60,12 +64,12 @@ def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[*QUIET_FLAGS, f"--disable-features={','.join(UNUSED)}"]
+            executable_path=CHROMIUM, args=[*QUIET_FLAGS, *NO_GPU, f"--disable-features={','.join(UNUSED)}"]
         )
 
 
 def new_visitor(browser, **options):
-    page = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}).new_page()
+    page = browser.new_context(**{"viewport": WINDOW, **options}).new_page()
     page.set_default_timeout(PATIENCE)
     page.add_init_script(NOTE_UNANSWERED)
     return page

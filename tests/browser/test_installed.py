@@ -8,14 +8,25 @@ import sys
 from driving import ROOT, expect, plot, serving
 
 
+def lend_machine_code(package):
+    """Only to save time: the server would compile every kernel again. Numba may know a source file by its date."""
+    for module in package.rglob("*.py"):
+        shutil.copystat(ROOT / module.relative_to(package), module)
+    for cached in (ROOT / "analysis").rglob("*.nb[ic]"):
+        copy = package / cached.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(cached, copy)
+
+
 def test_the_wheel_serves_the_dashboard_on_loopback(visit, tmp_path, monkeypatch):
     ignored = shutil.ignore_patterns(".git", ".venv", "build", "*.egg-info", "__pycache__", ".*_cache")
     source, installed = shutil.copytree(ROOT, tmp_path / "source", ignore=ignored), tmp_path / "installed"
-    install = ["install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", installed, source]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    subprocess.run([sys.executable, "-m", "pip", *install, "--target", installed, source], check=True)
     shutil.rmtree(source)
     assert {path.name.partition("-")[0] for path in installed.iterdir()} <= {"bin", "whatmatters"}
 
+    lend_machine_code(installed / "whatmatters")
     monkeypatch.setenv("PYTHONPATH", str(installed))
     script = "import sys, whatmatters.cli as cli; assert 'installed' in cli.__file__; sys.exit(cli.main())"
     with serving([sys.executable, "-c", script], tmp_path) as (address, _):

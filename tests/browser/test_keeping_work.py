@@ -1,7 +1,9 @@
 """No reload, return, link or quick click loses work, and forgetting loses all of it."""
 
+import json
+
 import pytest
-from driving import choose, expect, go_to, settle, upload
+from driving import choose, click, expect, go_to, settle, upload
 from planted import drivers_table
 from pptx import Presentation
 
@@ -37,7 +39,9 @@ def test_each_tab_and_visitor_keeps_its_own_work_until_all_is_forgotten(visit, a
 
     # A browser that is closed keeps only the cookies that have a date.
     lasting = [cookie for cookie in first.context.cookies() if cookie["expires"] > 0]
-    later = visit(storage_state={"cookies": lasting})
+    later = stranger
+    later.context.add_cookies(lasting)
+    later.reload()
     expect(in_view(later)).to_contain_text("mine.csv")
 
     first.get_by_role("button", name="Forget my data").click()
@@ -67,3 +71,9 @@ def test_what_is_typed_counts_without_enter_and_in_its_own_case(visit, table):
         page.get_by_role("button", name="PowerPoint").click()
     with download.value.path().open("rb") as deck:
         assert Presentation(deck).slides[0].shapes.title.text == "Typed in haste"
+
+    click(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Study").click()
+    saved = json.loads(download.value.path().read_bytes())["settings"]
+    assert (saved["title"], saved["min_samples_leaf"]) == ("Typed in haste", None)

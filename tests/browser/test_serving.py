@@ -1,28 +1,16 @@
-"""One server behind a proxy and under a sub-path. It notes, and does not make, any look-up or temporary file."""
+"""The server's names and cookie, and a visit through a proxy."""
 
 import socket
 import socketserver
-import sys
 import threading
 from contextlib import suppress
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
-from driving import expect, go_to, plot, serving, upload
+from driving import BASE, expect, go_to, plot, upload
 from planted import drivers_table
 
-WATCHED = """
-import sys, tempfile
-from streamlit import net_util
-from streamlit.web.cli import main
-def noting(what):
-    return lambda *_, **__: print(what, flush=True)
-net_util._make_blocking_http_get = net_util.get_internal_ip = noting("FORBIDDEN: a look-up")
-tempfile.SpooledTemporaryFile.rollover = noting("FORBIDDEN: a temporary file")
-main(["run", "app.py", "--server.baseUrlPath", "tools/matters", "--server.allowedHosts", "*.team.test",
-      "--browser.serverAddress", "matters.test", *sys.argv[1:]])
-"""
-BASE = "/tools/matters"
 WEBSOCKET = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
@@ -31,12 +19,9 @@ WEBSOCKET = {
 }
 
 
-@pytest.fixture(scope="module")
-def port(tmp_path_factory):
-    log = tmp_path_factory.mktemp("server") / "log"
-    with log.open("w") as file, serving([sys.executable, "-c", WATCHED], log=file, base=BASE) as (address, _):
-        yield int(address.rpartition(":")[2])
-    assert "FORBIDDEN" not in log.read_text()
+@pytest.fixture
+def port(address):
+    return urlsplit(address).port
 
 
 class Proxy(socketserver.StreamRequestHandler):

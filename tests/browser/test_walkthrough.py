@@ -1,6 +1,5 @@
 """The dashboard in Chromium, as an analyst uses it."""
 
-import json
 import struct
 
 import pandas as pd
@@ -16,17 +15,8 @@ LATER_PAGES = ["Model", "Importance", "Correlation", "Groups", "Report"]
 
 @pytest.fixture
 def sales(tmp_path):
-    as_classes(drivers_table(300)).rename(columns={"y": "bought"}).iloc[:, ::-1].to_csv(
-        tmp_path / "sales.csv", index=False
-    )
+    as_classes(drivers_table(300)).rename(columns={"y": "bought"}).to_csv(tmp_path / "sales.csv", index=False)
     return tmp_path / "sales.csv"
-
-
-def with_sales(visit, sales):
-    page = visit()
-    upload(page, sales)
-    choose(page, "Target", "bought")
-    return page
 
 
 def in_view(page):
@@ -51,8 +41,12 @@ def make_family(page, name, columns):
     click(page, "Create family")
 
 
-def test_from_upload_to_a_saved_chart(visit, sales):
-    page = with_sales(visit, sales)
+def test_from_upload_to_a_saved_chart(visit, sales, tmp_path):
+    page = visit()
+    upload(page, sales)
+    (tmp_path / "empty.csv").touch()
+    upload(page, tmp_path / "empty.csv")
+    assert "empty" in failures(page)[0]
     go_to(page, "Model")
     before = boxes(page)
     page.get_by_role("slider").first.press("Home")
@@ -64,7 +58,11 @@ def test_from_upload_to_a_saved_chart(visit, sales):
 
     go_to(page, "Groups")
     make_family(page, "The rest", ["medium", "noise"])
+    chosen = in_view(page).text_content()
+    page.reload()
     expect(plot(page, "families")).to_contain_text("The rest")
+    expect(in_view(page)).to_have_text(chosen)
+    settle(page)
     edit, name = page.locator(".st-key-row-family-The-rest").get_by_role("button", name="Edit"), {"name": "Name"}
     for give_up in (lambda: page.mouse.click(5, 400), page.get_by_role("button", name="Cancel").click):
         edit.click()
@@ -78,15 +76,20 @@ def test_from_upload_to_a_saved_chart(visit, sales):
     page.keyboard.press("Escape")
 
     go_to(page, "Report")
-    expect(plot(page, "tiers")).to_contain_text("twin + strong")
+    expect(plot(page, "tiers")).to_contain_text("strong + twin")
     tools = page.locator(".st-key-tools-tiers")
     png = save(page, tools.get_by_role("button", name="PNG")).read_bytes()
     assert struct.unpack(">I", png[16:20])[0] >= 2400
     assert "most for bought" in save(page, tools.get_by_role("button", name="SVG")).read_text(encoding="utf-8")
     numbers = pd.read_csv(save(page, tools.get_by_role("button", name="CSV")))
-    assert set(numbers["Driver"]) == {"twin + strong", "The rest", "colour"}
+    assert set(numbers["Driver"]) == {"strong + twin", "The rest", "colour"}
     with save(page, page.get_by_role("button", name="PowerPoint")).open("rb") as deck:
         assert "most for bought" in Presentation(deck).slides[0].shapes.title.text
+    click(page, "Edit")
+    page.get_by_role("textbox", name="Title").fill("Why they buy")
+    page.keyboard.press("Enter")
+    expect(plot(page, "tiers")).to_contain_text("Why they buy")
+    page.keyboard.press("Escape")
 
     click(page, "Present")
     slide = page.locator(".st-key-slide-tiers").bounding_box()
@@ -136,57 +139,9 @@ def test_the_boxes_share_the_first_screen_and_follow_a_drag_without_blanking(vis
     assert state.startswith("drawn")
 
 
-def test_a_reload_and_a_bad_upload_keep_the_work_and_a_guess_can_be_overruled(visit, sales, tmp_path):
-    page = with_sales(visit, sales)
-    go_to(page, "Model")
-    page.get_by_role("slider").first.press("End")
-    expect(in_view(page)).to_contain_text("Leaf size 20")
-    go_to(page, "Groups")
-    make_family(page, "Mine", ["medium", "noise"])
-    page.reload()
-    expect(plot(page, "families")).to_contain_text("Mine")
-
-    go_to(page, "Data")
-    for name, content, cause in [
-        ("empty.csv", b"", "empty"),
-        ("study.json", b'{"format": "whatmatters-study", "ver', "damaged"),
-    ]:
-        (tmp_path / name).write_bytes(content)
-        upload(page, tmp_path / name)
-        assert cause in failures(page)[0]
-        expect(in_view(page)).to_have_text("Table sales.csvTarget boughtLeaf size 20")
-
-    click(page, "How it was read", role="tab")
-    page.get_by_role("spinbutton", name="Header row").fill("0")
-    click(page, "Read the file again")
-    expect(page.get_by_text(f"{len(pd.read_csv(sales)) + 1} rows × 6 columns")).to_be_visible()
-
-
-def test_a_saved_study_opens_for_a_new_visitor_on_next_months_file(visit, sales, tmp_path):
-    page = with_sales(visit, sales)
-    go_to(page, "Report")
-    click(page, "Edit")
-    page.get_by_role("textbox", name="Title").fill("Why they buy")
-    page.keyboard.press("Enter")
-    expect(plot(page, "tiers")).to_contain_text("Why they buy")
-    page.keyboard.press("Escape")
-    click(page, "Export")
-    saved = save(page, page.get_by_role("button", name="Study")).read_bytes()
-    assert json.loads(saved)["settings"]["min_samples_leaf"] is None
-    (tmp_path / "study.json").write_bytes(saved)
-    pd.read_csv(sales).drop(columns="colour").to_csv(tmp_path / "later.csv", index=False)
-
-    later = visit()
-    upload(later, tmp_path / "study.json")
-    upload(later, tmp_path / "later.csv")
-    go_to(later, "Report")
-    expect(plot(later, "tiers")).to_contain_text("Why they buy")
-    expect(later.locator(".st-key-card-since")).to_contain_text("Columns that are gone: colour")
-
-
 def test_a_large_table_gets_a_labelled_preview_and_can_be_stopped(visit, tmp_path):
-    drivers_table(300_000).round(3).to_parquet(tmp_path / "large.parquet")
-    slow = study_of(drivers_table(), max_rows="all", trees=500, min_samples_leaf=20)
+    drivers_table(70_000).round(3).to_parquet(tmp_path / "large.parquet")
+    slow = study_of(drivers_table(), max_rows="all", trees=2000, min_samples_leaf=20)
     (tmp_path / "study.json").write_text(study_json(slow), encoding="utf-8")
     page = visit()
     upload(page, tmp_path / "study.json")
