@@ -212,12 +212,12 @@ def _open_again(upload: Upload) -> None:
 def _open_study(data: bytes) -> None:
     """It applies to the open table, and waits for the next: that may be the one that it was meant for."""
     space = state.workspace()
+    state.clear_messages()
     try:
         space.waiting_study = saved = load_study(data)
     except InputError as error:
         state.refuse(str(error), UPLOADER)
         return
-    state.clear_messages()
     if (work := space.work) is None:
         return
     try:
