@@ -12,6 +12,7 @@ from ...study.prepared import REFITS, rows_seen
 from ...study.splits import describe_split
 from ..blocks import Grid, Section, Text
 from ..briefing import Briefing
+from ..wording.caveats import unranked_sentence
 
 HEADER = ["Setting", "Value"]
 KEY = "To rerun this study, export its Python script or its study.json, which hold every setting."
@@ -39,7 +40,7 @@ def settings_used(briefing: Briefing) -> Section:
 
 
 def how_it_was_read(briefing: Briefing) -> Section:
-    left_out = [f"Left out: {name} ({why})." for name, why in dataset(briefing.study).excluded.items()]
+    left_out = [unranked_sentence(name, why) for name, why in dataset(briefing.study).excluded.items()]
     return Section("How the file was read", "", [*map(Text, [*briefing.study.table.notes, *left_out])], appendix=True)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...checks.finding import Finding
-from ...study.dataset import dataset
+from ...study.dataset import ROLE_REASONS, dataset
 from ...study.study import Study
 from ...text import percent, verb
 from ...verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, Verdicts
@@ -74,6 +74,11 @@ def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
     return [f"Each High and Medium tier held in {share} on other rows."]
 
 
+def unranked_sentence(columns: str, why: str) -> str:
+    """A column that splits or weighs the rows is in use, though it is no driver."""
+    return f"{'Not ranked' if why in ROLE_REASONS.values() else 'Left out'}: {columns} ({why})."
+
+
 def left_out_sentences(study: Study, judged: Verdicts, findings: Sequence[Finding], names: Names) -> list[str]:
     """One for each reason, unless a finding or the line on weights already gives it."""
     said = {name for finding in findings if finding.code == "identifier" for name in finding.columns}
@@ -81,7 +86,7 @@ def left_out_sentences(study: Study, judged: Verdicts, findings: Sequence[Findin
     for name, why in dataset(study).excluded.items():
         if name not in said and name != study.settings.weight_by:
             by_reason[why].append(name)
-    lines = [f"Left out: {names.listed(columns, 6)} ({why})." for why, columns in by_reason.items()]
+    lines = [unranked_sentence(names.listed(columns, 6), why) for why, columns in by_reason.items()]
     if unmeasured := [verdict.name for verdict in judged.ranking if not verdict.measured]:
         are = verb(unmeasured, "it is", "they are")
         lines.append(f"{names.listed(unmeasured)} cannot be measured: in held-out rows {are} constant or out of range.")
