@@ -3,7 +3,13 @@
 import streamlit as st
 
 from whatmatters.analysis.collinearity.association import association
-from whatmatters.analysis.collinearity.families import families_in_use, linkage_of, suggested_families, tree_columns
+from whatmatters.analysis.collinearity.families import (
+    families_in_use,
+    linkage_of,
+    suggested_families,
+    tree_columns,
+    tree_notes,
+)
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.report.charts.family_charts import dendrogram, family_bars
@@ -15,7 +21,7 @@ from whatmatters.components.panels import family_editor
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.chart_frame import draw, how_many
 from whatmatters.components.widgets.controls import live_slider
-from whatmatters.components.widgets.escaping import say
+from whatmatters.components.widgets.escaping import aside, say
 
 THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 MOST_IN_TREE = 300
@@ -47,6 +53,8 @@ with left:
     title, footer = leads.suggestion_title(suggested, threshold), leads.association_footer(study, related)
     tree = dendrogram(linkage_of(study, names), called.labels(names), len(related.matrix), threshold, title, footer)
     draw(tree, "tree", switch)
+    for note in tree_notes(study, names):
+        aside(called.fill(note, short=True))
 family_editor.family_list(study)
 
 with right:

@@ -42,7 +42,13 @@ def titanic() -> Study:
     ).astype({"random_cat": "category"})
     columns = ["pclass", "sex", "embarked", "random_cat", "age", "sibsp", "parch", "fare", "random_num", "survived"]
     settings = Settings(
-        target="survived", model="sklearn-forest", probe_columns=PROBES, seed=42, metric="accuracy", min_samples_leaf=1
+        target="survived",
+        model="sklearn-forest",
+        probe_columns=PROBES,
+        seed=42,
+        metric="accuracy",
+        min_samples_leaf=1,
+        associate_on="training",
     )
     return Study(table_from_frame(frame[columns], "Titanic"), settings)
 

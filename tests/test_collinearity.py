@@ -10,20 +10,30 @@ from whatmatters.analysis import InputError
 from whatmatters.analysis.collinearity import family_edits
 from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.collinearity.dependence import dependence
-from whatmatters.analysis.collinearity.families import clustered_order, families_in_use, family_notes, tree_columns
+from whatmatters.analysis.collinearity.families import (
+    clustered_order,
+    families_in_use,
+    family_notes,
+    tree_columns,
+    tree_notes,
+)
+from whatmatters.analysis.collinearity.halo import halo
+from whatmatters.analysis.collinearity.relatives import relatives
 from whatmatters.analysis.importance.by_family import family_importance
+from whatmatters.analysis.report.charts.correlation_charts import association_heatmap
+from whatmatters.analysis.report.sections.related import heatmap_of
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.prepared import main_split
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_each_measure_equals_scipys(seed):
+@pytest.mark.parametrize(("seed", "rows"), enumerate(["all", "all", "training", "training"]))
+def test_each_measure_equals_scipys(seed, rows):
     frame, random = normal_columns(["a", "y"], 300, seed)
     frame["b"] = (-frame["a"] + random.normal(size=300)).round(1).mask(random.random(300) < 0.2)
     frame["p"] = pd.qcut(frame["a"] + random.normal(size=300), 4, labels=list("zaxb")).astype(str)
     frame["q"] = np.where(random.random(300) < 0.5, frame["p"], random.choice(list("zak"), 300))
-    study = study_of(frame)
-    ours, train = association(study).matrix, frame.iloc[main_split(study).train]
+    study = study_of(frame, associate_on=rows)
+    ours, train = association(study).matrix, frame if rows == "all" else frame.iloc[main_split(study).train]
 
     assert ours.at["a", "b"] == pytest.approx(stats.spearmanr(train["a"], train["b"], nan_policy="omit")[0], abs=1e-4)
     known = train.dropna()
@@ -145,3 +155,61 @@ def test_the_dendrogram_takes_families_whole():
     study = study_of(frame.assign(copy=frame["other"] * 2))
     assert tree_columns(study, 5) == ["other", "copy"]
     assert len(tree_columns(study, 6)) == 6
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_rows": 100}])
+def test_families_and_relatives_are_the_same_for_every_seed(settings):
+    frame, random = normal_columns(["a", "b", "y"], 200)
+    frame["b"] = frame["a"] + 1.25 * frame["b"]
+    frame = frame.assign(**{f"measurement_{at}": frame["y"] + 0.5 * random.normal(size=200) for at in range(3)})
+    studies = [study_of(frame, seed=seed, **settings) for seed in range(10)]
+    drivers = tuple((name,) for name in frame.drop(columns="y"))
+    assert len({families_in_use(study) for study in studies}) == 1
+    assert len({relatives(study, QUIET, drivers).relations["a",].explained for study in studies}) == 1
+    assert len({families_in_use(study.changed(guesses=2)) for study in studies}) > 1
+
+
+def moving_together(cuts):
+    frame, random = normal_columns(["y"], 1500)
+    felt = 0.9 * random.normal(size=(1500, 1)) + 0.44 * random.normal(size=(1500, 6))
+    return frame.join(pd.DataFrame(np.digitize(felt, cuts) if cuts else felt).add_prefix("item_"))
+
+
+@pytest.mark.parametrize("cuts", [[0, 0.7, 1.2, 2], None])
+def test_counts_and_measurements_that_move_together_are_a_family(cuts):
+    study = study_of(moving_together(cuts))
+    assert [len(family.columns) for family in families_in_use(study)] == [6]
+    assert tree_notes(study, tree_columns(study, 20)) == []
+    assert len(halo(study.changed(guesses=2))) == 6
+
+
+@pytest.mark.parametrize("cuts", [[-1.5, -0.5, 0.5, 1.5], [0, 0.7, 1.2, 2]])
+def test_the_tree_says_why_ratings_stay_apart(cuts):
+    frame = moving_together(cuts) + 1
+    frame.loc[:30, "item_0"] = 99
+    study = study_of(frame)
+    [note] = tree_notes(study, tree_columns(study, 20))
+    typical = np.median(frame.drop(columns="y").corr("spearman").to_numpy()[np.triu_indices(6, 1)])
+    assert families_in_use(study) == ()
+    assert f"typically at {typical:.2f} in the heatmap" in note
+
+
+def test_what_could_not_be_measured_is_not_shown_as_zero():
+    frame, _ = normal_columns(["a", "b", "early", "late", "y"], 600)
+    # One ticket is common enough to be a level of its own.
+    frame["ticket"] = pd.Categorical("t" + (frame["a"].rank().clip(lower=12) // 2).astype(str))
+    study = study_of(frame.assign(early=frame["early"][:300], late=frame["late"][300:]))
+    related, names = association(study), ["a", "b", "early", "late", "ticket"]
+    gaps = {(a, b) for a in names for b in names if a < b and np.isnan(related.shown.at[a, b])}
+    assert gaps == {("early", "late"), *((name, "ticket") for name in names[:4])}
+    assert len(related.pairs(100)) == 10 - len(gaps)
+    assert related.strongest_outside(["ticket"]) == (None, 0)
+    assert "could not be measured" in heatmap_of(related, names).key
+    [trace] = association_heatmap(related, names, "", 64).spec["data"]
+    assert (trace["z"][0][4], trace["text"][0][4]) == (None, "?")
+    assert tree_notes(study, names) == ["Pairs that could not be measured join last, as if at 0."]
+    for columns, why in {
+        ("a", "ticket"): "Their association could not be measured.",
+        ("a", "b", "ticket"): "Hardly associated. 2 of the 3 pairs could not be measured.",
+    }.items():
+        assert family_notes(study.changed(families={"Mine": columns}))[0].why == why

@@ -174,5 +174,5 @@ def test_survey_answers_that_match_and_dates_of_birth_are_no_warning():
     frame, random = normal_columns(["mood"], 400)
     answers = {name: (frame["mood"] + 0.7 * random.normal(size=400)).round().clip(-2, 2) for name in "abcdy"}
     born = pd.Timestamp("1970-01-01") + pd.to_timedelta((frame["mood"] * 5000).round(), unit="D")
-    assert [f.severity for f in found(study_of(pd.DataFrame(answers)), "duplicate_rows")] == ["note"]
+    assert not found(study_of(pd.DataFrame(answers)), "duplicate_rows")
     assert [f.severity for f in found(study_of(pd.DataFrame({**answers, "born": born})), "drift")] == ["note"]

@@ -11,8 +11,8 @@ from whatmatters.analysis.checks.better_model import better_model
 from whatmatters.analysis.checks.date_parts import dates_in_parts
 from whatmatters.analysis.checks.drift import check_drift
 from whatmatters.analysis.checks.entities import check_entities
-from whatmatters.analysis.checks.halo import check_halo
 from whatmatters.analysis.checks.leaks import check_leaks
+from whatmatters.analysis.checks.moving_together import check_halo
 from whatmatters.analysis.checks.rows_and_columns import check_rare_levels
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.column_edits import overruled
@@ -165,3 +165,17 @@ def test_a_better_model_is_offered_only_where_there_is_one(effect, offered):
     study = study_of(frame.assign(y=effect(frame) + 0.5 * random.normal(size=1200)), max_features=0.6, trees=30)
     assert [finding.remedy.changes["model"] for finding in better_model(study)] == offered
     assert not better_model(study.changed(model="extra-trees"))
+
+
+@pytest.mark.parametrize("keys", [["strong"], ["band"], ["colour", "strong"], ["band", "medium"]])
+@pytest.mark.parametrize("rising", [True, False])
+def test_a_file_that_is_merely_sorted_does_not_drift(keys, rising):
+    frame = drivers_table().assign(band=lambda table: pd.qcut(table["strong"], 3, labels=list("abc")).astype(str))
+    assert not list(check_drift(study_of(frame.sort_values(keys, ascending=rising)), QUIET))
+
+
+def test_drift_shows_through_a_sorted_column_and_along_one_that_counts_time():
+    frame = drivers_table().assign(y=lambda table: table["y"] + np.linspace(0, 5, 600))
+    batches = frame.assign(y=frame["y"] + 4 * (frame["colour"] == "red")).sort_values("colour", kind="stable")
+    for table in (batches, frame.assign(week=frame.index // 12), frame.assign(serial=1000 + 7 * frame.index)):
+        assert [finding.title for finding in check_drift(study_of(table), QUIET)] == ["y changes down the file"]

@@ -22,6 +22,7 @@ from ..tables import column_kind
 from ..text import listing, percent, quantity
 from .date_parts import dates_in_parts
 from .finding import Finding, Remedy, Severity
+from .sort_order import sorted_runs
 
 # Fifths show a trend, and twentieths a level that wanders.
 PERIODS = (5, 20)
@@ -78,7 +79,7 @@ def check_drift(study: Study, run: Run) -> Iterator[Finding]:
         )
         return
     found = _drift(study, Clock(ROW_ORDER, (), data.rows, lambda row: f"row {row + 1:,.0f}"), PERIODS[:1])
-    if found and not _looks_sorted(data):
+    if found and not _looks_sorted(data) and not _follows_from_sorting(study):
         message = phrase(
             "In file order, {}. That may only be how the file is sorted. If the rows are in order of time, split "
             "by row order, which tests on {}.",
@@ -170,6 +171,19 @@ def _averages(
         else "the average " + named(target)
     )
     return what, means, partial(quantity, span=float(np.ptp(means)))
+
+
+def _follows_from_sorting(study: Study) -> bool:
+    """Whether the file is sorted by some columns, and the target stays level among the rows that tie in them."""
+    data, runs = dataset(study), sorted_runs(study)
+    if not runs.any():
+        return False
+    sizes = np.bincount(runs)
+    place = (np.arange(len(runs)) - (np.cumsum(sizes) - sizes)[runs] + 0.5) / sizes[runs]
+    # A short run has no first and last fifth.
+    long = sizes[runs] >= ROWS_PER_PERIOD * PERIODS[0]
+    fifths = (place[long] * PERIODS[0]).astype(int)
+    return long.mean() < 0.5 or explained_by(fifths, data.outcome, data.rows[long]) < DRIFT_SHARE
 
 
 def _looks_sorted(data: Dataset) -> bool:

@@ -15,9 +15,10 @@ from .drift import check_drift
 from .entities import check_entities
 from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill, may_overfit
-from .halo import check_halo
 from .leaks import check_leaks
-from .rows_and_columns import check_duplicates, check_identifiers, check_rare_levels, check_sample_size
+from .moving_together import check_halo
+from .repeated_rows import check_duplicates, check_made_rows
+from .rows_and_columns import check_identifiers, check_rare_levels, check_sample_size
 from .target import check_scale, check_set_aside, check_task, check_wild_values
 from .weights import check_weights
 
@@ -31,6 +32,7 @@ TABLE_CHECKS = (
     check_entities,
     check_drift,
     check_duplicates,
+    check_made_rows,
     check_sample_size,
     check_set_aside,
     check_identifiers,

@@ -1,24 +1,22 @@
-"""Columns that are left out or hard to learn from, and rows that are too few or repeated."""
+"""Columns that are left out or hard to learn from, and rows that are too few."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.columns import column
-from ..study.dataset import compared_columns, dataset, features, row_hashes
+from ..study.dataset import dataset, features
 from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
 from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target, unusable_columns
 from ..study.prepared import main_split
 from ..study.study import Study
-from ..text import count, listing, percent, verb
-from .finding import Finding, Remedy, Severity
+from ..text import count, listing, verb
+from .finding import Finding, Remedy
 
 FEW_ROWS, FEW_CLASS_ROWS = 100, 30
-DUPLICATE_SHARE = 0.02
 
 
 def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
@@ -88,38 +86,3 @@ def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:
         serious = np.sort(sizes)[-2] < FEW_CLASS_ROWS
         title = f"Only {count(size, 'row')} of class {label}"
         yield Finding("small_sample", "warning" if serious else "note", title, message, (), {"rows": size})
-
-
-def check_duplicates(study: Study, run: Run) -> Iterator[Finding]:
-    if dropped := dataset(study).duplicates_dropped:
-        message = f"Set aside: {count(dropped, 'row')} identical to an earlier one."
-        remedy = Remedy("Put them back", {"drop_duplicates": False})
-        yield Finding("duplicate_rows", "note", "Repeated rows set aside", message, (), {"rows": dropped}, remedy)
-        return
-    split, hashes = main_split(study), row_hashes(study)
-    seen = int(pd.Series(hashes[split.test]).isin(hashes[split.train]).sum())
-    share = seen / len(split.test)
-    if share < DUPLICATE_SHARE or seen < 3:
-        return
-    by_chance = _matches_by_chance(study)
-    if share >= DUPLICATE_SHARE + 1.5 * by_chance:
-        # Where rows can match by chance, related columns make them match far more often.
-        severity: Severity = "note" if by_chance >= DUPLICATE_SHARE / 2 else "warning"
-        message = (
-            f"{count(seen, 'test row')} ({percent(share)}) are identical to a training row. If they are "
-            "copies, they flatter the score; if they are separate cases that look alike, keep them."
-        )
-        remedy = Remedy("Keep one of each", {"drop_duplicates": True})
-        title = "Identical rows on both sides of the split"
-        yield Finding("duplicate_rows", severity, title, message, (), {"rows": seen, "share": share}, remedy)
-
-
-def _matches_by_chance(study: Study) -> float:
-    """With a few coarse columns, rows match anyway. Shuffling each column apart shows how often."""
-    random, split = np.random.default_rng(study.settings.seed), main_split(study)
-    rows = np.concatenate(split)
-    hashes = np.zeros(len(rows), np.uint64)
-    for name in compared_columns(study):
-        values = study.table.frame[name].iloc[random.permutation(rows)]
-        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_pandas_object(values, index=False).to_numpy()
-    return float(pd.Series(hashes[len(split.train) :]).isin(hashes[: len(split.train)]).mean())

@@ -1,16 +1,17 @@
-"""How strongly each pair of columns is related, on the training rows."""
+"""How strongly each pair of columns is related."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ..running.run import Run
-from ..study.feature import Feature, level_map
+from ..study.dataset import dataset, features
+from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature, level_map
 from ..study.prepared import prepared
-from ..study.settings import SPLIT
+from ..study.settings import RELATED, SPLIT, Settings
 from ..study.study import Study, result
 
 SPEARMAN, CRAMER, RATIO = "Spearman", "Cramér's V", "correlation ratio"
@@ -20,23 +21,32 @@ PAIR_BUDGET, RERANK_BUDGET = 5e8, 4e7
 MIN_SHARED_ROWS = 10
 ROWS_PER_LEVEL = 6
 COPIES = 8
+MOSTLY = 0.8
 
 
 @dataclass(frozen=True)
 class Association:
-    """Signed between two numbers, and from 0 to 1 wherever a category takes part."""
+    """Signed between two numbers, and from 0 to 1 wherever a category takes part.
+
+    A pair that is not `measured` counts as 0 in `matrix`, which is for arithmetic. Readers get `shown`.
+    """
 
     matrix: pd.DataFrame
+    measured: np.ndarray
     categories: frozenset[str]
     rows: int
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.matrix.where(self.measured)
 
     def measure(self, a: str, b: str) -> str:
         return (SPEARMAN, RATIO, CRAMER)[(a in self.categories) + (b in self.categories)]
 
     def pairs(self, most: int) -> pd.DataFrame:
-        """The strongest pairs first."""
+        """The strongest pairs first, of those that could be measured."""
         names, values = self.matrix.index, self.matrix.to_numpy()
-        first, second = np.triu_indices(len(names), 1)
+        first, second = np.nonzero(np.triu(self.measured, 1))
         top = np.argsort(-np.abs(values[first, second]), kind="stable")[:most]
         rows = [
             (names[i], names[j], values[i, j], self.measure(names[i], names[j]))
@@ -47,9 +57,10 @@ class Association:
     def strongest_outside(self, columns: Collection[str]) -> tuple[str | None, float]:
         """The outside column that is closest to any of `columns`, and how close."""
         inside = self.matrix.index.isin(columns)
-        if inside.all() or not inside.any():
+        outside = ~inside & self.measured[inside].any(axis=0)
+        if not outside.any():
             return None, 0.0
-        strength = np.where(inside, -1, np.abs(self.matrix.to_numpy()[inside]).max(axis=0))
+        strength = np.where(outside, np.abs(self.matrix.to_numpy()[inside]).max(axis=0), -1)
         return self.matrix.index[strength.argmax()], float(strength.max())
 
     def by_strength(self) -> list[str]:
@@ -63,17 +74,43 @@ class Association:
         return [name for name in self.matrix.index if name in chosen]
 
 
-def association_rows(study: Study) -> np.ndarray:
-    ready = prepared(study)
-    train, width = ready.main.train, len(ready.features)
-    most = int(np.clip(2 * PAIR_BUDGET / width**2, FEWEST_ROWS, MOST_ROWS))
+def on_training_rows(settings: Settings) -> bool:
+    return settings.associate_on == "training" or not settings.methods.seedless_families
+
+
+@result(*SPLIT, kind="rows")
+def association_rows(study: Study, run: Run) -> np.ndarray:
+    """The same for every seed, so that the families are too. They are mixed, so that the first few are a sample."""
+    data = dataset(study)
+    most = int(np.clip(2 * PAIR_BUDGET / len(data.columns) ** 2, FEWEST_ROWS, MOST_ROWS))
+    if not on_training_rows(study.settings):
+        return np.random.default_rng(list(b"association")).permutation(data.available)[:most].copy()
+    train = prepared(study).main.train
     return train if len(train) <= most else np.random.default_rng(study.settings.seed).permutation(train)[:most]
+
+
+def association_weights(study: Study, rows: np.ndarray) -> np.ndarray | None:
+    # Training rows may be a sample with more of the rare classes.
+    return (prepared(study) if on_training_rows(study.settings) else dataset(study)).outcome.weights_of(rows)
 
 
 @result(*SPLIT)
 def association(study: Study, run: Run) -> Association:
-    ready, rows = prepared(study), association_rows(study)
-    return associate(ready.features_of(ready.data.real_columns), rows, run, ready.outcome.weights_of(rows))
+    columns, rows = features(study, dataset(study).real_columns), association_rows(study)
+    found = associate(columns, rows, run, association_weights(study, rows))
+    if not study.settings.methods.doubts_rare_levels:
+        return found
+    # With most rows pooled as rare, a strong association is still there to see, but a weak one says nothing.
+    pooled = np.array([_is_mostly_pooled(feature, rows) for feature in columns])
+    hidden = (pooled[:, None] | pooled) & (found.matrix.abs().to_numpy() < RELATED)
+    return replace(found, matrix=found.matrix.mask(hidden, 0.0), measured=found.measured & ~hidden)
+
+
+def _is_mostly_pooled(feature: Feature, rows: np.ndarray) -> bool:
+    if feature.is_ordered:
+        return False
+    sizes = np.bincount(feature.values[rows])
+    return bool(np.count_nonzero(sizes) > LONG_CATEGORY and sizes[sizes < MIN_LEVEL_ROWS].sum() > MOSTLY * len(rows))
 
 
 def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run, weights: np.ndarray | None = None) -> Association:
@@ -109,7 +146,8 @@ def associate(columns: Sequence[Feature], rows: np.ndarray, run: Run, weights: n
     matrix = np.clip((matrix + matrix.T) / 2, -1, 1)
     np.fill_diagonal(matrix, 1.0)
     names = [feature.name for feature in columns]
-    return Association(pd.DataFrame(matrix, names, names), frozenset(names[at] for at in category_at), len(distinct))
+    categories = frozenset(names[at] for at in category_at)
+    return Association(pd.DataFrame(np.nan_to_num(matrix), names, names), ~np.isnan(matrix), categories, len(distinct))
 
 
 def _spearman(numbers: pd.DataFrame, copies: float) -> np.ndarray:
@@ -123,7 +161,7 @@ def _spearman(numbers: pd.DataFrame, copies: float) -> np.ndarray:
     else:
         matrix = feature_corr_matrix(numbers.rank(), method="pearson")
     enough = present.T @ present >= min(copies * MIN_SHARED_ROWS, len(numbers))
-    return np.where(enough, np.nan_to_num(matrix.to_numpy()), 0.0)
+    return np.where(enough, matrix.to_numpy(), np.nan)
 
 
 def _cramers_v(counts: sparse.csr_array, levels: np.ndarray, n: int) -> np.ndarray:
@@ -134,7 +172,7 @@ def _cramers_v(counts: sparse.csr_array, levels: np.ndarray, n: int) -> np.ndarr
     phi_squared = np.add.reduceat(by_level, np.cumsum(levels) - levels) - 1
     corrected = np.maximum(phi_squared - (own - 1) * (levels - 1) / max(n - 1, 1), 0)
     smaller = np.minimum(own - (own - 1) ** 2 / max(n - 1, 1), levels - (levels - 1) ** 2 / max(n - 1, 1)) - 1
-    return np.sqrt(np.divide(corrected, smaller, out=np.zeros(len(levels)), where=smaller > 1e-9))
+    return np.sqrt(np.divide(corrected, smaller, out=np.full(len(levels), np.nan), where=smaller > 1e-9))
 
 
 def _correlation_ratio(
@@ -144,5 +182,6 @@ def _correlation_ratio(
     between = ((indicator @ centred) ** 2 / np.maximum(sizes, 1)).sum(axis=0)
     total = (centred**2).sum(axis=0)
     # With a row or two to a level, any number seems to follow the category.
-    enough = (total > 0) & (sizes.sum(axis=0) >= copies * ROWS_PER_LEVEL * np.count_nonzero(sizes, axis=0))
-    return np.sqrt(np.divide(between, total, out=np.zeros(len(total)), where=enough))
+    levels = np.count_nonzero(sizes, axis=0)
+    enough = (total > 0) & (levels > 1) & (sizes.sum(axis=0) >= copies * ROWS_PER_LEVEL * levels)
+    return np.sqrt(np.divide(between, total, out=np.full(len(total), np.nan), where=enough))

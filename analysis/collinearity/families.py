@@ -10,17 +10,20 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from ..phrases import each_named, phrase
 from ..running.run import QUIET, Run
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.settings import FAMILIES, SPLIT, Family, joined_name
 from ..study.study import Study, result
+from ..text import listing
 from .association import Association, associate, association, association_rows
 from .halo import beyond_halo, halo
 from .one_hot import one_hot_blocks, shared_prefix
 
 LONGEST_JOINED_NAME = 24
 FAMILY_SUFFIX = " family"
+HARDLY = 0.1
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,27 @@ def suggested_families(study: Study, run: Run) -> tuple[Family, ...]:
             taken = [*study.table.frame, *(family.name for family in families)]
             families.append(Family(family_name(study, columns, taken), columns))
     return tuple(families)
+
+
+def tree_notes(study: Study, names: Sequence[str]) -> list[str]:
+    """Each reason why the tree of these columns joins some of them elsewhere than their association says."""
+    related, drawn, notes = association(study), set(names), []
+    if len(items := [name for name in halo(study) if name in drawn]) > 1:
+        pairs = related.matrix.loc[items, items].abs().to_numpy()[np.triu_indices(len(items), 1)]
+        notes.append(
+            phrase(
+                "{} are ratings that all move together, typically at {} in the heatmap. One family of them would say "
+                "nothing, so the tree joins them only by what they share beyond that general mood.",
+                listing(each_named(items), 3),
+                f"{np.median(pairs):.2f}",
+            )
+        )
+    if any(len(drawn.intersection(block)) > 1 for block in [*_blocks(study), *_questions(study)]):
+        notes.append("The columns that spell one category or one question join at 1, whatever the heatmap says.")
+    at = related.matrix.index.get_indexer(pd.Index(names))
+    if not related.measured[np.ix_(at, at)].all():
+        notes.append("Pairs that could not be measured join last, as if at 0.")
+    return notes
 
 
 def tree_columns(study: Study, most: int) -> list[str]:
@@ -178,8 +202,16 @@ def _why(study: Study, family: Family, related: Association) -> str:
         return "One-hot columns of one category."
     if shared := _shared_level(study, columns):
         return f'{shared.columns} of them share the level "{shared.level}" on the same rows.'
-    weakest = related.matrix.loc[columns, columns].abs().to_numpy().min()
-    return f"Associated at {weakest:.2f}{' or more' if len(columns) > 2 else ''}."
+    pairs = related.shown.loc[columns, columns].abs().to_numpy()[np.triu_indices(len(columns), 1)]
+    if np.isnan(pairs).all():
+        return "Their association could not be measured."
+    weakest, unmeasured = np.nanmin(pairs), int(np.isnan(pairs).sum())
+    several = len(pairs) - unmeasured > 1
+    if weakest < HARDLY:
+        why = "Some are hardly associated." if several else "Hardly associated."
+    else:
+        why = f"Associated at {weakest:.2f}{' or more' * several}."
+    return why + f" {unmeasured} of the {len(pairs)} pairs could not be measured." * bool(unmeasured)
 
 
 def _is_block(study: Study, columns: Sequence[str]) -> bool:

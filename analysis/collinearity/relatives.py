@@ -15,7 +15,7 @@ from ..study.feature import LONG_CATEGORY, Feature
 from ..study.prepared import prepared
 from ..study.settings import SPLIT
 from ..study.study import Study, result
-from .association import association, association_rows
+from .association import association, association_rows, association_weights
 
 MOST_ROWS = 4000
 MOST_PREDICTORS = 30
@@ -65,7 +65,7 @@ def relatives(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Relatives
             predictors[driver] = close
     involved = {name for driver, close in predictors.items() for name in (*driver, *close)}
     terms = {name: _terms_of(features[name], rows) for name in involved}
-    weights = ready.outcome.weights_of(rows)
+    weights = association_weights(study, rows)
     root = np.sqrt(np.ones(len(rows)) / len(rows) if weights is None else weights / weights.sum())[:, None]
     values = {name: term(features[name], rows) * root for name, term in terms.items()}
     values = {name: each - root * (root * each).sum(axis=0) for name, each in values.items()}

@@ -225,9 +225,17 @@ class Points(Figure):
     corners: tuple[str, str]
 
 
+UNMEASURED = "?"
+
+
+def cell_text(value: float) -> str:
+    """A heatmap's cell. An empty one is 0."""
+    return UNMEASURED if pd.isna(value) else "" if abs(value) < 0.005 else f"{value:.2f}".replace("-", "−")
+
+
 @dataclass(frozen=True)
 class Heatmap(Figure):
-    """Values from −1 to 1. The rows and the columns of `matrix` are the same, and go by `labels`."""
+    """Values from −1 to 1, or gaps. The rows and the columns of `matrix` are the same, and go by `labels`."""
 
     matrix: pd.DataFrame
     labels: list[str]

@@ -13,7 +13,8 @@ from ..tables import column_kind
 from ..text import count, listing, quantity
 from .columns import check_names, column, feature, steps_of
 from .feature import Feature
-from .identifiers import EMPTY, ROW_COUNTER, unusable_columns
+from .identifiers import EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
+from .made_rows import made_rows
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
 from .settings import COLUMNS, ROLES, ROWS, Settings
 from .study import Study, result
@@ -34,15 +35,16 @@ MOST_TELLING_COLUMNS = 200
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` are positions in the table. `columns` are the model's inputs, `probes` included."""
+    """`rows` are table positions, of those `available`. `columns` are the model's inputs, `probes` included."""
 
     outcome: Outcome
     rows: np.ndarray
-    available_rows: int
+    available: np.ndarray
     columns: tuple[str, ...]
     probes: tuple[str, ...]
     excluded: dict[str, str]
     duplicates_dropped: int
+    made_dropped: int
     undated: int
     weightless: int
     # The target's numbers could be a rating or labels, and the user has not said which.
@@ -51,6 +53,10 @@ class Dataset:
     @property
     def real_columns(self) -> tuple[str, ...]:
         return tuple(name for name in self.columns if name not in self.probes)
+
+    @property
+    def available_rows(self) -> int:
+        return len(self.available)
 
     @property
     def sampled(self) -> bool:
@@ -95,6 +101,9 @@ def dataset(study: Study, run: Run) -> Dataset:
         weights = _weights(column(study, settings.weight_by))
         outcome, rows = replace(outcome, weights=weights), rows[weights[rows] > 0]
     with_weight = len(rows)
+    if settings.drop_made_rows:
+        rows = rows[~made_rows(study, run)[rows]]
+    not_made = len(rows)
     if settings.drop_duplicates:
         rows = rows[~pd.Series(row_hashes(study)[rows]).duplicated().to_numpy()]
     if len(rows) < MIN_ROWS:
@@ -102,11 +111,12 @@ def dataset(study: Study, run: Run) -> Dataset:
     return Dataset(
         outcome=outcome,
         rows=_sample(rows, outcome, settings),
-        available_rows=len(rows),
+        available=rows,
         columns=(*columns, *added),
         probes=probes,
         excluded=excluded,
-        duplicates_dropped=with_weight - len(rows),
+        duplicates_dropped=not_made - len(rows),
+        made_dropped=with_weight - not_made,
         undated=int(undated.sum()),
         weightless=with_outcome - with_weight,
         task_unclear=guess.unclear and not settings.top_boxes,
@@ -122,9 +132,12 @@ def features(study: Study, names: Iterable[str] | None = None) -> list[Feature]:
 
 
 def compared_columns(study: Study) -> list[str]:
-    """What makes two rows differ. A row counter does not; a customer's ID does."""
-    unusable = unusable_columns(study)
-    return [name for name in study.table.frame if name == study.settings.target or unusable.get(name) != ROW_COUNTER]
+    """What makes two rows differ. An ID does not: a copy is often given a new one."""
+    if study.settings.methods.copies_ignore_ids:
+        ids = set(identifying_columns(study))
+    else:
+        ids = {name for name, why in unusable_columns(study).items() if why == ROW_COUNTER}
+    return [name for name in study.table.frame if name == study.settings.target or name not in ids]
 
 
 @result(*COLUMNS, kind="rows")

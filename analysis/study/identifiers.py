@@ -94,6 +94,22 @@ def _run_one_way(values: np.ndarray) -> bool:
     return bool(is_serial and abs(np.sign(np.diff(values)).mean()) >= 0.8)
 
 
+@result(*COLUMNS)
+def identifying_columns(study: Study, run: Run) -> tuple[str, ...]:
+    """Those that only tell rows apart, also where the target moves with them because of the file's order."""
+    unusable = unusable_columns(study)
+
+    def identifies(values: pd.Series) -> bool:
+        if column_kind(values) == "number":
+            # A glance spares a wide table the full test.
+            glance = values.to_numpy()[:20]
+            whole = not (glance[np.isfinite(glance)] % 1).any()
+            return whole and why_unusable(values, study.settings.methods) in (ROW_COUNTER, ID_NUMBER)
+        return unusable.get(str(values.name)) == FREE_TEXT
+
+    return tuple(name for name in study.table.frame if identifies(column_of(study, name)))
+
+
 def tracks_target(numbers: pd.Series, target: pd.Series, bends: bool = False) -> bool:
     """Whether the target clearly rises or falls with these numbers or, with `bends`, towards both their ends."""
     step = len(numbers) // MOST_COMPARED_ROWS + 1

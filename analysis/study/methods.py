@@ -29,6 +29,14 @@ class Methods:
     joins_ticks: bool = True
     # Items under a halo make no family.
     halo: bool = True
+    # Only items rated on one scale can be under a halo. Otherwise counts and measurements can too.
+    halo_in_surveys_only: bool = True
+    # Columns are related on rows that no seed chooses. Otherwise on the training rows.
+    seedless_families: bool = True
+    # A weak association with a category of mostly rare levels counts as not measured.
+    doubts_rare_levels: bool = True
+    # Rows that differ only in an ID are copies. Otherwise only a row counter is overlooked.
+    copies_ignore_ids: bool = True
     # Importance is a fall in skill, by as many shuffles as the rows need. Otherwise in the metric, by five.
     importance_in_skill: bool = True
     # Many columns, or a split by time, raise the bar for evidence.
@@ -38,7 +46,17 @@ class Methods:
 
 
 RELEASE_3 = Methods()
-RELEASE_2 = replace(RELEASE_3, confirms=False, keeps_other=False, finds_sorted_ids=False, off_scale_apart=False)
+RELEASE_2 = replace(
+    RELEASE_3,
+    confirms=False,
+    keeps_other=False,
+    finds_sorted_ids=False,
+    off_scale_apart=False,
+    halo_in_surveys_only=False,
+    seedless_families=False,
+    doubts_rare_levels=False,
+    copies_ignore_ids=False,
+)
 RELEASE_1 = replace(
     RELEASE_2,
     task_from_table=False,

@@ -83,7 +83,8 @@ class Settings:
     include: tuple[str, ...] = setting((), "rows", rules.set_of_names, "A left-out column to put back.", "COLUMN")
     probes: bool = setting(True, "rows", rules.yes_or_no, "Two columns of noise, to show what nothing looks like.")
     probe_columns: tuple[str, ...] = setting((), "rows", rules.set_of_names, "The table's own columns that are probes.")
-    drop_duplicates: bool = setting(False, "rows", rules.yes_or_no, "Keep one of each set of identical rows.")
+    drop_duplicates: bool = setting(False, "rows", rules.yes_or_no, "Keep one of each set of identical rows.", "")
+    drop_made_rows: bool = setting(False, "rows", rules.yes_or_no, "Set aside rows that oversampling made.", "")
     max_rows: int | str | None = setting(
         None, "rows", Between(20, 10**9, (ALL_ROWS,)), 'Use one sample of this many rows, or "all".', "N"
     )
@@ -96,6 +97,7 @@ class Settings:
     )
     seed: int = setting(0, "rows", Between(0, 2**32 - 1), "For splits, probes, models and shuffles.", "N")
 
+    associate_on: str = setting("all", "split", Choice(("all", "training")), "The rows on which columns are related.")
     time_split: str = setting(
         "blocks", "split", Choice(("blocks", "forward")), "Hold out stretches from all over, or the latest rows.", "WAY"
     )

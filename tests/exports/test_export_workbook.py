@@ -43,7 +43,9 @@ def test_caveats_findings_and_settings_are_carried(case):
 def test_families_and_correlations():
     members = odd().verdicts.members
     assert {row[3]: row[4] for row in rows("Families")} == pytest.approx({n: v.importance for n, v in members.items()})
-    np.testing.assert_allclose([row[1:] for row in rows("Correlations")], association(odd().study).matrix)
+    np.testing.assert_allclose(
+        np.array([row[1:] for row in rows("Correlations")], float), association(odd().study).shown
+    )
     assert set(rows("Pairs")[0][:2]) == {QUOTES, JAPANESE}
 
 

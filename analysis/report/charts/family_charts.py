@@ -64,6 +64,7 @@ def dendrogram(
     joined_names = [", ".join(group) for group in members[len(names) :]]
     numbers = pd.DataFrame({"columns": joined_names, "weakest association": 1 - linkage[:, 2]})
     key = "Branches left of the dashed line are suggested families."
+    key += " A branch joins at its weakest pair, whatever its sign."
     if len(names) < total:
         key += f" Shows {len(names)} of {total:,} columns, the most related first."
     key += abridged(order).key()

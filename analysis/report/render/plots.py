@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...text import shorten, width_of
-from ..blocks import Bars, Figure, Heatmap, Lines, Points
+from ..blocks import Bars, Figure, Heatmap, Lines, Points, cell_text
 from ..colours import BAND, DIVERGING, GREY, INK, LINE_COLOURS, MUTED
 from .plot_bars import draw_bars
 from .plot_frame import (
@@ -119,7 +119,8 @@ def _associations(figure: Heatmap) -> Drawing:
     matrix, order = figure.matrix, list(figure.matrix)
     trace = heat_trace(matrix, DIVERGING, -1, figure.measure)
     if len(order) <= MOST_WITH_HOVER:
-        hover = [[plain(f"{a} and {b}: {matrix.at[a, b]:.2f} ({figure.hover(a, b)})") for b in order] for a in order]
+        said = matrix.map(lambda value: "could not be measured" if pd.isna(value) else f"{value:.2f}")
+        hover = [[plain(f"{a} and {b}: {said.at[a, b]} ({figure.hover(a, b)})") for b in order] for a in order]
         trace |= {"hovertext": hover, "hoverinfo": "text"}
     return [trace], *heat_axes(order, figure.labels, order, figure.labels)
 
@@ -127,7 +128,7 @@ def _associations(figure: Heatmap) -> Drawing:
 def heat_trace(matrix: pd.DataFrame, scale: list, lowest: float, scale_title: str) -> Spec:
     trace = {
         "type": "heatmap",
-        "z": np.round(matrix.to_numpy(), 4).tolist(),
+        "z": matrix.round(4).astype(object).where(matrix.notna(), None).to_numpy().tolist(),
         "x": [plain(name) for name in matrix.columns],
         "y": [plain(name) for name in matrix.index],
         "zmin": lowest,
@@ -160,8 +161,8 @@ def heat_trace(matrix: pd.DataFrame, scale: list, lowest: float, scale_title: st
 
 
 def _cell(value: float, columns: int) -> str:
-    text = f"{value:.2f}".replace("-", "−")
-    return "" if abs(value) < 0.005 else text if columns <= 12 else text.replace("0.", ".").replace("1.00", "1")
+    text = cell_text(value)
+    return text if columns <= 12 else text.replace("0.", ".").replace("1.00", "1")
 
 
 def heat_axes(

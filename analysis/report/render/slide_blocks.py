@@ -5,7 +5,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 
 from ...text import width_of
-from ..blocks import Bars, Figure, Grid, Heatmap, Lines, Points
+from ..blocks import Bars, Figure, Grid, Heatmap, Lines, Points, cell_text
 from ..colours import BAND, BLUE, DIVERGING, GREY, MUTED, PAPER
 from .chart_parts import round_scale
 from .native_charts import add_line_chart, add_point_chart
@@ -81,9 +81,8 @@ def _add_heatmap(slide: Slide, figure: Heatmap, room: Box) -> None:
         fill_cell(table.cell(0, at), heading, align=PP_ALIGN.CENTER)
         fill_cell(table.cell(at, 0), Paragraph(names[at - 1], size), margin=4)
         for column, value in enumerate(values, 1):
-            text = "" if abs(value) < 0.005 else f"{value:.2f}".replace("-", "−")
-            cell = Paragraph(text, min(size, int(width / 3.1)))
-            fill_cell(table.cell(at, column), cell, _shade(value), PP_ALIGN.CENTER)
+            cell = Paragraph(cell_text(value), min(size, int(width / 3.1)))
+            fill_cell(table.cell(at, column), cell, PAPER if np.isnan(value) else _shade(value), PP_ALIGN.CENTER)
 
 
 def _shade(association: float) -> str:

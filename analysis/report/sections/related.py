@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from ...collinearity.association import Association, association
 from ...collinearity.families import clustered_order
-from ..blocks import Block, Grid, Heatmap, Section
+from ..blocks import UNMEASURED, Block, Grid, Heatmap, Section
 from ..briefing import Briefing
 from ..wording import leads
 from ..wording.abridging import abridged
@@ -20,6 +22,7 @@ def related_columns(briefing: Briefing) -> Section:
     order = briefing.names.labels(clustered_order(study, own.most_related(MOST_DRAWN)))
     key = "Spearman between numbers, Cramér's V between categories, and the correlation ratio between the two kinds."
     sheet = heatmap_of(related, related.most_related(MOST_IN_SHEET))
+    key += " An empty cell could not be measured." * bool(_unmeasured(sheet.matrix))
     pairs = related.pairs(MOST_PAIRS).set_axis(["Column", "Other", "Association", "Measure"], axis=1)
     blocks: list[Block] = [
         *[replace(heatmap_of(related, order), only=("deck", "html"))] * (len(order) > 1),
@@ -30,16 +33,21 @@ def related_columns(briefing: Briefing) -> Section:
 
 
 def heatmap_of(related: Association, order: Sequence[str]) -> Heatmap:
-    matrix, short = related.matrix.loc[list(order), list(order)], abridged(order, 26)
+    matrix, short = related.shown.loc[list(order), list(order)], abridged(order, 26)
     labels = [short.short[name] + " ◇" * (name in related.categories) for name in order]
     key, measure = "Spearman between numbers.", "Spearman"
     if not related.categories.isdisjoint(order):
         key += " ◇ marks a category: Cramér's V with another, the correlation ratio with a number; neither has a sign."
         measure = "Association"
-    key += _chosen(order, related) + short.key()
+    key += _unmeasured(matrix) + _chosen(order, related) + short.key()
     numbers = matrix.reset_index(names="(column)", allow_duplicates=True)
     title = leads.association_title(related)
     return Heatmap("correlation", title, key, numbers, matrix, labels, measure, related.measure)
+
+
+def _unmeasured(matrix: pd.DataFrame) -> str:
+    said = f" A “{UNMEASURED}” marks a pair that could not be measured: too few rows have both, or share a value."
+    return said if matrix.isna().to_numpy().any() else ""
 
 
 def _chosen(order: Sequence[str], related: Association) -> str:

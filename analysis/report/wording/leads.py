@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import pandas as pd
 
-from ...collinearity.association import Association
+from ...collinearity.association import Association, on_training_rows
 from ...collinearity.dependence import Dependence
 from ...importance.assessment import AGREE, PARTLY_AGREE, Assessment
 from ...importance.drop_column import ScoreChange
@@ -59,7 +59,8 @@ def leafless_footer(study: Study) -> str:
 
 
 def association_footer(study: Study, related: Association) -> str:
-    return f"{leafless_footer(study)} · measured on {count(related.rows, 'training row')}"
+    row = "training row" if on_training_rows(study.settings) else "row"
+    return f"{leafless_footer(study)} · measured on {count(related.rows, row)}"
 
 
 def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
@@ -178,7 +179,9 @@ def ranks_title(places: pd.DataFrame) -> str:
 def association_title(related: Association) -> str:
     if len(related.matrix) < 2:
         return "With one column there is no pair to compare"
-    first, second, value, _ = related.pairs(1).iloc[0]
+    if (closest := related.pairs(1)).empty:
+        return "No pair of columns could be measured"
+    first, second, value, _ = closest.iloc[0]
     short = _short(related.matrix.index)
     return f"{short[first]} and {short[second]} are the closest pair ({value:.2f})".replace("(-", "(−")
 
@@ -192,6 +195,8 @@ def pair_list(related: Association, most: int) -> pd.DataFrame:
 
 def association_lead(related: Association) -> str:
     strong = int((related.matrix.abs().to_numpy() >= RELATED).sum() - len(related.matrix)) // 2
+    if not strong and not related.measured.all():
+        return f"No pair of columns that could be measured is associated at {RELATED} or more."
     if not strong:
         return f"No pair of columns is associated at {RELATED} or more, so none is a close stand-in for another."
     return (
