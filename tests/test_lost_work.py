@@ -119,6 +119,7 @@ def test_the_data_page_owns_up_to_raw_codes_and_a_weight_is_not_left_out(open_ap
     assert any(literal('"no value" in age show here') in each.value for each in app.caption)
     roles = app.dataframe[0].value.set_index("column")["role"]
     assert list(roles[["w", "noise", "age", "y"]]) == ["used as weights", "left out: by choice", "used", "target"]
+    assert says(app, "with 1 left out")
 
 
 def test_the_server_logs_a_warning_once():

@@ -11,6 +11,7 @@ from ...importance.drop_column import ScoreChange
 from ...importance.noisy_copy import NoisyCopy
 from ...metrics import Metric
 from ...modelling.learners import RANDOM_FORESTS, learner_of
+from ...study.column_edits import left_out
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, prepared, rows_seen
 from ...study.settings import RELATED, Family
@@ -80,9 +81,9 @@ def importance_axis(metric: Metric) -> str:
 def table_lead(study: Study) -> str:
     data, target = dataset(study), shorten(study.settings.target)
     kind = f"one of {len(data.outcome.classes)} classes" if data.outcome.classes else "a number"
-    left_out = f", with {len(data.excluded):,} left out" if data.excluded else ""
+    unused = f", with {len(names):,} left out" if (names := left_out(study)) else ""
     columns = count(len(data.real_columns), "column")
-    return f"{count(len(data.rows), 'row')} and {columns} will be used to explain {target} ({kind}){left_out}."
+    return f"{count(len(data.rows), 'row')} and {columns} will be used to explain {target} ({kind}){unused}."
 
 
 def agreement_title(assessed: Assessment) -> str:
