@@ -162,7 +162,9 @@ def test_a_halo_names_its_items():
 )
 def test_a_better_model_is_offered_only_where_there_is_one(effect, offered):
     frame, random = normal_columns(list("abcdef"), 1200)
-    study = study_of(frame.assign(y=effect(frame) + 0.5 * random.normal(size=1200)), max_features=0.6, trees=30)
+    study = study_of(
+        frame.assign(y=effect(frame) + 0.5 * random.normal(size=1200)), model="forest", max_features=0.6, trees=30
+    )
     assert [finding.remedy.changes["model"] for finding in better_model(study)] == offered
     assert not better_model(study.changed(model="extra-trees"))
 
