@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..running.run import Run
+from ..stats.variance import between_groups
 from ..study.dataset import dataset, features
 from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature, level_map
 from ..study.prepared import prepared
@@ -179,7 +180,7 @@ def _correlation_ratio(
     indicator: sparse.csr_array, centred: np.ndarray, present: np.ndarray, copies: float
 ) -> np.ndarray:
     sizes = indicator @ present
-    between = ((indicator @ centred) ** 2 / np.maximum(sizes, 1)).sum(axis=0)
+    between = between_groups(sizes, indicator @ centred)
     total = (centred**2).sum(axis=0)
     # With a row or two to a level, any number seems to follow the category.
     levels = np.count_nonzero(sizes, axis=0)

@@ -120,7 +120,7 @@ def _through_trees(ensemble: Ensemble, X: np.ndarray, game: _Game, generator: np
     gains = np.concatenate([-gains, gains], axis=2) if first_output else gains
     if not ensemble.lines:
         return gains
-    return ensemble.mixed(gains, ensemble.lines.contributions(X, others, game.player_of, n_players))
+    return ensemble.mixed(gains, ensemble.lines.contributions(X, others, orders, game.player_of))
 
 
 def _through_predictions(

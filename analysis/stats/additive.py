@@ -59,7 +59,7 @@ class Additive:
         self.sample, self.residuals, self.sums = sample, residuals, sums
         self._total = float(weights @ (y - np.average(y, weights=weights)) ** 2)
         self._errors = residuals * self._root / self._rate
-        spare = max(1 - self._axes.shape[1] / len(y), 1 / len(y))
+        spare = max(1 - (self._axes.shape[1] - self._freed.shape[1]) / len(y), 1 / len(y))
         # Each row's squared error: as it was, and as it would be if all rows were alike.
         self._scaled_errors = self._errors / np.sqrt(spare)
         self._usual = weights * (1.0 if self._odds else self._errors @ self._errors / len(y) / spare)

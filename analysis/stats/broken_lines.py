@@ -14,9 +14,11 @@ from .terms import knots_of
 
 PIECES = 6
 # How freely a line may bend, and a level may differ, beside the line's own slope.
-BEND, LEVEL = 0.8, 2.0
+BEND, LEVEL = 0.5, 1.6
 CHECKED_ROWS = 3000
-RIDGES = np.logspace(0, 5, 16)
+# Background rows for each row's Shapley values, where a link keeps them from being exact.
+DRAWS = 6
+PENALTIES = np.logspace(0, 5, 16)
 
 
 class Line(NamedTuple):
@@ -100,15 +102,19 @@ class BrokenLines:
         moves = np.tensordot(holds, moves, (1, 3)).reshape(-1, *parts.shape[:2])
         return np.moveaxis(self.linked(self.sums(parts) + np.concatenate([moves[:1] * 0, moves])), 2, 0)
 
-    def contributions(self, X: np.ndarray, background: np.ndarray, player_of: np.ndarray, n_players: int) -> np.ndarray:
-        """Rows × players × outputs. They are exact on the sum, and scaled along the log-odds to fit the chance."""
-        usual, holds = self.lines.at(background).mean(axis=0), player_of[self.lines.slots] == np.c_[:n_players]
-        parts = np.tensordot(self.lines.at(X) - usual, holds * 1.0, (2, 1)).transpose(0, 2, 1)
-        if self.n_classes != 2:
-            return parts
-        middle, moves = self.sums(usual), parts.sum(axis=1, keepdims=True)
-        moves[np.abs(moves) < 1e-6] = 1e-6
-        return parts * (expit(middle + moves) - expit(middle)) / moves * [-1, 1]
+    def contributions(self, X: np.ndarray, others: np.ndarray, orders: np.ndarray, player_of: np.ndarray) -> np.ndarray:
+        """Rows × players × outputs, from background rows, each with an order in which the players switch from it."""
+        holds = (player_of[self.lines.slots, None] == np.arange(orders.shape[1])) * 1.0
+        own, theirs = (np.tensordot(self.lines.at(rows), holds, 1).transpose(0, 2, 1) for rows in (X, others))
+        if not self.n_classes:
+            return own - theirs.mean(axis=0)
+        rows, gains = np.arange(len(X))[:, None], np.zeros((*own.shape[:2], self.n_classes))
+        for draw in range(DRAWS):
+            paired = (rows + draw) % len(others)
+            order, start = orders[paired[:, 0]], self.start + theirs.sum(axis=1)[paired]
+            sums = np.cumsum(np.hstack([start, own[rows, order] - theirs[paired, order]]), axis=1)
+            gains[rows, order] += np.diff(self.linked(sums), axis=1) / DRAWS
+        return gains
 
 
 def checked_rows(n_rows: int) -> slice:
@@ -116,12 +122,7 @@ def checked_rows(n_rows: int) -> slice:
 
 
 def fit_broken_lines(
-    X: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    n_classes: int,
-    slots: Sequence[int],
-    coded: Collection[int],
+    X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, slots: Sequence[int], coded: Collection[int]
 ) -> tuple[BrokenLines, np.ndarray]:
     """The model on those `slots`, and for the `checked_rows` what it would predict had it not seen each one.
 
@@ -130,39 +131,37 @@ def fit_broken_lines(
     X = np.require(X, np.float32, ["C", "W"])
     weights, checked = weights / weights.mean(), checked_rows(len(y))
     Y = (y[:, None] == np.arange(n_classes)) * 1.0 if n_classes > 2 else y[:, None].astype(float)
-    bases = [basis for slot in slots if (basis := _basis(slot, X[:, slot], slot in coded)).heights.shape[1]]
-    terms = np.hstack(
-        [np.empty((len(X), 0)), *(Lines.of([each], each.heights.shape[1]).at(X)[..., 0] for each in bases)]
-    )
+    bases = [_basis(slot, X[:, slot], slot in coded) for slot in slots]
+    terms = np.hstack([np.empty((len(X), 0)), *(Lines.of([b], b.heights.shape[1]).at(X)[..., 0] for b in bases)])
     means, start = weights @ terms / len(X), weights @ Y / len(X)
     terms -= means
-    scaled = terms * np.sqrt(weights)[:, None]
-    sizes, axes = np.linalg.eigh(scaled.T @ scaled)
-    along, turned = axes.T @ (terms.T @ (weights[:, None] * (Y - start))), terms[checked] @ axes
-
-    def left_out(ridge: float) -> tuple[np.ndarray, np.ndarray]:
-        """The checked rows' errors and leverages."""
-        leverage = np.minimum(weights[checked] * (1 / len(X) + turned**2 @ (1 / (sizes + ridge))), 0.99)[:, None]
-        return (Y[checked] - start - turned @ (along / (sizes + ridge)[:, None])) / (1 - leverage), leverage
-
-    losses = [np.average(np.square(left_out(ridge)[0]).sum(axis=1), weights=weights[checked]) for ridge in RIDGES]
-    ridge, noise = RIDGES[np.argmin(losses)], max(min(losses), 0.01)
-    errors, leverage = left_out(ridge)
-    slopes, unseen = axes @ (along / (sizes + ridge)[:, None]), Y[checked] - errors
+    penalty, slopes, errors, leverage = _ridge(terms, Y - start, weights, checked)
+    unseen = Y[checked] - errors
     if n_classes == 2:
         # The log-odds move faster than the chance by one over its variance, so the same belief is a lighter penalty.
-        intercept, odds = log_odds(terms, y, weights, ridge * noise)
+        noise = max(np.average(errors[:, 0] ** 2, weights=weights[checked]), 0.01)
+        intercept, odds = log_odds(terms, y, weights, penalty * noise)
         start, slopes = np.array([intercept]), odds[:, None]
-        sums = start + terms[checked] @ slopes
-        chance = expit(sums)
-        pull = leverage / noise
-        unseen = sums - pull * (Y[checked] - chance) / np.maximum(1 - pull * chance * (1 - chance), 0.1)
-    ends = np.cumsum([basis.heights.shape[1] for basis in bases])
-    lines = (
-        basis._replace(heights=basis.heights @ own) for basis, own in zip(bases, np.split(slopes, ends), strict=False)
-    )
-    model = BrokenLines(Lines.of(list(lines), Y.shape[1]), start - means @ slopes, n_classes)
+        chance, pull = expit(seen := start + terms[checked] @ slopes), leverage / noise
+        unseen = seen - pull * (Y[checked] - chance) / np.maximum(1 - pull * chance * (1 - chance), 0.1)
+    by_line = np.split(slopes, np.cumsum([basis.heights.shape[1] for basis in bases], dtype=int))
+    lines = [basis._replace(heights=basis.heights @ own) for basis, own in zip(bases, by_line, strict=False)]
+    model = BrokenLines(Lines.of(lines, Y.shape[1]), start - means @ slopes, n_classes)
     return model, model.linked(unseen)
+
+
+def _ridge(
+    terms: np.ndarray, Y: np.ndarray, weights: np.ndarray, checked: slice
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    """The best penalty, its slopes, and the checked rows' leverages and their errors when each is left out."""
+    scaled = terms * np.sqrt(weights)[:, None]
+    sizes, axes = np.linalg.eigh(scaled.T @ scaled)
+    shrunk, turned = 1 / (sizes[:, None] + PENALTIES), terms[checked] @ axes
+    along = (axes.T @ (terms.T @ (weights[:, None] * Y)))[:, None] * shrunk[..., None]
+    leverage = np.minimum(weights[checked, None] * (1 / len(Y) + turned**2 @ shrunk), 0.99)[..., None]
+    errors = (Y[checked, None] - np.tensordot(turned, along, 1)) / (1 - leverage)
+    at = int((weights[checked] @ np.square(errors).sum(axis=2)).argmin())
+    return PENALTIES[at], axes @ along[:, at], errors[:, at], leverage[:, at]
 
 
 def _basis(slot: int, values: np.ndarray, coded: bool) -> Line:
@@ -174,9 +173,10 @@ def _basis(slot: int, values: np.ndarray, coded: bool) -> Line:
         knots = np.arange(known[-1] + 2)
         return Line(slot, knots, LEVEL * np.eye(len(knots) + 1, len(knots) - 1))
     knots = knots_of(known, PIECES).astype(float)
-    ramps = np.tri(len(knots), len(knots) - 1, -1)
-    slope = ramps.sum(axis=1, keepdims=True) / (np.interp(known, knots, ramps.sum(axis=1)).std() or 1)
-    heights = BEND * ramps + slope / np.sqrt(max(len(knots) - 1, 1))
-    line = Line(slot, knots, np.vstack([heights, heights.mean(axis=0, keepdims=True)]))
-    flag = LEVEL * np.eye(len(knots) + 1)[:, -1:]
-    return line._replace(heights=np.hstack([line.heights, flag])) if gaps.any() else line
+    # Each piece's rise is free by a little, and all together freely follow the values, or their ranks.
+    straight = [each / (np.interp(known, knots, each).std() or 1) for each in (knots - knots[0], np.arange(len(knots)))]
+    rises = np.diff(straight)
+    freedom = np.linalg.cholesky(rises.T @ rises / 2 + BEND**2 * np.eye(len(knots) - 1))
+    heights = np.tri(len(knots), len(knots) - 1, -1) @ freedom
+    heights = np.vstack([heights, heights.mean(axis=0)])
+    return Line(slot, knots, np.c_[heights, LEVEL * np.eye(len(heights))[:, -1]] if gaps.any() else heights)

@@ -1,6 +1,6 @@
 """Ask the rows which columns matter in their own right. A model also leans on whatever is related to those."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -26,6 +26,9 @@ FALSE_SHARE = 0.02
 LOOK = 0.05
 # With many rows, the slightest misfit of the others' lines is beyond chance. A part must be this much of theirs.
 LEAST_PART = 0.001
+# Slow columns line up with a slow outcome by luck more often than a few stretches of time can show. So the chance
+# counts this many times over, unless the column also helps to predict stretches that a model has not seen.
+DOUBT_IN_TIME = 5
 PAIRS = Rule(chance=0.01, least=0.005, most=3, odds=False)
 MOST_CANDIDATES, MOST_TWINS = 40, 3
 NEAR_COPY = 0.8
@@ -67,7 +70,9 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     found = _forward(screen, look, run.part(0, 0.2))
     proposed = [name for name in proposed if name in terms]
     pairs = _pairs(terms, found, proposed, sample)
-    candidates = list(dict.fromkeys([*found, *(name for pair in pairs for name in pair)]))
+    # Which of two near copies came first is partly luck, so both are tested.
+    copies = [other for name in found for other in _near_copies(study, name, terms)]
+    candidates = list(dict.fromkeys([*found, *(name for pair in pairs for name in pair), *copies]))
     width = 1 + sum(terms[name].fine.shape[1] for name in candidates)
     places = _most_telling(sample, max(FEWEST_TESTED_ROWS, MOST_TESTED_CELLS // width))
     table = Rows(features, {name: each.at(places) for name, each in terms.items()}, sample.at(places), pairs)
@@ -76,7 +81,8 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     unseen = [name for name in proposed if name not in candidates and _has_finer_shapes(terms[name])]
     if unseen := [name for name in unseen[:MOST_CANDIDATES] if given.own_part(name).p < look]:
         given = Given(table, [*candidates, *unseen])
-    confirmed, dropped = _backward(table, given, run.part(0.3, 0.9, "Asking the rows"))
+    doubted = set() if ready.splitter.times is None else terms.keys() - set(proposed)
+    confirmed, dropped = _backward(table, given, doubted, run.part(0.3, 0.9, "Asking the rows"))
     near = sorted((name for name, part in dropped.items() if _chance(part) < look), key=lambda name: dropped[name].p)
     return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), related)
 
@@ -133,15 +139,19 @@ def _chance(part: OwnPart) -> float:
     return part.p if part.size.value >= LEAST_PART * part.explained else max(part.p, LOOK)
 
 
-def _backward(table: Rows, given: Given, run: Run) -> tuple[dict[str, OwnPart], dict[str, OwnPart]]:
+def _backward(table: Rows, given: Given, doubted: set[str], run: Run) -> tuple[dict[str, OwnPart], dict[str, OwnPart]]:
     """Drop the weakest until all pass. Before one goes, it is tested in a model of just the others that remain."""
     candidates, misfit = given.names, given.misfit()
     tests = replace(run, cluster=None).map(lambda name, _: given.own_part(name, misfit), candidates, "")
     kept, dropped, fresh = dict(zip(candidates, tests, strict=True)), {}, set[str]()
+
+    def doubt(name: str) -> tuple[float, float]:
+        return _chance(kept[name]) * (DOUBT_IN_TIME if name in doubted else 1), kept[name].p
+
     while kept:
         run.step(1.0)
-        weakest = max(kept, key=lambda name: (_chance(kept[name]), candidates.index(name)))
-        if _chance(kept[weakest]) <= FALSE_SHARE * len(kept) / len(table.terms):
+        weakest = max(reversed(kept), key=doubt)
+        if doubt(weakest)[0] <= FALSE_SHARE * len(kept) / len(table.terms):
             break
         if weakest in fresh:
             dropped[weakest], fresh = kept.pop(weakest), set()
@@ -151,12 +161,15 @@ def _backward(table: Rows, given: Given, run: Run) -> tuple[dict[str, OwnPart], 
     return kept, dropped
 
 
+def _near_copies(study: Study, name: str, among: Collection[str]) -> list[str]:
+    close = association(study).matrix[name].drop(name).abs().nlargest(MOST_TWINS)
+    return [str(other) for other in close.index[close >= NEAR_COPY] if other in among]
+
+
 def _twins(study: Study, table: Rows, confirmed: dict[str, OwnPart]) -> dict[str, tuple[str, ...]]:
-    matrix, twins = association(study).matrix, {}
-    spare = [name for name in table.terms if name not in confirmed]
-    for name in confirmed:
-        close = matrix[name][spare].abs().nlargest(MOST_TWINS)
-        rivals = [str(other) for other in close.index[close >= NEAR_COPY]]
-        if same := [other for other in rivals if Given(table, [*confirmed, other], odds=False).own_part(name).p > LOOK]:
-            twins[name] = tuple(same)
-    return twins
+    def hides(other: str, name: str) -> bool:
+        return Given(table, [*confirmed, other], odds=False).own_part(name).p > LOOK
+
+    spare = table.terms.keys() - confirmed.keys()
+    twins = {name: [other for other in _near_copies(study, name, spare) if hides(other, name)] for name in confirmed}
+    return {name: tuple(others) for name, others in twins.items() if others}
