@@ -1,8 +1,8 @@
 """The dashboard's speed and memory, in Chromium at 1280×720.
 
-python benchmarks/dashboard.py DATA_FOLDER [--parts slider new_stop fresh_install million memory]
+python benchmarks/dashboard.py DATA_FOLDER [--parts first_boxes slider new_stop fresh_install million memory]
 
-DATA_FOLDER holds titanic3.csv, telco_churn.csv and bank_full.csv.
+DATA_FOLDER holds titanic3.csv, telco_churn.csv and bank_full.csv, and any of the other files in TARGETS.
 """
 
 import argparse
@@ -28,9 +28,26 @@ sys.path[:0] = [str(ROOT / "tests" / "browser")]
 
 from driving import choose, chromium, expect, go_to, new_visitor, plot, serving, settle, upload  # noqa: E402
 
-from whatmatters.analysis.modelling.fitting import main_problem  # noqa: E402
+from whatmatters.analysis import read_table  # noqa: E402
+from whatmatters.analysis.importance.assessment import assessment, first_look, has_first_look  # noqa: E402
+from whatmatters.analysis.modelling.fitting import main_fit, main_problem  # noqa: E402
+from whatmatters.analysis.modelling.leaf_size import leaf_stops  # noqa: E402
+from whatmatters.analysis.running.run import Run  # noqa: E402
+from whatmatters.analysis.study.prepared import prepared  # noqa: E402
+from whatmatters.analysis.study.settings import Settings  # noqa: E402
+from whatmatters.analysis.study.study import Study  # noqa: E402
+from whatmatters.analysis.verdicts.warm_up import warm_up  # noqa: E402
 from whatmatters.samples import titanic  # noqa: E402
 
+# None is the last column.
+TARGETS = {
+    "email_test.csv": "spend", "bank_full.csv": "y", "bike_hour.csv": "cnt", "mammography.csv": None,
+    "SeoulBikeData_cp1252.csv": "Rented Bike Count", "telco_churn.csv": "Churn", "bank.csv": "y",
+    "bank_personal_loan_sheets.xlsx": "Personal Loan", "ames_kaggle_train.csv": "SalePrice",
+    "hr_attrition.csv": "Attrition", "winequality-red.csv": "quality", "northwind_order_lines.csv": "quantity",
+    "titanic3.csv": "survived", "northwind_orders.csv": "freight", "bike_day.csv": "cnt", "lalonde.csv": "re78",
+    "rossi.csv": "arrest", "penguins_raw.csv": "Species", "penguins.csv": "species",
+}  # fmt: skip
 # Resolves once the frame that holds the new title has been painted.
 WATCH_STEP = """() => {
     const title = () => document.querySelector(".st-key-chart-boxes .gtitle").textContent.split(",")[0];
@@ -43,10 +60,10 @@ WATCH_STEP = """() => {
 }"""
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    started = clock()
     work()
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def step(page: Any, key: str) -> float:
@@ -60,6 +77,31 @@ def step(page: Any, key: str) -> float:
 def wait_for_all_stops(page: Any) -> None:
     expect(plot(page, "scores")).not_to_contain_text("so far")
     settle(page)
+
+
+def first_boxes(browser: Any, folder: Path) -> None:
+    """Processor time to a new stop's first boxes, and to its settled ones, against that of the fit alone."""
+    warm_up()
+    for name, target in TARGETS.items():
+        if not (folder / name).exists():
+            continue
+        table, cells = read_table(folder / name), []
+        study = Study(table, Settings(target=target or table.frame.columns[-1]))
+        for leaf in sorted({1, 20, leaf_stops(study)[-1]}):
+            times = [_times_to_boxes(study.changed(min_samples_leaf=leaf, seed=seed)) for seed in range(3)]
+            fit, first, settled = np.median(times, axis=0)
+            cells.append(f"leaf {leaf}: {first:.2f} s, {first / fit:.1f}× (all shuffles {settled / fit:.1f}×)")
+        print(f"{name}{'' if has_first_look(study) else ', no first look'}: {'; '.join(cells)}", flush=True)
+
+
+def _times_to_boxes(study: Study) -> tuple[float, float, float]:
+    prepared(study)
+
+    def cost(result: Callable[[Study, Run], object]) -> float:
+        return seconds(lambda: result(study, Run(jobs=1)), time.process_time)
+
+    fit, settled = cost(main_fit), cost(assessment)
+    return fit, fit + (cost(first_look) if has_first_look(study) else settled), fit + settled
 
 
 def slider(browser: Any, folder: Path) -> None:
@@ -110,11 +152,9 @@ def new_stop(browser: Any, folder: Path) -> None:
             expect(plot(page, "scores")).to_contain_text("so far")
             page.get_by_role("slider").first.scroll_into_view_if_needed()
             steps.append(step(page, key))
-            assert "PREVIEW" not in plot(page, "boxes").inner_text()
+            assert "PREVIEW from" not in plot(page, "boxes").inner_text()
         page.close()
-    print(
-        f"bank_full, a new stop in full: {median(steps[::2]):.1f} s at leaf 500, {median(steps[1::2]):.1f} s at leaf 1"
-    )
+    print(f"bank_full, first boxes: {median(steps[::2]):.1f} s at leaf 500, {median(steps[1::2]):.1f} s at leaf 1")
 
 
 def fresh_install(browser: Any, folder: Path) -> None:
@@ -177,7 +217,7 @@ def memory(browser: Any, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (slider, new_stop, fresh_install, million, memory)}
+    parts = {part.__name__: part for part in (first_boxes, slider, new_stop, fresh_install, million, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -11,6 +11,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.modelling.leaf_size import recommended_leaf
+from whatmatters.analysis.modelling.learners import learner_of
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count, shorten
@@ -151,7 +152,7 @@ def _show_study(place: DeltaGenerator) -> None:
     parts = {
         "Table": shorten(study.table.name, 22),
         "Target": shorten(study.settings.target, 18),
-        "Leaf size": leaf or "auto",
+        **({"Leaf size": leaf or "auto"} if learner_of(study.settings.model).has_leaves else {}),
     }
     spans = (f"<span>{label} <b>{html.escape(str(value))}</b></span>" for label, value in parts.items())
     place.html(f'<div class="wm-study">{"".join(spans)}</div>')

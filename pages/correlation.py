@@ -42,7 +42,7 @@ def heatmap_and_pairs(study: Study) -> None:
 def dependence_matrix(study: Study) -> None:
     most, switch = how_many("dependence", len(related.matrix), most=MOST_IN_HEATMAP // 3)
     found = waiting.need(dependence, study, tuple(related.most_related(most)))
-    draw(dependence_heatmap(called.relabelled(found), leads.leafless_footer(study), most), "dependence", switch)
+    draw(dependence_heatmap(called.relabelled(found), leads.table_footer(study), most), "dependence", switch)
 
 
 def experiment(study: Study) -> None:

@@ -1,4 +1,4 @@
-"""Step 3: impurity, permutation and drop-column importance, side by side."""
+"""Step 3: the model's ways of measuring importance, side by side."""
 
 import streamlit as st
 
@@ -9,28 +9,30 @@ from whatmatters.analysis.report.charts.method_charts import method_bars, rank_m
 from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
-from whatmatters.analysis.verdicts.disagreement import disagreements, method_table
+from whatmatters.analysis.verdicts.disagreement import disagreements, method_table, methods_of
 from whatmatters.components import shell
-from whatmatters.components.session import waiting
+from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.chart_frame import draw, how_many
 from whatmatters.components.widgets.escaping import aside, literal, say
 
-study, lead, _ = shell.heading("Do three ways of measuring agree?")
+study, lead, _ = shell.heading("Do the ways of measuring agree?")
 shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = shown.value.strongest(most)
 dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
-by_column, called = method_table(shown.value, columns, dropped), Names(study)
-table, probes = called.relabelled(by_column), tuple(called.labels(shown.value.probes))
+by_column, methods, called = method_table(shown.value, dropped), methods_of(shown.value), Names(study)
+table, drawn, probes = called.relabelled(by_column), called.labels(columns), tuple(called.labels(shown.value.probes))
 
 with lead:
     say(leads.methods_lead(table, probes))
-draw(method_bars(table, probes, shown.value.metric, shown.footer), "methods", switch)
-aside(leads.negative_note(table) or "")
+draw(method_bars(table, drawn, methods, probes, shown.value.metric, shown.footer), "methods", switch)
+aside(leads.negative_note(table.loc[drawn]) or "")
+if len(table.columns) < 2:
+    raise state.Halt
 
 left, right = st.columns([3, 2])
 with left:
-    draw(rank_moves(table, probes, shown.footer), "ranks")
+    draw(rank_moves(table.loc[drawn], probes, shown.footer), "ranks")
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)
@@ -42,10 +44,5 @@ with right, st.container(key="card-causes"):
     if len(causes) > 6:
         with st.expander(f"All {len(causes)}", type="compact"):
             st.dataframe(causes, hide_index=True)
-    with st.expander("What the three methods are", type="compact"):
-        st.markdown(
-            "- **Impurity** is the forest's built-in score. It comes from training rows and favours columns with "
-            "many values.\n"
-            "- **Permutation** shuffles a column in the test rows, and measures how far the score falls.\n"
-            "- **Drop-column** refits without the column. It is slow, and near zero where another column can step in."
-        )
+    with st.expander("What the methods are", type="compact"):
+        st.markdown("\n".join(f"- **{method}** {leads.METHODS[method]}" for method in methods))

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from whatmatters.analysis.checks.findings import fit_findings
-from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.modelling.learners import learner_of
@@ -17,20 +16,24 @@ from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.chart_frame import draw, how_many
 from whatmatters.components.widgets.controls import live_slider
-from whatmatters.components.widgets.escaping import say
+from whatmatters.components.widgets.escaping import aside, say
 
 study, lead, _ = shell.heading("Can this model's importances be trusted?")
+learner = learner_of(study.settings.model)
 slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment="center")
 chart_place, findings_place, fold_place, curves_place = (st.container() for _ in range(4))
 
 with fold_place:
+    if learner.tuned_as:
+        aside(leads.tuned_as_note(learner))
     model_settings.offer_all_rows(study)
     model_settings.settings_fold(study)
 with chart_place:
     definite = waiting.with_leaf(study)
 leaf = (definite and definite.settings.min_samples_leaf) or PROVISIONAL_LEAF
 stops, recommended = sorted({*leaf_stops(study), leaf}), recommended_leaf.ready(study)
-learner = learner_of(study.settings.model)
+# A size that no search chose is not starred.
+starred = recommended if learner.leaf_from else None
 
 with slider_place:
     if learner.has_leaves:
@@ -41,22 +44,22 @@ with slider_place:
             lambda value: state.change_settings("change of leaf size", min_samples_leaf=value),
             key="leaf",
             hint="min_samples_leaf: the fewest rows behind any prediction",
-            recommended=recommended,
+            recommended=starred,
         )
     else:
         say(f"{learner.label}: there is no leaf size to tune. More settings has the other models.")
 
 with chart_place:
-    shown = waiting.quickest(assessment, definite or study)
+    shown = model_panels.boxes_so_far(definite or study)
     most, switch = how_many("boxes", len(dataset(study).real_columns))
-    order, span = model_panels.still_frame(study, shown.value, most)
+    order, ends = model_panels.still_frame(study, shown.value, most)
     called = Names(study)
-    chart = train_test_boxes(called.relabelled(shown.value), called.labels(order), shown.footer, span)
+    chart = train_test_boxes(called.relabelled(shown.value), called.labels(order), shown.footer, ends)
     draw(chart, "boxes", switch, model_panels.sort_button)
 with scores_place:
     model_panels.scores(shown.value)
 with lead:
-    say(leads.model_lead(shown.value, recommended, by_time=study.settings.time_by is not None))
+    say(leads.model_lead(shown.value, starred, by_time=study.settings.time_by is not None))
 with findings_place:
     show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
 if learner.has_leaves:

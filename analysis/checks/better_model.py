@@ -1,14 +1,15 @@
-"""Whether another kind of model clearly beats the forest."""
+"""Whether another kind of model clearly beats the study's own."""
 
 from functools import cache
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ..modelling.fitting import FittedSplit, over_refits
 from ..modelling.leaf_size import with_leaf_size
-from ..modelling.learners import RANDOM_FORESTS, fit
+from ..modelling.learners import fit, learner_of
 from ..modelling.problem import Problem
 from ..modelling.recipe import Recipe
 from ..phrases import named, phrase
@@ -23,14 +24,21 @@ from ..study.study import Study, result
 from ..text import percent
 from .finding import Finding, Remedy
 
+
+class Rival(NamedTuple):
+    label: str
+    strength: str
+    slow: bool = False
+
+
 RIVALS = {
-    "linear": ("a linear model", "It suits drivers whose effects are steady and add up."),
-    "boosting": ("gradient boosting", "It can pick up finer patterns."),
+    "linear": Rival("a linear model", "It suits drivers whose effects are steady and add up."),
+    "boosting": Rival("gradient boosting", "It can pick up finer patterns.", slow=True),
 }
 MARGIN = 0.05
 CHANCE = 0.02
 FEWEST_TEST_ROWS, MOST_TEST_ROWS = 30, 5000
-# The rivals learn from a part of a larger table's rows, and the forest from all: that can only favour the forest.
+# The rivals learn from a part of a larger table's rows, and the study's model from all, which can only favour it.
 ROWS, SHARE_OF_ROWS, MOST_CELLS = 2500, 0.15, 500_000
 # Boosting grows its trees anew for each class.
 MOST_BOOSTED_CLASSES = 6
@@ -46,7 +54,8 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
     ready, random = prepared(study), np.random.default_rng(study.settings.seed)
     outcome, (train, test) = ready.outcome, refit_splits(study)[0]
     test = test[_some(len(test))]
-    if study.settings.model not in RANDOM_FORESTS or len(test) < FEWEST_TEST_ROWS or not np.ptp(outcome.values[test]):
+    own = learner_of(study.settings.model)
+    if not own.rivals or len(test) < FEWEST_TEST_ROWS or not np.ptp(outcome.values[test]):
         return ()
     [ours] = over_refits(with_leaf_size(study, run), run.part(0, 0.5), _held_out_predictions, which=slice(1))
     if (skill := outcome.skill(test, ours, train)) > 1 - MARGIN:
@@ -55,7 +64,9 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
     most = min(max(ROWS, int(SHARE_OF_ROWS * len(train))), MOST_CELLS // (len(ready.features) + len(outcome.classes)))
     problem = Problem(ready.features, outcome, Split(random.permutation(train)[:most], test))
     skills, clusters = {}, clusters_of(study, test)
-    for name in RIVALS if _boosting_may_help(outcome, test, ours) else ["linear"]:
+    for name in own.rivals:
+        if RIVALS[name].slow and not _boosting_may_help(outcome, test, ours):
+            continue
         recipe = Recipe.of(with_leaf_size(study.changed(model=name), run).settings, outcome)
         # On so few rows, more threads only wait for each other.
         with _LIMITING, _thread_pools().limit(limits=1):
@@ -68,12 +79,13 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
     if not skills:
         return ()
     best = max(skills, key=skills.__getitem__)
-    label, strength = RIVALS[best]
+    label, strength, _ = RIVALS[best]
     message = phrase(
-        "On the same test rows, {} explains {} of the differences in {}, and the forest {}. {}",
+        "On the same test rows, {} explains {} of the differences in {}, and the {} {}. {}",
         label,
         percent(skills[best]),
         named(study.settings.target),
+        own.name,
         percent(skill) if skill > 0 else "none",
         strength,
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..importance.assessment import Assessment
 from ..modelling.fitting import main_fit, main_problem
-from ..modelling.learners import learner_of
 from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.study import Study
@@ -25,29 +24,28 @@ def may_overfit(study: Study, run: Run) -> bool:
 
 
 def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -> Iterator[Finding]:
-    gap = assessed.train_skill - assessed.test_skill
+    gap, learner = assessed.train_skill - assessed.test_skill, assessed.learner
     signs = []
     if gap >= OVERFIT_GAP and assessed.train_skill >= OVERFIT_GAP:
         signs.append(
-            f"the model explains {percent(assessed.train_skill)} on the rows that it learned from, "
+            f"the {learner.noun} explains {percent(assessed.train_skill)} on the rows that it learned from, "
             f"but {percent(assessed.test_skill) if assessed.test_skill > 0 else 'nothing'} on test rows"
         )
     if assessed.probe_share >= PROBE_SHARE and gap >= OVERFIT_GAP / 2:
         signs.append(f"a random probe has {percent(assessed.probe_share)} of the top column's importance in training")
     if not signs:
         return
-    has_leaves = learner_of(study.settings.model).has_leaves
-    message = capital(f"{f'at leaf {assessed.leaf}, ' * has_leaves}{', and '.join(signs)}.")
+    message = capital(f"{f'at leaf {assessed.leaf}, ' * learner.has_leaves}{', and '.join(signs)}.")
     severity: Severity = "warning"
     remedy = None
-    if not has_leaves:
+    if not learner.has_leaves:
         message += " Trust only the held-out importances."
         severity = "note"
     elif recommended is None or recommended > assessed.leaf:
         message += " Raise the leaf size until train and test agree."
-        remedy = Remedy("Use the recommended leaf size", {"min_samples_leaf": None})
+        remedy = Remedy(f"Use the {learner.default_leaf} leaf size", {"min_samples_leaf": None})
     else:
-        message += " That is already the recommended size or more, so trust only the held-out importances."
+        message += f" That is already the {learner.default_leaf} size or more, so trust only the held-out importances."
         severity = "note"
     evidence = {"train_skill": assessed.train_skill, "test_skill": assessed.test_skill}
     yield Finding("overfit", severity, "The model memorises its training rows", message, (), evidence, remedy)

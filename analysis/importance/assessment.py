@@ -1,16 +1,18 @@
 """One model's scores, and its importances on training and on test rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..metrics import Metric
-from ..modelling.fitting import FittedSplit, main_fit, main_problem, working_recipe
-from ..modelling.learners import fit
+from ..modelling.cost import quicker_than_a_redraw
+from ..modelling.fitting import FittedSplit, main_fit, main_problem
+from ..modelling.learners import Learner, learner_of
 from ..running.run import Run
 from ..study.dataset import dataset
+from ..study.prepared import prepared
 from ..study.settings import SCORING
 from ..study.study import Study, result
 from .shuffle import shuffle
@@ -18,12 +20,20 @@ from .shuffle import shuffle
 # More training rows than test rows would only make one side of the comparison surer than the other.
 FEWEST_TRAINING_ROWS = 2500
 AGREE, PARTLY_AGREE = 0.7, 0.5
+# One shuffle costs half as much as twenty, so a first look saves its time on rows. Shuffling a row costs about as
+# much as fitting five, which makes this share of the training rows, on each side, about half a fit.
+FIRST_SHUFFLES, FIRST_SHARE = 4, 0.04
+FEWEST_FIRST_ROWS, FEWEST_UNUSUAL_ROWS = 200, 25
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """Scores are as people quote them (a loss is positive). `train` and `test` are columns × shuffles."""
+    """Scores are as people quote them (a loss is positive). `train` and `test` are columns × shuffles.
 
+    One that is `settling` is of the real model, but from its first shuffles of some of the rows.
+    """
+
+    learner: Learner
     leaf: int
     metric: Metric
     train_score: float
@@ -33,8 +43,9 @@ class Assessment:
     test_skill: float
     train: pd.DataFrame
     test: pd.DataFrame
-    impurity: pd.Series
+    impurity: pd.Series | None
     probes: tuple[str, ...]
+    settling: bool
 
     @property
     def order(self) -> list[str]:
@@ -64,30 +75,62 @@ class Assessment:
 
 @result(*SCORING)
 def assessment(study: Study, run: Run) -> Assessment:
+    return _assess(study, run, study.settings.shuffles, 1)
+
+
+@result(*SCORING)
+def first_look(study: Study, run: Run) -> Assessment:
+    """What `assessment` will settle near, in little more than the time of the fit, which the two share."""
+    return _assess(study, run, min(FIRST_SHUFFLES, study.settings.shuffles), _first_stride(study))
+
+
+def has_first_look(study: Study) -> bool:
+    return not quicker_than_a_redraw(study) and _first_stride(study) > 1
+
+
+def _first_stride(study: Study) -> int:
+    """A first look takes one test row in this many. It keeps enough of a rare outcome to be scored."""
+    ready = prepared(study)
+    train, test = ready.main
+    unusual = len(test) - np.unique(ready.outcome.values[test], return_counts=True)[1].max()
+    by_cost = round(len(test) / max(FIRST_SHARE * len(train), FEWEST_FIRST_ROWS))
+    return max(1, min(by_cost, int(unusual) // FEWEST_UNUSUAL_ROWS))
+
+
+def _assess(study: Study, run: Run, shuffles: int, stride: int) -> Assessment:
     settings, data, problem = study.settings, dataset(study), main_problem(study)
     metric, outcome, rows = data.metric(settings), problem.outcome, problem.split
     model, impurity, _ = main_fit(study, run.part(0, 0.5))
-    if impurity is None:
-        # Impurity is a forest's own score, so another model is shown beside a forest's.
-        impurity = fit(problem, replace(working_recipe(study), model="forest"), run.part(0.5, 0.6)).impurity
-    assert impurity is not None and settings.min_samples_leaf is not None
+    assert settings.min_samples_leaf is not None
     fitted, alone = FittedSplit(problem, model, settings.seed), [[name] for name in data.columns]
-    some = slice(None, None, max(1, round(len(rows.train) / max(len(rows.test), FEWEST_TRAINING_ROWS))))
-    on_train = run.part(0.6, 0.8, "Shuffling the training rows")
-    train = shuffle(fitted, alone, metric, settings.shuffles, on_train, some=some, on_training_rows=True)
-    test = shuffle(fitted, alone, metric, settings.shuffles, run.part(0.8, 1, "Shuffling the test rows"))
-    recalled, predicted = model(problem.X_train), model(problem.X_test)
+    settling = stride > 1
+    wanted = len(rows.test) / stride if settling else max(len(rows.test), FEWEST_TRAINING_ROWS)
+    some = _one_in(max(1, round(len(rows.train) / wanted)), problem.y_train, settling)
+    on_train, on_test = run.part(0.5, 0.75, "Shuffling the training rows"), run.part(0.75, 1, "Shuffling the test rows")
+    train = shuffle(fitted, alone, metric, shuffles, on_train, some=some, on_training_rows=True)
+    test = shuffle(fitted, alone, metric, shuffles, on_test, some=_one_in(stride, problem.y_test, settling))
+    scored = some if settling else slice(None)
+    learned = rows.train[scored]
+    recalled, predicted = model(problem.X_train[scored]), model(problem.X_test)
     guessed = outcome.constant_guess(rows.train, len(rows.test))
+    slots = problem.encoder.slots
     return Assessment(
+        learner=learner_of(settings.model).working,
         leaf=settings.min_samples_leaf,
         metric=metric,
-        train_score=metric.as_reported(problem.y_train, recalled, problem.train_weights),
+        train_score=metric.as_reported(problem.y_train[scored], recalled, outcome.weights_of(learned)),
         test_score=metric.as_reported(problem.y_test, predicted, problem.test_weights),
         constant_score=metric.as_reported(problem.y_test, guessed, problem.test_weights),
-        train_skill=outcome.skill(rows.train, recalled, rows.train),
+        train_skill=outcome.skill(learned, recalled, rows.train),
         test_skill=outcome.skill(rows.test, predicted, rows.train),
         train=pd.DataFrame(train, index=list(data.columns)),
         test=pd.DataFrame(test, index=list(data.columns)),
-        impurity=pd.Series({name: impurity[slots].sum() for name, slots in problem.encoder.slots.items()}),
+        impurity=None if impurity is None else pd.Series({name: impurity[at].sum() for name, at in slots.items()}),
         probes=data.probes,
+        settling=settling,
     )
+
+
+def _one_in(stride: int, outcomes: np.ndarray, evenly: bool) -> slice | np.ndarray:
+    """Few rows are taken `evenly` along the outcome, so that they hold each class in its proportion."""
+    return np.argsort(outcomes, kind="stable")[stride // 2 :: stride] if evenly else slice(None, None, stride)

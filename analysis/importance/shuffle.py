@@ -17,7 +17,7 @@ def shuffle(
     repeats: int,
     run: Run,
     *,
-    some: slice = slice(None),
+    some: slice | np.ndarray = slice(None),
     on_training_rows: bool = False,
 ) -> np.ndarray:
     """Groups × repeats, on `some` of the held-out rows or of the training rows."""

@@ -8,8 +8,7 @@ from scipy.special import chdtrc
 from ..stats.broken_lines import CHECKED_ROWS, checked_rows, fit_broken_lines
 from ..stats.variance import between_groups
 from ..trees.ensemble import Ensemble
-from .problem import Problem
-from .recipe import Fitted
+from .problem import Fitted, Problem
 
 # An additive model has few enough terms to settle on this many rows.
 MOST_ROWS = 12_000

@@ -9,6 +9,7 @@ from .recipe import Recipe
 
 # Cost is rows × columns tried at each split, for 100 of our trees. To fit and shuffle, a core does this much a second.
 COST_A_SECOND = 250_000
+REDRAW_COST = 25_000
 INSTANT_COST = 800_000
 PREVIEW_COST = (150_000, 400_000)
 FEWEST_PREVIEW_ROWS = 500
@@ -39,6 +40,11 @@ def preview_of(study: Study) -> Study | None:
 def worth_prefetching(study: Study) -> bool:
     """Whether to fit at leaf sizes that nobody has asked for yet."""
     return prepared(study).sampler.size * _cost_per_row(study) <= 6 * INSTANT_COST
+
+
+def quicker_than_a_redraw(study: Study) -> bool:
+    """Whether a fit and all its shuffles take less time than drawing a page does."""
+    return prepared(study).sampler.size * _cost_per_row(study) <= REDRAW_COST
 
 
 def seconds_on_all_rows(study: Study) -> float:

@@ -1,9 +1,11 @@
 """The learners that scikit-learn's estimators are behind."""
 
+from __future__ import annotations
+
 import time
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -19,8 +21,10 @@ from sklearn.utils.validation import has_fit_parameter
 from ..errors import InputError
 from ..running.run import Run
 from ..trees.ensemble import ensemble_of
-from .problem import Problem
-from .recipe import Fitted, Recipe
+from .problem import Fitted, Problem
+
+if TYPE_CHECKING:
+    from .recipe import Recipe
 
 BATCH_SECONDS, BOOSTING_ROUNDS = 0.25, 60
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.
@@ -163,7 +167,7 @@ class _Terms:
     level_codes: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, coded: list[int]) -> "_Terms":
+    def of(cls, X: np.ndarray, coded: list[int]) -> _Terms:
         numbers = np.setdiff1d(np.arange(X.shape[1]), coded)
         values = X[:, numbers].astype(float)
         medians, gaps = _medians(values), np.isnan(values)

@@ -16,8 +16,8 @@ from ..study.study import Study, key_of, result
 from ..trees.ensemble import Model
 from .learners import fit, learner_of
 from .predictor import Predictor
-from .problem import Problem
-from .recipe import Fitted, Recipe
+from .problem import Fitted, Problem
+from .recipe import Recipe
 
 Measured = TypeVar("Measured")
 

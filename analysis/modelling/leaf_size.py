@@ -11,8 +11,8 @@ from ..study.splits import Split
 from ..study.study import Study, result
 from ..trees.ensemble import Ensemble
 from .learners import fit, learner_of
-from .problem import Problem
-from .recipe import Fitted, Recipe
+from .problem import Fitted, Problem
+from .recipe import Recipe
 
 STOPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500)
 FEWEST_LEAVES = 9

@@ -1,6 +1,7 @@
-"""The encoded rows of one split."""
+"""The encoded rows of one split, and what a learner makes of them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from ..study.splits import Split
 from ..trees.binning import Bins, binned
 from ..trees.ensemble import Model
 from .encoding import Encoder
+
+
+class Fitted(NamedTuple):
+    """`impurity` is by matrix column, and `in_bag` is trees × training rows. Only some models have them."""
+
+    model: Model
+    impurity: np.ndarray | None = None
+    in_bag: np.ndarray | None = None
 
 
 class Problem:

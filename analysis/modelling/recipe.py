@@ -1,16 +1,13 @@
-"""What a learner is told, and what it hands back."""
+"""What a learner is told."""
 
 from dataclasses import dataclass, replace
 from math import ceil, log2, sqrt
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from ..study.outcome import Outcome
 from ..study.settings import Settings
-from ..trees.ensemble import Model
+from .learners import learner_of
 
-OUR_FORESTS = ("blend", "forest")
 FEWEST_REFIT_TREES = 25
 # How many of a refit's splits should try each column, and how many training rows make one split at leaf size 1.
 FEWEST_TRIES, ROWS_PER_SPLIT = 50, 2.4
@@ -40,7 +37,7 @@ class Recipe:
 
         Small trees on a wide table seldom try any one column. That luck would widen its interval, so they stay many.
         """
-        if self.model not in OUR_FORESTS:
+        if not learner_of(self.model).thins_refits:
             return self
         enough = round(self.trees / min(3, max(2, sqrt(self.leaf / 2))))
         tries = rows / (ROWS_PER_SPLIT * self.leaf) * self.columns_tried(width) / width
@@ -60,14 +57,5 @@ class Recipe:
         return min(tried, width) if isinstance(tried, int) else tried * width
 
 
-class Fitted(NamedTuple):
-    """`impurity` is by matrix column, and `in_bag` is trees × training rows. Only some models have them."""
-
-    model: Model
-    impurity: np.ndarray | None = None
-    in_bag: np.ndarray | None = None
-
-
 def max_features(settings: Settings, outcome: Outcome) -> str | float:
-    """For numbers our forest tries a third of the columns, as Breiman's does. scikit-learn's try them all."""
-    return settings.max_features or ("sqrt" if outcome.classes else "third" if settings.model in OUR_FORESTS else 1.0)
+    return settings.max_features or ("sqrt" if outcome.classes else learner_of(settings.model).tried_for_numbers)

@@ -117,9 +117,16 @@ class Worker:
                 self._plan = self._plan[1:] if self.visitor_present() else []
                 self._start_next()
 
-    def _others_come_first(self) -> bool:
-        with self._lock:
-            waiting = any(other._current and other._current.job.waited_for for other in self._all)
+    @classmethod
+    def make_way(cls) -> None:
+        """For work outside any plan: return once nobody is waiting for anything."""
+        while cls._others_come_first():
+            time.sleep(0.03)
+
+    @classmethod
+    def _others_come_first(cls) -> bool:
+        with cls._lock:
+            waiting = any(other._current and other._current.job.waited_for for other in cls._all)
         return waiting or time.monotonic() - Worker._last_request < QUIET_SECONDS
 
 

@@ -20,10 +20,14 @@ MANY_VALUES = 20
 WIDE_GAP = 0.15
 
 
-def method_table(assessed: Assessment, columns: list[str], dropped: pd.Series | None) -> pd.DataFrame:
-    """Columns × methods. Drop-column joins once it is known."""
-    methods = {IMPURITY: assessed.impurity, PERMUTATION: assessed.test.mean(axis=1)}
-    return pd.DataFrame(methods if dropped is None else {**methods, DROP_COLUMN: dropped}).loc[columns]
+def methods_of(assessed: Assessment) -> list[str]:
+    return [IMPURITY] * assessed.learner.has_impurity + [PERMUTATION, DROP_COLUMN]
+
+
+def method_table(assessed: Assessment, dropped: pd.Series | None) -> pd.DataFrame:
+    """All columns × the model's methods, strongest first. Drop-column joins once known, with gaps where not tried."""
+    methods = {IMPURITY: assessed.impurity, PERMUTATION: assessed.test.mean(axis=1), DROP_COLUMN: dropped}
+    return pd.DataFrame({name: values for name, values in methods.items() if values is not None}).loc[assessed.order]
 
 
 def below_probe(table: pd.DataFrame, probes: Sequence[str]) -> pd.DataFrame:
@@ -33,7 +37,11 @@ def below_probe(table: pd.DataFrame, probes: Sequence[str]) -> pd.DataFrame:
 
 
 def ranks(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rank(ascending=False, method="first").astype(int)
+    """Columns that tie by one method keep the order that the others give them, so a tie makes no two cross."""
+    orders = {method: table.sort_values([method, *table.columns.drop(method)], ascending=False) for method in table}
+    return pd.DataFrame(
+        {method: order.index.get_indexer(table.index) + 1 for method, order in orders.items()}, table.index
+    )
 
 
 def disagreements(study: Study, assessed: Assessment, table: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +51,7 @@ def disagreements(study: Study, assessed: Assessment, table: pd.DataFrame) -> pd
     at_odds = [
         name for name in gaps.index if gaps[name] >= WIDE_GAP and shares.loc[name].max() >= 2 * shares.loc[name].min()
     ]
-    rows = [(named(name), *_cause(study, assessed, name, shares.loc[name])) for name in at_odds]
+    rows = [(named(name), *_cause(study, assessed, name, shares.loc[name].dropna())) for name in at_odds]
     return pd.DataFrame(rows, columns=["column", "cause", "evidence"], dtype=object)
 
 
@@ -60,7 +68,9 @@ def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> 
         "a correlated twin",
         f"{seen}. " + named(twin or "") + f" (association {strength:.2f}) can stand in for it.",
     )
-    if strength >= RELATED and not (inflated and memorised and distinct >= MANY_VALUES):
+    # A twin takes most from drop-column and least from impurity, so it cannot explain a gap the other way.
+    as_a_twin_would = top != DROP_COLUMN and bottom != IMPURITY
+    if as_a_twin_would and strength >= RELATED and not (inflated and memorised and distinct >= MANY_VALUES):
         return twinned
     if inflated and distinct >= MANY_VALUES:
         also = ", and the forest memorises them" if memorised else ""

@@ -1,13 +1,11 @@
-"""Do the tiers hold under other kinds of model?"""
+"""Do the tiers hold when other kinds of model divide the credit?"""
 
 from ..modelling.leaf_size import with_leaf_size
-from ..modelling.learners import RANDOM_FORESTS, learner_of
+from ..modelling.learners import KINDS, learner_of
 from ..running.run import Run
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
 from .tiers import Verdicts, verdicts
-
-KINDS_OF_MODEL = ("forest", "extra-trees", "boosting", "linear")
 
 
 @result(*VERDICTS)
@@ -15,12 +13,11 @@ def second_opinion(study: Study, run: Run) -> dict[str, Verdicts]:
     """Verdicts by model, the study's own first, all on the same splits."""
     own = learner_of(study.settings.model)
     opinions = {own.label: verdicts(study, run.part(0, 0.1))}
-    kind = "forest" if study.settings.model in RANDOM_FORESTS else study.settings.model
-    others = [model for model in KINDS_OF_MODEL if model != kind]
+    others = [kind for kind in KINDS if kind != own.kind]
     for index, model in enumerate(others):
         other = learner_of(model)
         leaf = with_leaf_size(study, run).settings.min_samples_leaf if own.leaf_from and other.leaf_from else None
         start, step = 0.1 + 0.9 * index / len(others), 0.9 / len(others)
-        stage = run.part(start, start + step, f"Refitting: {other.label.lower()}")
+        stage = run.part(start, start + step, f"Refitting: {other.name}")
         opinions[other.label] = verdicts(study.changed(model=model, min_samples_leaf=leaf), stage)
     return opinions

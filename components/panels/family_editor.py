@@ -8,6 +8,7 @@ import streamlit as st
 from whatmatters.analysis.collinearity import family_edits
 from whatmatters.analysis.collinearity.families import FamilyNote, families_in_use, family_notes
 from whatmatters.analysis.importance.drop_column import score_change
+from whatmatters.analysis.modelling.learners import learner_of
 from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.column_edits import with_columns
@@ -151,7 +152,8 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
         say(leads.score_change_sentence(change, shown_as, dataset(study).metric(study.settings)))
         aside(shown.footer)
         state.show_problem(("redundant", *chosen))
-        leaf = study.settings.min_samples_leaf if shown.preview else shown.study.settings.min_samples_leaf
+        pins = learner_of(study.settings.model).leaf_from and not shown.preview
+        leaf = (shown.study if pins else study).settings.min_samples_leaf
         with st.container(horizontal=True):
             st.button("Keep them out", type="primary", on_click=_drop, args=[leaf])
             st.button("Put them back", on_click=set_widget, args=["redundant", []])
@@ -168,6 +170,6 @@ def _drop(leaf: int | None) -> None:
         return with_columns(study, dict.fromkeys(columns, False)).changed(min_samples_leaf=leaf)
 
     if state.change(f"Leave out {listing(columns)}", without_them, announce=True, at=("redundant", *columns)):
-        if leaf:
+        if leaf and learner_of(state.current_study().settings.model).leaf_from:
             state.tell(f"The leaf size stays at {leaf}.")
         set_widget("redundant", [])

@@ -1,12 +1,15 @@
 """The Model page's pieces: scores, the still frame of the box plots, and the other stops."""
 
 import html
+from collections.abc import Hashable
+from typing import Any
 
 import streamlit as st
 
-from whatmatters.analysis.importance.assessment import Assessment, assessment
+from whatmatters.analysis.importance.assessment import Assessment, assessment, first_look, has_first_look
 from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
 from whatmatters.analysis.report.charts.leaf_charts import box_range, importance_curve, score_curve
+from whatmatters.analysis.report.render.plot_frame import padded
 from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
@@ -17,6 +20,8 @@ from ..widgets.chart_frame import draw
 
 CURVE_COLUMNS = 12
 NEARBY_PREVIEWS = 5
+# The share of the axis that a first look leaves free, for its boxes to settle in.
+ROOM_TO_SETTLE = 0.15
 
 
 def scores(assessed: Assessment) -> None:
@@ -25,16 +30,34 @@ def scores(assessed: Assessment) -> None:
     st.html(f'<div class="wm-scores">{cells}<em>Score: {html.escape(assessed.metric.label)}</em></div>')
 
 
-def still_frame(study: Study, assessed: Assessment, most: int) -> tuple[list[str], tuple[float, float]]:
-    """The row order of the first stop seen, and an axis that only grows, so nothing jumps during a drag."""
-    key = assessment.key(study.changed(min_samples_leaf=None))
+def boxes_so_far(study: Study) -> waiting.Shown[Assessment]:
+    """A move to a new stop shows a first look, and the rest follows. The first stop sets the order, so it has none."""
+    is_new_stop = _frame_of(study) and study.settings.min_samples_leaf and not assessment.ready(study)
+    if is_new_stop and not preview_of(study) and has_first_look(study):
+        first = waiting.need(first_look, study)
+        return waiting.Shown(waiting.in_background(assessment, study, label="Settling") or first, study, False)
+    return waiting.quickest(assessment, study)
+
+
+def _frame_key(study: Study) -> Hashable:
+    return assessment.key(study.changed(min_samples_leaf=None))
+
+
+def _frame_of(study: Study) -> dict[str, Any] | None:
     frame = st.session_state.get("box_frame")
-    if not frame or frame["key"] != key:
-        frame = st.session_state.box_frame = {"key": key, "order": assessed.order, "low": 0.0, "high": 0.0}
+    return frame if frame and frame["key"] == _frame_key(study) else None
+
+
+def still_frame(study: Study, assessed: Assessment, most: int) -> tuple[list[str], list[float]]:
+    """The row order of the first stop seen, and an axis that grows only to hold a box, so nothing jumps in a drag."""
+    frame = st.session_state.box_frame = _frame_of(study) or {"key": _frame_key(study), "order": assessed.order}
     order = assessed.strongest(most, frame["order"])
     low, high = box_range(assessed, order)
-    frame["low"], frame["high"] = min(low, frame["low"]), max(high, frame["high"])
-    return order, (frame["low"], frame["high"])
+    high *= 1 + ROOM_TO_SETTLE * assessed.settling
+    wanted = padded(low, high)
+    start, end = frame.get("ends", wanted)
+    frame["ends"] = [wanted[0] if low < start else start, wanted[1] if high > end else end]
+    return order, frame["ends"]
 
 
 def sort_button() -> None:
@@ -54,7 +77,7 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
     ready = sorted(filter(None, map(assessment.ready, full)), key=lambda assessed: assessed.leaf)
     if not ready:
         return
-    footer = leads.footer(full[0])
+    footer = leads.working_footer(full[0])
     if len(ready) < len(stops):
         footer += f" · {len(ready)} of {len(stops)} leaf sizes so far"
     left, right = st.columns(2)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from whatmatters.analysis.metrics import METRICS
-from whatmatters.analysis.modelling.learners import LEARNERS
+from whatmatters.analysis.modelling.learners import LEARNERS, learner_of
 from whatmatters.analysis.modelling.recipe import max_features
 from whatmatters.analysis.report.wording.all_rows import all_rows_label, sampling_sentence
 from whatmatters.analysis.study.dataset import dataset
@@ -26,21 +26,22 @@ def settings_fold(study: Study) -> None:
     metrics = [key for key, metric in METRICS.items() if metric.task == data.outcome.task]
     tried = max_features(study.settings, data.outcome)
     with st.expander("More settings", icon=":material/tune:"):
-        first, second, third, fourth = st.columns(4)
-        with first:
+        model_place, test_place, rows_place, trees_place = st.columns(4)
+        with model_place:
             _declared(st.selectbox, "Model", "model", options=list(LEARNERS), format_func=lambda m: LEARNERS[m].label)
             _declared(
                 st.selectbox, "Metric", "metric", data.skill_metric.key, options=metrics,
                 format_func=lambda key: METRICS[key].label,
             )  # fmt: skip
-        with second:
-            _number("Trees", "trees", 50)
-            options = list(dict.fromkeys(["sqrt", "log2", "third", 0.5, 1.0, tried]))
-            _declared(st.selectbox, "max_features", "max_features", tried, options=options)
-        with third:
+        with trees_place:
+            if learner_of(study.settings.model).has_trees:
+                _number("Trees", "trees", 50)
+                options = list(dict.fromkeys(["sqrt", "log2", "third", 0.5, 1.0, tried]))
+                _declared(st.selectbox, "max_features", "max_features", tried, options=options)
+        with test_place:
             _number("Test share", "test_share", 0.05)
             _number("Shuffles", "shuffles", 5)
-        with fourth:
+        with rows_place:
             _sample_size(study)
             _number("Seed", "seed", 1)
         with st.container(horizontal=True, gap="medium"):

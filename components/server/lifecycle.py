@@ -17,6 +17,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from streamlit import net_util
 
+from whatmatters.analysis.running.jobs import Worker
+from whatmatters.analysis.running.run import Run
 from whatmatters.analysis.verdicts.warm_up import warm_up
 
 from ..session.work_store import STORE
@@ -64,7 +66,7 @@ def log_each_warning_once() -> None:
 
 
 def _warm_up() -> None:
-    warm_up()
+    warm_up(Run(lambda done, label: Worker.make_way()))
     import_module("rfpimp")
     # The libraries' objects last for good; scanning them would stall a slider step now and then.
     gc.collect()

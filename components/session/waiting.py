@@ -47,7 +47,7 @@ class Shown(Generic[Value]):
 
     @property
     def footer(self) -> str:
-        return leads.footer(self.study, preview=self.preview)
+        return leads.working_footer(self.study, preview=self.preview)
 
 
 def worker() -> Worker:

@@ -9,6 +9,7 @@ import streamlit as st
 from whatmatters.analysis.report.colours import IN_THE_DARK
 from whatmatters.analysis.report.render.chart_csv import csv_bytes
 from whatmatters.analysis.report.render.plot_frame import Chart
+from whatmatters.analysis.report.wording.leads import preview_warning
 from whatmatters.analysis.text import width_of
 
 from .. import STATIC
@@ -49,6 +50,10 @@ def _cramped_width(layout: dict[str, Any]) -> float:
 def draw(chart: Chart, key: str, *controls: Callable[[], object] | None) -> None:
     """`controls` draw widgets beside the save buttons."""
     stem = re.sub(r"[^\w-]+", "-", chart.name)[:60]
+    numbers = chart.numbers
+    # The numbers leave without the footer, so they take its warning with them.
+    if warning := preview_warning(chart.footer):
+        stem, numbers = f"{stem}-preview", numbers.assign(**{"(note)": warning})
     with st.container(key=f"chart-{key}", gap=None):
         plot(chart, f"plot-{key}")
         with st.container(
@@ -62,7 +67,7 @@ def draw(chart: Chart, key: str, *controls: Callable[[], object] | None) -> None
             )
             st.html(f'<span class="wm-save">Save {"".join(buttons)}</span>', width="content")
             st.download_button(
-                "CSV", lambda: csv_bytes(chart.numbers), f"{stem}.csv", "text/csv",
+                "CSV", lambda: csv_bytes(numbers), f"{stem}.csv", "text/csv",
                 key=f"csv-{key}", on_click="ignore", type="tertiary",
             )  # fmt: skip
 

@@ -24,6 +24,7 @@ from ..render.plot_frame import (
 from ..wording import leads
 from ..wording.abridging import abridged
 from ..wording.names import Names
+from .method_charts import value_labels
 
 MOST_MEMBERS = 8
 
@@ -93,11 +94,7 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
         ]
     names, values, is_family = zip(*rows, strict=True)
     hover = [f"{name}{', as one' if one else ' alone'}: {number(value)}" for name, value, one in rows]
-    trace = bars(
-        names, values, [BLUE if one else PALE_BLUE for one in is_family], hover, width=0.72,
-        text=[number(value) if value >= 0 else "" for value in values], textposition="outside",
-        textfont={"size": 12}, constraintext="none",
-    )  # fmt: skip
+    trace = bars(names, values, [BLUE if one else PALE_BLUE for one in is_family], hover, width=0.72)
     # A family's name starts with a member's, which is no stem.
     short = abridged([name for name, _, one in rows if not one], 28)
     labels = [shorten(name, 28) if one else short.short[name] for name, _, one in rows]
@@ -110,8 +107,8 @@ def family_bars(importance: pd.DataFrame, metric: Metric, footer: str, most_rows
     if len(rows) < len(importance):
         key += f" The strongest members of {shown} of {len(whole)} families."
     key += short.key()
-    left = label_margin(labels) + 12
+    left, traces = label_margin(labels) + 12, [trace, value_labels(names, pd.Series(values))]
     return framed(
-        "families", leads.families_title(importance), f"{footer}. {key}", [trace], layout, importance,
+        "families", leads.families_title(importance), f"{footer}. {key}", traces, layout, importance,
         plot_height=row_height(len(rows), 300, 17), left=left, width=NARROW,
     )  # fmt: skip

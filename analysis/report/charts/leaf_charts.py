@@ -32,10 +32,8 @@ def box_range(assessed: Assessment, order: Sequence[str]) -> tuple[float, float]
     return float(values.min()), float(values.max())
 
 
-def train_test_boxes(
-    assessed: Assessment, order: Sequence[str], footer: str, span: tuple[float, float] | None = None
-) -> Chart:
-    """`order` and `span` come from the caller, so that they can stay still while the leaf size moves."""
+def train_test_boxes(assessed: Assessment, order: Sequence[str], footer: str, ends: list[float] | None = None) -> Chart:
+    """`order` and the axis's `ends` come from the caller, so that they can stay still while the leaf size moves."""
     order = list(order)
     sides = (
         ("Train", assessed.train, ORANGE, PALE_ORANGE, "x"),
@@ -47,7 +45,7 @@ def train_test_boxes(
         traces.append(_boxes(side, values.loc[real], line, fill, axis))
         if probes:
             traces.append(_boxes(f"{side} probes", values.loc[probes], GREY, PALE_GREY, axis))
-    ends, title = padded(*(span or box_range(assessed, order))), leads.importance_axis(assessed.metric)
+    ends, title = ends or padded(*box_range(assessed, order)), leads.importance_axis(assessed.metric)
     stripes = name_axis(order, showgrid=True, gridcolor=value_axis()["gridcolor"], griddash="dot")
     layout = {
         "xaxis": value_axis(title, domain=[0, 0.485], range=ends),
@@ -63,8 +61,10 @@ def train_test_boxes(
     key = " Grey: random probes." if len(traces) > 2 else ""
     columns = len(assessed.order) - len(assessed.probes)
     key += leads.drawn_of(sum(name not in assessed.probes for name in order), columns) + abridged(order).key()
+    # As long as each other, so that the footer keeps its lines and the chart its size.
+    boxes = f"{leads.PREVIEW}: still settling." if assessed.settling else "The boxes span shuffles."
     return framed(
-        "train-and-test", leads.agreement_title(assessed), f"{footer}. Boxes span shuffles.{key}", traces,
+        "train-and-test", leads.agreement_title(assessed), f"{footer}. {boxes}{key}", traces,
         layout, numbers, plot_height=max(row_height(len(order), 310), 200), left=label_margin(order), above=20,
     )  # fmt: skip
 

@@ -1,5 +1,7 @@
 """Impurity, permutation and drop-column: their sizes and their ranks."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ...metrics import Metric
@@ -23,14 +25,20 @@ from ..wording import leads
 from ..wording.abridging import abridged
 
 BIG_MOVE = 3
+PANEL_GAP = 0.035
 
 
 def method_bars(
-    table: pd.DataFrame, probes: tuple[str, ...], metric: Metric, footer: str, everything: pd.DataFrame | None = None
+    everything: pd.DataFrame,
+    names: list[str],
+    methods: Sequence[str],
+    probes: tuple[str, ...],
+    metric: Metric,
+    footer: str,
 ) -> Chart:
-    """`everything` is the table of all columns, where `table` has only the strongest."""
-    everything = table if everything is None else everything
-    names, weak = list(table.index), below_probe(table, probes)
+    """Of the table of all columns it draws `names`. A method that the table still lacks keeps its place."""
+    table = everything.loc[names]
+    weak, pitch = below_probe(table, probes), (1 + PANEL_GAP) / len(methods)
     change = "Rise" if metric.is_loss else "Drop"
     axis_titles = {
         IMPURITY: "Share of impurity removed",
@@ -39,8 +47,8 @@ def method_bars(
     }
     traces = []
     layout: Spec = {"yaxis": name_axis(names), "annotations": []}
-    for index, (method, axis_title) in enumerate(axis_titles.items()):
-        suffix, start = str(index + 1) if index else "", index * 0.345
+    for index, method in enumerate(methods):
+        suffix, start = str(index + 1) if index else "", index * pitch
         rows = "training" if method == IMPURITY else "test"
         heading = f"<b>{method}</b> · {rows} rows" if method in table else f"<b>{method}</b> · to come"
         layout["annotations"].append(note(heading, start, 1, colour=INK, xanchor="left", yanchor="bottom"))
@@ -54,11 +62,10 @@ def method_bars(
         }
         hover = [f"{name}: {number(value)}" for name, value in values.items()]
         traces.append(bars(names, values, colours, hover, name=method, xaxis=f"x{suffix}", marker=marker))
-        # Labels sit right of zero even for a negative bar, clear of the names.
-        traces.append(_labels(names, values, f"x{suffix}"))
+        traces.append(value_labels(names, values, xaxis=f"x{suffix}"))
         ends = padded(values.min(), values.max(), 0.25)
         layout[f"xaxis{suffix}"] = value_axis(
-            axis_title, domain=[start, start + 0.31], range=ends, anchor="y", nticks=5
+            axis_titles[method], domain=[start, min(start + pitch - PANEL_GAP, 1)], range=ends, anchor="y", nticks=5
         )
     key = " Grey: random probes. Hollow bar and ▽: no better than a probe." if table.index.isin(probes).any() else ""
     key += leads.drawn_of(len(set(names) - set(probes)), len(set(everything.index) - set(probes)))
@@ -66,18 +73,18 @@ def method_bars(
     for trace, method in zip(traces[1::2], table, strict=True):
         trace["text"] = [text + " ▽" * bool(low) for text, low in zip(trace["text"], weak[method], strict=True)]
     numbers = table.join(weak.add_suffix(" is below a probe")).rename_axis("column").reset_index()
-    title = leads.methods_title(table.combine_first(everything))
+    title = leads.methods_title(everything)
     return framed(
-        "three-methods", title, f"{footer}.{key}", traces, layout, numbers,
+        "three-methods" if len(methods) == 3 else "two-methods", title, f"{footer}.{key}", traces, layout, numbers,
         plot_height=row_height(len(names)), left=label_margin(names), above=22,
     )  # fmt: skip
 
 
-def _labels(names: list[str], values: pd.Series, axis: str) -> Spec:
+def value_labels(names: Sequence[str], values: pd.Series, **more: str) -> Spec:
+    """Right of zero even for a negative bar, clear of the names."""
     return {
         "type": "scatter",
         "mode": "text",
-        "xaxis": axis,
         "x": values.clip(lower=0).tolist(),
         "y": [plain(name) for name in names],
         "text": ["\N{NO-BREAK SPACE}" + number(value) for value in values],
@@ -85,14 +92,16 @@ def _labels(names: list[str], values: pd.Series, axis: str) -> Spec:
         "textfont": {"size": 12, "color": MUTED},
         "hoverinfo": "skip",
         "cliponaxis": False,
+        **more,
     }
 
 
 def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Chart:
+    """For a table of two methods or more."""
     places, methods, short = ranks(table), list(table.columns), abridged(table.index)
     traces, notes = [], []
     for name, row in places.iterrows():
-        fall = row[PERMUTATION] - row[IMPURITY]
+        fall = row.iloc[1] - row.iloc[0]
         colour = GREY if name in probes else ORANGE if fall >= BIG_MOVE else BLUE if -fall >= BIG_MOVE else PALE_BLUE
         traces.append(
             {
@@ -120,7 +129,8 @@ def rank_moves(table: pd.DataFrame, probes: tuple[str, ...], footer: str) -> Cha
         "annotations": notes,
     }
     margin = max(label_margin(list(places.index)), 60)
-    key = f"Orange falls {BIG_MOVE} or more places from impurity to permutation; dark blue rises as far."
+    step = " to ".join(methods[:2]).lower()
+    key = f"Orange falls {BIG_MOVE} or more places from {step}; dark blue rises as far."
     key += f" Ranks are among the {len(table)} drawn.{short.key()}"
     return framed(
         "rank-moves", leads.ranks_title(places), f"{footer}. {key}", traces, layout,

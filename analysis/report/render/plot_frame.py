@@ -34,6 +34,7 @@ class Chart:
     spec: Spec
     numbers: pd.DataFrame
     least_width: int
+    footer: str
 
     def to_json(self) -> str:
         # A plain dict, since Plotly's validation would double a slider step. The tests validate each chart.
@@ -161,7 +162,7 @@ def framed(
         **layout,
         "annotations": [*layout.get("annotations", ()), *[more] * bool(subtitle), footnote],
     }
-    return Chart(name, title, {"data": traces, "layout": frame}, numbers, round(width * TITLE_LETTER))
+    return Chart(name, title, {"data": traces, "layout": frame}, numbers, round(width * TITLE_LETTER), footer)
 
 
 def bars(names: Sequence[str], values: Sequence[float], colours: Any, hover: Sequence[str], **more: Any) -> Spec:

@@ -47,11 +47,8 @@ def how_it_was_read(briefing: Briefing) -> Section:
 def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
     study = briefing.study
     settings, data, learner = study.settings, dataset(study), learner_of(study.settings.model)
-    forest: list[tuple[str, str | float]] = [
-        ("Leaf size" if settings.min_samples_leaf else "Leaf size (recommended)", briefing.verdicts.leaf),
-        ("Trees", settings.trees),
-        ("max_features", max_features(settings, data.outcome)),
-    ]
+    leaf = "Leaf size" if settings.min_samples_leaf else f"Leaf size ({learner.default_leaf})"
+    trees = [("Trees", settings.trees), ("max_features", max_features(settings, data.outcome))]
     families = "chosen by hand" if settings.families is not None else f"suggested at {settings.family_threshold:g}"
     return [
         ("Table", study.table.name),
@@ -62,7 +59,8 @@ def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
         *([("Weights", settings.weight_by)] if settings.weight_by is not None else []),
         ("Split", describe_split(settings)),
         ("Model", learner.label),
-        *forest[: 3 if learner.leaf_from else int(learner.has_leaves)],
+        *([(leaf, briefing.verdicts.leaf)] if learner.has_leaves else []),
+        *(trees if learner.has_trees else []),
         ("Refits", REFITS),
         ("Importance metric", data.skill_metric.label),
         ("Tiers set by", "share" if settings.size_by == "share" else "importance"),

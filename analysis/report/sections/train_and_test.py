@@ -16,7 +16,8 @@ MOST_BARS = 12
 
 
 def train_and_test(briefing: Briefing) -> Section:
-    assessed = briefing.names.relabelled(assessment(with_leaf_size(briefing.study, QUIET)))
+    study = with_leaf_size(briefing.study, QUIET)
+    assessed = briefing.names.relabelled(assessment(study))
     order, probes = assessed.strongest(MOST_BARS), len(assessed.probes)
     short = abridged(order, 44)
 
@@ -25,8 +26,9 @@ def train_and_test(briefing: Briefing) -> Section:
         return Panel([Mark(a, b, c, colour=colour, hover=f"{heading}: {number(a)}") for a, b, c in spans], heading)
 
     key = (
-        f"One model, with {assessed.metric.label} {number(assessed.train_score)} on training rows and "
-        f"{number(assessed.test_score)} on test rows. Means over shuffles of each column alone; lines span them."
+        f"One {assessed.learner.noun}, with {assessed.metric.label} {number(assessed.train_score)} on training "
+        f"rows and {number(assessed.test_score)} on test rows. Means over shuffles of each column alone; "
+        "lines span them."
     )
     key += leads.drawn_of(len(order) - probes, len(assessed.order) - probes) + short.key()
     key += " Those marked as noise are random, and show what nothing looks like." * bool(probes)
@@ -37,4 +39,5 @@ def train_and_test(briefing: Briefing) -> Section:
         [side("Test rows", assessed.test, MID_BLUE)], leads.importance_axis(assessed.metric),
         second=side("Training rows", assessed.train, ORANGE),
     )  # fmt: skip
-    return Section("Train against test", "", [bars], appendix=True)
+    footer = leads.working_footer(study, preview=briefing.preview)
+    return Section("Train against test", "", [bars], appendix=True, footer=footer)

@@ -1,5 +1,6 @@
 """The sentences that title the working charts and lead their pages, each built from the results."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 
 import pandas as pd
@@ -10,35 +11,58 @@ from ...importance.assessment import AGREE, PARTLY_AGREE, Assessment
 from ...importance.drop_column import ScoreChange
 from ...importance.noisy_copy import NoisyCopy
 from ...metrics import Metric
-from ...modelling.learners import RANDOM_FORESTS, learner_of
+from ...modelling.learners import Learner, learner_of
 from ...study.column_edits import left_out
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, prepared, rows_seen
 from ...study.settings import RELATED, Family
 from ...study.splits import describe_split
 from ...study.study import Study
-from ...text import count, listing, number, one_format, percent, shorten, verb
+from ...text import capital, count, listing, number, percent, shorten, verb
 from ...verdicts.disagreement import DROP_COLUMN, IMPURITY, PERMUTATION, below_probe
-from ...verdicts.tiers import TIER_LABELS, Verdicts
 from .abridging import abridged
 from .names import Names, quoted_if_question
+
+PREVIEW = "PREVIEW"
+METHODS = {
+    IMPURITY: "is the forest's built-in score. It comes from training rows and favours columns with many values.",
+    PERMUTATION: "shuffles a column in the test rows, and measures how far the score falls.",
+    DROP_COLUMN: "refits without the column. It is slow, and near zero where another column can step in.",
+}
 
 
 def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
     """What a cropped chart still has to say: the table, its rows and the model. `refits` is for the Report's charts."""
+    return _footer(study, learner_of(study.settings.model), leaf or study.settings.min_samples_leaf, preview, refits)
+
+
+def working_footer(study: Study, *, preview: bool = False) -> str:
+    """For a chart of the one model that the working pages fit."""
+    return _footer(study, learner_of(study.settings.model).working, study.settings.min_samples_leaf, preview)
+
+
+def table_footer(study: Study, *, preview: bool = False, refits: bool = False) -> str:
+    """For a chart in which the study's model plays no part."""
+    return _footer(study, None, None, preview, refits)
+
+
+def preview_warning(footer: str) -> str | None:
+    found = re.search(rf"(?<=[·.] ){PREVIEW}[^·.]*", footer)
+    return found[0].strip() if found else None
+
+
+def _footer(study: Study, learner: Learner | None, leaf: int | None, preview: bool, refits: bool = False) -> str:
     data, settings = dataset(study), study.settings
     parts = [shorten(study.table.name, 40), rows_used(study, refits), f"target {Names(study, ()).target_spelled_out}"]
     if preview:
-        parts[1] = f"PREVIEW from {len(data.rows):,} of {data.available_rows:,} rows, {settings.trees} trees"
+        parts[1] = f"{PREVIEW} from {len(data.rows):,} of {data.available_rows:,} rows"
+        parts[1] += f", {settings.trees} trees" if learner and learner.has_trees else ""
     if data.outcome.scale == "log":
         parts[-1] += " (log scale)"
     elif data.outcome.unit != 1:
         parts[-1] += f" (in units of {data.outcome.unit:g})"
-    learner = learner_of(settings.model)
-    if settings.model not in RANDOM_FORESTS:
-        parts.append(learner.label.lower() if isinstance(settings.model, str) else learner.label)
-    if (leaf := leaf or settings.min_samples_leaf) and learner.has_leaves:
-        parts.append(f"leaf size {leaf}")
+    if learner:
+        parts.append(learner.name + (f" · leaf size {leaf}" if leaf and learner.has_leaves else ""))
     if settings.weight_by:
         parts.append(f"weights {shorten(settings.weight_by, 24)}")
     if settings.group_by or settings.time_by:
@@ -54,14 +78,9 @@ def rows_used(study: Study, refits: bool) -> str:
     return f"a sample of {used:,} of {available:,} rows" if used < available else count(used, "row")
 
 
-def leafless_footer(study: Study) -> str:
-    """For a chart in which the study's forest plays no part."""
-    return footer(study.changed(min_samples_leaf=None))
-
-
 def association_footer(study: Study, related: Association) -> str:
     row = "training row" if on_training_rows(study.settings) else "row"
-    return f"{leafless_footer(study)} · measured on {count(related.rows, row)}"
+    return f"{table_footer(study)} · measured on {count(related.rows, row)}"
 
 
 def drawn_of(drawn: int, total: int, which: str = "strongest") -> str:
@@ -87,28 +106,39 @@ def table_lead(study: Study) -> str:
 
 
 def agreement_title(assessed: Assessment) -> str:
-    agreement, start = assessed.agreement, f"At leaf {assessed.leaf}, "
+    agreement, start = assessed.agreement, f"at leaf {assessed.leaf}, " * assessed.learner.has_leaves
     if agreement is None:
-        return f"{start}no column changes the {assessed.metric.label}"
+        return capital(f"{start}no column changes the {assessed.metric.label}")
     state = "agree" if agreement >= AGREE else "partly agree" if agreement >= PARTLY_AGREE else "disagree"
-    return f"{start}train and test importances {state} ({percent(agreement)} overlap)"
+    return capital(f"{start}train and test importances {state} ({percent(agreement)} overlap)")
 
 
 def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) -> str:
-    agreement = assessed.agreement
+    agreement, model, has_leaves = assessed.agreement, assessed.learner.noun, assessed.learner.has_leaves
     if agreement is None:
-        return "Shuffling changes nothing here. Try a smaller leaf, or another metric."
+        other = "a smaller leaf" if has_leaves else "another model"
+        return f"Shuffling changes nothing here. Try {other}, or another metric."
     if assessed.test_skill <= 0:
-        return "The forest does no better than a constant guess on test rows, so these importances mean little."
+        return f"The {model} does no better than a constant guess on test rows, so these importances mean little."
     if agreement >= AGREE:
-        return "The two sides look alike: what the forest uses in training also works on rows it has not seen."
+        return f"The two sides look alike: what the {model} uses in training also works on rows it has not seen."
     if by_time and assessed.probe_share < 0.1:
-        return "The test rows are from other times, so change over time shows as a gap that no leaf size may close."
+        lasting = " that no leaf size may close" * has_leaves
+        return f"The test rows are from other times, so change over time shows as a gap{lasting}."
     if recommended and assessed.leaf >= recommended:
         return "Some gap remains at this leaf size, which is large enough. The Report relies on held-out rows only."
+    cure = "Raise the leaf size until they match." if has_leaves else "Trust only the test rows."
     if assessed.probe_share >= 0.1:
-        return "Even a random probe looks important in training: the forest is memorising. Raise the leaf size."
-    return "The forest leans on patterns that do not carry over to test rows. Raise the leaf size until they match."
+        cure = cure.replace(" until they match", "")
+        return f"Even a random probe looks important in training: the {model} is memorising. {cure}"
+    return f"The {model} leans on patterns that do not carry over to test rows. {cure}"
+
+
+def tuned_as_note(learner: Learner) -> str:
+    return (
+        f"These pages show the {learner.working.name}. The Report's {learner.name} takes its leaf size from here, "
+        "so its scores can differ."
+    )
 
 
 def score_curve_title(stops: Sequence[Assessment]) -> str:
@@ -134,17 +164,18 @@ def methods_title(table: pd.DataFrame) -> str:
     if table[PERMUTATION].max() <= 0:
         return "No column matters on the test rows"
     leaders = {method: _short(table.index)[table[method].idxmax()] for method in table}
-    if len(set(leaders.values())) == 1:
-        return f"{leaders[PERMUTATION]} comes first by {'all three' if len(leaders) == 3 else 'both'} methods"
-    other = IMPURITY if leaders[IMPURITY] != leaders[PERMUTATION] else DROP_COLUMN
+    other = next((method for method in leaders if leaders[method] != leaders[PERMUTATION]), None)
+    if other is None:
+        by = ("permutation", "both methods", "all three methods")[len(leaders) - 1]
+        return f"{leaders[PERMUTATION]} comes first by {by}"
     return f"Permutation puts {leaders[PERMUTATION]} first; {other.lower()} prefers {leaders[other]}"
 
 
 def methods_lead(table: pd.DataFrame, probes: Sequence[str]) -> str:
-    fooled = int(below_probe(table, probes)[IMPURITY].sum())
-    if fooled:
+    real = int((~table.index.isin(probes)).sum())
+    if IMPURITY in table and (fooled := int(below_probe(table, probes)[IMPURITY].sum())):
         return (
-            f"Impurity, the forest's default, ranks a random probe above {count(fooled, 'real column')}. "
+            f"Impurity, the forest's default, ranks a random probe above {fooled:,} of {count(real, 'real column')}. "
             "Trust permutation, and check its order against drop-column."
         )
     top = [_short(table.index)[name] for name in table[PERMUTATION].nlargest(3).loc[lambda values: values > 0].index]
@@ -169,12 +200,16 @@ def negative_note(table: pd.DataFrame) -> str | None:
 
 
 def ranks_title(places: pd.DataFrame) -> str:
-    moves = (places[PERMUTATION] - places[IMPURITY]).abs()
+    """Of the first two methods."""
+    first, second = places.columns[:2]
+    moves = (places[second] - places[first]).abs()
     if not moves.max():
-        return "Impurity and permutation give the same order"
-    name = moves.idxmax()
-    start, end = places.at[name, IMPURITY], places.at[name, PERMUTATION]
-    return f"{_short(places.index)[name]} moves most: rank {start} by impurity, {end} by permutation"
+        return f"{first} and {second.lower()} give the same order"
+    short, movers = _short(places.index), moves.index[moves == moves.max()]
+    if len(movers) > 1:
+        return f"{listing([short[name] for name in movers], 3)} move most: {count(moves.max(), 'place')} each"
+    start, end = places.loc[movers[0]].iloc[:2]
+    return f"{short[movers[0]]} moves most: rank {start} by {first.lower()}, {end} by {second.lower()}"
 
 
 def association_title(related: Association) -> str:
@@ -257,30 +292,3 @@ def score_change_sentence(change: ScoreChange, columns: Sequence[str], metric: M
         f"Without {listing([shorten(name, 24) for name in columns])}, test {metric.label} goes from "
         f"{number(change.before)} to {number(change.after)}: {outcome}."
     )
-
-
-def opinion_sentence(opinions: dict[str, Verdicts]) -> str:
-    forest, *_ = opinions.values()
-    high = {verdict.name for verdict in forest.in_tier("high")}
-    if not high:
-        skilled = [model.lower() for model, judged in opinions.items() if judged.has_skill]
-        return f"Clearly better than a constant guess: {listing(skilled) or 'none of the models'}."
-    differing = [
-        model.lower() for model, judged in opinions.items() if {v.name for v in judged.in_tier("high")} != high
-    ]
-    if not differing:
-        return f"The High tier is the same under all {len(opinions)} models."
-    return f"The High tier differs under {listing(differing)}. Weigh each opinion by how much that model explains."
-
-
-def opinion_table(opinions: dict[str, Verdicts], ranked: Verdicts, names: Names) -> pd.DataFrame:
-    """Each model's skill, then its tier for each driver."""
-    drivers = [verdict.name for verdict in ranked.ranking]
-    table = {"Driver": ["Variation explained", *map(names.full, drivers)]}
-    written = one_format([max(judged.skill, 0) for judged in opinions.values()], percents=True)
-    for model, judged in opinions.items():
-        tiers = {verdict.name: TIER_LABELS[verdict.tier] for verdict in judged.ranking}
-        table[model] = [written(max(judged.skill, 0)), *(tiers[name] for name in drivers)]
-    rows = list(zip(*(table[model] for model in opinions), strict=True))[1:]
-    agreeing = [f"{row[1:].count(row[0])} of {len(row) - 1}" for row in rows]
-    return pd.DataFrame({**table, "Others that agree": ["", *agreeing]})
