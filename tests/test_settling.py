@@ -18,7 +18,7 @@ from whatmatters.analysis.trees import builder
 from whatmatters.analysis.verdicts import warm_up
 
 FRAME = drivers_table(4000)
-LARGE = {"trees": 100, "shuffles": 8, "min_samples_leaf": 50}
+LARGE = {"trees": 150, "shuffles": 8, "min_samples_leaf": 50}
 
 
 def test_the_first_look_is_of_the_real_forest_and_changes_no_final_number(monkeypatch):

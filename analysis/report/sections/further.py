@@ -11,7 +11,7 @@ from ...study.study import Study
 from ...text import shorten
 from ..blocks import Section
 from ..briefing import Briefing
-from ..wording import leads
+from ..wording.leads import leafless_footer, table_footer
 from ..wording.names import Names
 from .by_segment import segments_section
 from .short_list import enough_section
@@ -46,8 +46,7 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
     # A change is of other rows than the study's, and its own sentences count them.
     rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
-    refitted = leads.footer(study.changed(min_samples_leaf=None))
-    footer = {"change": rowless, "interactions": leads.table_footer(study)}.get(topic, refitted)
+    footer = {"change": rowless, "interactions": table_footer(study)}.get(topic, leafless_footer(study))
     return replace(
         section, json={**section.json, "answers": {key: section.lead}}, footer=footer, tab="Further questions"
     )

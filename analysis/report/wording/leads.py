@@ -78,6 +78,11 @@ def rows_used(study: Study, refits: bool) -> str:
     return f"a sample of {used:,} of {available:,} rows" if used < available else count(used, "row")
 
 
+def leafless_footer(study: Study) -> str:
+    """For charts whose fits may each have another leaf size."""
+    return footer(study.changed(min_samples_leaf=None))
+
+
 def association_footer(study: Study, related: Association) -> str:
     row = "training row" if on_training_rows(study.settings) else "row"
     return f"{table_footer(study)} · measured on {count(related.rows, row)}"
