@@ -20,19 +20,21 @@ shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = shown.value.strongest(most)
 dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
-by_column, methods, called = method_table(shown.value, dropped), methods_of(shown.value), Names(study)
-table, drawn, probes = called.relabelled(by_column), called.labels(columns), tuple(called.labels(shown.value.probes))
+by_column, called = method_table(shown.value, shown.value.order, dropped), Names(study)
+everything, table = called.relabelled(by_column), called.relabelled(method_table(shown.value, columns, dropped))
+methods, probes = methods_of(shown.value), tuple(called.labels(shown.value.probes))
 
 with lead:
-    say(leads.methods_lead(table, probes))
-draw(method_bars(table, drawn, methods, probes, shown.value.metric, shown.footer), "methods", switch)
-aside(leads.negative_note(table.loc[drawn]) or "")
-if len(table.columns) < 2:
+    say(leads.methods_lead(everything, probes))
+draw(method_bars(table, everything, methods, probes, shown.value.metric, shown.footer), "methods", switch)
+aside(leads.negative_note(table) or "")
+if dropped is None and not shown.value.learner.has_impurity:
+    # With one method there is nothing to compare yet.
     raise state.Halt
 
 left, right = st.columns([3, 2])
 with left:
-    draw(rank_moves(table.loc[drawn], probes, shown.footer), "ranks")
+    draw(rank_moves(table, probes, shown.footer), "ranks")
 with right, st.container(key="card-causes"):
     st.subheader("Where they disagree, and why", anchor=False)
     waiting.need(association, shown.study)

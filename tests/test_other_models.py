@@ -43,7 +43,7 @@ def test_a_learner_has_just_what_it_declares(model):
 
     assert moves(trees=5) == moves(max_features=0.3) == learner.has_trees
     assert moves(min_samples_leaf=30) == learner.has_leaves
-    assert (assessment(study).impurity is not None) == learner.has_impurity
+    assert (main_fit(study).impurity is not None) == learner.has_impurity
 
 
 def test_with_a_linear_model_no_page_speaks_of_a_forest(open_app):

@@ -42,7 +42,7 @@ from whatmatters.analysis.tables import table_from_frame
         ("y", {"group_by": "noise", "time_by": "twin"}, "not both"),
         ("y", {"families": {"a": ["twin", "noise"], "b": ["twin", "medium"]}}, "in two families"),
         ("y", {"families": {"noise": ["twin", "strong"]}}, "name of a column"),
-        ("y", {"model": "xgboost"}, "model must be one of forest"),
+        ("y", {"model": "xgboost"}, "model must be one of blend, forest"),
         ("y", {"max_rows": "most"}, "whole number from 20 to 1,000,000,000 or all"),
         ("y", {"target_scale": "log"}, "below zero"),
         ("y", {"weight_by": "noise"}, "cannot be negative"),

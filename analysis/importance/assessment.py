@@ -30,7 +30,8 @@ FEWEST_FIRST_ROWS, FEWEST_UNUSUAL_ROWS = 200, 25
 class Assessment:
     """Scores are as people quote them (a loss is positive). `train` and `test` are columns × shuffles.
 
-    One that is `settling` is of the real model, but from its first shuffles of some of the rows.
+    `impurity` is empty where the learner has none. One that is `settling` is of the real model, but from its first
+    shuffles of some of the rows.
     """
 
     learner: Learner
@@ -43,7 +44,7 @@ class Assessment:
     test_skill: float
     train: pd.DataFrame
     test: pd.DataFrame
-    impurity: pd.Series | None
+    impurity: pd.Series
     probes: tuple[str, ...]
     settling: bool
 
@@ -113,7 +114,7 @@ def _assess(study: Study, run: Run, shuffles: int, stride: int) -> Assessment:
     learned = rows.train[scored]
     recalled, predicted = model(problem.X_train[scored]), model(problem.X_test)
     guessed = outcome.constant_guess(rows.train, len(rows.test))
-    slots = problem.encoder.slots
+    by_column = {} if impurity is None else {name: impurity[at].sum() for name, at in problem.encoder.slots.items()}
     return Assessment(
         learner=learner_of(settings.model).working,
         leaf=settings.min_samples_leaf,
@@ -125,7 +126,7 @@ def _assess(study: Study, run: Run, shuffles: int, stride: int) -> Assessment:
         test_skill=outcome.skill(rows.test, predicted, rows.train),
         train=pd.DataFrame(train, index=list(data.columns)),
         test=pd.DataFrame(test, index=list(data.columns)),
-        impurity=None if impurity is None else pd.Series({name: impurity[at].sum() for name, at in slots.items()}),
+        impurity=pd.Series(by_column, dtype=float),
         probes=data.probes,
         settling=settling,
     )

@@ -24,10 +24,11 @@ def methods_of(assessed: Assessment) -> list[str]:
     return [IMPURITY] * assessed.learner.has_impurity + [PERMUTATION, DROP_COLUMN]
 
 
-def method_table(assessed: Assessment, dropped: pd.Series | None) -> pd.DataFrame:
-    """All columns × the model's methods, strongest first. Drop-column joins once known, with gaps where not tried."""
+def method_table(assessed: Assessment, columns: list[str], dropped: pd.Series | None) -> pd.DataFrame:
+    """Columns × the model's methods. Drop-column joins once known, with gaps where not tried."""
     methods = {IMPURITY: assessed.impurity, PERMUTATION: assessed.test.mean(axis=1), DROP_COLUMN: dropped}
-    return pd.DataFrame({name: values for name, values in methods.items() if values is not None}).loc[assessed.order]
+    known = [name for name in methods_of(assessed) if methods[name] is not None]
+    return pd.DataFrame({name: methods[name] for name in known}).loc[columns]
 
 
 def below_probe(table: pd.DataFrame, probes: Sequence[str]) -> pd.DataFrame:

@@ -29,16 +29,15 @@ PANEL_GAP = 0.035
 
 
 def method_bars(
+    table: pd.DataFrame,
     everything: pd.DataFrame,
-    names: list[str],
     methods: Sequence[str],
     probes: tuple[str, ...],
     metric: Metric,
     footer: str,
 ) -> Chart:
-    """Of the table of all columns it draws `names`. A method that the table still lacks keeps its place."""
-    table = everything.loc[names]
-    weak, pitch = below_probe(table, probes), (1 + PANEL_GAP) / len(methods)
+    """`table` is the part of `everything` to draw. A method that it still lacks keeps its place."""
+    names, weak, pitch = list(table.index), below_probe(table, probes), (1 + PANEL_GAP) / len(methods)
     change = "Rise" if metric.is_loss else "Drop"
     axis_titles = {
         IMPURITY: "Share of impurity removed",

@@ -10,7 +10,6 @@ from ..briefing import Briefing
 from ..colours import ORANGE
 from ..wording.abridging import abridged
 from ..wording.curves import ADJUSTED, OBSERVED, Curve
-from ..wording.leads import table_footer
 from ..wording.names import Names
 from ..wording.pivots import line_entries
 
@@ -47,8 +46,7 @@ def which_way(briefing: Briefing) -> Section:
     # The tick columns of one question share its effect.
     entries |= {name: entries[v.name] for v in briefing.leading for name in v.confirmed if name not in entries}
     json = {"overall": briefing.overall, "effects": entries}
-    footer = table_footer(briefing.study, preview=briefing.preview, refits=True)
-    return Section("Which way each driver goes", "", [*blocks, _grid(briefing)], json, tab=TAB, footer=footer)
+    return Section("Which way each driver goes", "", [*blocks, _grid(briefing)], json, tab=TAB)
 
 
 def _figure(curve: Curve, names: Names) -> Figure:

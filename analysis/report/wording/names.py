@@ -90,8 +90,7 @@ class Names:
         """A result that is indexed by column, under the `labels`."""
         new, found = self._distinct, cast(Any, result)
         if isinstance(result, Assessment):
-            sides = {side: getattr(found, side).rename(index=new) for side in ("train", "test")}
-            sides["impurity"] = None if found.impurity is None else found.impurity.rename(index=new)
+            sides = {side: getattr(found, side).rename(index=new) for side in ("train", "test", "impurity")}
             return replace(found, probes=tuple(self.labels(found.probes)), **sides) if new else found
         if isinstance(result, Association):
             matrix = found.matrix.rename(index=new, columns=new)
