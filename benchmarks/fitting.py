@@ -1,6 +1,6 @@
 """Our forest against scikit-learn's and LightGBM's, and a whole verdict in scikit-learn fits.
 
-python benchmarks/fitting.py DATA_FOLDER [--parts forests verdicts million skill]
+python benchmarks/fitting.py DATA_FOLDER [--parts forests verdicts million skill blend]
 
 DATA_FOLDER holds the public tables that `TABLES` names. `million` needs Linux.
 """
@@ -22,6 +22,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from whatmatters.analysis import analyze, read_table
 from whatmatters.analysis.modelling.fitting import main_problem
+from whatmatters.analysis.modelling.leaf_size import with_leaf_size
 from whatmatters.analysis.modelling.learners import fit
 from whatmatters.analysis.modelling.problem import Problem
 from whatmatters.analysis.modelling.recipe import Recipe
@@ -45,6 +46,7 @@ TABLES = {
     "penguins_raw.csv": ("Species",),
     "bank_personal_loan_sheets.xlsx": ("Personal Loan",),
     "mammography.csv": ("column 7",),
+    "hr_attrition.csv": ("Attrition",),
 }
 TIMED = list(TABLES)[:3]
 LEAF = 20
@@ -93,7 +95,10 @@ def _forest_line(study: Study) -> str:
     from lightgbm import LGBMRegressor
 
     problem, models = main_problem(study), dict[str, Any]()
-    recipe, (rows, width) = Recipe.of(study.settings, problem.outcome, LEAF), problem.X_train.shape
+    recipe, (rows, width) = (
+        Recipe.of(study.settings.changed(model="forest"), problem.outcome, LEAF),
+        problem.X_train.shape,
+    )
     tried, times = recipe.columns_tried(width), 3 if rows < 50_000 else 1
 
     def ours() -> None:
@@ -166,8 +171,21 @@ def skill(folder: Path) -> None:
         print(f"{name}: skill {ours:.3f}, scikit-learn's {other:.3f}, difference {ours - other:+.3f}", flush=True)
 
 
+def blend(folder: Path) -> None:
+    """Held-out skill at the recommended leaf size, as a mean of five splits."""
+    print("| table | forest | additive | blend |")
+    for name in TABLES:
+        study, skills = with_leaf_size(real(folder / name), QUIET), []
+        for seed in range(5):
+            problem = main_problem(study.changed(seed=seed))
+            model: Any = fit(problem, Recipe.of(study.settings, problem.outcome), QUIET).model
+            mixes = [replace(model, lines=None), replace(model, lines_share=1.0) if model.lines else None, model]
+            skills.append([problem.test_skill(each) if each else np.nan for each in mixes])
+        print(f"| {name} | " + " | ".join(f"{each:.3f}" for each in np.nanmean(skills, axis=0)) + " |", flush=True)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (forests, verdicts, million, skill)}
+    parts = {part.__name__: part for part in (forests, verdicts, million, skill, blend)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

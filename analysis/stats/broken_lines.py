@@ -49,7 +49,8 @@ class Lines(NamedTuple):
     def at(self, X: np.ndarray) -> np.ndarray:
         """Rows × outputs × lines."""
         parts = np.empty((len(X), self.heights.shape[1], len(self.slots)))
-        _look_up(*(np.require(array, requirements="W") for array in self), np.require(X, np.float32, ["C", "W"]), parts)
+        slots, starts, knots, heights = (np.require(array, requirements=["C", "W"]) for array in self)
+        _look_up(slots, starts, knots, heights, np.require(X, np.float32, ["C", "W"]), parts)
         return parts
 
 

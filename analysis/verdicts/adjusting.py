@@ -74,7 +74,7 @@ class Adjuster:
             for output, (y, guess) in enumerate(zip(self._y.T, expected.T, strict=True)):
                 shift, error, worth = self._shift(y, guess, group, chances[band], weights * among)
                 found[band, output] = self._interval(seen.mean[band, output] + shift, error, worth)
-        return Adjusted(*np.moveaxis(found, 2, 0), float(np.average(among, weights=weights)))
+        return Adjusted(found[..., 0], found[..., 1], found[..., 2], float(np.average(among, weights=weights)))
 
     def _shift(
         self, y: np.ndarray, guess: np.ndarray, group: np.ndarray, chances: np.ndarray, wanted: np.ndarray
@@ -128,7 +128,7 @@ def _comparable(chances: dict[int, np.ndarray], shares: np.ndarray) -> tuple[lis
     everyone = np.ones(len(shares), bool)
     if len(whole := [band for band in reach if reach[band] >= 1 - MOST_UNLIKE]) > 1:
         return whole, everyone
-    bands, among = [], everyone
+    bands, among = list[int](), everyone
     for band in sorted(reach, key=reach.__getitem__, reverse=True):
         if shares @ (narrower := among & (chances[band] > 0)) >= FEWEST_ALIKE:
             bands, among = [*bands, band], narrower

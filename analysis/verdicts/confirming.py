@@ -21,7 +21,7 @@ from ..study.study import Study, result
 from .own_part import Given, OwnPart, Rows
 
 # Of the columns that are confirmed, about this share may be useless (Benjamini and Hochberg).
-FALSE_SHARE = 0.02
+FALSE_SHARE = 0.015
 # A column is tested, and is worth a look, if its chance is under this and under one in as many as there are columns.
 LOOK = 0.05
 # With many rows, the slightest misfit of the others' lines is beyond chance. A part must be this much of theirs.

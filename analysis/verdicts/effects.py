@@ -108,7 +108,7 @@ def _speakers(study: Study, judged: Verdicts, verdict: Verdict) -> list[tuple[st
         return explained_by(bands_of(feature, rows).place(feature, rows) + np.intp(1), data.outcome, rows)
 
     members = features(study, verdict.confirmed or judged.strongest_members(verdict)[:MOST_MEMBERS])
-    ordered = [(feature.name,) for feature in sorted(members, key=parting, reverse=True)]
+    ordered: list[tuple[str, ...]] = [(feature.name,) for feature in sorted(members, key=parting, reverse=True)]
     return ordered if verdict.confirmed else ordered[:1]
 
 
