@@ -185,6 +185,7 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.running.run import Run
     from .analysis.saved import load_study_file
     from .analysis.study.column_edits import overruled
+    from .analysis.study.columns import with_named_columns
     from .analysis.study.settings import ALL_ROWS, Settings
     from .analysis.study.study import Study
     from .analysis.tables import ReadOptions
@@ -204,7 +205,9 @@ def report(options: argparse.Namespace) -> str:
             study = study.changed(period_by=None, periods=(), earlier_file=None)
         study = overruled(study, flags)
     else:
-        study, changes = Study(table, Settings.from_dict(flags)), []
+        settings = Settings.from_dict(flags)
+        study, changes = Study(with_named_columns(table, settings), settings), []
+    table, earlier = study.table, earlier and with_named_columns(earlier, study.settings)
     if earlier is None and (name := study.settings.earlier_file):
         print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)
 
@@ -217,7 +220,7 @@ def report(options: argparse.Namespace) -> str:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 
     moves = saved.moves(result.verdicts, table) if saved else []
-    changes += saved.why_moved(moves, table) if saved else []
+    changes += saved.why_moved(result.verdicts, table) if saved else []
     if options.json:
         since = {"since_saved": {"changes": changes, "moves": [asdict(move) for move in moves]}} if saved else {}
         return _as_json({**result.to_dict(), "notes": list(table.notes), **since})

@@ -11,6 +11,7 @@ from .report.briefing import Briefing
 from .report.sections.contents import json_of
 from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
+from .study.columns import with_named_columns
 from .study.migration import FORMAT_1_NAMES, from_format_1
 from .study.settings import Settings
 from .study.starting import validated, with_task_of_metric
@@ -93,4 +94,6 @@ def analyze(
     # A script that release 1.0 exported names exactly these.
     if settings.keys() == FORMAT_1_NAMES:
         settings = from_format_1(settings)
-    return report_of(with_task_of_metric(Study(table, Settings.from_dict(settings))), Run(cluster=cluster), earlier)
+    chosen = Settings.from_dict(settings)
+    table, earlier = with_named_columns(table, chosen), earlier and with_named_columns(earlier, chosen)
+    return report_of(with_task_of_metric(Study(table, chosen)), Run(cluster=cluster), earlier)

@@ -1,7 +1,8 @@
 """study.json: a study's choices and its last answer, without its rows."""
 
 import json
-from dataclasses import asdict, dataclass, fields, replace
+import math
+from dataclasses import asdict, dataclass, field, fields, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from .errors import InputError, nearest_name_hint
+from .study.columns import with_named_columns
 from .study.methods import RELEASES
 from .study.migration import from_format_1
 from .study.renaming import with_new_names
@@ -21,6 +23,8 @@ from .verdicts.tiers import TIER_LABELS, Tier, Verdicts
 FORMAT = "whatmatters-study"
 VERSION = 2
 MOST_BYTES = 20 * 2**20
+SAME_IMPORTANCE = 1e-6  # machines round differently
+BLANK = "(blank)"
 KINDS_IN_WORDS: dict[type, str] = {dict: "names with their values", list: "a list", str: "text"}
 
 
@@ -48,9 +52,11 @@ class SavedStudy:
     tiers: dict[frozenset[str], tuple[str, Tier]]
     rows: int | None = None
     read_by_this_release: bool = True
+    importances: dict[frozenset[str], float] = field(default_factory=dict)
 
     def applied_to(self, table: Table) -> tuple[Study, list[str]]:
         """The study on this table, keeping what fits, and sentences on what differs."""
+        as_read, table = table, self._with_blanks_as_a_class(with_named_columns(table, self.settings))
         new_names = self._renamed(table)
         if not (self._may_be_read_anew(table) and len(table.frame) == self.rows):
             # On other data, a guess at the target could answer another question.
@@ -69,6 +75,11 @@ class SavedStudy:
         if unknown and (lost := [name for name in settings.exclude if name not in table.frame]):
             notes.append(f"The study left out {listing(lost)}. If that is among the new columns, leave it out again.")
         target = table.frame[settings.target]
+        if settings.target in as_read.frame and as_read.frame[settings.target].count() < target.count():
+            notes.append(f"{settings.target} holds one value and blanks, which the study sets against each other.")
+            if fitting.class_of_interest not in target.cat.categories:
+                was_blank = fitting.class_of_interest == "No"
+                fitting = fitting.changed(class_of_interest=target.cat.categories[0 if was_blank else 1])
         is_unordered = column_kind(target) == "category" and not scale_of(target)
         is_chosen = settings.target in dict(settings.orders) | dict(settings.kinds)
         if fitting.top_boxes and is_unordered and not is_chosen and self._may_be_read_anew(table):
@@ -85,15 +96,21 @@ class SavedStudy:
 
     def about(self, target: str) -> "SavedStudy":
         """The same choices for another target. The old tiers say nothing of it."""
-        return replace(self, settings=self.settings.retargeted(target), tiers={})
+        return replace(self, settings=self.settings.retargeted(target), tiers={}, importances={})
+
+    def _with_blanks_as_a_class(self, table: Table) -> Table:
+        """Earlier releases took a lone value such as "Negative" for a tick, and so could explain it."""
+        values = table.frame.get(name := self.settings.target)
+        if values is None or self.kinds.get(name) != "category" or values.nunique() != 1 or not values.hasnans:
+            return table
+        classes = pd.CategoricalDtype([BLANK, str(values.dropna().iloc[0])])
+        frame = table.frame.assign(**{name: pd.Categorical.from_codes(values.notna().astype("i1"), dtype=classes)})
+        filled = replace(table, frame=frame)
+        return filled if self._may_be_read_anew(table) or filled.fingerprint == self.fingerprint else table
 
     def _differences(self, table: Table) -> list[str]:
         if table.fingerprint == self.fingerprint:
-            # The fingerprint leaves out the steps that nobody chose, for which earlier releases kept no place.
-            longer = [name for name, column in table.frame.items() if _has_unchosen_steps(column)]
-            if not longer or self.read_by_this_release:
-                return []
-            return [f"Steps that nobody chose now count in the scale of {listing(longer, 8)}, so the ranking may move."]
+            return []
         kinds, renamed = _kinds(table), self._renamed(table)
         changes = {
             "Columns that seem to be renamed": [f"{old} → {new}" for old, new in renamed.items()],
@@ -135,14 +152,18 @@ class SavedStudy:
                 renamed[old] = str(next(iter(matches)))
         return renamed
 
-    def why_moved(self, moves: list[TierMove], table: Table) -> list[str]:
-        """For moves on the same values. The fingerprint also leaves out an order that the levels' words give."""
-        scales = [name for name, column in table.frame.items() if scale_of(column)]
-        if not (moves and scales) or self.read_by_this_release or table.fingerprint != self.fingerprint:
+    def why_moved(self, judged: Verdicts, table: Table) -> list[str]:
+        """For a move on the same values. The fingerprint leaves out the order and the steps that their words give."""
+        if self.read_by_this_release or table.fingerprint != self.fingerprint or "category" not in self.kinds.values():
             return []
+        now = {frozenset(verdict.columns): verdict.importance for verdict in judged.ranking}
+        if all(abs(now.get(columns, math.inf) - was) <= SAME_IMPORTANCE for columns, was in self.importances.items()):
+            return []
+        scales = [name for name, column in table.frame.items() if scale_of(column)]
         return [
-            "The values are the same, but this release knows more scales than the one that saved the study. "
-            f"It reads {listing(scales, 8)} in order, which can move the ranking."
+            "The values are the same, but the importances moved. Unless you changed a choice, that is because this "
+            "release reads scales differently: their order, their unchosen steps and the answers that are off them. "
+            + (f"It reads {listing(scales, 8)} in order." if scales else "It reads no column in order.")
         ]
 
     def moves(self, judged: Verdicts, table: Table) -> list[TierMove]:
@@ -222,7 +243,7 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
     if isinstance(document.get("version"), bool) or document.get("version") not in range(1, VERSION + 1):
         raise InputError(f'"version" should hold a whole number from 1 to {VERSION}')
     data, settings, reading = (_part(document, key, dict) for key in ("data", "settings", "reading"))
-    known = [field.name for field in fields(ReadOptions)]
+    known = [option.name for option in fields(ReadOptions)]
     if unknown := [name for name in reading if name not in known]:
         raise InputError(f'"reading" holds "{unknown[0]}", and should hold only {listing(known, 9)}')
     return SavedStudy(
@@ -234,6 +255,11 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
         dict(_tier(entry, f"ranking[{at}].") for at, entry in enumerate(_part(document, "ranking", list))),
         data["rows"] if isinstance(data.get("rows"), int) else None,
         data.get("read_by") == max(RELEASES),
+        {
+            frozenset(entry["columns"]): entry["importance"]
+            for entry in document["ranking"]
+            if isinstance(entry.get("importance"), float)
+        },
     )
 
 
@@ -250,10 +276,6 @@ def _part(holder: Any, key: str, kind: type, path: str = "") -> Any:
     if not isinstance(holder, dict) or not isinstance(holder.get(key), kind):
         raise InputError(f'"{path}{key}" should hold {KINDS_IN_WORDS[kind]}')
     return holder[key]
-
-
-def _has_unchosen_steps(column: pd.Series) -> bool:
-    return bool(set(steps) - set(column.unique())) if (steps := scale_of(column)) else False
 
 
 def _kinds(table: Table) -> dict[str, str]:

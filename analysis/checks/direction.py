@@ -16,7 +16,9 @@ def check_direction(study: Study, run: Run) -> Iterator[Finding]:
     """Of the first such scale, with all the columns that share its ends."""
     target, chosen = study.settings.target, dict(study.settings.orders)
     scales = {name: steps_of(study, name) for name in (target, *dataset(study).real_columns) if name not in chosen}
-    spelled = {steps: lowest_first(steps) for steps in set(scales.values()) if sounds_ordered(steps)}
+    # A target's codes may run either way in any language.
+    asked = {steps for name, steps in scales.items() if sounds_ordered(steps) or (name == target and len(steps) > 2)}
+    spelled = {steps: lowest_first(steps) for steps in asked}
     doubted = {
         name: steps for name, steps in scales.items() if spelled.get(steps, steps) in (None, steps[::-1]) and steps
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -9,6 +10,7 @@ from ..stats.sample import class_index
 from ..study.columns import column, steps_of
 from ..study.dataset import dataset
 from ..study.outcome import TOP
+from ..study.rating_rule import FEWEST_STEPS, looks_counted
 from ..study.study import Study
 from ..tables import Table, column_kind, convert
 from ..tables.surveys.off_scale import is_off_scale
@@ -16,6 +18,7 @@ from ..tables.surveys.scales import implied_scale
 from ..text import listing
 
 _SAME_ANSWER = dict.fromkeys(("y", "true", "t", "1"), "yes") | dict.fromkeys(("n", "false", "f", "0"), "no")
+_SHORT_TOPS, _LONG_TOPS = (4, 5, 6, 7, 10), (7, 10, 100)
 
 
 def joined(earlier: pd.Series, later: pd.Series, source: Table) -> pd.Series:
@@ -23,11 +26,27 @@ def joined(earlier: pd.Series, later: pd.Series, source: Table) -> pd.Series:
     if column_kind(later) == "number" and column_kind(earlier) == "category":
         earlier = _respelled(earlier, ["0", "1"])
     earlier = convert(earlier, column_kind(later), source.used)
+    if column_kind(later) == "number" and other_scales(earlier, later):
+        raise InputError("The scales differ.")
     if isinstance(later.dtype, pd.CategoricalDtype):
         earlier = _respelled(earlier, list(later.cat.categories))
         levels = list(dict.fromkeys([*later.cat.categories, *earlier.cat.categories]))
         earlier, later = (side.cat.set_categories(levels, ordered=False) for side in (earlier, later))
     return pd.concat([earlier, later], ignore_index=True)
+
+
+def other_scales(*sides: pd.Series) -> list[str]:
+    """The ends of each, if they are ratings of different lengths. A count thins out, where a short scale just stops."""
+    numbers = [side.to_numpy(float, na_value=np.nan) for side in sides]
+    if not any(0 < np.nanmax(side, initial=0) <= _SHORT_TOPS[-1] for side in numbers):
+        return []
+    counted = [np.unique(side[np.isfinite(side)], return_counts=True) for side in numbers]
+    if any(len(values) < FEWEST_STEPS or values[0] < 0 or (values % 1).any() for values, _ in counted):
+        return []
+    (short, sizes), (long, _) = sorted(counted, key=lambda side: side[0][-1])
+    is_usual = short[0] <= 1 and short[-1] in _SHORT_TOPS and long[-1] in _LONG_TOPS and (long > short[-1]).sum() > 1
+    stops = sizes[-1] >= 5 and not looks_counted(short, sizes)
+    return [f"{values[0]:g} to {values[-1]:g}" for values, _ in counted] if is_usual and stops else []
 
 
 def _respelled(earlier: pd.Series, later: list[str]) -> pd.Series:

@@ -19,7 +19,7 @@ from ..study.settings import ROWS
 from ..study.study import Study, result
 from ..tables import Table, column_kind
 from ..text import listing
-from .matching import joined
+from .matching import joined, other_scales
 
 FEWEST_ROWS = 30
 MOST_PERIODS = 60
@@ -119,7 +119,14 @@ class Stacked(Table):
             hint = nearest_name_hint(target, self.earlier.frame)
             raise InputError(f'{self.earlier.name} has no column "{target}", so nothing can be compared. {hint}')
         if target not in self.frame:
-            before, now = (table.frame[target].dropna().iloc[0] for table in (self.earlier, self.later))
+            sides = [table.frame[target].dropna() for table in (self.earlier, self.later)]
+            if all(column_kind(side) == "number" for side in sides) and (ends := other_scales(*sides)):
+                raise InputError(
+                    f'"{target}" runs from {ends[0]} in {self.earlier.name}, and from {ends[1]} now, so the scales '
+                    "seem to differ. Put both files on one scale. To compare them as they are, stack them in one "
+                    "file with a column for the period."
+                )
+            before, now = (side.iloc[0] for side in sides)
             raise InputError(
                 f'In {self.earlier.name}, "{target}" holds another kind of values ("{before}", against "{now}" now). '
                 "Write them alike in both files, or choose another file."

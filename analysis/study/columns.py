@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..errors import InputError, nearest_name_hint
 from ..running.run import QUIET, Run
-from ..tables import column_kind, convert, options_of, scale_of, sorted_levels
+from ..tables import Table, column_kind, convert, options_of, scale_of, sorted_levels
+from ..tables.frames import taken_apart
 from ..text import listing
 from .feature import Feature
-from .settings import COLUMNS
+from .settings import COLUMNS, Settings
 from .study import Study, result
 
 
@@ -83,6 +84,15 @@ def feature(study: Study, run: Run, name: str) -> Feature:
         options = [option + " (option)" * (f"{name}: {option}" in study.table.frame) for option in ticked.columns]
         return replace(plain, options=tuple(options), ticks=ticks)
     return plain
+
+
+def with_named_columns(table: Table, settings: Settings) -> Table:
+    """The table with no columns joined, if a choice names one that became part of a multi-select."""
+    if table.unjoined is None:
+        return table
+    kept, every = set(table.frame), set(table.unjoined)
+    is_named = settings.target in every - kept or settings.limited_to(kept) != settings.limited_to(every)
+    return taken_apart(table) if is_named else table
 
 
 def check_names(study: Study, role: str, wanted: Iterable[str | None]) -> None:

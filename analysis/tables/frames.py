@@ -13,6 +13,7 @@ from ..errors import InputError
 from . import limits
 from .layout.column_names import tidy_names
 from .notes import quoted
+from .surveys.repeats import is_about_joining
 from .surveys.scales import MOST_POINTS
 from .table import Table
 from .values import dates
@@ -26,7 +27,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
         raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
     reader = ColumnReader()
     tidy = tidied(frame, reader)
-    return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks)
+    return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks, unjoined=reader.unjoined)
 
 
 def refreshed(table: Table) -> Table:
@@ -39,7 +40,23 @@ def refreshed(table: Table) -> Table:
         for question, block in table.tick_blocks.items()
         if len(kept := tuple(name for name in block if name in frame and frame[name].nunique() <= 2)) > 1
     }
-    return replace(table, frame=frame, labels=labels, tick_blocks=known | reader.tick_blocks)
+    unjoined = table.unjoined if table.unjoined is not None and _is_as_read(table) else reader.unjoined
+    return replace(table, frame=frame, labels=labels, tick_blocks=known | reader.tick_blocks, unjoined=unjoined)
+
+
+def _is_as_read(table: Table) -> bool:
+    assert table.unjoined is not None
+    return tidied(table.unjoined, ColumnReader(table.requested, labels=table.labels)).equals(table.frame)
+
+
+def taken_apart(table: Table) -> Table:
+    """With the repeats and summaries of its multi-selects as columns of their own."""
+    if table.unjoined is None:
+        return table
+    reader = ColumnReader(table.requested, labels=table.labels, joins=False)
+    frame = tidied(table.unjoined, reader)
+    notes = [note for note in table.notes if not is_about_joining(note)]
+    return replace(table, frame=frame, notes=notes, tick_blocks=reader.tick_blocks, unjoined=None)
 
 
 def tidied(frame: pd.DataFrame, reader: ColumnReader, labels: Sequence[str | None] = ()) -> pd.DataFrame:

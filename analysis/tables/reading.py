@@ -94,4 +94,4 @@ def _read(data: bytes, name: str, reader: ColumnReader) -> Table:
     name = PureWindowsPath(name).name or name
     offers = {words: replace(options, **changes) for words, changes in reader.notes.offers.items()}
     notes = reader.notes.sentences()
-    return Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers)
+    return Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers, reader.unjoined)

@@ -32,6 +32,7 @@ class Table:
     labels: dict[str, str] = field(default_factory=dict)  # for a column's name, the wording to show for it
     tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for a question, its tick columns
     offers: dict[str, ReadOptions] = field(default_factory=dict)  # other readings that the values suggest
+    unjoined: pd.DataFrame | None = None  # all the file's columns, if some became part of a multi-select
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.notes))
@@ -49,7 +50,7 @@ class Table:
     @cached_property
     def meaning(self) -> str:
         """A digest of what a result may read besides the values: labels, tick blocks, the order of levels."""
-        unread = ("frame", "notes", "name", "requested", "sheets")
+        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined")
         told = [getattr(self, each.name) for each in fields(self) if each.name not in unread]
         levels = [(list(kind.categories), kind.ordered) for kind in self.frame.dtypes if kind == "category"]
         return hashlib.sha256(repr([told, levels]).encode()).hexdigest()

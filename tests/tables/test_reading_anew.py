@@ -1,21 +1,27 @@
 """A study that an earlier release saved, on a file that it read differently."""
 
+import io
 import json
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from whatmatters.analysis.saved import TierMove, load_study, study_json
+from whatmatters.analysis import analyze
+from whatmatters.analysis.saved import load_study, study_json
+from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import read_table
+from whatmatters.analysis.tables.frames import taken_apart
+from whatmatters.analysis.verdicts.tiers import verdicts
 
 SHOPS = pd.DataFrame(np.random.default_rng(0).integers(100, 900, (40, 4)))
 BODY = SHOPS.to_csv(index=False, header=False)
 
 
-def saved_earlier(table, **settings):
-    document = json.loads(study_json(Study(table, Settings(**settings))))
+def saved_earlier(table, judged=None, **settings):
+    document = json.loads(study_json(Study(table, Settings(**settings)), judged))
     del document["data"]["read_by"]
     return load_study(json.dumps(document))
 
@@ -45,13 +51,45 @@ def answers(levels):
     return read_table(SHOPS.add_prefix("x").assign(view=np.resize(levels, 40)).to_csv(index=False).encode())
 
 
+QUICK = {"guesses": 2, "trees": 3, "min_samples_leaf": 3, "shuffles": 2}
+
+
 def test_a_scale_that_is_read_anew_on_the_same_values():
-    full = answers(["Disagree", "Neutral", "Agree"])
-    saved = saved_earlier(full, target="x0")
-    assert saved.applied_to(full)[1] == saved.why_moved([], full) == []
-    assert "reads view in order" in saved.why_moved([TierMove("view", "low", "high")], full)[0]
-    short = answers(["Strongly disagree", "Neutral", "Agree", "Strongly agree"])
-    assert "nobody chose" in saved_earlier(short, target="view").applied_to(short)[1][0]
+    table = answers(["Strongly disagree", "Neutral", "Agree", "Strongly agree"])
+    study = Study(table, Settings(target="view", **QUICK))
+    four_steps = verdicts(study.changed(orders={"view": table.frame["view"].unique().tolist()}))
+    for then, is_moved in ((four_steps, True), (verdicts(study), False)):
+        saved = saved_earlier(table, then, target="view", **QUICK)
+        assert saved.applied_to(table)[1] == []
+        assert ["reads view in order" in note for note in saved.why_moved(verdicts(study), table)] == [True] * is_moved
+
+
+TAGS = "Tag,Tag,y\n" + "a,b,1\nb,c,2\nc,,4\na,c,3\nb,a,7\na,,5\n" * 8
+WATER = "water,water/well,water/tap,y\n" + "well,1,0,1\ntap,0,1,2\nwell tap,1,1,4\n" * 16
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [(TAGS, {"target": "Tag (2)"}), (TAGS, {"target": "y", "exclude": ["Tag (2)"]}), (WATER, {"target": "water"})],
+    ids=["repeat", "left out", "summary"],
+)
+def test_a_choice_keeps_a_column_that_is_now_part_of_a_multi_select(text, choices):
+    now, truth = read_table(text.encode()), pd.read_csv(io.StringIO(text))
+    saved = saved_earlier(taken_apart(now), **choices)
+    study, notes = saved.applied_to(now)
+    assert (now.frame.shape[1], study.settings, notes) == (truth.shape[1] - 1, saved.settings, [])
+    assert study.table.frame.astype("str").fillna("").values.tolist() == truth.astype("str").fillna("").values.tolist()
+    if choices["target"] == "water":
+        assert analyze(now, **choices, **QUICK).to_dict()["target"] == "water"
+
+
+def test_a_lone_value_that_was_taken_for_a_tick_is_set_against_the_blanks():
+    then = answers(["Yes", "No", "No", "No"])
+    now = answers(["Negative", "", "", ""])
+    study, notes = saved_earlier(then, target="view", class_of_interest="Yes").applied_to(now)
+    assert (study.settings.class_of_interest, dataset(study).outcome.values.mean()) == ("Negative", 0.25)
+    assert "one value and blanks" in notes[-1]
+    assert load_study(study_json(study)).applied_to(now)[0].table.fingerprint == study.table.fingerprint
 
 
 def test_top_boxes_are_set_aside_where_the_order_is_gone():

@@ -70,6 +70,14 @@ SCALES = [
     "Very bland|Somewhat bland|Neither tasty nor bland|Somewhat tasty|Very tasty",
     "5 - Very dissatisfied|4|3|2|1 - Very satisfied",
     "3 = Hate it|2|1 = Love it",
+    "Muy desfavorable|Desfavorable|Neutral|Favorable|Muy favorable",
+    "Très mécontent|Plutôt mécontent|Plutôt satisfait|Très satisfait",
+    "Nenhuma|Pouca|Alguma|Muita",
+    "<1Mo|1-3Mo|3-12Mo|1-2Yr|>2Yr",
+    "4-6 days|2-3 wks|7-9 mths",
+    "1 person|2-3 people|4 or more people",
+    "Under 18 years|18-24 years old|25 years and older",
+    "0-39g/day|40-79|80+",
     "3-4 times a month|1-2 times a week",
     "1 child|2-3 children|4 or more children",
     "Young (18-29)|Middle (30-59)|Old (60+)",
@@ -129,6 +137,15 @@ NO_SCALES = [
     "Under 500 ml|1-2 litres",
     "100-400m|1-5km",
     "100-400m|1-5k",
+    "6-11 mois|1-2 ans|3-5 ans",
+    "10-30 s|1-2 min|3-5 min",
+    "6-11m|1-2y|3-5y",
+    "100-500 sq ft|1-2 acres|3-5 acres",
+    "10-50 lakh|1-2 crore|3-5 crore",
+    "4-6 cups|1-2 gallons",
+    "Tea|Coffee|Neither tea nor coffee",
+    "Far East|Far West|East|West",
+    "Fully paid|Partially paid|Fully refunded|Partially refunded",
     "50-99c|$1-2|$3-5",
     "Very large dog|Somewhat large dog|Very small cat",
     "Regular|Premium|Diesel",
@@ -216,6 +233,7 @@ def test_other_columns_have_no_options(values):
     [
         (["Used? - Bus", "Used? - Tram", "Used? - Taxi"], ["Bus", "Tram", "Taxi"], "Used?", True),
         (["Pets [Cat]", "Pets [Dog]", "Pets [Fish]"], "xxx", "Pets", True),
+        (["Q7_1", "Q7_2", "Q7_3"], ["Low price", "Fast", "Other"], "Q7", True),
         (["Q5_1", "Q5_2", "Q5_3"], "111", "Q5", True),
         (["q12r1", "q12r2", "q12r3"], "123", "q12", True),
         (["saw_tv", "saw_web", "saw_print"], "✓✓✓", "saw", False),
@@ -256,6 +274,18 @@ def from_csv(**columns):
         "Low|Moderate|High|Very high",
         "Not at all satisfied|Not very satisfied|Fairly satisfied|Very satisfied",
         "0|1|2|5+",
+        "Poor|Fair|*Good|Very good|Excellent",
+        "Very poor|*Poor|Fair|Good|Very good",
+        "Muy malo|*Malo|Regular|Bueno|Muy bueno",
+        "Discordo totalmente|*Discordo|Neutro|Concordo|Concordo totalmente",
+        "*Muy en desacuerdo|En desacuerdo|De acuerdo|Muy de acuerdo",
+        "Stimme gar nicht zu|*Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll zu",
+        "Très insatisfait|Insatisfait|Neutre|Satisfait|*Très satisfait",
+        "Poor|Fair|Good|Excellent",
+        "Unpaid|Partially paid|Paid",
+        "Unimportant|Slightly important|Important|Very important",
+        "2 cylinders|4 cylinders|6 cylinders|8 cylinders",
+        "1 - Very poor|2 - Poor|3 - Good|9 - Very good",
     ],
 )
 def test_a_step_that_nobody_chose_keeps_its_place_where_the_others_prove_it(scale):
@@ -288,6 +318,10 @@ def test_the_items_of_one_question_share_their_steps():
         ("65+|30-64|Under 30", [2, 1, 0]),
         ("Daily|Weekly|Monthly|Never", [3, 2, 1, 0]),
         ("Agree|Disagree|Neutral|Strongly agree|Strongly disagree", [4, 1, 2, 0, 3]),
+        ("Very poor|Poor|Good|Very good|Never used it", [0, 1, 2, 3]),
+        ("Very good|Good|Poor|Very poor|No contact with them", [3, 2, 1, 0]),
+        ("Every day|Most days|Sometimes|Rarely|Never", [4, 3, 2, 1, 0]),
+        ("Far above average|Above average|Average|Below average|Far below average", [4, 3, 2, 1, 0]),
         ("Sunday|Monday|Friday|Saturday", [0, 1, 2, 3]),
     ],
 )
@@ -302,7 +336,24 @@ def test_the_labels_of_codes_decide_the_direction(tmp_path, kind, coded, order):
     assert ("by the labels" in " ".join(notes)) == (order != sorted(order))
 
 
-@pytest.mark.parametrize("results", [("Negative",) * 2, ("Positive", "Negative"), ("Pending",) * 2, ("N", "N")])
+@pytest.mark.parametrize("coded", ["High school|College|Doctor", "Early|On time|Late", "Primary|University|No school"])
+def test_a_stray_word_does_not_turn_ordinal_codes_round(tmp_path, coded):
+    labels = {"variable_value_labels": {"q": dict(enumerate(coded.split("|")))}, "variable_measure": {"q": "ordinal"}}
+    pyreadstat.write_sav(pd.DataFrame({"q": [0, 1, 2]}), str(tmp_path / "f"), **labels)
+    assert scale_of(read_table(tmp_path / "f").frame["q"]) == tuple(coded.split("|"))
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        ("Absent", "Normal"),
+        ("Negativ", "Positivo"),
+        ("Negative",) * 2,
+        ("Positive", "Negative"),
+        ("Pending",) * 2,
+        ("N", "N"),
+    ],
+)
 def test_a_result_beside_blanks_is_no_tick(results):
     table = from_csv(test_a=[results[0], "", results[0]], test_b=["", results[1], results[1]], y=range(3))
     assert (table.tick_blocks, table.frame["test_a"][0], table.frame["test_b"][1]) == ({}, *results)

@@ -139,6 +139,8 @@ def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: s
     # Totals may stand below each other, and only the rows above them all were added up.
     first = len(rows) - 1 - sum(1 for _ in takewhile(lambda row: re.fullmatch(_TOTAL, row[label_column]), above[::-1]))
     fitting = []
+    # A report may list only its largest rows, so a total can be more than their sum. "Total Recall" is a film.
+    may_exceed = re.fullmatch(r"(?i)(?!average|mean)(grand )?\S+", last[label_column])
     for column in np.flatnonzero(np.isfinite(figures))[:_MOST_SUMS]:
         parts = _figures(table.column(int(column)).take(rows[:first]).combine_chunks(), decimal)
         parts, figure = parts[np.isfinite(parts)], figures[column]
@@ -146,8 +148,9 @@ def _is_summary(table: pa.Table, rows: np.ndarray, label_column: int, decimal: s
             continue
         rounding = 0.51 / 10 ** len(last[column].partition(decimal)[2].rstrip("% €)"))
         with np.errstate(over="ignore", invalid="ignore"):
-            # A report may list only its largest rows, so a total can be more than their sum.
-            if figure >= 0.999 * parts.sum() > parts.max() > 0:
+            if 0.999 * parts.sum() > parts.max() > 0 and 0.999 <= figure / parts.sum() < (
+                np.inf if may_exceed else 1.001
+            ):
                 return True
             is_sum = np.isclose(figure, parts.sum(), 1e-3, rounding * (1 + np.sqrt(len(parts))))
             fits = is_sum or abs(figure - parts.mean()) < rounding

@@ -35,20 +35,28 @@ _PHRASES = {
     "the same": "gleich|igual|pareil",
     "disagree": "en desacuerdo|en desaccord|discordo|nao concordo",
     "agree": "de acuerdo|d'accord|concordo",
-    "not at all": "uberhaupt nicht|gar nicht|pas du tout|nada",
-    "not very": "weniger|wenig|kaum|eher nicht|plutot pas|pas tres|peu|poco|pouco",
+    "not at all": "uberhaupt nicht|gar nicht|pas du tout|nada|nenhuma?|ningun[oa]",
+    "not very": "weniger|wenig|kaum|eher nicht|plutot pas|pas tres|peu|pou?c[oa]",
     "not": "nicht|pas|nao",
     "slightly": "etwas|teilweise|un peu|un poco|um pouco|ligeramente",
-    "somewhat": "eher|plutot|algo|mas bien|parcialmente|e[nm] parte|mais ou menos",
+    "somewhat": "eher|plutot|algo|algu[mn]a|mas bien|parcialmente|e[nm] parte|mais ou menos",
     "moderately": "ma(?:ss|ß)ig|moyennement|moderadamente|medianamente|razoavelmente",
     "quite": "ziemlich|uberwiegend|weitgehend|assez|bastante",
-    "very": "sehr|viel|stark|tres|beaucoup|fortement|muy|mucho|muito|fortemente",
+    "very": "sehr|viel|stark|tres|beaucoup|fortement|muy|much[oa]|muit[oa]|fortemente",
     "completely": "voll und ganz|voll|vollig|vollkommen|au(?:ss|ß)erst|tout a fait|totalement|extremement"
     "|(?:total|completa|plena|extrema|extremada)mente",
 }
 _PHRASE = re.compile(rf"\b(?:{'|'.join(f'({phrases})' for phrases in _PHRASES.values())})(?!\w)")
 _ENGLISH = tuple(_PHRASES)
 _SPLIT_VERB = re.compile(r"(?:ich )?(?:(?:stimme|trifft)(?P<how>(?! weder).*) zu|lehne(?P<against>.*) ab)")
+
+
+def negated(level: str) -> str:
+    """A German answer such as "Stimme eher zu", turned round."""
+    for ends in (("(überhaupt|gar) nicht", "voll"), ("voll und ganz|voll|völlig", "gar nicht"), (" nicht", "")):
+        if re.search(ends[0], level):
+            return re.sub(*ends, level)
+    return re.sub(" zu$", " nicht zu", level)
 
 
 def in_english(level: str) -> str:

@@ -10,26 +10,20 @@ from ..values.numerals import MULTIPLIERS
 Band = tuple[float, float]
 
 _DAYS = {"sec": 1 / 86400, "min": 1 / 1440, "hour": 1 / 24, "hr": 1 / 24, "day": 1, "week": 7, "month": 30}
-_DAYS |= {"year": 360, "yr": 360}  # so that 12 months end where 1 year begins
+_DAYS |= {"year": 360, "yr": 360, "wk": 7, "mth": 30, "mo": 30}  # so that 12 months end where 1 year begins
+_TIME = "|".join(_DAYS) + r"(?=s?\b)"  # "mo" is a month, but "more" is not
 _SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _AMOUNT = re.compile(
     r"(?P<minus>(?:^|(?<=[(\[<>=])|(?<=to )|(?<=, ))-)?[$€£¥₹]?"
     r"(?P<digits>\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d+(?:[.,]\d+)?)"
-    rf"(?: ?(?P<multiplier>{'|'.join(MULTIPLIERS)})\b)?(?P<plus> ?\+)?(?: ?(?P<unit>{'|'.join(_DAYS)})[a-z]*)?"
+    rf"(?: ?(?P<multiplier>{'|'.join(MULTIPLIERS)})\b)?(?P<plus> ?\+)?(?: ?(?P<unit>{_TIME})[a-z]*)?"
 )
 _BELOW = (
     r"<|≤|\b(under|below|up to|at most|(less|fewer|younger|lower|shorter)|before|unter|bis zu|moins|menos)\b|^bis\b"
 )
 _ABOVE = r">|≥|\+|\b(over|above|at least|more|older|greater|higher|longer|plus|after|and up|über|ab|mehr|más)\b"
 _RANGE = r"#[^#]*(-|\b(to|and|or|under|less than|through|bis|à|a)\b|\.\.|<)[^#]*#|^[(\[]#, ?#[)\]]$"
-# Each measure that bands are known to mix with another, with its spellings.
-_MEASURES = (
-    *("mg", "g|grams?", "kg|kilos?|kilograms?", "t|tons?|tonnes?", "oz|ounces?", "lbs?|pounds?", "st|stone"),
-    *("mm", "cm", "met(?:er|re)s?", "km|kilomet(?:er|re)s?", "inch(?:es)?", "ft|f(?:oo|ee)t", "yards?", "mi|miles?"),
-    *("ml", "cl", "l|lit(?:er|re)s?", "kb", "mb", "gb", "tb", "kbps", "mbps", "gbps", "w", "kw", "mw", "ms"),
-    *(r"a\.?m", r"p\.?m", *(f"[a-z ]+ {period}" for period in ("day", "week", "month", "year"))),
-)
-_MEASURE = re.compile(rf" ?(?:{'|'.join(f'({spellings})' for spellings in _MEASURES)})\b")
+_NO_UNIT = rf"\(.*|{_BELOW}|{_ABOVE}|\b(to|and|or|but|than|through|old|ago|bis|und|oder|et|ou|de|[àaoye](?= ))\b"
 
 
 def band_of(level: str) -> Band | None:
@@ -37,7 +31,7 @@ def band_of(level: str) -> Band | None:
     if level in ("none", "never"):
         return 0.0, 0.0
     level = re.sub(rf"\b({'|'.join(_SPELLED)})\b", lambda word: str(_SPELLED.index(word[0])), level)
-    level = re.sub(rf"\ban? (?={'|'.join(_DAYS)})", "1 ", level) if not re.search(r"\d", level) else level
+    level = re.sub(rf"\ban? (?={_TIME})", "1 ", level) if not re.search(r"\d", level) else level
     level = re.sub(r"^([(\[][^,]+),(?! )", r"\1, ", level)
     amounts = list(_AMOUNT.finditer(level))
     shape = _AMOUNT.sub(lambda amount: "#+" if amount["plus"] else "#", level)
@@ -80,24 +74,41 @@ def band_ranks(levels: Sequence[str]) -> list[float] | None:
     bands = [band for band in found if band]
     if len(bands) < len(levels) or len(set(bands)) < len(bands):
         return None
-    if all(low == high for low, high in bands) and not all(re.search("|".join(_DAYS), level) for level in levels):
-        return None
-    if not _share_a_unit(levels):
+    if all(low == high for low, high in bands) and not all(re.search(_TIME, level) for level in levels):
         return None
     if (0, 0) in bands:  # "None" comes before "Less than 5"
         bands = [(0 if low == -math.inf and high > 0 else low, high) for low, high in bands]
     rising = sorted(bands)
     if any(earlier[1] > later[0] for earlier, later in pairwise(rising)):
         return None
-    return [float(rising.index(band)) for band in bands]
+    is_unbroken = all(later[0] - earlier[1] <= 1 for earlier, later in pairwise(rising))
+    return [float(rising.index(band)) for band in bands] if _share_a_unit(levels, is_unbroken) else None
 
 
-def _share_a_unit(levels: Sequence[str]) -> bool:
+def _share_a_unit(levels: Sequence[str], is_unbroken: bool) -> bool:
     """Grams cannot be set against kilograms, am against pm, nor 400m against 5k."""
-    amounts = [(amount, _MEASURE.match(level, amount.end())) for level in levels for amount in _AMOUNT.finditer(level)]
-    measures = {measure.lastindex for _, measure in amounts if measure}
-    is_money = any(re.search("[$€£¥₹]", level) for level in levels)
-    metres = [amount for amount, measure in amounts if amount["multiplier"] == "m" and not measure and not is_money]
-    if metres and (measures or any(amount["multiplier"] == "k" for amount, _ in amounts)):
-        return not measures and min(len(amount["digits"]) for amount in metres) < 3
-    return len(measures) < 2 and not (is_money and any(re.search(r"\d ?(c|cents?|p)\b", level) for level in levels))
+    # Unbroken bands may each have a name, as in "0-6 detractor", and the first may be singular: "1 person".
+    units = [_units(level) for level in levels if not (is_unbroken and re.fullmatch(r"1 \D+", level))]
+    different = set[str]().union(*units)
+    is_named = is_unbroken and len(different) == len(levels) > 2 and all(len(own) == 1 for own in units)
+    if any(re.search("[$€£¥₹]", level) for level in levels):
+        different.discard("m")  # millions
+        if different & {"c", "cent", "p"}:
+            return False
+    elif different == {"m"} and any(re.search(r"\d ?k\b", level) for level in levels):
+        return any(re.search(r"(?<!\d)\d\d? ?m\b", level) for level in levels)
+    periods = {period for level in levels for period in re.findall(rf"(?:\b(?:a|per|each) |/)({_TIME})", level)}
+    return is_named or (len(different) < 2 and len(periods) < 2)
+
+
+def _units(level: str) -> set[str]:
+    """The word after each amount. All lengths of time are one unit, since they are converted."""
+    amounts, units = list(_AMOUNT.finditer(level)), set()
+    for amount, end in zip(amounts, [*(later.start() for later in amounts[1:]), len(level)], strict=False):
+        after = re.split(r"/|\b(?:a|per|each) ", level[amount.end() : end])[0]
+        words = re.findall(r"[^\W\d]+", re.sub(_NO_UNIT, " ", after).replace(".", ""))
+        if amount["unit"] or (words and re.match(_TIME, words[0])):
+            units.add("time")
+        elif words or amount["multiplier"] == "m":
+            units.add(re.sub(r"(?<=..)e?s$|(?<=..)e$", "", words[0]) if words else "m")
+    return units

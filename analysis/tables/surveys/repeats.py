@@ -13,6 +13,12 @@ from .multi_select import options_of
 from .ticks import TICKED_OR_NOT, UNTICKED, few_values
 
 _REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # as we number a repeated name, and as pandas does
+_JOINED = "Joined the repeats of {columns} into one list of options for each row."
+_LEFT_OUT = "Left out {columns}, which only lists what the tick columns beside it say."
+
+
+def is_about_joining(note: str) -> bool:
+    return note.endswith(tuple(template.partition("}")[2] for template in (_JOINED, _LEFT_OUT)))
 
 
 def join_repeated(columns: dict[str, pd.Series], notes: Notes) -> None:
@@ -23,7 +29,7 @@ def join_repeated(columns: dict[str, pd.Series], notes: Notes) -> None:
             columns[stem] = joined
             for name in names[1:]:
                 del columns[name]
-            notes.about(stem, "Joined the repeats of {columns} into one list of options for each row.")
+            notes.about(stem, _JOINED)
 
 
 def _joined(slots: Sequence[pd.Series]) -> pd.Series | None:
@@ -61,7 +67,7 @@ def drop_summaries(
             blocks = {question: block for question, block in blocks.items() if ticks.keys().isdisjoint(block)}
             blocks[name] = tuple(ticks)
             del columns[name]
-            notes.about(name, "Left out {columns}, which only lists what the tick columns beside it say.")
+            notes.about(name, _LEFT_OUT)
     return blocks
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .languages import in_english
+from .languages import in_english, negated
 
 # Each ladder rises. A rung is a pattern for its spellings.
 _LADDERS = (
@@ -59,6 +59,7 @@ _LADDERS = (
         *("master('?s)?( degree)?|(post)?graduate degree", "doctorate|doctoral degree|ph\\.?d"),
     ),
 )
+_QUALITY = _LADDERS[1]
 _CALENDAR = (
     ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(r|rs|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?"),
     (
@@ -68,6 +69,7 @@ _CALENDAR = (
 )
 
 # How far each modifier takes a word from the middle. Below zero it turns the word round.
+# The foreign ones are also in languages.py. They stay, since saved fingerprints rest on what is ordered without it.
 _STRENGTHS = {
     "not at all|überhaupt nicht|gar nicht|pas du tout|nada": -3,
     "not|nicht|pas": -2,
@@ -79,7 +81,7 @@ _STRENGTHS = {
     "very|strongly|much|highly|far|really|a lot|very much|significantly|greatly|a great deal|sehr|très|muy": 6,
     "extremely|completely|totally|entirely|absolutely|definitely|fully|very strongly|tout à fait|totalmente": 7,
 }
-_UNMODIFIED = 5
+_UNMODIFIED, _VERY = 5, 6
 _MIDDLE = (
     r"(neither|weder|ni|teils)\b.*|neutre|neutral|undecided|indifferent|mixed|moderate|average|ok(ay)?"
     "|(about |stayed )?the same|no change|(just |about )right|as expected|meets expectations"
@@ -123,9 +125,10 @@ _NOTHING = re.compile(r"(not at all|not .* at all|no \w+|none|never)\b")
 # Which of two words that are no known pair is the lower.
 _LOW_WORD = re.compile(
     rf"{'|'.join(_OPPOSITES.values())}|hate|worst|dirty|rude|noisy|loud|late|ugly|dull|confusing|complicated|harmful"
+    "|terrible|awful|below|mecontente?"
     "|worried|anxious|stressed|tired|pessimistic|hostile|opposed|against|risky|disappointed|disappointing|wrong"
 )
-_HIGH_WORD = re.compile(rf"{'|'.join(_OPPOSITES)}|love|best")
+_HIGH_WORD = re.compile(rf"{'|'.join(_OPPOSITES)}|love|best|excellent|above")
 
 _A_YEAR = {"hour": 8760, "day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
 _A_YEAR |= {"dai": 365, "annual": 1}
@@ -167,29 +170,54 @@ def wider_ranks(levels: Sequence[str]) -> list[float] | None:
 
 def rises(first: str, last: str) -> bool | None:
     """Whether the last is the higher of a scale's two ends. None if their words do not say."""
-    # An amount rises from nothing, even an amount of pain.
+    # An amount rises from nothing, even an amount of pain. But "None" may also end a list of other things.
     if (starts := bool(_NOTHING.match(first))) != bool(_NOTHING.match(last)):
-        return starts
+        is_amount = starts or last[:3] in ("not", "nev") or is_rating_word(first) or {*first.split()} & {*last.split()}
+        return starts if is_amount else None
     for ends in ([first, last], [in_english(first), in_english(last)]):
         ranks = rating_ranks(ends) or _by_strength([*ends, "neutral"])
         if ranks and ranks[0] != ranks[1]:
             return ranks[0] < ranks[1]
-    return None if (lower := _lower_of(first, last)) is None else lower == first
+    # One telling word is enough only in a rating: "High school" is not the top.
+    leans = [_lean(end) for end in ends]
+    is_told = any(lean and (all(leans) or is_rating_word(end)) for lean, end in zip(leans, ends, strict=True))
+    return leans[0] < leans[1] if is_told and leans[0] != leans[1] else None
 
 
 def is_calendar(levels: Sequence[str]) -> bool:
     return any(_on_ladder(levels, ladder) for ladder in _CALENDAR)
 
 
-def mirror_images(levels: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """Where one side of a scale lacks steps of the other: each lone step, with its word and the opposite word."""
+def unchosen_step(levels: Sequence[str]) -> str | None:
+    """The one step that the others prove: "Disagree" beside "Agree", or "Good" between "Fair" and "Very good"."""
+    own = {in_english(level): level for level in levels}
+    sides = _sides(list(own))
+    if _on_ladder(list(own), _QUALITY):
+        alone = [side[_VERY] for side in sides.values() if list(side) == [_VERY]]
+        return own[alone[0]].partition(" ")[2] if len(alone) == 1 and len(levels) > 3 else None
+    if not is_two_sided(list(own)) or any(_on_ladder(list(own), ladder) for ladder in _LADDERS):
+        return None
+    short, long = sorted(sides.values(), key=len)
+    if len(long) != len(short) + 1 or not short.keys() < long.keys() or max(long) < _VERY:
+        return None
+    [lone], pair = long.keys() - short.keys(), max(short)
+    step, model, image = own[long[lone]], own[long[pair]].split(), own[short[pair]].split()
+    swap = (" ".join(word for word in one if word not in other) for one, other in ((model, image), (image, model)))
+    wanted = (lone, _modified(short[pair])[1])
+    return next(
+        (
+            each
+            for each in (step.replace(next(swap), next(swap)), negated(step))
+            if _modified(in_english(each)) == wanted
+        ),
+        None,
+    )
+
+
+def is_two_sided(levels: Sequence[str]) -> bool:
+    """Whether the levels are degrees of two words, with or without a middle."""
     sides = _sides(levels)
-    if len(sides) != 2 or any(_on_ladder(levels, ladder) for ladder in _LADDERS):
-        return {}
-    short, long = sorted(sides, key=lambda word: len(sides[word]))
-    if not sides[short].keys() < sides[long].keys() or min(sides[long]) < 0:
-        return {}
-    return {level: (long, short) for strength, level in sides[long].items() if strength not in sides[short]}
+    return len(sides) == 2 and "" not in sides and all(min(side) > 0 for side in sides.values())
 
 
 def _sides(levels: Sequence[str]) -> dict[str, dict[int, str]]:
@@ -205,24 +233,23 @@ def _sides(levels: Sequence[str]) -> dict[str, dict[int, str]]:
 def _between_two_words(levels: Sequence[str]) -> list[float] | None:
     """From "Very lively" to "Very calm". If nothing says which is the higher, it is the first after "Neither"."""
     sides = _sides(levels)
-    if len(sides) != 2 or "" in sides:
+    # "Tea", "Coffee" and "Neither" are no degrees, and nor are "Far East" and "Fully paid".
+    if not is_two_sided(levels) or not any(re.match("(very|extremely|strongly|somewhat) ", each) for each in levels):
         return None
     middle = next((level for level in levels if level.startswith("neither")), "")
     first, second = sorted(sides, key=lambda word: (middle.find(word), word))
     is_named = first in middle and second in middle
     if not is_named and (sides[first].keys() != sides[second].keys() or len(sides[first]) < 2):
         return None
-    low = _lower_of(first, second) or second
+    low = first if _lean(first) < _lean(second) or first == f"des{second}" else second
     ranks = {level: strength * (-1 if word == low else 1) for word in sides for strength, level in sides[word].items()}
     found = [float(ranks.get(level, 0)) for level in levels]
-    return found if len(set(found)) == len(levels) and all(min(side) > 0 for side in sides.values()) else None
+    return found if len(set(found)) == len(levels) else None
 
 
-def _lower_of(*pair: str) -> str | None:
-    first, second = (
-        any(map(_HIGH_WORD.fullmatch, text.split())) - any(map(_LOW_WORD.fullmatch, text.split())) for text in pair
-    )
-    return None if first == second else pair[first > second]
+def _lean(text: str) -> int:
+    """1 if a text has a word for much or for good, and -1 if it has one for the opposite."""
+    return any(map(_HIGH_WORD.fullmatch, text.split())) - any(map(_LOW_WORD.fullmatch, text.split()))
 
 
 def is_rating_word(level: str) -> bool:

@@ -13,7 +13,7 @@ from ..values.cells import cells_of
 from .off_scale import is_off_scale, on_scale, plain
 from .questions import question_of
 from .ranges import band_ranks
-from .scale_words import is_calendar, is_rating_word, mirror_images, rating_ranks, rises, wider_ranks
+from .scale_words import is_calendar, is_rating_word, is_two_sided, rating_ranks, rises, unchosen_step, wider_ranks
 
 MOST_STEPS = 150  # enough for ages in years
 MOST_POINTS = 12  # of a scale that has words at only some of its numbers
@@ -36,8 +36,21 @@ def scale_of(column: pd.Series) -> tuple[str, ...] | None:
     levels = tuple(map(str, column.dtype.categories.tolist()))
     if not column.dtype.ordered:
         return implied_scale(levels)
-    steps = tuple(on_scale(levels))
+    steps = _declared_steps(levels)
     return steps if len(steps) > 1 else None
+
+
+@lru_cache(256)
+def _declared_steps(levels: tuple[str, ...]) -> tuple[str, ...]:
+    steps = tuple(on_scale(levels))
+    return steps[:-1] if ends_with_an_excuse(steps) else steps
+
+
+def ends_with_an_excuse(steps: Sequence[str]) -> bool:
+    """After "Very poor" to "Very good", "Never used it" is neither the top nor the bottom."""
+    if len(steps) < 5 or not re.search(r"^(no|never) |^(did|do|have) ?(not|n't) ", plain(steps[-1])):
+        return False
+    return is_two_sided([plain(step) for step in steps[:-1]]) and not implied_scale(steps)
 
 
 def sorted_levels(column: pd.Series) -> pd.Series:
@@ -81,15 +94,15 @@ def _with_unchosen(steps: tuple[str, ...]) -> tuple[str, ...]:
         return steps
     if _numbered_ranks(texts, True):
         named = {pair[0]: step for step, pair in zip(steps, map(_numbered, texts), strict=True) if pair}
+        # 1, 3, 5 skips numbers on purpose, and so does a code of 9 after worded steps from 1 to 4.
+        strides = np.diff(sorted(named))
+        if strides.min() > 1 or (strides.max() > 2 and not any(map(str.isdigit, texts))):
+            return steps
         rising = tuple(named.get(number, str(number)) for number in range(min(named), max(named) + 1))
         return rising if rising[0] == steps[0] else rising[::-1]
-    images = mirror_images(texts)
-    added = [
-        _in_case_of(step, text.replace(*images[text]))
-        for step, text in zip(steps, texts, strict=True)
-        if text in images
-    ]
-    return implied_scale([*steps, *added]) or steps
+    added = unchosen_step(texts)
+    model = max(steps, key=lambda step: step.count(" "))
+    return (implied_scale([*steps, _in_case_of(model, added)]) if added else None) or steps
 
 
 def _in_case_of(model: str, text: str) -> str:

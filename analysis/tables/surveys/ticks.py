@@ -19,6 +19,7 @@ _MARK = (
     r"(?i)[^n]|\W+|[\d.]+|yes|true|on|ja|oui|s[iíì]|sim|tak|да|wahr|vrai"
     r"|selected|checked|ticked|marked|mentioned|chosen|quoted|ausgewählt|genannt|coché|marcad[oa]|selecc?ionad[oa]"
 )
+_RESULT = r"(?i)(negati|positi|négati)\w*|neg|pos|(ab)?normal|absent|(not |un|non-?)(detected|reactive)|nein|non|não"
 
 
 def fill_tick_blocks(
@@ -55,8 +56,7 @@ def _block(
 ) -> tuple[str, ...]:
     values = {name: few_values(columns[name]) for name in names}
     only = {name: values[name][0] for name in names if len(values[name]) == 1}
-    uses = Counter(only.values())
-    single = [name for name, value in only.items() if _is_tick(value, f"{name} {labels.get(name, '')}", uses[value])]
+    single = _ticks(only, labels)
     # One column may hold what was typed beside "Other".
     misfits = sum(len(values[name]) > 1 for name in names)
     if sum(columns[name].hasnans for name in single) > max(1, misfits):
@@ -79,13 +79,19 @@ def _block(
     return block if len(block) >= len(names) - 1 else ()
 
 
-def _is_tick(value: str, header: str, uses: int) -> bool:
-    """A tick is a mark, or the option's own name. A result such as "Negative" is neither."""
-    if re.fullmatch(UNTICKED, value):
-        return False
-    if re.fullmatch(_MARK, value) or value.casefold() in header.casefold():
-        return True
-    return uses == 1 and not is_rating_word(value.lower()) and not is_off_scale(value)
+def _ticks(only: Mapping[str, str], labels: Mapping[str, str]) -> list[str]:
+    """Of columns with one value, those where it is a mark or the option's own name. A result is neither."""
+    uses = Counter(only.values())
+    marked = {
+        name
+        for name, value in only.items()
+        if re.fullmatch(_MARK, value) or value.casefold() in f"{name} {labels.get(name, '')}".casefold()
+    }
+    named = {name: value for name, value in only.items() if uses[value] == 1 and not re.fullmatch(_RESULT, value)}
+    # "Other" and "Fast" are options too, but only beside one that is plainly an option.
+    if not marked and all(is_rating_word(value.lower()) or is_off_scale(value) for value in named.values()):
+        return []
+    return [name for name, value in only.items() if name in (*marked, *named) and not re.fullmatch(UNTICKED, value)]
 
 
 def few_values(column: pd.Series) -> list[str]:

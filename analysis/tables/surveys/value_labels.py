@@ -9,7 +9,7 @@ import pandas as pd
 from ..notes import Notes
 from ..values.cells import clean_text, text_of
 from .off_scale import is_off_scale
-from .scales import MOST_POINTS, implied_scale, lowest_first, sounds_ordered
+from .scales import MOST_POINTS, ends_with_an_excuse, implied_scale, lowest_first, sounds_ordered
 
 REORDERED = "Ordered {columns} by the labels and not by the codes, so that the top is {examples}."
 
@@ -51,6 +51,7 @@ def with_value_labels(
     if partly and whole[-1] - whole[0] < MOST_POINTS:
         whole = sorted({*whole, *range(int(whole[0]) + 1, int(whole[-1]))})
     coded = tuple(dict.fromkeys(map(level, whole if len(whole) <= MOST_POINTS else steps)))
+    coded = coded[:-1] if ends_with_an_excuse(coded) else coded
     # Code 1 is as often the best answer as the worst.
     if (scale := lowest_first(coded) or coded) != coded:
         notes.about(name, REORDERED, examples=scale[-1:])

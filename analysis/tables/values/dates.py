@@ -14,7 +14,7 @@ _AFTERNOON = r"p\.? ?m\.?|nachm\.|μ\.μ\.|下午|午後|오후"
 _HALF = rf"{_AFTERNOON}|a\.? ?m\.?|vorm\.|π\.μ\.|上午|午前|오전"
 # An offset, a name such as EST or Europe/Paris, or both. Not just any word, which could mean "in the afternoon".
 _OFFSET = r"(?:utc|gmt)? ?[-+−]\d\d?(?::?\d\d)?"
-_ZONE_NAME = r"z|utc|[a-z]{1,4}t|mes?z|msk|wib|wita|[a-z]+/[-a-z_/]+|\([^()]+\)|\[[^\]]+\]"
+_ZONE_NAME = r"z|utc|[a-z]{1,2}t|[a-z]{2,3}[sd]t|mes?z|msk|wib|wita|[a-z]+/[-a-z_/]+|\([^()]{3,}\)|\[[^\]]+\]"
 ZONED = rf"(?i):\d\d(\.\d+)? ?({_HALF})? ?({_OFFSET}|({_OFFSET})? ?({_ZONE_NAME}))$"
 
 _MONTHS = (

@@ -55,6 +55,8 @@ class ColumnReader:
     progress: Progress = field(default_factory=Progress)
     labels: dict[str, str] = field(default_factory=dict)
     tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    joins: bool = True  # whether repeats and summaries become part of a multi-select
+    unjoined: pd.DataFrame | None = None
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -90,8 +92,13 @@ class ColumnReader:
         for name in list(columns):
             self.progress.reach(0.8 + 0.2 * len(finished) / (len(finished) + len(columns)))
             finished[name] = self._column(name, columns.pop(name), orders)
-        join_repeated(finished, self.notes)
-        self.tick_blocks = drop_summaries(finished, fill_tick_blocks(finished, self.labels, self.notes), self.notes)
+        whole = dict(finished)
+        if self.joins:
+            join_repeated(finished, self.notes)
+        self.tick_blocks = fill_tick_blocks(finished, self.labels, self.notes)
+        if self.joins:
+            self.tick_blocks = drop_summaries(finished, self.tick_blocks, self.notes)
+        self.unjoined = pd.DataFrame(whole, copy=False) if len(finished) < len(whole) else None
         self.labels = {name: label for name, label in self.labels.items() if name in finished}
         put_in_order(finished, self.labels, self.notes)
         return pd.DataFrame(finished, copy=False)
