@@ -153,6 +153,13 @@ def test_answers_that_are_off_a_scale_stay_apart_in_the_model():
     assert analyze(frame, "y", **QUICK).to_dict()["skill"]["value"] == pytest.approx(truth, abs=0.15)
 
 
+def test_a_target_whose_labels_are_not_understood_is_offered_the_other_way():
+    dutch = ["Helemaal eens", "Eens", "Oneens", "Helemaal oneens"]
+    study = study_of(answers(dutch, 30).astype({"y": pd.CategoricalDtype(dutch, ordered=True)}))
+    [finding] = check_direction(study, QUIET)
+    assert steps_of(overruled(study, finding.remedy.changes), "y")[-1] == "Helemaal eens"
+
+
 def compared(before, now, **settings):
     question = about_tables(study_of(now, **settings), table_from_frame(before))
     return between_tables(question.study, QUIET, ("before", "now"))

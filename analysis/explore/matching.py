@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -10,11 +9,11 @@ from ..stats.sample import class_index
 from ..study.columns import column, steps_of
 from ..study.dataset import dataset
 from ..study.outcome import TOP
-from ..study.rating_rule import FEWEST_STEPS, looks_counted
+from ..study.rating_rule import looks_counted
 from ..study.study import Study
 from ..tables import Table, column_kind, convert
-from ..tables.surveys.off_scale import is_off_scale
-from ..tables.surveys.scales import implied_scale
+from ..tables.surveys.off_scale import is_off_scale, on_scale
+from ..tables.surveys.scales import MOST_STEPS, implied_scale
 from ..text import listing
 
 _SAME_ANSWER = dict.fromkeys(("y", "true", "t", "1"), "yes") | dict.fromkeys(("n", "false", "f", "0"), "no")
@@ -23,11 +22,11 @@ _SHORT_TOPS, _LONG_TOPS = (4, 5, 6, 7, 10), (7, 10, 100)
 
 def joined(earlier: pd.Series, later: pd.Series, source: Table) -> pd.Series:
     """In the later column's kind and spelling."""
+    if other_scales(earlier, later):
+        raise InputError("The scales differ.")
     if column_kind(later) == "number" and column_kind(earlier) == "category":
         earlier = _respelled(earlier, ["0", "1"])
     earlier = convert(earlier, column_kind(later), source.used)
-    if column_kind(later) == "number" and other_scales(earlier, later):
-        raise InputError("The scales differ.")
     if isinstance(later.dtype, pd.CategoricalDtype):
         earlier = _respelled(earlier, list(later.cat.categories))
         levels = list(dict.fromkeys([*later.cat.categories, *earlier.cat.categories]))
@@ -36,17 +35,30 @@ def joined(earlier: pd.Series, later: pd.Series, source: Table) -> pd.Series:
 
 
 def other_scales(*sides: pd.Series) -> list[str]:
-    """The ends of each, if they are ratings of different lengths. A count thins out, where a short scale just stops."""
-    numbers = [side.to_numpy(float, na_value=np.nan) for side in sides]
-    if not any(0 < np.nanmax(side, initial=0) <= _SHORT_TOPS[-1] for side in numbers):
+    """The ends of each, if they are numbered in different ways. A count thins out, where a scale just stops."""
+    points = [_points(side) for side in sides]
+    if any(len(each) < 2 for each in points):
         return []
-    counted = [np.unique(side[np.isfinite(side)], return_counts=True) for side in numbers]
-    if any(len(values) < FEWEST_STEPS or values[0] < 0 or (values % 1).any() for values, _ in counted):
-        return []
-    (short, sizes), (long, _) = sorted(counted, key=lambda side: side[0][-1])
-    is_usual = short[0] <= 1 and short[-1] in _SHORT_TOPS and long[-1] in _LONG_TOPS and (long > short[-1]).sum() > 1
-    stops = sizes[-1] >= 5 and not looks_counted(short, sizes)
-    return [f"{values[0]:g} to {values[-1]:g}" for values, _ in counted] if is_usual and stops else []
+    short, long = sorted(points, key=lambda each: each.index[-1])
+    first, last = short.index[[0, -1]]
+    is_usual = first <= 1 and last in _SHORT_TOPS and long.index[-1] in _LONG_TOPS and (long.index > last).sum() > 1
+    is_longer = is_usual and short.iloc[-1] >= 5 and not looks_counted(short.index.to_numpy(), short.to_numpy())
+    # Counted from 0 in one file, and from 1 in the other.
+    ends_are_full = min(short.iloc[0] / short.sum(), long.iloc[-1] / long.sum()) >= 0.1
+    is_shifted = first == 0 and last <= 10 and list(short.index + 1) == list(long.index) and ends_are_full
+    return [f"{each.index[0]:g} to {each.index[-1]:g}" for each in points] if is_longer or is_shifted else []
+
+
+def _points(side: pd.Series) -> pd.Series:
+    """The rows at each number, rising. Empty unless all the answers are whole numbers that a rating could have."""
+    is_few = side.dtype == "category" and len(side.cat.categories) <= MOST_STEPS
+    if not (is_few or (column_kind(side) == "number" and side.between(0, _LONG_TOPS[-1]).sum() == side.count())):
+        return pd.Series()
+    sizes = side.value_counts()
+    if is_few:
+        sizes = sizes[(sizes > 0) & sizes.index.isin(on_scale(list(sizes.index)))]
+    numbers = pd.to_numeric(sizes.index.astype(object), errors="coerce")
+    return sizes.set_axis(numbers).sort_index() if (numbers % 1 == 0).all() else pd.Series()
 
 
 def _respelled(earlier: pd.Series, later: list[str]) -> pd.Series:

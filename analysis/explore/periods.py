@@ -120,7 +120,7 @@ class Stacked(Table):
             raise InputError(f'{self.earlier.name} has no column "{target}", so nothing can be compared. {hint}')
         if target not in self.frame:
             sides = [table.frame[target].dropna() for table in (self.earlier, self.later)]
-            if all(column_kind(side) == "number" for side in sides) and (ends := other_scales(*sides)):
+            if ends := other_scales(*sides):
                 raise InputError(
                     f'"{target}" runs from {ends[0]} in {self.earlier.name}, and from {ends[1]} now, so the scales '
                     "seem to differ. Put both files on one scale. To compare them as they are, stack them in one "

@@ -29,6 +29,12 @@ def said(table, words):
     return words in " ".join(table.notes)
 
 
+@pytest.mark.parametrize("word", ["night", "shift", "(PM)"])
+def test_a_word_after_a_time_is_not_dropped_as_a_zone(word):
+    texts = [f"2024-03-0{day} 8:00 {word}" for day in range(1, 7)]
+    assert read_table("\n".join(["at", *texts]).encode(), separator=",", header_row=1).frame["at"].tolist() == texts
+
+
 @pytest.mark.parametrize(
     ("form", "is_zoned"),
     [

@@ -164,7 +164,9 @@ FILMS = SHOPS.drop(columns="open").to_csv(index=False, lineterminator="\n")
 MEANS = f"{SHOPS['staff'].mean():.1f},{SHOPS['sales'].mean():.0f}"
 
 
-@pytest.mark.parametrize("last", ["Average,31,158", "Mean Girls,12,300.5", "Total Recall,39,950", "Average,no,tbc"])
+@pytest.mark.parametrize(
+    "last", ["Average,31,158", "Mean Girls,12,300.5", "Total Recall,39,950", "Sum 41,9000,50", "Average,no,tbc"]
+)
 def test_a_label_alone_does_not_make_a_total(last):
     table = read(f"{FILMS}{last}\nSource: the tills\n")
     assert len(table.frame) == 25

@@ -21,11 +21,16 @@ def compared(before, now, column="y"):
     return between_tables(about_tables(study_of(now), table_from_frame(before)).study, QUIET, ("before", "now"))
 
 
-@pytest.mark.parametrize(("before", "now"), [(range(1, 6), range(11)), (range(1, 8), range(1, 6))])
+@pytest.mark.parametrize(("before", "now"), [(range(1, 6), range(11)), (range(1, 8), range(1, 6)), ([0, 1], [1, 2])])
 def test_the_two_scales_are_named_and_never_compared(before, now):
     with pytest.raises(InputError, match=f"from {before[0]} to {before[-1]} in table, and from {now[0]} to {now[-1]}"):
         compared(before, now)
     assert compared(before, now, "z").columns.apart == ("z",)
+
+
+def test_an_answer_off_the_scale_does_not_hide_the_difference():
+    with pytest.raises(InputError, match="from 0 to 10 now"):
+        compared(range(1, 6), [*range(11), "Don't know"])
 
 
 def test_a_count_that_grows_is_compared():
