@@ -311,7 +311,7 @@ def test_the_items_of_one_question_share_their_steps():
     [
         ("Very satisfied|Fairly satisfied|*Not very satisfied|Not at all satisfied|Refused", [3, 2, 1, 0]),
         ("*Excellent|Good|Fair|Poor", [3, 2, 1, 0]),
-        ("Poor|Fair|Good|*Excellent|*Inapplicable", [0, 1, 2]),
+        ("Poor|Fair|Good|*Excellent|*Inapplicable", [0, 1, 2, 3]),
         ("Very much|So so|Not at all", [2, 1, 0]),
         ("Trifft zu|Trifft eher zu|Trifft eher nicht zu|Trifft nicht zu", [3, 2, 1, 0]),
         ("Not at all difficult|Slightly difficult|Very difficult", [0, 1, 2]),
@@ -334,6 +334,21 @@ def test_the_labels_of_codes_decide_the_direction(tmp_path, kind, coded, order):
     assert scale_of(frame["q"]) == tuple(labels[at] for at in order)
     assert frame["q"].tolist() == [labels[code - 1] for code in codes]
     assert ("by the labels" in " ".join(notes)) == (order != sorted(order))
+
+
+@pytest.mark.parametrize(
+    ("labels", "codes"),
+    [
+        ({1: "Sehr gut", 2: "Gut", 3: "Schlecht", 4: "Sehr schlecht", 5: "Nie genutzt", 99: "Abbruch"}, [4, 3, 2, 1]),
+        ({-1: "Filtered", 1: "Always", 2: "Often", 3: "Rarely", 4: "Never", 97: "Interview ended"}, [4, 3, 2, 1]),
+        ({1: "Poor", 2: "Fair", 3: "Good", 4: "Excellent", 8: "Too early to tell"}, [1, 2, 3, 4]),
+        ({1: "Poor", 2: "Fair", 3: "Good", 4: "Very good", 5: "Amazing"}, [1, 2, 3, 4, 5]),
+    ],
+)
+def test_codes_beyond_a_whole_scale_are_off_it_whatever_their_words(tmp_path, labels, codes):
+    pyreadstat.write_sav(pd.DataFrame({"q": list(labels)}), str(tmp_path / "f"), variable_value_labels={"q": labels})
+    column = read_table(tmp_path / "f").frame["q"]
+    assert (scale_of(column), column.tolist()) == (tuple(map(labels.get, codes)), list(labels.values()))
 
 
 @pytest.mark.parametrize("coded", ["High school|College|Doctor", "Early|On time|Late", "Primary|University|No school"])

@@ -13,9 +13,10 @@ _WITHHELD = (
     r"|prefi[e]?ro n(o|ão) .*|não (sei|sabe|respondeu)\b.*"
 )
 _ELSEWHERE = (
-    r"(do|does|did|have|can|could|would) ?(not|n'?t|'t) (apply|use|used|tried|heard|seen)\b.*|(have )?never heard\b.*"
+    r"(do|does|did|have|can|could|would) ?(not|n'?t|'t) (apply|judge|assess|use|used|tried|heard|seen)\b.*"
+    r"|(have )?never heard\b.*"
     r"|declined?|no (experience|basis)\b.*|not (applicable|asked|used|relevant)\b.*|(n/?a|dk)\b.*|.*\(n/a\)"
-    r"|unknown|missing|skipped|nicht zutreffend|non concernée?|no aplica|não se aplica|[-?.]"
+    r"|unknown|missing|inapplicable|k\. ?a|skipped|nicht zutreffend|non concernée?|no aplica|não se aplica|[-?.]"
 )
 _OTHER = r"other( \(.*)?"
 _OFF_SCALE = re.compile(rf"{_OPENING}({_WITHHELD}|{_ELSEWHERE}|{_OTHER})")

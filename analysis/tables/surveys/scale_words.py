@@ -195,7 +195,7 @@ def unchosen_step(levels: Sequence[str]) -> str | None:
     if _on_ladder(list(own), _QUALITY):
         alone = [side[_VERY] for side in sides.values() if list(side) == [_VERY]]
         return own[alone[0]].partition(" ")[2] if len(alone) == 1 and len(levels) > 3 else None
-    if not is_two_sided(list(own)) or any(_on_ladder(list(own), ladder) for ladder in _LADDERS):
+    if not _is_two_sided(list(own)) or any(_on_ladder(list(own), ladder) for ladder in _LADDERS):
         return None
     short, long = sorted(sides.values(), key=len)
     if len(long) != len(short) + 1 or not short.keys() < long.keys() or max(long) < _VERY:
@@ -214,7 +214,16 @@ def unchosen_step(levels: Sequence[str]) -> str | None:
     )
 
 
-def is_two_sided(levels: Sequence[str]) -> bool:
+def leaves_no_room(levels: Sequence[str], following: str) -> bool:
+    """Whether a scale is whole without what follows. Above "Very good", one word may still be a step."""
+    if _is_two_sided(levels):
+        first, second = _sides(levels).values()
+        return len(first) == len(second) and (max(first) >= _VERY or " " in following)
+    strength = _modified(levels[-1])[0]
+    return levels[-1] in ("always", "excellent") or strength > _VERY or (strength == _VERY and " " in following)
+
+
+def _is_two_sided(levels: Sequence[str]) -> bool:
     """Whether the levels are degrees of two words, with or without a middle."""
     sides = _sides(levels)
     return len(sides) == 2 and "" not in sides and all(min(side) > 0 for side in sides.values())
@@ -234,7 +243,7 @@ def _between_two_words(levels: Sequence[str]) -> list[float] | None:
     """From "Very lively" to "Very calm". If nothing says which is the higher, it is the first after "Neither"."""
     sides = _sides(levels)
     # "Tea", "Coffee" and "Neither" are no degrees, and nor are "Far East" and "Fully paid".
-    if not is_two_sided(levels) or not any(re.match("(very|extremely|strongly|somewhat) ", each) for each in levels):
+    if not _is_two_sided(levels) or not any(re.match("(very|extremely|strongly|somewhat) ", each) for each in levels):
         return None
     middle = next((level for level in levels if level.startswith("neither")), "")
     first, second = sorted(sides, key=lambda word: (middle.find(word), word))

@@ -10,10 +10,11 @@ import pandas as pd
 
 from ..notes import Notes
 from ..values.cells import cells_of
+from .languages import in_english
 from .off_scale import is_off_scale, on_scale, plain
 from .questions import question_of
 from .ranges import band_ranks
-from .scale_words import is_calendar, is_rating_word, is_two_sided, rating_ranks, rises, unchosen_step, wider_ranks
+from .scale_words import is_calendar, is_rating_word, leaves_no_room, rating_ranks, rises, unchosen_step, wider_ranks
 
 MOST_STEPS = 150  # enough for ages in years
 MOST_POINTS = 12  # of a scale that has words at only some of its numbers
@@ -36,21 +37,23 @@ def scale_of(column: pd.Series) -> tuple[str, ...] | None:
     levels = tuple(map(str, column.dtype.categories.tolist()))
     if not column.dtype.ordered:
         return implied_scale(levels)
-    steps = _declared_steps(levels)
+    steps = rated_part(levels)
     return steps if len(steps) > 1 else None
 
 
 @lru_cache(256)
-def _declared_steps(levels: tuple[str, ...]) -> tuple[str, ...]:
+def rated_part(levels: tuple[str, ...]) -> tuple[str, ...]:
+    """The steps among levels in a declared order. After "Very poor" to "Very good", "Never used it" is none."""
     steps = tuple(on_scale(levels))
-    return steps[:-1] if ends_with_an_excuse(steps) else steps
-
-
-def ends_with_an_excuse(steps: Sequence[str]) -> bool:
-    """After "Very poor" to "Very good", "Never used it" is neither the top nor the bottom."""
-    if len(steps) < 5 or not re.search(r"^(no|never) |^(did|do|have) ?(not|n't) ", plain(steps[-1])):
-        return False
-    return is_two_sided([plain(step) for step in steps[:-1]]) and not implied_scale(steps)
+    if len(steps) > MOST_POINTS or implied_scale(steps):
+        return steps
+    texts = [in_english(plain(step)) for step in steps]
+    for end in range(len(steps) - 1, 2, -1):
+        if is_rating_word(texts[end]):
+            break
+        if leaves_no_room(texts[:end], texts[end]) and implied_scale(steps[:end]):
+            return steps[:end]
+    return steps
 
 
 def sorted_levels(column: pd.Series) -> pd.Series:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..notes import Notes
 from ..values.cells import clean_text, text_of
 from .off_scale import is_off_scale
-from .scales import MOST_POINTS, ends_with_an_excuse, implied_scale, lowest_first, sounds_ordered
+from .scales import MOST_POINTS, implied_scale, lowest_first, rated_part, sounds_ordered
 
 REORDERED = "Ordered {columns} by the labels and not by the codes, so that the top is {examples}."
 
@@ -47,11 +48,15 @@ def with_value_labels(
     # A label that nobody chose is a step too, if it fits the scale or lies inside it.
     whole = sorted({*steps, *(code for code in labels if not is_off_scale(labels[code]))})
     if not implied_scale([level(code) for code in whole]):
-        whole = [code for code in whole if steps[0] <= code <= steps[-1]]
+        # Codes such as -1 and 97 stand apart from a scale's own, whatever their words.
+        run = max(
+            np.split(whole, np.flatnonzero((np.diff(whole) > 2) | (np.diff(np.sign(whole)) > 1)) + 1), key=len
+        ).tolist()
+        stands_alone = not partly and len(run) > 2 and implied_scale([level(code) for code in run])
+        whole = run if stands_alone else [code for code in whole if steps[0] <= code <= steps[-1]]
     if partly and whole[-1] - whole[0] < MOST_POINTS:
         whole = sorted({*whole, *range(int(whole[0]) + 1, int(whole[-1]))})
-    coded = tuple(dict.fromkeys(map(level, whole if len(whole) <= MOST_POINTS else steps)))
-    coded = coded[:-1] if ends_with_an_excuse(coded) else coded
+    coded = rated_part(tuple(dict.fromkeys(map(level, whole if len(whole) <= MOST_POINTS else steps))))
     # Code 1 is as often the best answer as the worst.
     if (scale := lowest_first(coded) or coded) != coded:
         notes.about(name, REORDERED, examples=scale[-1:])
