@@ -79,7 +79,7 @@ def since_saved(briefing: Briefing) -> None:
     if not work.saved or not same_target or briefing.preview:
         return
     moves = work.saved.moves(briefing.verdicts, briefing.study.table)
-    if notes := [*work.saved_notes, *work.saved.why_moved(moves, briefing.study.table)]:
+    if notes := [*work.saved_notes, *work.saved.why_moved(briefing.verdicts, briefing.study.table)]:
         with st.container(key="card-since", gap="xsmall"):
             st.subheader("Since the saved study", anchor=False)
             bullets([*notes, *(map(str, moves) if moves else ["No driver moved tier."] * bool(work.saved.tiers))])
