@@ -158,6 +158,7 @@ def test_a_target_whose_labels_are_not_understood_is_offered_the_other_way():
     study = study_of(answers(dutch, 30).astype({"y": pd.CategoricalDtype(dutch, ordered=True)}))
     [finding] = check_direction(study, QUIET)
     assert steps_of(overruled(study, finding.remedy.changes), "y")[-1] == "Helemaal eens"
+    assert not list(check_direction(study_of(answers([*"12345", "Don't know"], 30)), QUIET))
 
 
 def compared(before, now, **settings):

@@ -119,7 +119,8 @@ def lowest_first(steps: Sequence[str]) -> tuple[str, ...] | None:
     steps, texts = tuple(steps), [plain(step) for step in steps]
     if len(steps) < 2:
         return None
-    if is_calendar(texts):  # a week or a year may start anywhere
+    # A week or a year may start anywhere, and bare numbers have no words to doubt.
+    if is_calendar(texts) or all(text.lstrip("-").isdigit() for text in texts):
         return steps
     implied = implied_scale(steps) or ()
     if len(implied) == len(steps) and {implied[0], implied[-1]} != {steps[0], steps[-1]}:
