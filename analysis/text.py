@@ -72,6 +72,13 @@ def one_format(values: Iterable[float], percents: bool = False) -> Callable[[flo
     return write
 
 
+def with_interval(value: float, low: float, high: float, write: Callable[[float], str]) -> str:
+    """'3% (1% to 6%)', with more digits where the ends would read alike."""
+    if write(low) == write(high):
+        write = one_format([low, high], write(low).endswith("%"))
+    return write(value) + f" ({write(low)} to {write(high)})" * (write(low) != write(high))
+
+
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 

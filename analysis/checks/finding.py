@@ -26,6 +26,8 @@ class Finding:
     columns: tuple[str, ...] = ()
     evidence: dict[str, float] = field(default_factory=dict)
     remedy: Remedy | None = None
+    # How to say that all is as it should be.
+    acceptance: Remedy | None = None
 
     def worded(self, fill: Callable[[str], str]) -> "Finding":
         remedy = self.remedy and replace(self.remedy, label=fill(self.remedy.label))

@@ -4,39 +4,42 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ..checks.finding import Finding
+from ..checks.finding import Finding, Remedy
 from ..checks.findings import warnings_first
 from ..checks.unknown_names import check_unknown_names
-from ..collinearity.families import has_default_name
 from ..explore.opposites import Opposite
 from ..explore.questions import Answer, Topic, answers_of, asked
 from ..explore.segments import Segments
+from ..phrases import each_named
 from ..running.run import QUIET, Run
 from ..stats.sample import class_index
 from ..study.dataset import dataset
-from ..study.settings import Family
 from ..study.study import Study
 from ..tables import Table
-from ..text import count, listing, shorten, verb
+from ..text import listing, shorten
 from ..verdicts.effects import Effect, effect_of, overall
 from ..verdicts.tiers import Verdict, Verdicts
+from .claims import Claim
 from .evidence import Evidence, evidence
-from .wording import caveats, leads
+from .wording import caveats, headlines, leads
 from .wording.all_rows import sampling_sentence
 from .wording.curves import Curve, curve_of
 from .wording.names import Names
 from .wording.pivots import opposite_figure
 from .wording.reasons import reason_lines
 
+KEPT = ": a likely leak, kept by choice"
+
 
 @dataclass(frozen=True)
 class Briefing:
-    """All text is plain: each output escapes it in its own way."""
+    """All text is plain: each output escapes it in its own way. `template` is a PowerPoint file for the deck."""
 
     study: Study
     evidence: Evidence
     preview: bool = False
     answers: Mapping[Topic, Answer] = field(default_factory=dict)
+    template: bytes | None = None
 
     @classmethod
     def of(cls, study: Study, run: Run = QUIET, earlier: Table | None = None) -> "Briefing":
@@ -49,7 +52,7 @@ class Briefing:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.study, [note.family for note in self.evidence.families])
+        return Names(self.study, [note.family for note in self.evidence.families], as_words=True)
 
     def name(self, name: str) -> str:
         """The display name of a column or a family, in full."""
@@ -65,28 +68,13 @@ class Briefing:
 
     @property
     def finding_headline(self) -> str:
-        judged = self.verdicts
-        if not (high := [verdict for verdict in judged.leading if verdict.tier == "high"] or judged.leading[:1]):
-            if judged.has_skill:
-                return f"No single column stands out for {self.target}"
-            return f"These columns do not clearly predict {self.target}"
-        # "The q01 family" tells a reader nothing, so the columns that carry it are named in its place.
-        carriers = [self._carriers(verdict) for verdict in high]
-        if len(high) == 1:
-            heads = [self.names.said(name, 48) for name in carriers[0][:3]]
-            heads += [count(len(carriers[0]) - 3, "related column")] * (len(carriers[0]) > 3)
-        else:
-            heads = [self.names.said(first, 48) + " (and related)" * bool(others) for first, *others in carriers]
-        most = 5 if sum(map(len, heads)) < 60 else 4
-        sentence = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {self.target}"
-        return self.names.opening(carriers[0][0], sentence) + "; the order is close" * judged.order_is_close
+        return self.headline_claim.text
 
-    def _carriers(self, verdict: Verdict) -> list[str]:
-        """A name that the user or the file gave a family says more than its members do."""
-        family = Family(verdict.name, verdict.columns)
-        if verdict.name in dict(self.study.settings.display_names) or not has_default_name(family):
-            return [verdict.name]
-        return [name for name, effect in self.evidence.effects.items() if effect.driver == verdict.name]
+    @cached_property
+    def headline_claim(self) -> Claim:
+        if leaks := [name for f in self.own_findings if f.acceptance for name in f.columns]:
+            return headlines.leak_claim(leaks, self.names)
+        return headlines.ranking_claim(self.study, self.verdicts, self.evidence.effects, self.names)
 
     @property
     def leading(self) -> list[Verdict]:
@@ -136,7 +124,16 @@ class Briefing:
     def own_findings(self) -> tuple[Finding, ...]:
         """Under the columns' own names. The wording is checked here, as no cached result may read it."""
         drivers = [*(verdict.name for verdict in self.verdicts.ranking), *self.verdicts.members]
-        return warnings_first([*self.evidence.findings, *check_unknown_names(self.study, drivers)])
+        return warnings_first([*map(self._weighed, self.evidence.findings), *check_unknown_names(self.study, drivers)])
+
+    def _weighed(self, finding: Finding) -> Finding:
+        """A likely leak is a warning until the user accepts it."""
+        accepted = self.study.settings.accepted_leaks
+        if finding.code != "leak":
+            return finding
+        if set(finding.columns) <= set(accepted):
+            return replace(finding, severity="note", title=listing(each_named(finding.columns), 3) + KEPT)
+        return replace(finding, acceptance=Remedy("Keep it", {"accepted_leaks": (*accepted, *finding.columns)}))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -199,7 +196,15 @@ class Briefing:
 
     @property
     def skill_sentence(self) -> str:
-        return caveats.skill_sentence(self.study, self.verdicts, self.names)
+        return self.skill_claim.text
+
+    @property
+    def skill_claim(self) -> Claim:
+        return caveats.skill_claim(self.study, self.verdicts, self.names)
+
+    @property
+    def overall_claim(self) -> Claim:
+        return headlines.overall_claim(self.overall, len(dataset(self.study).rows), self.names)
 
     @property
     def basis(self) -> list[str]:

@@ -143,6 +143,14 @@ class Settings:
     display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")
     class_of_interest: str | None = setting(None, "wording", rules.name, "The class that sentences speak of.")
     drivers: int = setting(12, "wording", Between(1, 2000), "How many drivers to chart.")
+    rows_are: str | None = setting(None, "wording", rules.name, 'What the rows are, such as "customers".', "WORDS")
+    outcome_words: str | None = setting(
+        None, "wording", rules.name, 'What rows of the class do, such as "leave"; or what the number is.', "WORDS"
+    )
+    accepted_leaks: tuple[str, ...] = setting(
+        (), "wording", rules.set_of_names, "A likely leak that is an honest driver.", "COLUMN", "--accept-leak"
+    )
+    appendix: bool = setting(False, "wording", rules.yes_or_no, "End the deck with the material for a reviewer.", "")
 
     def __post_init__(self) -> None:
         self._take(dict(vars(self)))
@@ -185,11 +193,11 @@ class Settings:
 
     def retargeted(self, target: str) -> "Settings":
         """Choices that were about the old target go; the rest stay."""
-        about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest")
+        about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest", "outcome_words")
         roles = [role for role in (*ROLES, "segment_by", "period_by") if getattr(self, role) == target]
         periods = () if self.period_by == target else self.periods
         kept = {"periods": periods, "effects_for": [name for name in self.effects_for if name != target]}
-        return self.changed(target=target, **kept, **dict.fromkeys([*about_target, *roles]))
+        return self.changed(target=target, accepted_leaks=(), **kept, **dict.fromkeys([*about_target, *roles]))
 
     def limited_to(self, names: Collection[str]) -> "Settings":
         """Without the choices about columns that are not among `names`."""

@@ -38,9 +38,9 @@ def finding_rows(findings: Sequence[Finding], key: str) -> None:
                 f"{ICONS[finding.severity]} **{literal(finding.title)}**  \n:small[{literal(finding.message)}]",
                 width="stretch",
             )
-            if finding.remedy:
-                label = shorten(finding.remedy.label, 40)
-                st.button(literal(label), key=f"remedy-{key}-{index}-{label}", on_click=_apply, args=[finding.remedy])
+            for remedy in filter(None, [finding.remedy, finding.acceptance]):
+                label = shorten(remedy.label, 40)
+                st.button(literal(label), key=f"remedy-{key}-{index}-{label}", on_click=_apply, args=[remedy])
 
 
 def _apply(remedy: Remedy) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from ...checks.finding import Finding
 from ...study.dataset import ROLE_REASONS, dataset
 from ...study.study import Study
-from ...text import percent, verb
+from ...text import percent, verb, with_interval
 from ...verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, Verdicts
+from ..claims import Claim
 from .names import Names
 
 NOT_CAUSE = "Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it."
@@ -28,14 +29,16 @@ def tier_rule(study: Study, judged: Verdicts) -> str:
     return rule + "No evidence means that the model does not clearly get worse when the column is shuffled."
 
 
-def skill_sentence(study: Study, judged: Verdicts, names: Names) -> str:
-    if not judged.has_skill and judged.leading:
-        return f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
-    if not judged.has_skill:
-        return "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
-    target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
-    span = f"{explained(judged.skill_low)} to {explained(judged.skill_high)}"
-    return f"These columns explain {explained(judged.skill)} ({span}) of the variation in {target}, on unseen rows."
+def skill_claim(study: Study, judged: Verdicts, names: Names) -> Claim:
+    if judged.has_skill:
+        target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
+        part = with_interval(judged.skill, judged.skill_low, judged.skill_high, explained)
+        text = f"These columns explain {part} of the variation in {target}, on unseen rows."
+    elif judged.leading:
+        text = f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
+    else:
+        text = "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
+    return Claim("skill", text, numbers={"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high})
 
 
 def explained(skill: float) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,45 +12,40 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ...text import capital, count, listing, one_format, percent, shorten
+from ...text import count, one_format, percent, shorten, with_interval
 from ...verdicts.effects import Effect
 from ..blocks import Lines
+from ..claims import Claim
 from .names import Names
-from .shapes import TURN_ERRORS, differ, turning_points
+from .readings import Reading, caveat_of, reading_of, size_of
 
-MOST_PEAKS = 3
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
-# What is left of an observed gap with other things equal, and what to call that. Between these they agree.
-GAP_WORDS = (
-    (-np.inf, -0.15, "reverses"),
-    (-0.15, 0.2, "mostly closes"),
-    (0.2, 0.7, "narrows"),
-    (1.5, np.inf, "widens"),
-)
-
-
-class Reading(NamedTuple):
-    """A sentence, and the two bands whose gap it is about."""
-
-    text: str
-    pair: tuple[int, int] | None = None
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
 class Curve:
     """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
-    Names are as a reader sees them. `others` is the average of the rows outside each band. The adjusted figures are
+    Names are as a reader sees them, apart from `name` and `own_labels`.
+    `others` is the average of the rows outside each band. The adjusted figures are
     NaN where the rows cannot tell, and hold for the `adjusted_share` of the rows. Where the driver
     pushes opposite ways in two segments, `opposed` shows both, and no sentence gives one way for all.
     """
 
+    name: str
+    own_labels: tuple[str, ...]
     column: str
     outcome: str
+    rows_are: str
+    they_do: str
+    overall: float
+    all_rows: int
     is_chance: bool
     labels: tuple[str, ...]
     ordered: int
     rows: np.ndarray
+    weight: np.ndarray
     observed: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -63,7 +57,7 @@ class Curve:
     are_options: bool
     is_cut: bool
     hours: bool
-    # The fewest rows of a band that a sentence may quote, and whether some level has fewer.
+    # The fewest rows of a band that a sentence may quote, and whether some band has fewer.
     least_rows: int
     has_rarer: bool
     method: str
@@ -71,46 +65,62 @@ class Curve:
 
     @cached_property
     def written(self) -> Callable[[float], str]:
-        return one_format(self.observed.tolist(), self.is_chance)
+        return one_format(self.observed[self.solid].tolist(), self.is_chance)
 
-    def place(self, band: int) -> str:
-        label = self.labels[band]
-        if self.is_cut and band < self.ordered:
-            first, _, last = label.partition(" to ")
-            if self.hours:
-                return f"{first}:00" + f"–{last}:59" * bool(last)
-            # "From 58% where it is 0 to 2 to 5%" cannot be read.
-            if last and not last.startswith("under"):
-                return f"{first}–{last}" if re.fullmatch(r"[\d,]+ to [\d,]+", label) else f"between {first} and {last}"
-        return "missing" if label == GAP else shorten(label, 44)
+    @property
+    def is_date(self) -> bool:
+        return self.is_cut and bool(DATE.match(self.labels[0]))
+
+    @cached_property
+    def solid(self) -> np.ndarray:
+        """The bands that a sentence may quote."""
+        return np.flatnonzero(self.rows >= self.least_rows)
+
+    def place(self, band: int, last: int | None = None) -> str:
+        """A band inside a sentence, or the run of bands from it to the `last`."""
+        label, end = self.labels[band], self.labels[band if last is None else last]
+        if not (self.is_cut and band < self.ordered):
+            names = ["missing" if each == GAP else shorten(each, 80) for each in dict.fromkeys([label, end])]
+            return " through ".join(names)
+        start, stop = label.partition(" to ")[0], end.rpartition(" to ")[2]
+        if self.hours:
+            return f"{start}:00" + f" to {stop}:59" * (start != stop)
+        if start == stop:
+            return start
+        if start.startswith("under"):
+            return stop if stop.startswith("under") else f"up to {stop}"
+        return f"{start} or more" if stop.endswith("or more") else f"{start} to {stop.removeprefix('under ')}"
+
+    @cached_property
+    def reading(self) -> Reading:
+        if not self.opposed:
+            return reading_of(self)
+        gist = f"goes opposite ways with {self.column}, by {self.opposed.pivot.by}"
+        return Reading(Claim("opposite", self.opposed.title), gist, f"depends on {self.opposed.pivot.by}")
+
+    @property
+    def claims(self) -> list[Claim]:
+        """Opposite ways are claimed where their figure is made."""
+        more = (caveat_of(self, self.reading), size_of(self, self.reading))
+        return [] if self.opposed else [self.reading.claim, *filter(None, more)]
 
     @property
     def finding(self) -> str:
         """What a pivot table would confirm."""
-        return self._reading.text if self.opposed else capital(self._reading.text)
+        return self.reading.claim.text
 
     @property
     def caveat(self) -> str:
-        """Empty unless the adjusted averages tell another story."""
-        if self._reading.pair is None:
-            return ""
-        a, b = self._reading.pair
-        seen, left = self.observed[a] - self.observed[b], self.adjusted[a] - self.adjusted[b]
-        margin = np.hypot(*(self.adjusted_high / 2 - self.adjusted_low / 2)[[a, b]])
-        if not seen or not abs(seen - left) > margin:
-            return ""
-        # A gap that could as well be none has not reversed.
-        part = left / seen if abs(left) > margin else max(left / seen, 0)
-        figures = f"{self.adjusted_figure(a)} against {self.adjusted_figure(b)}"
-        among = f" in the {percent(self.adjusted_share)} of rows that compare" * (self.adjusted_share < 1)
-        words = (word for least, most, word in GAP_WORDS if least <= part < most)
-        return next((f"Other things equal, the gap {word}{among}: {figures}." for word in words), "")
+        return claim.text if (claim := caveat_of(self, self.reading)) else ""
+
+    @property
+    def size(self) -> str:
+        return claim.text if (claim := size_of(self, self.reading)) else ""
 
     def adjusted_figure(self, band: int) -> str:
         if np.isnan(self.adjusted[band]):
             return "the rows cannot tell"
-        ends = (self.adjusted[band], self.adjusted_low[band], self.adjusted_high[band])
-        return "{} ({} to {})".format(*map(self.written, ends))
+        return with_interval(self.adjusted[band], self.adjusted_low[band], self.adjusted_high[band], self.written)
 
     @property
     def sentence(self) -> str:
@@ -118,8 +128,8 @@ class Curve:
 
     @property
     def rises(self) -> bool:
-        last = max(self.ordered - 1, 0)
-        return bool(self.observed[last] >= self.observed[0])
+        scale = self.observed[self.solid[self.solid < self.ordered]]
+        return not len(scale) or bool(scale[-1] >= scale[0])
 
     @property
     def band_sizes(self) -> str:
@@ -132,77 +142,18 @@ class Curve:
         return pd.DataFrame({"label": self.labels, **{name: getattr(self, name) for name in names}})
 
     @cached_property
-    def _errors(self) -> np.ndarray:
+    def errors(self) -> np.ndarray:
         return (self.high / 2 - self.low / 2) / Z
 
-    @cached_property
-    def _reading(self) -> Reading:
-        if self.opposed:
-            return Reading(self.opposed.title)
-        solid = np.flatnonzero(self.rows >= self.least_rows)
-        scale = solid[solid < self.ordered]
-        if self.are_options or len(solid) == 1:
-            return self._against_the_rest(solid)
-        if len(scale) < 3 or not (points := turning_points(self.observed[scale], self._errors[scale])):
-            return self._extremes(solid, scale)
-        reading = self._trend(scale, scale[points]) if len(points) == 2 else self._turns(scale, scale[points])
-        low, high = self.observed[scale].min(), self.observed[scale].max()
-        beyond = [band for band in solid[len(scale) :] if self.low[band] > high or self.high[band] < low]
-        return reading._replace(text=reading.text + "".join(f"; it is {self._at(band)}" for band in beyond[:1]))
-
-    def _at(self, band: int, subject: str = "") -> str:
-        return f"{self.written(self.observed[band])} where {subject or self.column} is {self.place(band)}"
-
-    def _ends(self, bands: np.ndarray) -> tuple[int, int]:
-        return int(bands[self.observed[bands].argmax()]), int(bands[self.observed[bands].argmin()])
-
-    def _extremes(self, solid: np.ndarray, scale: np.ndarray) -> Reading:
-        top, bottom = self._ends(solid)
-        if not differ(self.observed, self._errors, top, bottom, *([TURN_ERRORS] if len(solid) > 3 else [])):
-            span = f"{self.written(self.observed[bottom])} to {self.written(self.observed[top])}"
-            return Reading(f"taken alone, {self.column} shows no clear difference in {self.outcome} ({span})")
-        if len(self.labels) == 2:
-            return Reading(f"{self.outcome} is {self._at(top)}, and {self._at(bottom, 'it')}", (top, bottom))
-        text = f"{self.outcome} runs from {self._at(top)}, to {self._at(bottom, 'it')}"
-        if not len(scale) and (self.has_rarer or len(solid) < len(self.rows)):
-            text += f", among values with {self.least_rows:,} rows or more"
-        return Reading(text, (top, bottom))
-
-    def _trend(self, scale: np.ndarray, points: np.ndarray) -> Reading:
-        """From end to end, unless an end would hide much of the move."""
-        first, last = int(scale[0]), int(scale[-1])
-        ends, inner = (self.observed[b] - self.observed[a] for a, b in ((first, last), points))
-        if ends / inner < 0.5 or not differ(self.observed, self._errors, first, last):
-            first, last = map(int, points)
-        way = "rises" if self.observed[last] > self.observed[first] else "falls"
-        return Reading(f"{self.outcome} {way} from {self._at(first)}, to {self._at(last, 'it')}", (first, last))
-
-    def _turns(self, scale: np.ndarray, points: np.ndarray) -> Reading:
-        top, bottom = self._ends(scale)
-        peaks = points[1::2] if self.observed[points[1]] > self.observed[points[0]] else points[::2]
-        inner = [int(band) for band in peaks if band in points[1:-1] or (band == top and len(points) > 3)]
-        if not inner:
-            text = f"{self.outcome} dips to {self._at(bottom)}, and reaches {self._at(top, 'it')}"
-            return Reading(text, (bottom, top))
-        named = sorted(sorted(inner, key=lambda band: -self.observed[band])[:MOST_PEAKS])
-        places = [f"{self.place(band)} ({self.written(self.observed[band])})" for band in named]
-        text = f"{self.outcome} peaks where {self.column} is {listing(places)}, and is lowest where it is "
-        top = max(named, key=lambda band: self.observed[band])
-        return Reading(f"{text}{self.place(bottom)} ({self.written(self.observed[bottom])})", (top, bottom))
-
-    def _against_the_rest(self, solid: np.ndarray) -> Reading:
-        others, link = self.others, "includes" if self.are_options else "is"
-        apart = np.nan_to_num(np.abs(self.observed - others) / np.maximum(self._errors, 1e-300))
-        band = int(solid[apart[solid].argmax()])
-        chosen = f"{self.written(self.observed[band])} where {self.column} {link} {self.place(band)}"
-        rest = "" if np.isnan(others[band]) else f", and {self.written(others[band])} in the other rows"
-        return Reading(f"{self.outcome} is {chosen}{rest}")
+    @property
+    def adjusted_errors(self) -> np.ndarray:
+        return (self.adjusted_high / 2 - self.adjusted_low / 2) / Z
 
 
 def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
     bands, seen, overall = effect.bands, effect.observed, effect.overall
     means, kept = seen.mean[:, class_index], np.arange(len(bands.labels))
-    least = max(bands.least_rows, min(MIN_LEVEL_ROWS, enough_rows(int(overall.rows[0]))))
+    least = max(bands.least_rows, MIN_LEVEL_ROWS, enough_rows(int(overall.rows[0])))
     least = least if seen.rows.max() >= least else bands.least_rows
     method = "Lines: 95% intervals."
     if not bands.ordered:
@@ -227,12 +178,19 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
     spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
     others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
     return Curve(
-        column=names.said(effect.column, 48).removesuffix(FAMILY_SUFFIX * is_block),
+        name=effect.column,
+        own_labels=tuple(bands.labels[at] for at in kept),
+        rows_are=names.rows_are,
+        they_do=names.they_do,
+        overall=float(mean),
+        all_rows=int(overall.rows[0]),
+        column=names.said(effect.column).removesuffix(FAMILY_SUFFIX * is_block),
         outcome=names.outcome,
         is_chance=names.is_chance,
         labels=tuple(names.short(bands.labels[at], 200) if is_block else bands.labels[at] for at in kept),
         ordered=bands.ordered,
         rows=seen.rows[kept],
+        weight=seen.weight[kept],
         observed=means[kept],
         low=seen.low[kept, class_index],
         high=seen.high[kept, class_index],

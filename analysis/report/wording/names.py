@@ -17,11 +17,12 @@ from ...importance.assessment import Assessment
 from ...phrases import filled
 from ...stats.sample import class_index
 from ...study.dataset import dataset
-from ...study.outcome import TOP, Outcome
+from ...study.outcome import TOP, YES_WORDS, Outcome
 from ...study.settings import Family, joined_name
 from ...study.study import Study
 from ...text import capital, listing, one_format, shorten
 from .abridging import Abridged, abridged
+from .plain_words import in_words, is_camel, unpadded
 
 ByColumn = TypeVar("ByColumn", pd.DataFrame, Assessment, Association, Dependence)
 LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
@@ -36,12 +37,15 @@ INSTRUCTION = re.compile(
 
 
 class Names:
-    """The user's display name, else the file's label, else the column's own. A family follows its members."""
+    """The user's display name, else the file's label, else the column's own. A family follows its members.
+
+    With `as_words`, which is for the report, an own name reads as words everywhere but in `full`.
+    """
 
     _measured: tuple[Outcome, int] | None = None
 
-    def __init__(self, study: Study, families: Sequence[Family] = ()) -> None:
-        self._study = study
+    def __init__(self, study: Study, families: Sequence[Family] = (), *, as_words: bool = False) -> None:
+        self._study, self._as_words = study, as_words
         chosen, self._target = dict(study.settings.display_names), study.settings.target
         questions = [name for name in study.table.tick_blocks if name in dict(families)]
         labels = {n: INSTRUCTION.sub("", study.table.labels.get(n, n)) for n in (*study.table.frame, *questions)}
@@ -57,23 +61,38 @@ class Names:
     def _abridged(self) -> Abridged:
         return abridged(map(self.full, self._columns), COMFORTABLE)
 
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        """Among names like MonthlyIncome, the capital of Age is no more than a habit. No two may read alike."""
+        own = [name for name in self._study.table.frame if name not in self._full and self._as_words]
+        habit = 3 * sum(map(is_camel, own)) > len(own)
+        words = {name: name.lower() if habit and name.isalpha() and name.istitle() else in_words(name) for name in own}
+        uses = Counter(words.values())
+        return {name: new for name, new in words.items() if uses[new] == 1 and new != name}
+
     def full(self, name: str) -> str:
         parts, suffix = self._parts(name)
         return joined_name(self._full.get(part, part) for part in parts) + suffix
 
     def short(self, name: str, most: int = LONGEST) -> str:
-        """Without the stem that it shares with other questions."""
-        parts, suffix = self._parts(name)
-        rests = [self._abridged.rests.get(full, full) for full in (self._full.get(part, part) for part in parts)]
-        return shorten(joined_name(rests) + suffix, most)
+        """For a label. It lacks the stem that it shares with other questions. What the user typed is never cut."""
+        text, first = self._called(name, most), self._parts(name)[0][0]
+        return capital(text) if first in self._words and first[:1].isupper() else text
 
     def said(self, name: str, most: int = LONGEST) -> str:
         """Inside a sentence, where a question needs quotation marks."""
-        return quoted_if_question(self.short(name, most))
+        return quoted_if_question(self._called(name, most))
+
+    def _called(self, name: str, most: int) -> str:
+        parts, suffix = self._parts(name)
+        fulls = [self._full.get(part, part) for part in parts]
+        rests = [self._words.get(p) or self._abridged.rests.get(f, f) for p, f in zip(parts, fulls, strict=True)]
+        text = joined_name(rests) + suffix
+        return text if self._chosen.keys() & {name, *parts} else unpadded(text, most)
 
     def brief(self, name: str) -> str:
         """Inside a sentence that has several names."""
-        return self.said(name, 40)
+        return self.said(name, 48)
 
     @cached_property
     def _distinct(self) -> dict[str, str]:
@@ -104,11 +123,33 @@ class Names:
         """What is averaged, such as "the average price"."""
         outcome, index = self._measured or (dataset(self._study).outcome, class_index(self._study))
         weighted = "weighted " * (outcome.weights is not None)
-        if outcome.classes:
-            level = shorten(outcome.classes[index].removeprefix(TOP), 48)
-            return f"the {weighted}rate of " + (f"{self.target} = {level}" if self.target_fits else f"“{level}”")
-        article, noun = ("", self.target) if self.target_fits else ("the ", self.target.removeprefix("the "))
-        return f"{article}{weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
+        if not outcome.classes:
+            noun = self.target.removeprefix("the ")
+            return f"the {weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
+        level, target = shorten(outcome.classes[index].removeprefix(TOP), 60), self.target
+        share = f"the {weighted}share" + f" of {self.rows_are}" * bool(self.rows_are)
+        if self.they_do:
+            return f"{share} that {self.they_do}"
+        if self.full(self._target).endswith("?"):
+            return f"{share} answering “{level}”"
+        if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits:
+            return f"{share} with {target} “{level}”"
+        is_done = re.match(r"(is|has|was) |\w{3,}[^e]ed$", target)
+        return f"{share} that {target}" if is_done else f"the {weighted}{target} rate"
+
+    @property
+    def rows_are(self) -> str:
+        return (self._study.settings.rows_are or "").strip()
+
+    @property
+    def they_do(self) -> str:
+        """What the rows of the class of interest do, if the user said."""
+        is_own_class = self._measured is None or self._measured[1] == self.class_index
+        return self._outcome_words if self._outcome_words and self.is_chance and is_own_class else ""
+
+    @property
+    def _outcome_words(self) -> str:
+        return (self._study.settings.outcome_words or "").strip()
 
     @property
     def axis(self) -> str:
@@ -139,23 +180,23 @@ class Names:
     @property
     def target(self) -> str:
         """For sentences that come again and again. The headline and the footers spell out a long one."""
+        if self._as_words and self._outcome_words and not self.is_chance:
+            return self._outcome_words
         if self.target_fits:
             return self.said(self._target)
         return "the answer" if self.full(self._target).endswith("?") else "the outcome"
 
     @property
     def target_spelled_out(self) -> str:
-        return quoted_if_question(shorten(self.full(self._target), LONGEST_HEADLINE_TARGET))
+        if self._as_words and self._outcome_words:
+            return f"whether {self.rows_are or 'they'} {self.they_do}" if self.they_do else self.target
+        return self.said(self._target, LONGEST_HEADLINE_TARGET)
 
     def is_family(self, name: str) -> bool:
         return name in self._families
 
     def listed(self, names: Iterable[str], most: int = 4, each: int = 40) -> str:
         return listing([self.said(name, each) for name in names], most)
-
-    def opening(self, name: str, sentence: str) -> str:
-        """A sentence that starts with the name. A column keeps its case, and the rest of a question does not."""
-        return capital(sentence) if self.key([name]) else sentence
 
     def key(self, names: Iterable[str]) -> str:
         """The stems that these names lost, for a footer."""
@@ -165,7 +206,7 @@ class Names:
         """With each reference as a name. Unless `short`, a column's own name stays whole, as it stands in the file."""
 
         def called(name: str) -> str:
-            if name == self._target:
+            if name == self._target and (short or self.full(name) != name):
                 return self.target
             return self.said(name) if short or self.full(name) != name else name
 

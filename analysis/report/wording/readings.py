@@ -1,0 +1,223 @@
+"""The claims that a driver's bands support: which way it goes, how much that comes to, and what else explains it."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...text import capital, count, listing, percent
+from ..claims import Band, Claim
+from .shapes import TURN_ERRORS, differ, turning_points
+
+if TYPE_CHECKING:
+    from .curves import Curve
+
+MOST_PEAKS = 3
+# What is left of an observed gap with other things equal, and what to call that. Between these they agree.
+GAP_WORDS = (
+    (-np.inf, -0.15, "reverses"),
+    (-0.15, 0.2, "mostly closes"),
+    (0.2, 0.7, "narrows"),
+    (1.5, np.inf, "widens"),
+)
+# "With married" and "with is active" cannot be said.
+NO_NOUN = re.compile(r"^(is|has|was|had|did|can|are|do)\b|ed$|[?”]$", re.IGNORECASE)
+
+
+class Reading(NamedTuple):
+    """`gist` follows the outcome in a title, and `direction` fills a table's cell. `pair` are bands that differ."""
+
+    claim: Claim
+    gist: str
+    direction: str
+    pair: tuple[int, int] | None = None
+
+
+def reading_of(curve: "Curve") -> Reading:
+    """From observed averages, and only from bands with rows enough."""
+    solid = curve.solid
+    scale = solid[solid < curve.ordered]
+    if curve.are_options or len(solid) == 1:
+        return _against_the_rest(curve, solid)
+    if len(scale) < 3 or not (points := turning_points(curve.observed[scale], curve.errors[scale])):
+        return _extremes(curve, solid)
+    reading = _trend(curve, scale, scale[points]) if len(points) == 2 else _turns(curve, scale, scale[points])
+    low, high, claim = curve.observed[scale].min(), curve.observed[scale].max(), reading.claim
+    for band in [band for band in solid[len(scale) :] if curve.low[band] > high or curve.high[band] < low][:1]:
+        text = f"{claim.text}; {_figure(curve, band)} where it is {curve.place(band)}"
+        more = _claim(curve, "", "", beyond=band)
+        claim = replace(claim, text=text, bands=claim.bands + more.bands, numbers={**claim.numbers, **more.numbers})
+    return reading._replace(claim=claim)
+
+
+def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
+    """Where the adjusted averages tell another story."""
+    if reading.pair is None:
+        return None
+    a, b = reading.pair
+    seen, left = curve.observed[a] - curve.observed[b], curve.adjusted[a] - curve.adjusted[b]
+    margin = np.hypot(*(curve.adjusted_high / 2 - curve.adjusted_low / 2)[[a, b]])
+    if not seen or not abs(seen - left) > margin:
+        return None
+    # A gap that could as well be none has not reversed.
+    part = left / seen if abs(left) > margin else max(left / seen, 0)
+    for word in (word for least, most, word in GAP_WORDS if least <= part < most):
+        figures = f"{curve.adjusted_figure(a)} against {curve.adjusted_figure(b)}"
+        return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, the gap {word}: {figures}.", a=a, b=b)
+    return None
+
+
+def size_of(curve: "Curve", reading: Reading) -> Claim | None:
+    """The highest band, with its neighbours that also lie above the overall figure, against that figure."""
+    if reading.pair is None or curve.observed[top := max(reading.pair, key=curve.observed.__getitem__)] <= curve.overall:
+        return None
+    first = last = top
+    above = [band for band in range(curve.ordered) if curve.observed[band] > curve.overall] * (top < curve.ordered)
+    while first - 1 in above:
+        first -= 1
+    while last + 1 in above:
+        last += 1
+    run = slice(first, last + 1)
+    size, gap = int(curve.rows[run].sum()), np.average(curve.observed[run], weights=curve.weight[run]) - curve.overall
+    rows, more = f"{size:,} {curve.rows_are or 'rows'} {_where(curve, first, last)}", round(size * gap)
+    if not curve.is_chance:
+        text = f"The {rows} are {curve.written(gap)} above the overall average."
+    elif more < 2:
+        return None
+    elif curve.they_do:
+        text = f"Of the {rows}, {more:,} more {curve.they_do} than at the overall rate."
+    else:
+        text = f"The {rows} have {count(more, 'more case')} than at the overall rate."
+    bands = tuple(Band(curve.name, label) for label in curve.own_labels[run])
+    return Claim("size", text, (curve.name,), bands, {"rows": size, "gap": float(gap)})
+
+
+def _claim(curve: "Curve", kind: str, text: str, **bands: int) -> Claim:
+    """Each band's average goes by the band's part in the sentence."""
+    quoted = tuple(Band(curve.name, curve.own_labels[band]) for band in bands.values())
+    return Claim(kind, text, (curve.name,), quoted, {part: float(curve.observed[at]) for part, at in bands.items()})
+
+
+def _sentence(curve: "Curve", gist: str, figures: str) -> str:
+    return f"{capital(curve.outcome)} {gist}: {figures}"
+
+
+def _figure(curve: "Curve", band: int) -> str:
+    return curve.written(curve.observed[band])
+
+
+def _at(curve: "Curve", band: int) -> str:
+    return f"{_figure(curve, band)} {'for' if curve.is_date else 'at'} {curve.place(band)}"
+
+
+def _has(curve: "Curve", band: int) -> str:
+    """ "With" or "without", for a column of yes and no."""
+    labels = [label.casefold() for label in curve.labels]
+    is_flag = sorted(labels) in (["no", "yes"], ["false", "true"]) and not NO_NOUN.search(curve.column)
+    return ("with" if labels[band] in ("yes", "true") else "without") * is_flag
+
+
+def _where(curve: "Curve", band: int, last: int | None = None) -> str:
+    if has := _has(curve, band):
+        return f"{has} {curve.column}"
+    return f"where {curve.column} {'includes' if curve.are_options else 'is'} {curve.place(band, last)}"
+
+
+def _where_it(curve: "Curve", band: int) -> str:
+    return f"{has} it" if (has := _has(curve, band)) else f"where it is {curve.place(band)}"
+
+
+def _among(curve: "Curve") -> str:
+    return f", in the {percent(curve.adjusted_share)} of rows that compare" * (curve.adjusted_share < 1)
+
+
+def _ends(values: np.ndarray, bands: np.ndarray) -> tuple[int, int]:
+    return int(bands[values[bands].argmax()]), int(bands[values[bands].argmin()])
+
+
+def _share_against(curve: "Curve", gist: str, band: int, other: str) -> str:
+    if not (curve.is_chance and curve.they_do):
+        return _sentence(curve, gist, f"{_figure(curve, band)}, against {other}")
+    rows, where = f"{_figure(curve, band)} of {curve.rows_are or 'rows'}", _where(curve, band)
+    parts = (rows, where, curve.they_do) if _has(curve, band) else (rows, curve.they_do, where)
+    return f"{' '.join(parts)}, against {other}"
+
+
+def _extremes(curve: "Curve", solid: np.ndarray) -> Reading:
+    (top, bottom), is_pair = _ends(curve.observed, solid), len(curve.labels) == 2
+    by = [TURN_ERRORS] * (len(solid) > 3)
+    if not differ(curve.observed, curve.errors, top, bottom, *by):
+        return _other_things_equal(curve, solid, by) or _unclear(curve, top, bottom)
+    gist = f"is {'higher' if is_pair else 'highest'} {_where(curve, top)}"
+    rest = "of the rest" if is_pair and curve.is_chance and curve.they_do else _where_it(curve, bottom)
+    text = _share_against(curve, gist, top, f"{_figure(curve, bottom)} {rest}")
+    text += f", among values with {curve.least_rows:,} rows or more" * curve.has_rarer
+    claim = _claim(curve, "extremes", text, highest=top, lowest=bottom)
+    return Reading(claim, gist, f"highest at {curve.place(top)}", (top, bottom))
+
+
+def _other_things_equal(curve: "Curve", solid: np.ndarray, by: list[float]) -> Reading | None:
+    """For a driver whose effect other columns hide."""
+    if len(known := solid[~np.isnan(curve.adjusted[solid])]) < 2:
+        return None
+    top, bottom = _ends(curve.adjusted, known)
+    if not differ(curve.adjusted, curve.adjusted_errors, top, bottom, *by):
+        return None
+    gist = f"is {'higher' if len(curve.labels) == 2 else 'highest'} {_where(curve, top)}, other things equal"
+    figures = f"{curve.adjusted_figure(top)}, against {curve.adjusted_figure(bottom)} {_where_it(curve, bottom)}"
+    claim = _claim(curve, "hidden_gap", _sentence(curve, gist + _among(curve), figures), highest=top, lowest=bottom)
+    return Reading(claim, gist, f"highest at {curve.place(top)}, other things equal")
+
+
+def _unclear(curve: "Curve", top: int, bottom: int) -> Reading:
+    gist = f"differs with {curve.column} by no more than chance could give"
+    figures = f"{_figure(curve, top)} {_where_it(curve, top)}, and {_figure(curve, bottom)} {_where_it(curve, bottom)}"
+    return Reading(_claim(curve, "unclear", _sentence(curve, gist, figures), highest=top, lowest=bottom), gist, "unclear")
+
+
+def _trend(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
+    """From end to end, unless an end would hide much of the move."""
+    first, last = int(scale[0]), int(scale[-1])
+    ends, inner = (curve.observed[b] - curve.observed[a] for a, b in ((first, last), points))
+    if ends / inner < 0.5 or not differ(curve.observed, curve.errors, first, last):
+        first, last = map(int, points)
+    way = "rises" if curve.observed[last] > curve.observed[first] else "falls"
+    if curve.is_date:
+        gist = f"{way} as {curve.column} gets later"
+    elif curve.is_cut:
+        gist = f"rises with {curve.column}" if way == "rises" else f"falls with higher {curve.column}"
+    else:
+        gist = f"{way} along the scale for {curve.column}"
+    text = _sentence(curve, gist, f"from {_at(curve, first)}, to {_at(curve, last)}")
+    direction = f"{way} with it" if curve.is_cut else f"{way} towards {curve.place(last)}"
+    return Reading(_claim(curve, "trend", text, first=first, last=last), gist, direction, (first, last))
+
+
+def _turns(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
+    seen, (top, bottom) = curve.observed, _ends(curve.observed, scale)
+    highs = points[1::2] if seen[points[1]] > seen[points[0]] else points[::2]
+    if not (inner := [int(band) for band in highs if band in points[1:-1] or (band == top and len(points) > 3)]):
+        gist = f"dips {_where(curve, bottom)}"
+        text = _sentence(curve, gist, f"{_figure(curve, bottom)}, against {_at(curve, top)}")
+        claim = _claim(curve, "dip", text, lowest=bottom, highest=top)
+        return Reading(claim, gist, f"lowest at {curve.place(bottom)}", (bottom, top))
+    peaks = sorted(sorted(inner, key=lambda band: -seen[band])[:MOST_PEAKS])
+    places, figures = (listing([each(band) for band in peaks]) for each in (curve.place, lambda b: _figure(curve, b)))
+    gist = f"peaks where {curve.column} is {places}"
+    text = _sentence(curve, gist, f"{figures}, against {_at(curve, bottom)}")
+    claim = _claim(curve, "peaks", text, **{f"peak {at}": band for at, band in enumerate(peaks, 1)}, lowest=bottom)
+    return Reading(claim, gist, f"peaks at {places}", (max(peaks, key=seen.__getitem__), bottom))
+
+
+def _against_the_rest(curve: "Curve", solid: np.ndarray) -> Reading:
+    apart = np.nan_to_num(np.abs(curve.observed - curve.others) / np.maximum(curve.errors, 1e-300))
+    band = int(solid[apart[solid].argmax()])
+    if np.isnan(rest := curve.others[band]):
+        gist = f"is {_figure(curve, band)} {_where(curve, band)}"
+        return Reading(_claim(curve, "against_the_rest", f"{capital(curve.outcome)} {gist}", band=band), gist, "")
+    way, others = "higher" if curve.observed[band] > rest else "lower", curve.all_rows - int(curve.rows[band])
+    gist = f"is {way} {_where(curve, band)}"
+    whom = f"the other {count(others, 'row')}" if others < curve.least_rows else "the rest"
+    text = _share_against(curve, gist, band, f"{curve.written(rest)} for {whom}")
+    return Reading(_claim(curve, "against_the_rest", text, band=band), gist, f"{way} with {curve.place(band)}")
