@@ -22,6 +22,16 @@ INTERRUPTED = 130
 # For a console whose code page lacks these.
 PLAIN_SIGNS = str.maketrans({"−": "-", "→": "->", "…": "...", "·": "|", "×": "x", "²": "2"})
 
+# The help's groups, each with the stages whose settings it lists.
+GROUPS = {
+    "what to explain": ("target",),
+    "wording and files": ("wording",),
+    "rows and columns": ("columns", "rows"),
+    "further questions": ("answers",),
+    "the model and its test": ("split", "model", "leaf", "scoring", "families", "tiers"),
+}
+ABOUT_THE_TARGET = ("target", "task", "target_scale", "top_boxes")
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -91,15 +101,21 @@ def parser(with_settings: bool = True) -> Parser:
     commands = top.add_subparsers(required=True, metavar="{inspect,report}")
     inspecting = commands.add_parser("inspect", help="say how a file is read", allow_abbrev=False)
     inspecting.set_defaults(command=inspect)
-    reporting = commands.add_parser("report", help="rank what drives a target", allow_abbrev=False)
+    usage = "%(prog)s FILE --target COLUMN [--out FOLDER] [options]"
+    reporting = commands.add_parser("report", help="rank what drives a target", usage=usage, allow_abbrev=False)
     reporting.set_defaults(command=report)
 
+    groups = {title: reporting.add_argument_group(title).add_argument for title in GROUPS}
     if with_settings:
-        _add_settings(reporting)
-    add = reporting.add_argument
+        _add_settings({stage: groups[title] for title, stages in GROUPS.items() for stage in stages})
+    add = groups["what to explain"]
     add("--study", metavar="STUDY.JSON", type=Path, help="start from a saved study; other flags overrule it")
+    add = groups["further questions"]
     add("--compare-with", metavar="FILE", help="an earlier table, read as FILE is: say what changed since")
+    add = groups["wording and files"]
     add("--out", metavar="FOLDER", type=Path, help="write the deck, HTML, workbook, script and study here")
+    add("--template", metavar="FILE.PPTX", type=Path, help="make the deck in this company template (or .potx)")
+    add = groups["the model and its test"]
     add("--cluster", metavar="ADDRESS", help="send the refits, and so the data, to this Dask scheduler")
 
     for command in (inspecting, reporting):
@@ -117,12 +133,11 @@ def parser(with_settings: bool = True) -> Parser:
     return top
 
 
-def _add_settings(command: argparse.ArgumentParser) -> None:
+def _add_settings(adders: dict[str, Callable[..., Any]]) -> None:
     from .analysis.study import rules
     from .analysis.study.settings import DECLARED, DEFAULTS
 
-    add = command.add_argument_group("settings").add_argument
-    for name, (_, rule, help, takes, flag) in DECLARED.items():
+    for name, (stage, rule, help, takes, flag) in DECLARED.items():
         if takes is None:
             continue
         options: dict[str, Any] = {"metavar": takes}
@@ -135,6 +150,7 @@ def _add_settings(command: argparse.ArgumentParser) -> None:
         elif DEFAULTS[name] == ():
             options["action"], help = "append", f"{help} Repeat for more."
         default = f" Default: {DEFAULTS[name]}." if type(DEFAULTS[name]) in (int, str) else ""
+        add = adders["target" if name in ABOUT_THE_TARGET else stage]
         add(flag or f"--{name.replace('_', '-')}", dest=name, help=help + default, **options)
 
 
@@ -192,6 +208,7 @@ def report(options: argparse.Namespace) -> str:
 
     if options.target is None and options.study is None:
         raise InputError("Name the column to explain with --target, or give a saved study with --study.")
+    template = _template(options)
     saved = load_study_file(options.study) if options.study else None
     table = _read(options.file, options, saved.reading if saved else ReadOptions())
     earlier = _read(options.compare_with, options, table.requested) if options.compare_with else None
@@ -215,7 +232,7 @@ def report(options: argparse.Namespace) -> str:
         print(f"On this machine, all rows take {forecast}.", file=sys.stderr)
     with _progress() as show:
         result = report_of(study, Run(show, options.cluster), earlier)
-        written = write_all(result.briefing, options.out) if options.out else []
+        written = write_all(replace(result.briefing, template=template), options.out) if options.out else []
     if written:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 
@@ -225,6 +242,23 @@ def report(options: argparse.Namespace) -> str:
         since = {"since_saved": {"changes": changes, "moves": [asdict(move) for move in moves]}} if saved else {}
         return _as_json({**result.to_dict(), "notes": list(table.notes), **since})
     return report_text(result.briefing, [*changes, *map(str, moves)])
+
+
+def _template(options: argparse.Namespace) -> bytes | None:
+    """Checked first, so that no analysis is wasted."""
+    from .analysis.errors import InputError
+    from .analysis.report.render.files import check_template
+
+    if options.template is None:
+        return None
+    if options.out is None:
+        raise InputError("A template is for the deck. Say where to write it, with --out.")
+    try:
+        data: bytes = options.template.read_bytes()
+    except OSError as error:
+        raise InputError(f'Cannot read the template "{options.template}": {error.strerror}.') from None
+    check_template(data)
+    return data
 
 
 def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "Table":

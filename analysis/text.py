@@ -73,8 +73,8 @@ def one_format(values: Iterable[float], percents: bool = False) -> Callable[[flo
 
 
 def with_interval(value: float, low: float, high: float, write: Callable[[float], str]) -> str:
-    """'3% (1% to 6%)', with more digits where the ends would read alike."""
-    if write(low) == write(high):
+    """'3% (1% to 6%)', with more digits where an end would read like the value."""
+    if write(value) in (write(low), write(high)):
         write = one_format([low, high], write(low).endswith("%"))
     return write(value) + f" ({write(low)} to {write(high)})" * (write(low) != write(high))
 

@@ -35,7 +35,7 @@ briefing = current_briefing()
 with page.actions:
     report_actions.toolbar(briefing)
 with page.lead:
-    say(briefing.skill_sentence)
+    say(f"{briefing.overall_claim.text} {briefing.skill_sentence}")
 with st.container():
     show_findings(briefing.warnings, "report", open_rows=1)
     explore_tabs.unanswered(briefing)

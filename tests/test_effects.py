@@ -116,9 +116,7 @@ def test_a_steep_effect_is_not_shrunk(rows):
     np.testing.assert_allclose(effect["bands"][["rows", "observed"]], pivot)
     np.testing.assert_allclose(effect["bands"]["adjusted"], pivot["mean"], atol=0.03)
     low, high = pivot["mean"][[0, 2]]
-    assert (
-        effect["sentence"] == f"The rate of y = yes rises from {low:.0%} where late is 0, to {high:.0%} where it is 2."
-    )
+    assert effect["sentence"] == f"The y rate rises as late rises: {low:.0%} at 0, against {high:.0%} at 2."
     other = Briefing.of(study_of(frame, min_samples_leaf=100, class_of_interest="no")).curves[0]
     np.testing.assert_allclose(other.observed, 1 - pivot["mean"])
 
@@ -144,7 +142,7 @@ def test_peaks_are_named_and_nothing_is_rented_when_closed():
     frame["y"] = (300 + rush - 90 * frame["warmth"] + 50 * random.normal(size=2400)).clip(0) * (frame["open"] == "Yes")
     found = effects_of(frame)
     means = frame.groupby("Hour")["y"].mean()
-    assert f"peaks where Hour is 8:00 ({means[8]:,.0f}) and 18:00 ({means[18]:,.0f})" in found["Hour"]["sentence"]
+    assert f"peaks where Hour is 8:00 and 18:00: {means[8]:,.0f} and {means[18]:,.0f}," in found["Hour"]["sentence"]
     assert list(found["open"]["bands"].loc["No", ["observed", "adjusted"]]) == [0, 0]
     assert all(effect["bands"].to_numpy().min() >= 0 for effect in found.values())
 
@@ -169,13 +167,13 @@ def test_gaps_scales_options_and_long_categories():
     frame["shop"] = np.where(frame.index < 3, "tiny", [f"s{number}" for number in shop])
     frame["y"] = 3 * frame["income"].isna() - step + 2 * ticks[:, 1] + shop / 8 + 9 * (frame.index < 3)
     found = effects_of(frame)
-    assert f"{frame['y'][frame['income'].isna()].mean():.2f} where" in found["income"]["sentence"]
+    assert f"income is missing: {frame['y'][frame['income'].isna()].mean():.2f}" in found["income"]["sentence"]
     assert found["income"]["bands"].index[-1] == "(missing)"
     assert list(found["liked"]["bands"].index) == [*steps, "Don't know"]
     assert dict(found["travel"]["bands"]["observed"]) == pytest.approx(
         {way: frame["y"][ticks[:, at]].mean() for at, way in enumerate(ways)}
     )
-    assert f"includes Ferry, and {frame['y'][~ticks[:, 1]].mean():.2f} in the other rows" in found["travel"]["sentence"]
+    assert f"against {frame['y'][~ticks[:, 1]].mean():.2f} for the rest" in found["travel"]["sentence"]
     order = list(frame[3:].groupby("shop")["y"].mean().sort_values(ascending=False).index)
     assert list(found["shop"]["bands"].index) == order[:5] + order[-5:]
 
@@ -194,9 +192,9 @@ def test_a_family_speaks_through_its_telling_member_and_flags_are_options():
 def test_no_headline_is_only_a_familys_name():
     frame, random = normal_columns(["mood"], 300)
     items = {f"measure_{number}": frame["mood"] + 0.2 * random.normal(size=300) for number in range(5)}
-    briefing = Briefing.of(study_of(pd.DataFrame({**items, "y": frame["mood"]})))
+    briefing = Briefing.of(study_of(pd.DataFrame({**items, "y": frame["mood"]}), accepted_leaks=list(items)))
     assert briefing.verdicts.ranking[0].name.endswith(" family")
-    assert briefing.headline.count("measure_") == 3
+    assert briefing.headline.lower().count("measure ") == 3
     assert briefing.headline.endswith("and 2 related columns matter most for y")
 
 

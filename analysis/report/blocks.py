@@ -79,7 +79,7 @@ class Grid(Block):
 class Figure(Block):
     """`name` is a file's stem, `key` says how to read it, and `numbers` is what it draws.
 
-    Figures whose `topic` has the same opening, as in ("How churn differs by", "age"), share slides.
+    Figures whose `topic` has the same opening, as in ("The churn rate", "falls with age"), share slides.
     """
 
     name: str
@@ -193,7 +193,8 @@ class Lines(Figure):
     @property
     def line_names(self) -> list[str]:
         by = self.pivot.by
-        return [shorten(f"{shorten(by, 20)}: {label}" if by else label, 44) for label in self.pivot.by_labels]
+        # The title has a long name in full.
+        return [f"{by}: " * (0 < len(by) <= 24) + shorten(label, 32) for label in self.pivot.by_labels]
 
 
 class Point(NamedTuple):
@@ -248,7 +249,7 @@ class Section:
     """`lead` is its finding, which takes the place of the first figure's title on a slide.
 
     `json` joins the report's own keys. The Report page puts sections of one `tab` together. `claims` are
-    what its sentences assert.
+    what its sentences assert. `gist` is the title of its slide of texts, if it has no lead.
     """
 
     title: str
@@ -259,6 +260,7 @@ class Section:
     footer: str = ""
     tab: str = ""
     claims: Sequence[Claim] = ()
+    gist: str = ""
 
     @property
     def texts(self) -> list[Text]:

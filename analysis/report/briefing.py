@@ -54,6 +54,11 @@ class Briefing:
     def names(self) -> Names:
         return Names(self.study, [note.family for note in self.evidence.families], as_words=True)
 
+    @cached_property
+    def own_names(self) -> Names:
+        """For the analyst's tables, where a column must be found again in the file."""
+        return Names(self.study, [note.family for note in self.evidence.families])
+
     def name(self, name: str) -> str:
         """The display name of a column or a family, in full."""
         return self.names.full(name)

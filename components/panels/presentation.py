@@ -8,7 +8,7 @@ from whatmatters.analysis.report.blocks import Section
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.render.plot_frame import Chart
 from whatmatters.analysis.report.render.plots import chart_of
-from whatmatters.analysis.report.sections.contents import sections_of
+from whatmatters.analysis.report.sections.contents import sections_of, sharing_slides
 
 from .. import STATIC
 from ..widgets.chart_frame import plot
@@ -28,7 +28,7 @@ def present(briefing: Briefing) -> None:
                 plot(slide, f"shown-{key}", slide=True)
         else:
             with st.container(key=f"slide-words-{key}"):
-                st.header(literal(slide.title), anchor=False)
+                st.header(literal(slide.gist or slide.title), anchor=False)
                 bullets([block.text for block in slide.statements()])
     number = '<span class="wm-slide-number"></span>'
     counter = st.components.v2.component("slides", html=number, js=SLIDES_SCRIPT, isolate_styles=False)
@@ -37,7 +37,7 @@ def present(briefing: Briefing) -> None:
 
 def slides_of(briefing: Briefing) -> Iterator[Chart | Section]:
     """Each figure, and each section that has none. A long ranking goes on over further slides."""
-    for section in sections_of(briefing, "present"):
+    for section in sharing_slides(sections_of(briefing, "present")):
         if not section.figures:
             yield section
         for part in (part for figure in section.led().figures for part in figure.parts(SLIDE_BARS)):

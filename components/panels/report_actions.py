@@ -1,19 +1,23 @@
 """What the user does with the report: word it, present it and save it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.render.files import EXPORTS, export
+from whatmatters.analysis.report.render.files import EXPORTS, check_template, export
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import limits
 from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.text import shorten
 
 from ..session import state
 from ..widgets.controls import bound, setting, with_label
+from ..widgets.escaping import literal
 
 
 def toolbar(briefing: Briefing) -> None:
@@ -29,7 +33,28 @@ def toolbar(briefing: Briefing) -> None:
                 st.download_button("Study, choices only", choices, "study.json", on_click="ignore", width="stretch")
             elif key != "deck":
                 _download(key, briefing, width="stretch")
+        briefing = _with_deck_options(briefing)
     _download("deck", briefing, type="primary", icon=":material/download:")
+
+
+def _with_deck_options(briefing: Briefing) -> Briefing:
+    setting(st.checkbox, "Add an appendix to the PowerPoint", "appendix", help="Methods and settings, for a reviewer.")
+
+    # Kept apart from the widget, which forgets its file on another page.
+    def keep() -> None:
+        st.session_state.template = st.session_state.template_upload
+
+    st.file_uploader("Company template", ["pptx", "potx"], key="template_upload", on_change=keep, width=340)
+    if (file := st.session_state.get("template")) is None:
+        return briefing
+    try:
+        check_template(file.getvalue())
+    except InputError as error:
+        st.error(literal(f"{error} The deck keeps its plain look."), width=340)
+        return briefing
+    if st.session_state.template_upload is None:
+        st.button(literal(f"Stop using {shorten(file.name, 28)}"), on_click=keep)
+    return replace(briefing, template=file.getvalue())
 
 
 def _download(key: str, briefing: Briefing, **look: Any) -> None:
@@ -40,12 +65,26 @@ def _download(key: str, briefing: Briefing, **look: Any) -> None:
     )
 
 
+def _worded(key: str, study: Study, words: str) -> Study:
+    return study.changed(**{key: words.strip() or None})
+
+
 def _wording_controls(briefing: Briefing) -> None:
     settings, outcome = briefing.study.settings, dataset(briefing.study).outcome
     bound(
         st.text_input, "Title", settings.title or "", lambda study, title: study.changed(title=title.strip() or None),
         placeholder=briefing.finding_headline, max_chars=160,
     )  # fmt: skip
+    fields = (
+        ("The rows are", "rows_are", "customers"),
+        ("What they do", "outcome_words", "leave") if outcome.classes else ("The outcome is", "outcome_words", "spend"),
+    )
+    for place, (label, key, example) in zip(st.columns(2), fields, strict=True):
+        with place:
+            bound(
+                st.text_input, label, getattr(settings, key) or "", partial(_worded, key),
+                placeholder=f"such as {example}", max_chars=40,
+            )  # fmt: skip
     left, right = st.columns(2)
     with left:
         low, high = limits("drivers")
@@ -57,7 +96,7 @@ def _wording_controls(briefing: Briefing) -> None:
         with right:
             bound(
                 st.selectbox, "Class of interest", outcome.classes[outcome.class_index(settings.class_of_interest)],
-                lambda study, name: study.changed(class_of_interest=name), options=outcome.classes,
+                lambda study, name: study.changed(class_of_interest=name, outcome_words=None), options=outcome.classes,
             )  # fmt: skip
     ranked = [name for verdict in briefing.verdicts.ranking for name in (verdict.name, *verdict.columns)]
     left, right = st.columns(2)

@@ -74,15 +74,16 @@ class Deck:
 
 
 @cache
-def deck(case):
-    return Deck(export("deck", case()))
+def deck(case, appendix=True):
+    return Deck(export("deck", replace(case(), study=case().study.changed(appendix=appendix))))
 
 
 @pytest.mark.parametrize("case", ALL)
 def test_every_slide_has_a_real_title_and_the_footer(case):
     for slide, texts in zip(deck(case).slides, deck(case).texts, strict=True):
         assert find(slide, "//p:sp[.//p:ph[@type='title']]//a:t/text()")
-        assert one_line(case().footer) in texts
+        footer = case().footer if texts[0].startswith("Appendix") else case().footer.partition(" · leaf")[0]
+        assert one_line(footer) in texts
         ids = find(slide, "//p:cNvPr/@id")
         assert len(ids) == len(set(ids))
 
@@ -150,8 +151,8 @@ def test_effects_hold_both_averages(case):
 
 def test_what_to_fix_first_is_strong_and_poorly_rated():
     built, shares = deck(survey), {v.name: v.share for v in survey().verdicts.ranking}
-    [chart] = built.charts(2)
-    assert built.texts[2][0] == "Fix first: food matters more than most, yet is rated below average"
+    [chart] = built.charts(1)
+    assert built.texts[1][0] == "Fix first: food matters more than most, yet is rated below average"
     drawn = sorted(zip(built.numbers(chart, "xVal"), built.numbers(chart, "yVal"), strict=True))
     np.testing.assert_allclose(
         drawn, sorted((m, shares[name]) for name, m in survey_table().iloc[:, :5].mean().items())
@@ -159,13 +160,13 @@ def test_what_to_fix_first_is_strong_and_poorly_rated():
 
 
 def test_a_shared_stem_is_said_once_on_a_slide():
-    assert [sum(STEM in text for text in texts) for texts in deck(survey).texts[:3]] == [1, 1, 1]
+    assert [sum(STEM in text for text in texts) for texts in deck(survey).texts[:2]] == [1, 1]
     assert not any(STEM in " ".join(find(deck(survey).xml(c), "//c:v/text()")) for c in deck(survey).charts())
 
 
 def test_an_identifier_is_said_to_be_left_out_once():
     frame = drivers_table(120).assign(customer=[f"C-{number}" for number in range(120)])
-    built = Deck(export("deck", Briefing.of(study_of(frame))))
+    built = Deck(export("deck", Briefing.of(study_of(frame, appendix=True))))
     assert sum("customer" in text for texts in built.texts for text in texts) == 1
 
 

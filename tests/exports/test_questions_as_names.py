@@ -40,17 +40,15 @@ def test_the_working_charts_show_labels_and_no_codes(open_app):
 def test_a_long_question_is_spelled_out_in_the_headline_and_is_the_answer_after_that():
     briefing = Briefing.of(coded())
     assert f"most for “{QUESTION}”" in briefing.headline and QUESTION in briefing.footer
-    assert briefing.curves_by_driver["q1"].sentence.startswith("The average answer rises from")
+    assert briefing.curves_by_driver["q1"].sentence.startswith("The average answer rises as food rises")
     assert "where “When did you arrive?” is" in briefing.curves_by_driver["hour"].sentence
 
 
-@pytest.mark.parametrize(
-    ("label", "subject"),
-    [(QUESTION, "The rate of “yes”"), ("Will you return?", "The rate of “Will you return?” = yes")],
-)
-def test_a_class_of_a_question_reads_as_a_rate(label, subject):
+@pytest.mark.parametrize("label", [QUESTION, "Will you return?"])
+def test_a_class_of_a_question_reads_as_a_share(label):
     frame = survey_table().assign(y=lambda table: (table["y"] > 6).map({True: "yes", False: "no"}))
-    assert Briefing.of(coded(frame, label)).curves_by_driver["q1"].sentence.startswith(f"{subject} rises")
+    sentence = Briefing.of(coded(frame, label)).curves_by_driver["q1"].sentence
+    assert sentence.startswith("The share answering “yes” rises")
 
 
 def test_only_an_instruction_is_dropped_and_names_stay_distinct():

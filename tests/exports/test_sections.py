@@ -1,6 +1,7 @@
 """One list of sections reaches every output, and names are filled in where text refers to a column."""
 
 import json
+from dataclasses import replace
 from io import BytesIO
 
 import pandas as pd
@@ -35,7 +36,7 @@ def agreement(briefing):
 
 def test_a_new_section_is_one_function_and_one_line(monkeypatch, open_app):
     monkeypatch.setattr(contents, "SECTIONS", [*contents.SECTIONS, (agreement, EVERYWHERE)])
-    briefing = survey()
+    briefing = replace(survey(), study=survey().study.changed(appendix=True))
     assert Report(briefing).to_dict()["agreement"] == 0.75
     assert all(text in report_text(briefing) for text in (LEAD, "Few were asked", "Couples 75%", "Families    25%"))
     page = export("html", briefing).decode()

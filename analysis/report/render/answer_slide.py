@@ -10,8 +10,8 @@ from ...text import shorten, width_of
 from ...verdicts.tiers import Verdict
 from ..blocks import Panel, Row
 from ..briefing import Briefing
-from ..colours import INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
-from ..sections.ranking import ranking_bars
+from ..colours import BLUE, INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
+from ..sections.ranking import by_carriers, ranking_bars
 from ..wording.caveats import NOT_CAUSE
 from ..wording.reasons import NOT_MEASURED
 from .chart_parts import Scale
@@ -21,17 +21,21 @@ from .slide_text import fitted, height_of
 from .slides import BODY, Box, Deck, Paragraph, add_band, add_fitted, add_text
 
 FEWEST_DRIVERS, MOST_DRIVERS, SIZES = 3, 5, (15, 14, 13, 12)
-NAMES, SENTENCE, SUMMED_ROW, STRIP, TALLEST_ROW = 165, 400, 24, 22, 96
+NAMES, SENTENCE, SUMMED_ROW, STRIP, TALLEST_ROW, OVERALL = 175, 420, 22, 22, 96, 24
 
 
-def add_answer(deck: Deck, briefing: Briefing) -> None:
+def add_answer(deck: Deck, briefing: Briefing) -> int:
+    """Returns how many drivers it had room for."""
     slide = deck.slide(briefing.headline)
-    start = _add_caution(slide, briefing) + HEADING
+    overall = BODY._replace(top=_add_caution(slide, briefing), height=OVERALL)
+    add_fitted(slide, overall, briefing.overall_claim.text, (17, 15, 13, 11, 9), BLUE, bold=True)
+    start = overall.bottom + HEADING
     strong = [each for place, each in enumerate(briefing.leading) if each.tier != "low" or place < FEWEST_DRIVERS]
     candidates = (strong or briefing.shown)[: min(MOST_DRIVERS, briefing.study.settings.drivers)]
     # Fewer drivers, sooner than a sentence that is cut short.
     for most in range(len(candidates), 0, -1):
-        top, bars = candidates[:most], ranking_bars(briefing, candidates[:most])
+        top = candidates[:most]
+        bars = by_carriers(briefing, ranking_bars(briefing, top), top)
         bars = bars.cut(slice(max(most, sum(each.group != NOT_MEASURED for each in bars.rows))))
         summed, caveats = bars.rows[most:], _caveats(briefing, top)
         foot = _height(caveats, BODY.width) + 4 + STRIP * bool(bars.whole)
@@ -60,7 +64,8 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     effects = effects or [_effect(briefing, verdict, 10) for verdict in top]
     for at, each in enumerate(bars.rows):
         beside = beside._replace(top=beside.bottom, height=row if at < most else SUMMED_ROW)
-        add_text(slide, beside, effects[at] if at < most else [Paragraph(each.detail, 12, MUTED)], MSO_ANCHOR.MIDDLE)
+        detail = [Paragraph(*fitted(each.detail, (12, 10, 9), SENTENCE, SUMMED_ROW), MUTED)]
+        add_text(slide, beside, effects[at] if at < most else detail, MSO_ANCHOR.MIDDLE)
         _add_name(slide, each, names._replace(top=beside.top, height=beside.height), is_summed=at >= most)
         box, sizes = beside._replace(left=beside.left - 64, width=48), (16, 14, 12, 10)[2 * (at >= most) :]
         add_fitted(slide, box, each.figures[0], sizes, bold=True, align=PP_ALIGN.RIGHT)
@@ -68,6 +73,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> None:
     add_text(slide, box, caveats, MSO_ANCHOR.BOTTOM)
     if bars.whole:
         _add_strip(slide, briefing, box._replace(top=box.top - STRIP, height=STRIP))
+    return most
 
 
 def _height(paragraphs: Sequence[Paragraph], width: float) -> float:
@@ -83,9 +89,9 @@ def _effect(briefing: Briefing, verdict: Verdict, size: float) -> list[Paragraph
 
 def _add_name(slide: Slide, row: Row, box: Box, *, is_summed: bool) -> None:
     """With a family's members under it. A chart's own labels would take the bars' room sooner than wrap."""
-    members = [Paragraph(*fitted(row.detail, (10, 9), box.width, 24), MUTED)] if row.detail and not is_summed else []
+    members = [Paragraph(*fitted(row.detail, (10, 9, 8), box.width, 24), MUTED)] if row.detail and not is_summed else []
     room = min(40, box.height - _height(members, box.width))
-    name = Paragraph(*fitted(row.name, (16, 15, 14, 12, 11, 10)[3 * is_summed :], box.width, room))
+    name = Paragraph(*fitted(row.name, (16, 15, 14, 12, 11, 10, 9, 8, 7)[3 * is_summed :], box.width, room))
     add_text(slide, box, [name, *members], MSO_ANCHOR.MIDDLE, PP_ALIGN.RIGHT)
 
 
@@ -102,10 +108,11 @@ def _add_strip(slide: Slide, briefing: Briefing, box: Box) -> None:
 
 def _add_caution(slide: Slide, briefing: Briefing) -> float:
     """Returns where the room under it begins."""
-    if not briefing.warnings:
+    # Unless the user typed a title, the headline is about the leaks.
+    titles = [shorten(f.title, 120) for f in briefing.warnings if briefing.study.settings.title or not f.acceptance]
+    if not titles:
         return BODY.top - 8
     width = BODY.width - 28
-    titles = [shorten(finding.title, 90) for finding in briefing.warnings]
     more = f"; and {len(titles) - 3} more" if titles[3:] else ""
     text, size = fitted(f"Caution: {'; '.join(titles[:3])}{more}.", (14, 13, 12), width, 44, bold=True)
     box = BODY._replace(top=BODY.top - 8, height=height_of(text, size, width, bold=True) + 10)
@@ -118,7 +125,7 @@ def _add_caution(slide: Slide, briefing: Briefing) -> float:
 
 def _caveats(briefing: Briefing, verdicts: Sequence[Verdict]) -> list[Paragraph]:
     lines = [*([] if briefing.by_share and briefing.verdicts.has_skill else [briefing.skill_sentence]), *briefing.basis]
-    if shaky := [verdict.name for verdict in verdicts if verdict.unstable]:
-        lines.append(f"On other rows, the tier often changed for {briefing.names.listed(shaky)}.")
+    if shaky := [briefing.speakers.get(verdict.name, verdict.name) for verdict in verdicts if verdict.unstable]:
+        lines.append(f"Less certain: on other rows, the tier often changed for {briefing.names.listed(shaky)}.")
     note = " ".join(lines) + briefing.names.key(verdict.name for verdict in verdicts)
     return [Paragraph(line.strip(), 11, MUTED, space_before=2) for line in (note, NOT_CAUSE) if line]

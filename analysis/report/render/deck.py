@@ -1,16 +1,17 @@
 """report.pptx: a short deck with native charts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from pptx.enum.text import MSO_ANCHOR
 
-from ...text import listing
 from ..blocks import Block, Figure, Grid, Lines, Section
 from ..briefing import Briefing
 from ..colours import BLUE, MUTED
-from ..sections.contents import sections_of
+from ..sections.contents import sections_of, sharing_slides
+from ..wording.leads import footer
 from .answer_slide import add_answer
 from .slide_blocks import MOST_GRID_ROWS, add_picture
 from .slide_cards import add_cards
@@ -23,8 +24,12 @@ PICTURE = BODY._replace(top=BODY.top - 8, height=BODY.height + 8)
 
 
 def deck_bytes(briefing: Briefing) -> bytes:
-    deck, (answer, *rest) = Deck(briefing.headline, briefing.footer), sections_of(briefing, "deck")
-    add_answer(deck, briefing)
+    leafless = footer(briefing.study.changed(min_samples_leaf=None), refits=True)
+    deck = Deck(briefing.headline, leafless, briefing.template)
+    answer, *rest = sections_of(briefing, "deck")
+    # The ranking needs a slide of its own only for drivers that the first has no room for.
+    if add_answer(deck, briefing) >= sum(verdict in briefing.leading for verdict in briefing.shown):
+        answer = replace(answer, blocks=[block for block in answer.blocks if block.appendix])
     main, appendix, drawn = list[Section](), list[Section](), set[str]()
     for section in (replace(answer, lead=""), *rest):
         # Opposite ways can be both a driver's effect and a difference between segments.
@@ -34,10 +39,12 @@ def deck_bytes(briefing: Briefing) -> bytes:
             appendix.append(replace(section, blocks=blocks))
         else:
             main.append(replace(section, blocks=[block for block in blocks if not block.appendix]))
-            appendix.append(replace(section, lead="", blocks=[block for block in blocks if block.appendix]))
-    for deck.prefix, sections in (("", main), ("Appendix: ", appendix)):
-        for section in sections:
-            _add_section(deck, section)
+            appendix.append(replace(section, lead="", gist="", blocks=[block for block in blocks if block.appendix]))
+    for section in sharing_slides(main):
+        _add_section(deck, section)
+    deck.prefix, deck.footer = "Appendix: ", briefing.footer
+    for section in appendix if briefing.study.settings.appendix else ():
+        _add_section(deck, section)
     return deck.to_bytes()
 
 
@@ -86,9 +93,19 @@ def _details(lines: Sequence[str], room: float, largest: float) -> list[Paragrap
 
 
 def _add_side_by_side(deck: Deck, opening: str, figures: Sequence[Figure]) -> None:
-    slide = deck.slide(f"{opening} {listing([figure.topic[1] for figure in figures])}")
+    if len(figures) == 1:
+        (figure,), slide = figures, deck.slide(figures[0].title)
+        above = PICTURE._replace(height=2 * SUBTITLE * bool(figure.subtitle))
+        add_fitted(slide, above, figure.subtitle, (16, 14, 12, 10))
+        add_picture(slide, figure, above._replace(top=above.bottom, height=PICTURE.bottom - above.bottom))
+        return
+    first, second = (figure.topic[1] for figure in figures)
+    # "Is highest where A, and where B".
+    shared = re.split(r"(?<= )(?:where|with|without|as) ", first)[0]
+    slide = deck.slide(f"{opening} {first}, and {second.removeprefix(shared) or second}")
     width = (BODY.width + GUTTER) / len(figures) - GUTTER
-    fits = [fitted(figure.title, (16, 15, 14, 13, 12), width, 64, bold=True) for figure in figures]
+    below = max(height_of(each.subtitle, 12, width) * bool(each.subtitle) for each in figures)
+    fits = [fitted(figure.title, (15, 14, 13, 12, 11, 10), width, 60, bold=True) for figure in figures]
     size = min(size for _, size in fits)
     height = max(height_of(text, size, width, bold=True) for text, _ in fits)
     for index, figure in enumerate(figures):
@@ -96,6 +113,7 @@ def _add_side_by_side(deck: Deck, opening: str, figures: Sequence[Figure]) -> No
         add_band(slide, panel._replace(height=2), BLUE)
         title = panel._replace(top=panel.top + 8, height=height)
         add_fitted(slide, title, figure.title, [size], bold=True, anchor=MSO_ANCHOR.TOP)
-        add_fitted(slide, panel._replace(top=title.bottom, height=SUBTITLE), figure.subtitle, (13, 12, 11, 10))
-        top = title.bottom + 4 + SUBTITLE * any(each.subtitle for each in figures)
+        under = panel._replace(top=title.bottom + 3, height=below)
+        add_fitted(slide, under, figure.subtitle, [12], anchor=MSO_ANCHOR.TOP)
+        top = under.bottom + 4
         add_picture(slide, figure, panel._replace(top=top, height=panel.bottom - top))

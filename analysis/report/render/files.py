@@ -22,11 +22,17 @@ class Export:
     make: Callable[[Briefing], bytes]
 
 
-# These three import late, so that the dashboard starts without their libraries.
+# These import late, so that the dashboard starts without their libraries.
 def _deck(briefing: Briefing) -> bytes:
     from .deck import deck_bytes
 
     return deck_bytes(briefing)
+
+
+def check_template(data: bytes) -> None:
+    from .company_template import Template
+
+    Template(data)
 
 
 def _html(briefing: Briefing) -> bytes:

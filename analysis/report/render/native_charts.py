@@ -114,7 +114,7 @@ def add_bar_chart(
     # Or PowerPoint may leave out every other name.
     element_of(chart, "c:catAx/c:lblOffset").addnext(parse_xml(f'<c:tickLblSkip {NAMESPACES} val="1"/>'))
     if figure.second:
-        show_legend(chart, 11)
+        show_legend(chart, 11 if frame.width > 230 else 9)
     return chart
 
 

@@ -28,7 +28,7 @@ def draw_bars(figure: Bars) -> Drawing:
     labels, widths, notes, shapes = [], [], [], []
     for row, beyond in zip(rows, after, strict=True):
         under = row.detail * (not beyond)
-        lines = wrap(shorten(row.name, 34) if under else row.name, size, NAMES) if grouped else [row.name]
+        lines = _lines(row.name, size, NAMES if figure.wide else NAMES * 2 / 3)
         small = [f'<span style="font-size:77%;opacity:0.75">{plain(under)}</span>'] * bool(under)
         labels.append("<br>".join([*map(plain, lines), *small]))
         widths += [*(width_of(line, size) for line in lines), width_of(under, 11.5)]
@@ -82,10 +82,19 @@ def draw_bars(figure: Bars) -> Drawing:
         _keys(figure), ticktext=labels, tickfont={"size": size}, ticklabelstandoff=indent, range=ends
     )
     least = 38 if sum("<br>" in label for label in labels) > 1 else 30
+    heights: tuple[float, float, float]
     heights = (370, least, 58) if grouped else (max(250, 26 * len(rows)), 22, 44) if figure.wide else (210, 21, 52)
+    tallest = 1.25 * size * max(label.count("<br>") + 1 for label in labels)
+    heights = (heights[0], max(heights[1], tallest), max(heights[2], tallest))
     above = 42 if panels[0].caption else 30 if figure.second else 20 if figure.headings[1:] else 6
     sizes = {"plot_height": row_height(len(rows) + bool(whole), *heights), "left": left, "right": right, "above": above}
     return traces, {**layout, "annotations": notes, "shapes": shapes}, {**sizes, "below": 18 * has_ticks + 34}
+
+
+def _lines(name: str, size: float, width: float) -> list[str]:
+    """A long word takes more room, up to a point, sooner than be broken."""
+    longest = max((width_of(word, size) for word in name.split()), default=0)
+    return wrap(name, size, min(max(width, longest + 1), 1.5 * width))
 
 
 def _upright(figure: Bars) -> Drawing:

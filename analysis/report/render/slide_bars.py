@@ -23,14 +23,23 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
         return
     panels, grouped = figure.panels, bool(figure.rows[0].group)
     above = CAPTIONS if panels[0].caption else LEGEND if figure.second else HEADING * any(figure.headings)
-    row = min(80 if figure.wide else 110, (room.height - above - AXIS) / len(figure.rows))
+    # Under half a slide's chart, a long title takes two lines.
+    below = AXIS + 14 * (room.width < 500 and width_of(figure.axis, 11) > 220)
+    row = min(80 if figure.wide else 110, (room.height - above - below) / len(figure.rows))
     rows = room._replace(top=room.top + above, height=row * len(figure.rows))
     size: float = 15 if row >= 28 and figure.wide else 12 if row >= 19 else 10
     add_groups(slide, figure, rows, size)
     widest = WIDEST_NAMES if figure.wide else 170
     size = max(min(size, 11), min(size, int(widest / max(width_of(each.name or "x") for each in figure.rows))))
-    names = [label(each.name, size, widest) for each in figure.rows]
-    left, indent = room.left + GROUPS * grouped, max(width_of(name, size) for name in names) + 18
+    names = [each.name for each in figure.rows]
+    longest = max(width_of(name, size) for name in names)
+    if (wraps := longest > widest) and not figure.wide:
+        widest = 120
+    left, indent = room.left + GROUPS * grouped, min(longest, widest) + 18
+    # A chart's own labels would take the bars' room sooner than wrap.
+    for at, name in enumerate(names * wraps):
+        box = Box(left, rows.top + at * row, widest + 10, row)
+        add_fitted(slide, box, name, (size, 10, 9, 8, 7), align=PP_ALIGN.RIGHT)
     right = _add_figures(slide, figure, rows, min(size, 12))
     width, (low, high) = (right - left - indent - 10) / len(panels) - GUTTER, figure.reach
     # Without a column of figures, a mark's text follows its bar.
@@ -40,12 +49,12 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
     scale = Scale(low, end, end - low) if has_texts else round_scale(low, high, steps)
     for at, panel in enumerate(panels):
         plot = Box(left + indent + at * (width + GUTTER), rows.top, width, rows.height)
-        start, top = plot.left if at else left, room.top if figure.second else rows.top
+        start, top = plot.left if at else plot.left - 7 if wraps else left, room.top if figure.second else rows.top
         has_axis = len(panels) == 1 and not has_texts
-        frame = Box(start, top, plot.right + 20 * has_axis - start, rows.bottom + AXIS * has_axis - top)
-        chart = add_bar_chart(slide, figure, panel, frame, plot, scale, names, None if at else size)
+        frame = Box(start, top, plot.right + 20 * has_axis - start, rows.bottom + below * has_axis - top)
+        chart = add_bar_chart(slide, figure, panel, frame, plot, scale, names, None if at or wraps else size)
         if has_axis:
-            show_value_axis(chart, scale, label(figure.axis, 11, frame.width - 20), figure.is_percent)
+            show_value_axis(chart, scale, figure.axis, figure.is_percent)
         for index, mark in enumerate(panel.marks * has_texts):
             after = plot.left + width * (mark.right - low) / (end - low) + 5
             box = Box(after, plot.top + index * row, max(plot.right + GUTTER - after, 20), row)
@@ -65,7 +74,7 @@ def _add_upright(slide: Slide, figure: Bars, room: Box) -> None:
     below = 22 if widest * len(names) < room.width - 110 else widest + 14
     plot = Box(room.left + 70, room.top + LEGEND + 4, room.width - 76, room.height - LEGEND - 4 - below)
     chart = add_bar_chart(slide, figure, figure.panels[0], room, plot, scale, names, 9, upright=True)
-    show_value_axis(chart, scale, label(figure.axis, 11, plot.height - 20), figure.is_percent)
+    show_value_axis(chart, scale, figure.axis, figure.is_percent)
 
 
 def _add_figures(slide: Slide, figure: Bars, rows: Box, size: float) -> float:

@@ -94,12 +94,12 @@ def _shade(association: float) -> str:
 def _add_grid(slide: Slide, grid: Grid, row: Box) -> None:
     """`row` has the table's place and width, and the height of one row."""
     lines = [list(grid.table.columns), *grid.texts()]
-    needs = np.clip([max(map(width_of, column)) for column in zip(*lines, strict=True)], 10, 32)
+    needs = np.clip([max(map(width_of, column)) for column in zip(*lines, strict=True)], 10, 60)
     widths, heights = (row.width * needs / needs.sum()).tolist(), [HEADER, *[row.height] * len(grid.table)]
     table = add_table(slide, grid.name, row.left, row.top, widths, heights)
     for at, line in enumerate(lines):
         for column, (name, text) in enumerate(zip(lines[0], line, strict=True)):
-            text, size = fitted(text, (14, 12, 11, 10), widths[column] - 20, heights[at], bold=not at)
+            text, size = fitted(text, (14, 13, 12, 11, 10, 9), widths[column] - 20, heights[at], bold=not at)
             paragraph = Paragraph(text, size) if at else Paragraph(text, size, PAPER, bold=True)
             align = PP_ALIGN.RIGHT if name in grid.formats else PP_ALIGN.LEFT
             fill_cell(table.cell(at, column), paragraph, (PAPER, BAND)[at % 2] if at else BLUE, align, margin=10)

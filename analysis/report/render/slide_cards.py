@@ -7,7 +7,6 @@ from functools import cached_property
 from pptx.enum.text import MSO_ANCHOR
 from pptx.slide import Slide
 
-from ...text import count
 from ..blocks import Section, Text
 from ..colours import BAND, BLUE, GREY, ORANGE
 from .slide_text import fitted
@@ -34,9 +33,8 @@ def add_cards(deck: Deck, section: Section) -> None:
     texts = sorted(section.texts, key=lambda block: not _warns(block))
     options = (_balanced([_card(block, size) for block in texts]) for size in SIZES)
     columns = min(options, key=lambda columns: (len(columns) + 1) // 2)
-    warnings = f": {count(total, 'warning')}" if (total := sum(map(_warns, texts))) else ""
     for first in range(0, len(columns), 2):
-        slide = deck.slide(section.title + (", continued" if first else warnings))
+        slide = deck.slide(f"{section.title}, continued" if first else section.gist or section.title)
         for side, cards in enumerate(columns[first : first + 2]):
             _add_column(slide, BODY.left + side * (COLUMN + GUTTER), cards)
 

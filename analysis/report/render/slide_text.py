@@ -13,11 +13,11 @@ def height_of(text: str, size: float, width: float, bold: bool = False) -> float
 
 
 def fitted(text: str, sizes: Sequence[float], width: float, height: float, bold: bool = False) -> tuple[str, float]:
-    """The largest size at which the text fits. If none does, its end is cut."""
+    """The largest size at which the text fits with its words whole. If it fits at none, its end is cut."""
     text = one_line(text)
-    for size in sizes:
-        if height_of(text, size, width, bold) <= height:
-            return text, size
+    widest = max((width_of(word, 1, bold) for word in text.split()), default=0)
+    if fitting := [size for size in sizes if height_of(text, size, width, bold) <= height]:
+        return text, next((size for size in fitting if widest * size <= width), fitting[0])
     while len(text) > 1 and height_of(text + "…", sizes[-1], width, bold) > height:
         cut = text[: len(text) * 19 // 20]
         text = cut.rpartition(" ")[0] or cut

@@ -20,6 +20,7 @@ from pptx.util import Length, Pt
 from ...text import width_of
 from ..colours import BAND, BLUE, GREY, INK, MID_BLUE, MUTED, ORANGE, PALE_BLUE, PALE_GREY, PAPER
 from .characters import one_line
+from .company_template import Template
 from .slide_text import fitted, height_of
 
 
@@ -56,13 +57,15 @@ class Paragraph:
 SLIDE = Box(0, 0, 960, 540)
 TITLE = Box(44, 22, 872, 60)
 BODY = Box(44, 96, 872, 404)
+# All but the title lies in here.
+DRAWN_IN = Box(44, 86, 872, 434)
 PLACES = {
     PP_PLACEHOLDER.TITLE: TITLE,
     PP_PLACEHOLDER.BODY: BODY,
     PP_PLACEHOLDER.FOOTER: Box(44, 506, 820, 26),
     PP_PLACEHOLDER.SLIDE_NUMBER: Box(876, 506, 40, 26),
 }
-ONE_LINE_SIZES, WRAPPED_SIZES = (28, 26, 24), (24, 22, 20, 18, 16)
+ONE_LINE_SIZES, WRAPPED_SIZES = (28, 26, 24), (24, 22, 20, 18, 16, 14, 12)
 # Shapes refer to the theme, so that a slide pasted into a company's deck takes its colours.
 THEME = {
     "dk1": INK,
@@ -82,45 +85,57 @@ PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
 class Deck:
-    """python-pptx's own template, made 16:9 and given the product's look. Titles start with `prefix`."""
+    """A company's template, or python-pptx's own made 16:9 with the product's look. Titles start with `prefix`."""
 
-    def __init__(self, title: str, footer: str) -> None:
-        self._file = Presentation()
-        self._file.slide_width, self._file.slide_height = Pt(SLIDE.width), Pt(SLIDE.height)
-        self._file.element.sldSz.attrib.pop("type", None)
-        self._footer, self.prefix = footer, ""
-        for layout in list(self._file.slide_layouts):
-            if layout.name not in ("Title Only", "Title and Content"):
-                self._file.slide_layouts.remove(layout)
-        self._restyle_theme()
-        self._restyle_master()
+    def __init__(self, title: str, footer: str, template: bytes | None = None) -> None:
+        self.footer, self.prefix = footer, ""
+        self._template = None if template is None else Template(template)
+        self._file: Any = self._template.file if self._template else Presentation()
+        if not self._template:
+            self._restyle_theme()
+            self._restyle_master()
         about = self._file.core_properties
         about.title, about.comments = one_line(title)[:255], ""
         about.author = about.last_modified_by = "What Matters"
         about.created = about.modified = datetime.now(UTC)
 
     def slide(self, title: str) -> Slide:
-        title = self.prefix + title
-        layout: Any = self._file.slide_layouts.get_by_name("Title Only")
+        template = self._template
+        layout = template.layout if template else self._file.slide_layouts.get_by_name("Title Only")
         slide = self._file.slides.add_slide(layout)
-        sizes = [size for size in ONE_LINE_SIZES if width_of(title, size, bold=True) < TITLE.width] or WRAPPED_SIZES
-        text, size = fitted(title, sizes, TITLE.width, TITLE.height, bold=True)
-        slide.shapes.title.text = text
-        if size != ONE_LINE_SIZES[0]:
-            slide.shapes.title.text_frame.paragraphs[0].runs[0].font.size = Pt(size)
+        self._entitle(slide, self.prefix + title)
+        for unused in [each for each in slide.placeholders if each != slide.shapes.title]:
+            slide.shapes.element.remove(unused.element)
         # python-pptx leaves the footer and the slide number behind on the layout.
         for placeholder in layout.placeholders:
-            if placeholder.placeholder_format.type != PP_PLACEHOLDER.TITLE:
+            if placeholder.placeholder_format.type in (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER):
                 slide.shapes.element.append(deepcopy(placeholder.element))
         box = PLACES[PP_PLACEHOLDER.FOOTER]
+        if template:
+            # The company's own footer stays as it is.
+            add_fitted(slide, box._replace(height=DRAWN_IN.bottom - box.top), self.footer, (10, 9, 8), MUTED)
         for placeholder in slide.placeholders:
-            if placeholder.placeholder_format.type == PP_PLACEHOLDER.FOOTER:
+            if placeholder.placeholder_format.type == PP_PLACEHOLDER.FOOTER and not template:
                 # LibreOffice drops the master's style from a footer that has no place of its own.
                 placeholder.left, placeholder.top, placeholder.width, placeholder.height = box.lengths()
-                placeholder.text = fitted(self._footer, [10], box.width, box.height)[0]
+                placeholder.text = fitted(self.footer, [10], box.width, box.height)[0]
         return slide
 
+    def _entitle(self, slide: Any, title: str) -> None:
+        box, scale = TITLE, 1.0
+        if self._template:
+            # Less the usual insets, and in the type that a slide of our size would take.
+            scale, (*_, width, height) = min(1.0, self._template.room[2] / 720), self._template.title
+            box = Box(0, 0, (width - 15) * 0.92 * self._template.type_size / scale, (height - 7) / scale)
+        sizes = [size for size in ONE_LINE_SIZES if width_of(title, size, bold=True) < box.width]
+        slide.shapes.title.text, size = fitted(title, (*sizes, *WRAPPED_SIZES), box.width, box.height, bold=True)
+        if self._template or size != ONE_LINE_SIZES[0]:
+            slide.shapes.title.text_frame.paragraphs[0].runs[0].font.size = Pt(round(size * scale))
+
     def to_bytes(self) -> bytes:
+        if self._template:
+            for slide in self._file.slides:
+                self._template.move(slide, DRAWN_IN)
         file = BytesIO()
         self._file.save(file)
         return file.getvalue()
@@ -130,12 +145,14 @@ class Deck:
         theme = part.blob.decode().replace('typeface="Calibri"', 'typeface="Arial"')
         for slot, colour in THEME.items():
             theme = re.sub(f"<a:{slot}>.*?</a:{slot}>", f'<a:{slot}><a:srgbClr val="{colour[1:]}"/></a:{slot}>', theme)
-        # No shadows under shapes.
-        part.blob = re.sub(
-            "<a:effectStyle>.*?</a:effectStyle>", "<a:effectStyle><a:effectLst/></a:effectStyle>", theme
-        ).encode()
+        part.blob = theme.encode()
 
     def _restyle_master(self) -> None:
+        self._file.slide_width, self._file.slide_height = Pt(SLIDE.width), Pt(SLIDE.height)
+        self._file.element.sldSz.attrib.pop("type", None)
+        for layout in list(self._file.slide_layouts):
+            if layout.name not in ("Title Only", "Title and Content"):
+                self._file.slide_layouts.remove(layout)
         master = self._file.slide_master
         for owner in (master, *self._file.slide_layouts):
             for placeholder in list(owner.placeholders):
@@ -218,6 +235,8 @@ def add_band(slide: Slide, box: Box, colour: str) -> None:
     band.name = "Band"
     paint(band.fill, colour)
     band.line.fill.background()
+    # Or the theme would give it a shadow.
+    band.element.remove(band.element.xpath("p:style")[0])
 
 
 def add_table(
@@ -242,7 +261,8 @@ def fill_cell(
     cell.margin_top = cell.margin_bottom = 0
     cell.margin_left = cell.margin_right = Pt(margin)
     cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-    paint(cell.fill, colour)
+    if colour != PAPER:
+        paint(cell.fill, colour)
     write(cell.text_frame, [paragraph], align)
 
 

@@ -6,12 +6,16 @@ from dataclasses import replace
 import pandas as pd
 
 from ...study.prepared import REFITS
+from ...text import number, shorten
 from ...verdicts.tiers import TIER_LABELS, Verdict
-from ..blocks import Grid, Section
+from ..blocks import DRAWN, Grid, Section, Text
 from ..briefing import Briefing
 from ..wording.caveats import tier_rule
+from ..wording.curves import Curve
+from ..wording.names import Names
 from ..wording.reasons import NOT_MEASURED, reason
 
+SKILL = "Skill on unseen rows: {} ({} to {}). A constant guess scores 0, and a perfect model 1."
 FORMATS = {"Share": ".1%", **dict.fromkeys(["Importance", "From", "To", "Of its own"], ".3f"), "Tier held": ".0%"}
 
 
@@ -20,7 +24,8 @@ def all_numbers(briefing: Briefing) -> Section:
     members = [member for verdict in judged.ranking for member in judged.members_of(verdict)]
     # A lone column needs no list of members.
     table = whole.table.assign(Columns=whole.table["Columns"].where(whole.table["Columns"] != whole.table["Driver"]))
-    blocks = [replace(whole, table=table)]
+    skill = SKILL.format(*map(number, (judged.skill, judged.skill_low, judged.skill_high)))
+    blocks = [replace(whole, table=table, only=DRAWN), Text(skill, only=("terminal",)), _narrow_numbers(briefing)]
     if members:
         alone = ranking_grid(briefing, members).table[["Driver", "Tier", "Importance", "From", "To", "Tier held"]]
         blocks.append(Grid("Members", alone, FORMATS, "Members and options, each alone", only=("page",)))
@@ -52,18 +57,33 @@ def ranking_grid(briefing: Briefing, judged: Sequence[Verdict] = ()) -> Grid:
 
 
 def narrow_grid(briefing: Briefing) -> Grid:
-    """The ranking in the width of a terminal."""
-    names, ranking = briefing.names, briefing.verdicts.ranking
+    """The ranking in the width of a terminal, under the names that flags take."""
+    names, ranking, curves = briefing.own_names, briefing.verdicts.ranking, briefing.curves_by_driver
     rows = [
         (
             names.short(v.name, 40),
             tier + ", unstable" * v.unstable + ", stand-in" * bool(v.stands_in_for),
-            *(share, importance, low and f"{low} to {high}", own, held),
+            share,
+            _direction(curves[v.name], v, names) if v.name in curves else "",
         )
-        for v, (_, tier, share, importance, low, high, own, held, *_) in zip(
-            ranking, ranking_grid(briefing).texts(), strict=True
-        )
+        for v, (_, tier, share, *_) in zip(ranking, ranking_grid(briefing).texts(), strict=True)
     ]
-    figures = dict.fromkeys(["share", "importance", "interval", "own", "tier held"], "")
-    table, key = pd.DataFrame(rows, columns=["driver", "tier", *figures]), names.key(v.name for v in ranking)
-    return Grid("Ranking", table, figures, key=key.strip(), only=("terminal",))
+    table, key = (
+        pd.DataFrame(rows, columns=["driver", "tier", "share", "direction"]),
+        names.key(v.name for v in ranking),
+    )
+    return Grid("Ranking", table, {"share": ""}, key=key.strip(), only=("terminal",))
+
+
+def _direction(curve: Curve, verdict: Verdict, names: Names) -> str:
+    return shorten(f"{names.short(curve.name, 24)}: " * (curve.name != verdict.name) + curve.reading.direction, 56)
+
+
+def _narrow_numbers(briefing: Briefing) -> Grid:
+    names, texts = briefing.own_names, ranking_grid(briefing).texts()
+    rows = [
+        (names.short(v.name, 40), importance, low and f"{low} to {high}", own, held)
+        for v, (_, _, _, importance, low, high, own, held, *_) in zip(briefing.verdicts.ranking, texts, strict=True)
+    ]
+    figures = dict.fromkeys(["importance", "interval", "own", "tier held"], "")
+    return Grid("Numbers", pd.DataFrame(rows, columns=["driver", *figures]), figures, only=("terminal",))

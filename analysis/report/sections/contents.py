@@ -1,10 +1,10 @@
 """The sections of a report, in order, and the outputs that have each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..blocks import EVERYWHERE, Json, Output, Outputs, Section
+from ..blocks import EVERYWHERE, Figure, Grid, Json, Output, Outputs, Section, Text
 from ..briefing import Briefing
 from ..claims import Claim
 from .all_numbers import all_numbers
@@ -30,16 +30,30 @@ SECTIONS: list[tuple[Callable[[Briefing], Section | None], Outputs]] = [
     (train_and_test, ("deck", "html")),
     (family_members, ("deck", "workbook", "terminal")),
     (related_columns, ("deck", "html", "workbook")),
-    (all_numbers, ("page", "html")),
+    (all_numbers, ("page", "html", "terminal")),
     (how_it_was_read, ("terminal",)),
     (settings_used, ("deck", "html", "workbook", "json")),
 ]
+# These take time to build, and a deck without its appendix has no use for them.
+FOR_A_REVIEWER = (train_and_test, related_columns)
 
 
 def sections_of(briefing: Briefing, output: Output) -> list[Section]:
-    built = (section for build, outputs in SECTIONS if output in outputs and (section := build(briefing)))
+    unused = FOR_A_REVIEWER if output == "deck" and not briefing.study.settings.appendix else ()
+    wanted = (build for build, outputs in SECTIONS if output in outputs and build not in unused)
+    built = (section for build in wanted if (section := build(briefing)))
     footer, shown = briefing.footer, (section.shown_in(output, briefing.names.fill) for section in built)
     return [replace(s, footer=s.footer or footer) for s in shown if s.lead or s.blocks or output == "json"]
+
+
+def sharing_slides(sections: Sequence[Section]) -> list[Section]:
+    """Answers that have no picture go together, before the last section. A lone one joins it."""
+    bare = [each for each in sections if each.lead and not any(isinstance(b, Figure | Grid) for b in each.blocks)]
+    *others, last = (each for each in sections if not any(each is one for one in bare))
+    texts = [Text(" ".join([each.title, *(text.text for text in each.statements())])) for each in bare]
+    if len(bare) < 2:
+        return [*others, replace(last, blocks=[*texts, *last.blocks])]
+    return [*others, Section("Further answers", "", texts, gist=bare[0].lead.removesuffix(".")), last]
 
 
 def json_of(briefing: Briefing) -> Json:

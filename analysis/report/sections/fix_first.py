@@ -9,6 +9,7 @@ from ...text import listing, percent, verb
 from ...verdicts.ratings import FEWEST_ITEMS
 from ..blocks import Grid, Measure, Point, Points, Section
 from ..briefing import Briefing
+from ..claims import Claim
 from ..colours import BLUE, GREY, ORANGE
 
 # Of the scale's length. An item that is closer than this to the average is not rated below it.
@@ -51,7 +52,7 @@ def fix_first(briefing: Briefing) -> Section | None:
         sentence = f"Fix first: {listing(urgent, 3)} {are} rated below average"
     # The shaded corner reaches the average, unless it would then take in an item that is only a hair below.
     poor = min([usual_rating, *(item.rating for item in items if item.share >= usual_share and item.rating >= poor)])
-    ends = [f"{end} = {name}" for end, name in zip((rated.low, rated.high), rated.ends, strict=False)]
+    ends = [f"{end} is {name}" for end, name in zip((rated.low, rated.high), rated.ends, strict=False)]
     axis = f"Average rating ({', '.join(ends) or f'{rated.low} to {rated.high}'})"
     # At least half a step, so that a hair's difference does not look like a gulf.
     spare = max(0.5 - np.ptp(means), 0) / 2 + 0.15 * np.ptp(means)
@@ -65,4 +66,6 @@ def fix_first(briefing: Briefing) -> Section | None:
         Grid("Ratings", table, {"Average rating": ".2f", "Share": ".1%"}, only=("workbook",)),
     ]
     json = {"sentence": f"{sentence}.", "items": [item._asdict() for item in items]}
-    return Section("What to fix first", "", blocks, {"fix_first": json})
+    first_items = tuple(item.name for item in items if item.fix_first)
+    claim = Claim("fix_first", sentence, first_items, numbers={item.name: item.rating for item in items})
+    return Section("What to fix first", "", blocks, {"fix_first": json}, claims=[claim])

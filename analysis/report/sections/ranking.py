@@ -1,6 +1,6 @@
 """The answer: the headline, and each driver's share and tier."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,34 +9,38 @@ import numpy as np
 from ...study.dataset import dataset
 from ...study.prepared import rows_seen
 from ...study.settings import joined_name
-from ...text import count, listing, number, one_format, percent
+from ...text import count, listing, number, one_format, percent, verb, with_interval
 from ...verdicts.tiers import TIER_LABELS, Verdict, Verdicts
 from ..blocks import Bars, Json, Mark, Panel, Row, Section, Text, Whole
 from ..briefing import Briefing
+from ..claims import Claim
 from ..colours import TIER_COLOURS
 from ..wording.caveats import tier_rule
+from ..wording.headlines import carriers_of
 from ..wording.reasons import NOT_MEASURED, UNMEASURED, gap_of, own_part, reason
 from .all_numbers import narrow_grid, ranking_grid
 from .which_way import effect_entry
 
 DETAIL = 46
-SKILL = "Skill on unseen rows: {} ({} to {}). A constant guess scores 0, and a perfect model 1."
 OWN_KEY = "Its own: how much of what it tells no other column could."
 
 
 def the_answer(briefing: Briefing) -> Section:
-    judged, bars = briefing.verdicts, ranking_bars(briefing, briefing.shown)
+    bars, tally = ranking_bars(briefing, briefing.shown), _tally(briefing)
+    overall = briefing.overall_claim.text
     blocks = [
-        replace(bars, only=("page", "present", "html")),
+        replace(bars, only=("page", "html")),
+        replace(by_carriers(briefing, bars, briefing.shown), subtitle=overall, only=("present", "deck")),
         _for_a_reviewer(briefing, bars),
+        Text(overall, only=("html", "workbook", "terminal")),
         Text(briefing.skill_sentence, only=("workbook", "terminal")),
-        Text(SKILL.format(*map(number, (judged.skill, judged.skill_low, judged.skill_high))), only=("terminal",)),
         *(Text(each.message, each, only=("workbook",)) for each in briefing.warnings),
         *(Text(sentence, quiet=True, only=("page",)) for sentence in briefing.basis),
         narrow_grid(briefing),
         replace(ranking_grid(briefing), only=("workbook",)),
     ]
-    return Section("The answer", briefing.headline, blocks, _json(briefing))
+    claims = [briefing.headline_claim, briefing.overall_claim, briefing.skill_claim, tally]
+    return Section("The answer", briefing.headline, blocks, _json(briefing), claims=claims)
 
 
 def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
@@ -60,7 +64,7 @@ def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
         figures = [written(mark.end) * (at < len(shown)) for at, mark in enumerate(marks)]
     figured = [r._replace(figures=(text * (r.group != NOT_MEASURED),)) for r, text in zip(rows, figures, strict=True)]
     return Bars(
-        "tiers", _tally(briefing), briefing.tier_key, ranking_grid(briefing).table, figured, [Panel(list(marks))],
+        "tiers", _tally(briefing).text, briefing.tier_key, ranking_grid(briefing).table, figured, [Panel(list(marks))],
         "Share of what is explained" if by_share else briefing.importance_axis, by_share, ("Share" * by_share,),
         whole=Whole(judged.skill, *briefing.explained) if by_share and judged.has_skill else None,
     )  # fmt: skip
@@ -69,21 +73,41 @@ def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
 def _for_a_reviewer(briefing: Briefing, bars: Bars) -> Bars:
     """With the rule for the tiers, and each driver's own part."""
     if not briefing.leading:
-        return replace(bars, key=f"{briefing.skill_sentence} {bars.key}", only=("deck",))
+        return replace(bars, key=f"{briefing.skill_sentence} {bars.key}", only=("deck",), appendix=True)
     own = ["" if (part := own_part(verdict)) is None else f"{part:.0%}" for verdict in briefing.shown]
     rows = [row._replace(figures=(*row.figures, "".join(own[at : at + 1]))) for at, row in enumerate(bars.rows)]
     key = f"{tier_rule(briefing.study, briefing.verdicts)} {OWN_KEY} {bars.key}"
-    return replace(bars, rows=rows, headings=(*bars.headings, "Its own"), key=key, only=("deck",))
+    return replace(bars, rows=rows, headings=(*bars.headings, "Its own"), key=key, only=("deck",), appendix=True)
 
 
-def _tally(briefing: Briefing) -> str:
-    tiers = [verdict.tier for verdict in briefing.leading]
-    if not tiers:
-        return f"No driver of {briefing.target} can be told from noise"
-    sizes = listing([f"{tiers.count(tier)} {name}" for tier, name in TIER_LABELS.items() if tier in tiers])
-    stand_ins = sum(bool(verdict.stands_in_for) for verdict in briefing.verdicts.ranking)
-    also = f", plus {count(stand_ins, 'stand-in')}" * bool(stand_ins)
-    return f"{count(len(tiers), 'driver')} of {briefing.names.target}: {sizes}{also}"
+def _tally(briefing: Briefing) -> Claim:
+    leading, target = briefing.leading, briefing.names.target
+    if not leading:
+        return Claim("tally", f"No driver of {target} can be told from noise", numbers={"drivers": 0})
+    high = [verdict for verdict in leading if verdict.tier == "high"]
+    text, numbers = f"{count(len(leading), 'driver')} of {target}", {"drivers": float(len(leading))}
+    if high and briefing.by_share:
+        share = sum(_percents(briefing.verdicts)[verdict.name] for verdict in high)
+        which = verb(high, "the strongest holds", f"the {len(high)} High ones hold")
+        which = verb(high, "it holds", "they hold") if high == leading else which
+        return Claim(
+            "tally", f"{text}: {which} {share}% of what is explained", numbers={**numbers, "share": share / 100}
+        )
+    tiers = Counter(verdict.tier for verdict in leading)
+    sizes = listing([f"{tiers[tier]} {name}" for tier, name in TIER_LABELS.items() if tier in tiers])
+    return Claim("tally", f"{text}: {sizes}", numbers=numbers)
+
+
+def by_carriers(briefing: Briefing, bars: Bars, shown: Sequence[Verdict]) -> Bars:
+    """For an audience, who never saw the families: each goes by the member that carries it."""
+    names, rows = briefing.names, list(bars.rows)
+    for at, verdict in enumerate(shown):
+        first, *others = carriers_of(verdict, briefing.study, briefing.evidence.effects)
+        if first != verdict.name and not verdict.stands_in_for:
+            related = count(len(verdict.columns) - 1, "related column")
+            detail = fitted_listing([*map(names.brief, others)], DETAIL - 5) if others else related
+            rows[at] = rows[at]._replace(name=names.short(first), detail=f"with {detail}")
+    return replace(bars, rows=rows)
 
 
 def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
@@ -92,7 +116,7 @@ def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
     if v.tier == "none":
         hover = "{}: {} ({} to {})".format(name, *map(number, scores))
     else:
-        hover = "{}: a share of {} ({} to {}).".format(name, *map(percent, shares))
+        hover = f"{name}: a share of {with_interval(*shares, percent)}."
         hover += "" if (own := own_part(v)) is None else f" Of what it tells, {own:.0%} is its own."
     sizes, colour = shares if briefing.by_share else scores, TIER_COLOURS[v.tier]
     mark = Mark(*sizes, "unstable" * v.unstable, colour, hollow=bool(v.stands_in_for), hover=hover)
@@ -113,10 +137,10 @@ def _shared_bar(briefing: Briefing, heading: str, noun: str, group: list[Verdict
 def detail_of(briefing: Briefing, verdict: Verdict) -> str:
     """Whom it stands in for. Else the members that carry a family, unless its name already lists just those."""
     names = briefing.names
-    if followed := [names.short(name, 30) for name in verdict.stands_in_for]:
+    if followed := [names.said(name, 32) for name in verdict.stands_in_for]:
         return f"stands in for {fitted_listing(followed, 32)}"
     if 0 < len(verdict.confirmed) < len(verdict.columns):
-        return "through " + fitted_listing([names.short(column, 24) for column in verdict.confirmed], DETAIL - 8)
+        return "through " + fitted_listing([names.said(column, 32) for column in verdict.confirmed], DETAIL - 8)
     if len(verdict.columns) == 1 or names.short(verdict.name) == joined_name(map(names.short, verdict.columns)):
         return ""
     return fitted_listing([names.short(column, 24) for column in briefing.verdicts.strongest_members(verdict)], DETAIL)

@@ -2,24 +2,41 @@
 
 import pandas as pd
 
+from ...checks.finding import Finding
+from ...text import count
 from ..blocks import Grid, Section, Text
 from ..briefing import Briefing
+from ..wording.caveats import explained
+from ..wording.reasons import doubt_lines
 
-MOST_PRESENTED = 4
+TITLE, MOST_PRESENTED = "How far to trust it", 4
 
 
 def trust(briefing: Briefing) -> Section:
-    found = briefing.findings
+    found, doubts = briefing.findings, doubt_lines(briefing.verdicts, briefing.names)
     table = pd.DataFrame(
         [(f.severity.capitalize(), f.title, f.message, ", ".join(f.columns), f.code) for f in found],
         columns=["Severity", "Finding", "Statement", "Columns", "Code"],
     )
     blocks = [
         *map(Text, briefing.trust),
-        *(Text(line, quiet=True, only=("deck",)) for line in briefing.reasons),
+        *(Text(line, quiet=True, only=("deck",), appendix=line not in doubts) for line in briefing.reasons),
         *(Text(f"Caution: {each.title}.", only=("present",)) for each in briefing.warnings[:MOST_PRESENTED]),
-        *(Text(each.message, each, only=("page", "deck", "html", "terminal")) for each in found),
+        *(Text(f.message, f, only=("page", "deck", "html", "terminal"), appendix=_is_detail(f)) for f in found),
         *[Text("The checks found nothing to report.", only=("html",))] * (not found),
         Grid("Findings", table, only=("workbook",)),
     ]
-    return Section("How far to trust it", "", blocks, {"findings": [each.to_dict() for each in briefing.own_findings]})
+    json = {"findings": [each.to_dict() for each in briefing.own_findings]}
+    return Section(TITLE, "", blocks, json, gist=f"{TITLE}: {_gist(briefing)}")
+
+
+def _is_detail(finding: Finding) -> bool:
+    """A leak that was kept is no warning, but the audience should know of it."""
+    return finding.severity != "warning" and finding.code != "leak"
+
+
+def _gist(briefing: Briefing) -> str:
+    judged, target = briefing.verdicts, briefing.names.target
+    part = f"explain {explained(judged.skill)} of the variation in" if judged.has_skill else "hardly predict"
+    warnings = f", with {count(len(briefing.warnings), 'warning')}" * bool(briefing.warnings)
+    return f"these columns {part} {target}{warnings}"

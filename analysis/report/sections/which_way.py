@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from ...text import count
+from ...text import capital, count, listing, shorten, verb, with_interval
 from ..blocks import EVERYWHERE, MOST_IN_ROWS, Bars, Block, Figure, Grid, Json, Mark, Outputs, Panel, Row, Section, Text
 from ..briefing import Briefing
 from ..colours import ORANGE
 from ..wording.abridging import abridged
 from ..wording.curves import ADJUSTED, OBSERVED, Curve
+from ..wording.headlines import opened
 from ..wording.names import Names
 from ..wording.pivots import line_entries
 
 TAB = "Which way"
+MOST_CHARTED, MOST_LISTED = 4, 8
 KEY = (
     "Observed is {} in the band, and Adjusted what it would be if every row were in the band, each with its 95% "
     "interval. Adjusted is empty where the rows cannot tell."
@@ -31,12 +34,13 @@ FIGURES = {
 def which_way(briefing: Briefing) -> Section:
     names, blocks, asked_for = briefing.names, list[Block](), briefing.study.settings.effects_for
     tiers = {verdict.name: verdict.tier for verdict in briefing.shown}
+    charted, listed = _for_the_deck(briefing)
     for column, curve in briefing.curves_by_column.items():
-        driver = briefing.effects[column].driver
-        only: Outputs = EVERYWHERE if driver in tiers or column in asked_for else ("workbook", "terminal")
-        is_main = column in asked_for or (tiers.get(driver) != "low" and briefing.speakers[driver] == column)
-        topic = (f"How {names.target} differs by", curve.column)
-        blocks.append(replace(_figure(curve, names), only=only, topic=topic, appendix=not is_main))
+        is_shown = briefing.effects[column].driver in tiers or column in asked_for
+        only: Outputs = EVERYWHERE if is_shown else ("workbook", "terminal")
+        topic = (capital(names.outcome), curve.reading.gist)
+        blocks.append(replace(_figure(curve, names), only=only, topic=topic, appendix=column not in charted))
+    blocks += [_also(briefing, listed)] if listed else []
     if not briefing.speakers:
         blocks.append(Text("No driver has a tier.", only=("page",)))
     if weaker := len(briefing.speakers.keys() - tiers.keys()):
@@ -46,32 +50,58 @@ def which_way(briefing: Briefing) -> Section:
     # The tick columns of one question share its effect.
     entries |= {name: entries[v.name] for v in briefing.leading for name in v.confirmed if name not in entries}
     json = {"overall": briefing.overall, "effects": entries}
-    return Section("Which way each driver goes", "", [*blocks, _grid(briefing)], json, tab=TAB)
+    claims = [claim for curve in briefing.curves_by_column.values() for claim in curve.claims]
+    return Section("Which way each driver goes", "", [*blocks, _grid(briefing)], json, tab=TAB, claims=claims)
+
+
+def _for_the_deck(briefing: Briefing) -> tuple[list[str], list[str]]:
+    """The columns that get a chart, and those that get a line: a High family's other members, then Medium drivers."""
+    drivers = [v for v in briefing.shown if v in briefing.leading and v.name in briefing.speakers]
+    main = [briefing.speakers[v.name] for at, v in enumerate(drivers) if v.tier != "low" or at < 2]
+    high = {v.name for v in drivers if v.tier == "high"}
+    members = [name for name, effect in briefing.evidence.effects.items() if effect.driver in high and name not in main]
+    ordered = [*main, *members]
+    # One column is too few for a table.
+    charted = [*ordered[: MOST_CHARTED + (len(ordered) == MOST_CHARTED + 1)], *briefing.study.settings.effects_for]
+    first = sorted(ordered, key=lambda name: briefing.effects[name].driver not in high)
+    return charted, [name for name in first if name not in charted][:MOST_LISTED]
+
+
+def _also(briefing: Briefing, columns: list[str]) -> Grid:
+    names, curves = briefing.names, [briefing.curves_by_column[column] for column in columns]
+    rows = [(names.short(curve.name), curve.sentence) for curve in curves]
+    title = f"{names.listed(columns, 4, 64)} also {verb(columns, 'matters', 'matter')} for {names.target}"
+    return Grid("Also", pd.DataFrame(rows, columns=["Driver", "What the rows show"]), {}, opened(title), only=("deck",))
 
 
 def _figure(curve: Curve, names: Names) -> Figure:
     if curve.opposed:
         return curve.opposed
-    short, write, table = abridged(curve.labels, 32), curve.written, curve.table()
+    # The wide interval of a handful of rows would set the axis for all.
+    drawn = curve.solid if len(curve.solid) > 1 else np.arange(len(curve.labels))
+    short, write, table = abridged(curve.labels, 80), curve.written, curve.table()
     rows, observed, adjusted = [], [], []
-    for at, band in enumerate(table.to_dict("records")):
+    for at, band in zip(drawn, table.iloc[drawn].to_dict("records"), strict=True):
         seen, size, equal = write(band["observed"]), f"{band['rows']:,}", band["adjusted"]
-        hover = f"{band['label']}: {seen} ({write(band['low'])} to {write(band['high'])}), {size} rows."
+        hover = f"{curve.labels[at]}: {with_interval(band['observed'], band['low'], band['high'], write)}, {size} rows."
         hover += f" {ADJUSTED}: {curve.adjusted_figure(at)}"
-        rows.append(Row(short.short[band["label"]], (seen, size)))
+        rows.append(Row(short.short[curve.labels[at]], (seen, size)))
         observed.append(Mark(band["observed"], band["low"], band["high"], hover=hover))
         adjusted.append(Mark(equal, band["adjusted_low"], band["adjusted_high"], colour=ORANGE, hover=hover))
     key = curve.method + short.key() + f" {curve.band_sizes}" * (len(rows) > MOST_IN_ROWS)
+    if thin := [label for at, label in enumerate(curve.labels) if at not in drawn]:
+        key += f" Under {curve.least_rows:,} rows, so not drawn: {listing([*map(shorten, thin)], 4)}."
+    second = None if np.isnan(curve.adjusted[drawn]).all() else Panel(adjusted, ADJUSTED)
     return Bars(
         f"effect-{curve.column}", curve.finding, key, table, rows, [Panel(observed, OBSERVED)], names.axis,
-        curve.is_chance, (OBSERVED, "Rows"), Panel(adjusted, ADJUSTED), along=curve.column * bool(curve.ordered),
-        subtitle=curve.caveat, wide=False,
+        curve.is_chance, (OBSERVED, "Rows"), second, along=curve.column * bool(curve.ordered),
+        subtitle=f"{curve.size} {curve.caveat}".strip(), wide=False,
     )  # fmt: skip
 
 
 def _grid(briefing: Briefing) -> Grid:
     rows = [
-        (briefing.name(briefing.effects[column].driver), curve.column, *band)
+        (briefing.name(briefing.effects[column].driver), briefing.own_names.short(column), *band)
         for column, curve in briefing.curves_by_column.items()
         for band in curve.table()[["label", "rows", *FIGURES]].itertuples(index=False)
     ]

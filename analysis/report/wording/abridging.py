@@ -32,11 +32,15 @@ class Abridged(NamedTuple):
 def abridged(names: Iterable[str], most: int = 32) -> Abridged:
     names = list(dict.fromkeys(names))
     rests, stems, groups = dict(zip(names, names, strict=True)), {}, _groups(names, most)
+    endings = {stem: _shared_ending([name[len(stem) :] for name in members]) for stem, members in groups.items()}
+    for stem, members in groups.items():
+        rests |= {name: name[len(stem) : len(name) - len(endings[stem])].strip(" ?") for name in members}
+    # A letter says which stem is meant, where two questions ask about the same thing.
+    are_lettered = len(groups) > 1 and len(set(rests.values())) < len(rests)
     for letter, (stem, members) in zip(ascii_uppercase, groups.items(), strict=False):
-        ending = _shared_ending([name[len(stem) :] for name in members])
-        mark = f"{letter}: " if len(groups) > 1 else ""
+        mark, ending = f"{letter}: " * are_lettered, endings[stem]
         for name in members:
-            rests[name] = mark + name[len(stem) : len(name) - len(ending)].strip(" ?")
+            rests[name] = mark + rests[name]
             stems[name] = f"{mark}“{shorten(stem, 90)} …{f' {shorten(ending, 40)}' * bool(ending)}”"
     alike = defaultdict(list)
     for name in names:

@@ -92,5 +92,5 @@ def left_out_sentences(study: Study, judged: Verdicts, findings: Sequence[Findin
     lines = [unranked_sentence(names.listed(columns, 6), why) for why, columns in by_reason.items()]
     if unmeasured := [verdict.name for verdict in judged.ranking if not verdict.measured]:
         are = verb(unmeasured, "it is", "they are")
-        lines.append(f"{names.listed(unmeasured)} cannot be measured: in held-out rows {are} constant or out of range.")
+        lines.append(f"Cannot be measured, as in held-out rows {are} constant or new: {names.listed(unmeasured)}.")
     return lines

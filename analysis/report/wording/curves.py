@@ -20,6 +20,7 @@ from .names import Names
 from .readings import Reading, caveat_of, reading_of, size_of
 
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -83,6 +84,7 @@ class Curve:
             names = ["missing" if each == GAP else shorten(each, 80) for each in dict.fromkeys([label, end])]
             return " through ".join(names)
         start, stop = label.partition(" to ")[0], end.rpartition(" to ")[2]
+        start, stop = (DATE.sub(_spelled, each) for each in (start, stop))
         if self.hours:
             return f"{start}:00" + f" to {stop}:59" * (start != stop)
         if start == stop:
@@ -134,12 +136,12 @@ class Curve:
     @property
     def band_sizes(self) -> str:
         """For a chart that has no room to give each."""
-        sizes = dict.fromkeys(f"{size:,}" for size in (self.rows.min(), self.rows.max()))
+        sizes = dict.fromkeys(f"{size:,}" for size in (self.rows[self.solid].min(), self.rows.max()))
         return f"Each bar has {' to '.join(sizes)} rows."
 
     def table(self) -> pd.DataFrame:
         names = ("rows", "observed", "low", "high", "adjusted", "adjusted_low", "adjusted_high")
-        return pd.DataFrame({"label": self.labels, **{name: getattr(self, name) for name in names}})
+        return pd.DataFrame({"label": self.own_labels, **{name: getattr(self, name) for name in names}})
 
     @cached_property
     def errors(self) -> np.ndarray:
@@ -148,6 +150,12 @@ class Curve:
     @property
     def adjusted_errors(self) -> np.ndarray:
         return (self.adjusted_high / 2 - self.adjusted_low / 2) / Z
+
+
+def _spelled(day: re.Match[str]) -> str:
+    """A line may break inside 2024-01-31."""
+    year, month, number = day[0].split("-")
+    return f"{int(number)} {MONTHS[int(month) - 1]} {year}"
 
 
 def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
@@ -174,7 +182,7 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
     if adjusted.share < 1:
         method += f" {ADJUSTED} is for the {percent(adjusted.share)} of rows that could be in any band with a mark."
     elif np.isnan(adjusted.mean[kept, class_index]).any():
-        method += " No mark: too few such rows are otherwise like the rest."
+        method += f" {ADJUSTED} is left out where too few rows are otherwise alike."
     spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
     others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
     return Curve(

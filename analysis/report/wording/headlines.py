@@ -15,22 +15,23 @@ from .names import Names
 def leak_claim(columns: Sequence[str], names: Names) -> Claim:
     check = f"check {verb(columns, 'it', 'them')} before trusting this ranking"
     text = f"{names.listed(columns, 3, 64)} may give away the answer for {names.target_spelled_out}: {check}"
-    return Claim("likely_leak", _opened(text), tuple(columns))
+    return Claim("likely_leak", opened(text), tuple(columns))
+
+
+def carriers_of(verdict: Verdict, study: Study, effects: Mapping[str, Effect]) -> list[str]:
+    """The members that a family is named by. A name that the user or the file gave it says more than they do."""
+    is_named = not has_default_name(Family(verdict.name, verdict.columns))
+    if is_named or verdict.name in dict(study.settings.display_names):
+        return [verdict.name]
+    return [name for name, effect in effects.items() if effect.driver == verdict.name] or [verdict.name]
 
 
 def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect], names: Names) -> Claim:
-    def carriers_of(verdict: Verdict) -> list[str]:
-        """ "The q01 family" tells a reader nothing. A name that the user or the file gave says more than members do."""
-        is_named = not has_default_name(Family(verdict.name, verdict.columns))
-        if is_named or verdict.name in dict(study.settings.display_names):
-            return [verdict.name]
-        return [name for name, effect in effects.items() if effect.driver == verdict.name]
-
     target = names.target_spelled_out
     if not (high := [verdict for verdict in judged.leading if verdict.tier == "high"] or judged.leading[:1]):
         text = "No single column stands out for" if judged.has_skill else "These columns do not clearly predict"
         return Claim("matter_most", f"{text} {target}")
-    carriers = [carriers_of(verdict) for verdict in high]
+    carriers = [carriers_of(verdict, study, effects) for verdict in high]
     if len(high) == 1:
         heads = [names.said(name) for name in carriers[0][:3]]
         heads += [count(len(carriers[0]) - 3, "related column")] * (len(carriers[0]) > 3)
@@ -39,7 +40,7 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
     most = 5 if sum(map(len, heads)) < 60 else 4
     text = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {target}"
     text += "; the order is close" * judged.order_is_close
-    return Claim("matter_most", _opened(text), tuple(v.name for v in high), numbers={v.name: v.share for v in high})
+    return Claim("matter_most", opened(text), tuple(v.name for v in high), numbers={v.name: v.share for v in high})
 
 
 def overall_claim(overall: float, rows: int, names: Names) -> Claim:
@@ -50,7 +51,7 @@ def overall_claim(overall: float, rows: int, names: Names) -> Claim:
     return Claim("overall", text, numbers={"rows": rows, "mean": overall})
 
 
-def _opened(text: str) -> str:
+def opened(text: str) -> str:
     """A name such as pH or q1 keeps its case."""
     first = text.split()[0].rstrip(",")
-    return capital(text) if first.isalpha() and first.islower() and len(first) > 2 else text
+    return capital(text) if first.isalpha() and first.islower() and len(first) > 1 else text

@@ -28,6 +28,7 @@ ByColumn = TypeVar("ByColumn", pd.DataFrame, Assessment, Association, Dependence
 LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
+DONE = re.compile(r"\w{3,}[^e]ed$")
 # How to answer is no part of a question's name.
 _HOW = r"(please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b"
 INSTRUCTION = re.compile(
@@ -62,10 +63,16 @@ class Names:
         return abridged(map(self.full, self._columns), COMFORTABLE)
 
     @cached_property
+    def _capitals_are_habit(self) -> bool:
+        """As is that of Age, among names like MonthlyIncome."""
+        names = self._study.table.frame.columns
+        return self._as_words and 3 * sum(map(is_camel, names)) > len(names)
+
+    @cached_property
     def _words(self) -> dict[str, str]:
-        """Among names like MonthlyIncome, the capital of Age is no more than a habit. No two may read alike."""
+        """No two may read alike."""
         own = [name for name in self._study.table.frame if name not in self._full and self._as_words]
-        habit = 3 * sum(map(is_camel, own)) > len(own)
+        habit = self._capitals_are_habit
         words = {name: name.lower() if habit and name.isalpha() and name.istitle() else in_words(name) for name in own}
         uses = Counter(words.values())
         return {name: new for name, new in words.items() if uses[new] == 1 and new != name}
@@ -77,7 +84,8 @@ class Names:
     def short(self, name: str, most: int = LONGEST) -> str:
         """For a label. It lacks the stem that it shares with other questions. What the user typed is never cut."""
         text, first = self._called(name, most), self._parts(name)[0][0]
-        return capital(text) if first in self._words and first[:1].isupper() else text
+        is_capital = (first in self._words and first[:1].isupper()) or (self._capitals_are_habit and first.islower())
+        return capital(text) if is_capital and first not in self._full else text
 
     def said(self, name: str, most: int = LONGEST) -> str:
         """Inside a sentence, where a question needs quotation marks."""
@@ -133,8 +141,8 @@ class Names:
         if self.full(self._target).endswith("?"):
             return f"{share} answering “{level}”"
         if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits:
-            return f"{share} with {target} “{level}”"
-        is_done = re.match(r"(is|has|was) |\w{3,}[^e]ed$", target)
+            return f"{share} with {target} “{level}”" if len(level) <= 24 else f"{share} that are “{level}”"
+        is_done = DONE.match(target) or target.startswith(("is ", "has ", "was "))
         return f"{share} that {target}" if is_done else f"the {weighted}{target} rate"
 
     @property
@@ -190,7 +198,9 @@ class Names:
     def target_spelled_out(self) -> str:
         if self._as_words and self._outcome_words:
             return f"whether {self.rows_are or 'they'} {self.they_do}" if self.they_do else self.target
-        return self.said(self._target, LONGEST_HEADLINE_TARGET)
+        said = self.said(self._target, LONGEST_HEADLINE_TARGET)
+        is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {said}")
+        return f"whether {self.rows_are or 'they'} {said}" if is_done else said
 
     def is_family(self, name: str) -> bool:
         return name in self._families

@@ -13,7 +13,7 @@ PADDING = re.compile(
     r"|^please (say|tell us|indicate) |(?<=\bwhich )of (the following|these) (?=\w+s\b)|\beach of (?=the)",
     re.IGNORECASE,
 )
-WORDS_IN_A_SENTENCE = 6
+WORDS_IN_A_SENTENCE, BRIEF = 6, 40
 
 
 def in_words(name: str) -> str:
@@ -34,8 +34,8 @@ def is_camel(name: str) -> bool:
 
 
 def unpadded(question: str, most: int) -> str:
-    """To `most` letters. A question loses its padding first, and then its opening, as its subject tends to come last."""
-    if len(question) <= most or len(question.split()) < WORDS_IN_A_SENTENCE or not question.endswith("?"):
+    """A long question loses its padding. Past `most` letters its opening goes too: its subject tends to come last."""
+    if len(question) <= min(most, BRIEF) or len(question.split()) < WORDS_IN_A_SENTENCE or not question.endswith("?"):
         return shorten(question, most)
     words = PADDING.sub("", question).split()
     words[0] = words[0][:1].upper() + words[0][1:]

@@ -26,12 +26,16 @@ NO_NOUN = re.compile(r"^(is|has|was|had|did|can|are|do)\b|ed$|[?”]$", re.IGNOR
 
 
 class Reading(NamedTuple):
-    """`gist` follows the outcome in a title, and `direction` fills a table's cell. `pair` are bands that differ."""
+    """`gist` follows the outcome in a title, and `direction` fills a table's cell. `pair` are bands that differ.
+
+    `top` is the band that the size is about, if that is not the higher of the pair.
+    """
 
     claim: Claim
     gist: str
     direction: str
     pair: tuple[int, int] | None = None
+    top: int | None = None
 
 
 def reading_of(curve: "Curve") -> Reading:
@@ -70,7 +74,8 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
 
 def size_of(curve: "Curve", reading: Reading) -> Claim | None:
     """The highest band, with its neighbours that also lie above the overall figure, against that figure."""
-    if reading.pair is None or curve.observed[top := max(reading.pair, key=curve.observed.__getitem__)] <= curve.overall:
+    top = max(reading.pair, key=curve.observed.__getitem__) if reading.top is None and reading.pair else reading.top
+    if top is None or curve.observed[top] <= curve.overall:
         return None
     first = last = top
     above = [band for band in range(curve.ordered) if curve.observed[band] > curve.overall] * (top < curve.ordered)
@@ -149,12 +154,17 @@ def _extremes(curve: "Curve", solid: np.ndarray) -> Reading:
     by = [TURN_ERRORS] * (len(solid) > 3)
     if not differ(curve.observed, curve.errors, top, bottom, *by):
         return _other_things_equal(curve, solid, by) or _unclear(curve, top, bottom)
-    gist = f"is {'higher' if is_pair else 'highest'} {_where(curve, top)}"
-    rest = "of the rest" if is_pair and curve.is_chance and curve.they_do else _where_it(curve, bottom)
-    text = _share_against(curve, gist, top, f"{_figure(curve, bottom)} {rest}")
+    order = solid[np.argsort(curve.observed[solid], kind="stable")]
+    # Where several share the top and one is alone at the bottom, that one is the finding.
+    is_low = differ(curve.observed, curve.errors, *order[:2]) and not differ(curve.observed, curve.errors, *order[-2:])
+    word, named, other = ("lowest", bottom, top) if is_low else ("highest", top, bottom)
+    gist = f"is {'higher' if is_pair else word} {_where(curve, named)}"
+    rest = "of the rest" if is_pair and curve.is_chance and curve.they_do else _where_it(curve, other)
+    text = _share_against(curve, gist, named, f"{_figure(curve, other)} {rest}")
     text += f", among values with {curve.least_rows:,} rows or more" * curve.has_rarer
-    claim = _claim(curve, "extremes", text, highest=top, lowest=bottom)
-    return Reading(claim, gist, f"highest at {curve.place(top)}", (top, bottom))
+    claim = _claim(curve, "extremes", text, **{word: named, "highest" if is_low else "lowest": other})
+    most = int(solid[((curve.observed - curve.overall) * curve.rows)[solid].argmax()]) if is_low else top
+    return Reading(claim, gist, f"{word} at {curve.place(named)}", (named, other), most)
 
 
 def _other_things_equal(curve: "Curve", solid: np.ndarray, by: list[float]) -> Reading | None:
@@ -171,9 +181,9 @@ def _other_things_equal(curve: "Curve", solid: np.ndarray, by: list[float]) -> R
 
 
 def _unclear(curve: "Curve", top: int, bottom: int) -> Reading:
-    gist = f"differs with {curve.column} by no more than chance could give"
-    figures = f"{_figure(curve, top)} {_where_it(curve, top)}, and {_figure(curve, bottom)} {_where_it(curve, bottom)}"
-    return Reading(_claim(curve, "unclear", _sentence(curve, gist, figures), highest=top, lowest=bottom), gist, "unclear")
+    gist = f"is {'higher' if len(curve.labels) == 2 else 'highest'} {_where(curve, top)}, though that may be chance"
+    text = _sentence(curve, gist, f"{_figure(curve, top)}, against {_figure(curve, bottom)} {_where_it(curve, bottom)}")
+    return Reading(_claim(curve, "unclear", text, highest=top, lowest=bottom), gist, "unclear")
 
 
 def _trend(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
@@ -183,13 +193,12 @@ def _trend(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
     if ends / inner < 0.5 or not differ(curve.observed, curve.errors, first, last):
         first, last = map(int, points)
     way = "rises" if curve.observed[last] > curve.observed[first] else "falls"
-    if curve.is_date:
-        gist = f"{way} as {curve.column} gets later"
-    elif curve.is_cut:
-        gist = f"rises with {curve.column}" if way == "rises" else f"falls with higher {curve.column}"
+    if not curve.is_cut:
+        gist = f"{way} as {curve.column} nears {curve.place(last)}"
     else:
-        gist = f"{way} along the scale for {curve.column}"
-    text = _sentence(curve, gist, f"from {_at(curve, first)}, to {_at(curve, last)}")
+        gist = f"{way} as {curve.column} {'advances' if curve.is_date or curve.hours else 'rises'}"
+    gist = "mostly " * ((first, last) != (scale[0], scale[-1])) + gist
+    text = _sentence(curve, gist, f"{_at(curve, first)}, against {_at(curve, last)}")
     direction = f"{way} with it" if curve.is_cut else f"{way} towards {curve.place(last)}"
     return Reading(_claim(curve, "trend", text, first=first, last=last), gist, direction, (first, last))
 
@@ -220,4 +229,6 @@ def _against_the_rest(curve: "Curve", solid: np.ndarray) -> Reading:
     gist = f"is {way} {_where(curve, band)}"
     whom = f"the other {count(others, 'row')}" if others < curve.least_rows else "the rest"
     text = _share_against(curve, gist, band, f"{curve.written(rest)} for {whom}")
-    return Reading(_claim(curve, "against_the_rest", text, band=band), gist, f"{way} with {curve.place(band)}")
+    return Reading(
+        _claim(curve, "against_the_rest", text, band=band), gist, f"{way} with {curve.place(band)}", top=band
+    )
