@@ -207,5 +207,5 @@ def test_an_open_ended_date_and_huge_integers_reach_the_exports():
     curves = report.briefing.curves_by_driver
     assert (curves["ends"].labels[-1], curves["ends"].rows[-1]) == ("9999-12-31", running.sum())
     assert list(curves["code"].rows) == list(np.bincount(huge.astype(int))[::-1])
-    assert "9999-12-31" in report_text(report.briefing)
+    assert "31 Dec 9999" in report_text(report.briefing)
     assert all(export(kind, report.briefing).startswith(b"PK") for kind in ("deck", "excel"))

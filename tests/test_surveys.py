@@ -232,7 +232,7 @@ def test_the_data_page_names_the_top_and_changes_a_grid_or_one_of_its_items(open
 
 
 @pytest.mark.parametrize(
-    ("levels", "settings", "words"), [([1, 2, 3, 4, 5], {"top_boxes": 2}, "y = 4 or 5"), (POOR, {}, "y (1 to 4)")]
+    ("levels", "settings", "words"), [([1, 2, 3, 4, 5], {"top_boxes": 2}, "y “4 or 5”"), (POOR, {}, "y (1 to 4)")]
 )
 def test_a_change_is_worded_on_the_scale_of_both_tables(levels, settings, words):
     report = analyze(answers(levels[:-1], 30), "y", compare_with=answers(levels, 30), **QUICK, **settings)

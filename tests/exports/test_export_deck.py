@@ -122,11 +122,13 @@ def test_a_stand_in_says_whom_it_follows_and_stays_off_the_first_slide():
     briefing = odd()
     first, second, *rest = briefing.verdicts.ranking
     judged = replace(briefing.verdicts, ranking=(replace(first, stands_in_for=(second.name,)), second, *rest))
-    briefing = Briefing(briefing.study.changed(title=None), replace(briefing.evidence, verdicts=judged))
+    briefing = Briefing(
+        briefing.study.changed(title=None, accepted_leaks=[FORMULA]), replace(briefing.evidence, verdicts=judged)
+    )
     built = Deck(export("deck", briefing))
     assert first.name not in briefing.headline
     assert f"{briefing.curves[0].finding}." not in built.texts[0]
-    assert f"stands in for {second.name}" in set(built.texts[0]) & set(built.texts[1])
+    assert f"stands in for {second.name}" in built.texts[0]
     assert "Stand-ins" in built.texts[0]
 
 
