@@ -21,11 +21,12 @@ from whatmatters.components.widgets.escaping import aside, say
 study, lead, _ = shell.heading("Can this model's importances be trusted?")
 learner = learner_of(study.settings.model)
 slider_place, scores_place = st.columns([2, 1], gap="medium", vertical_alignment="center")
-chart_place, findings_place, fold_place, curves_place = (st.container() for _ in range(4))
+chart_place, findings_place, note_place, fold_place, curves_place = (st.container() for _ in range(5))
 
-with fold_place:
-    if learner.tuned_as:
+if learner.tuned_as:
+    with note_place:
         aside(leads.tuned_as_note(learner))
+with fold_place:
     model_settings.offer_all_rows(study)
     model_settings.settings_fold(study)
 with chart_place:
