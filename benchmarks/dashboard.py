@@ -161,13 +161,15 @@ def fresh_install(browser: Any, folder: Path) -> None:
     """From the first page to the first chart, with nothing compiled, for a user who takes no time at all."""
     for name in (None, "telco_churn.csv"):
         with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache), serving() as served:
-            page, started = new_visitor(browser), time.perf_counter()
+            page, started, server = new_visitor(browser), time.perf_counter(), psutil.Process(served[1].pid)
+            spent = sum(server.cpu_times()[:2])
             page.goto(served[0] + ("" if name else "/model?sample=titanic"))
             if name:
                 upload(page, folder / name)
                 go_to(page, "Model", full=False)
             expect(plot(page, "boxes")).to_be_visible()
-            print(f"first chart of {name or 'the Titanic sample'}: {time.perf_counter() - started:.0f} s")
+            waited, spent = time.perf_counter() - started, sum(server.cpu_times()[:2]) - spent
+            print(f"first chart of {name or 'the Titanic sample'}: {waited:.0f} s, {spent:.1f} s of processor time")
             page.close()
 
 
