@@ -22,6 +22,8 @@ from whatmatters.analysis.stats.sample import Sample
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.tables import table_from_frame
+from whatmatters.analysis.verdicts.comparison import compare
+from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.samples import SAMPLES
 
 
@@ -152,6 +154,15 @@ def test_the_short_list_holds_the_true_drivers_and_can_be_kept():
     assert dataset(keeping_only(study, found)).real_columns == ("c", "f")
 
 
+def test_keeping_the_short_list_keeps_its_promise_its_leaf_size_and_its_comparison():
+    frame, random = normal_columns("abcde", 400)
+    study = study_of(frame.assign(y=2 * frame["c"] - frame["a"] + random.normal(size=400)), min_samples_leaf=None)
+    found = short_list(study)
+    kept = keeping_only(study, found)
+    assert (verdicts(kept).skill, verdicts(study).skill) == pytest.approx((found.promised.value, found.whole.value))
+    assert kept.settings.min_samples_leaf == verdicts(study).leaf
+
+
 def test_a_column_that_shines_only_on_held_out_rows_does_not_lift_the_short_list():
     """With the outcome of one refit's held-out rows changed, that refit orders the drivers as before."""
 
@@ -161,6 +172,14 @@ def test_a_column_that_shines_only_on_held_out_rows_does_not_lift_the_short_list
     rigged = study_of(study.table.frame.assign(y=lambda table: table["y"].mask(held_out, 3 * table["c"])))
     assert _worth(rigged)[0] == pytest.approx(_worth(study)[0])
     assert _worth(rigged)[1:, 2].mean() > _worth(study)[1:, 2].mean() + 0.1
+
+
+def test_a_family_is_not_set_against_its_own_member():
+    frame, random = normal_columns("abc", 300)
+    study = study_of(frame.assign(y=frame["a"] + frame["c"] + random.normal(size=300)), families={"Pair": ["a", "b"]})
+    for sides in (("Pair", "a"), ("a", "Pair")):
+        found = compare(study, QUIET, *sides)
+        assert (found.winner, found.answer) == (None, "a is part of Pair.")
 
 
 def test_a_change_is_parted_into_mix_and_effects_and_odd_columns_are_named():

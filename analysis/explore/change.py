@@ -8,11 +8,13 @@ from scipy.special import exprel
 
 from ..errors import InputError
 from ..running.run import Run
-from ..stats.additive import Additive, critical
+from ..stats.additive import Additive
 from ..stats.cuts import Cut
-from ..stats.pair_search import Rule
+from ..stats.pair_search import rule_for
 from ..stats.sample import ANSWERS, Sample, clusters_of
+from ..stats.standard_error import Error, Estimate, standard_error
 from ..stats.terms import room_for_columns, terms_of
+from ..study.columns import feature as feature_of
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.identifiers import CONSTANT, EMPTY
@@ -21,8 +23,7 @@ from ..study.settings import ROLES, Family
 from ..study.study import Study, result
 from ..tables import column_kind
 from ..text import count
-from ..verdicts.refits import Estimate
-from ..verdicts.tiers import drivers
+from ..verdicts.tiers import drivers, verdicts
 from .contrast import Contrast, differing
 from .matching import on_one_footing
 from .mix import Move, mixes_of, move_of
@@ -31,8 +32,7 @@ from .pivot import Pivot, pivot
 
 Shift = Literal["same", "stronger", "weaker", "reversed"]
 # The three kinds of false alarm together stay well under one chance in twenty.
-TOTAL_CHANCE, MIX_CHANCE = 0.015, 0.005
-RULE = Rule(chance=0.01, least=0.002, most=8)
+TOTAL_CHANCE, MIX_CHANCE, EFFECT_CHANCE = 0.015, 0.005, 0.01
 ROWS_TO_CHOOSE_BY = 3000
 # Two periods must have this much of a column's range or levels in common for its part to be told from time's.
 LEAST_OVERLAP = 0.02
@@ -42,14 +42,13 @@ LEAST_OVERLAP = 0.02
 class DriverChange:
     """`mix` is the part of the change that came from the driver's values moving. Beyond chance, it has a `move`.
 
-    Unless the effect is the same, `pivot` has a line for each period. `growth` is its later size over its earlier.
+    Unless the effect is the same, `pivot` has a line for each period.
     """
 
     name: str
     mix: Estimate
     move: Move | None
     effect: Shift = "same"
-    growth: float = 1.0
     pivot: Pivot | None = None
 
     @property
@@ -68,7 +67,11 @@ class Columns(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """In the target's own units. The drivers' mixes and the `rest` add up to the `total`, which may be `clear`."""
+    """In the target's own units. The drivers' mixes and the `rest` add up to the `total`, which may be `clear`.
+
+    `by` is the column that the `labels` are values of, unless they are dates or files. `across` has both periods over
+    the bands of the strongest column. An amount starts from zero, so that it can change by a percentage.
+    """
 
     labels: tuple[str, str]
     rows: tuple[int, int]
@@ -82,6 +85,9 @@ class Change:
     # What was measured, with no rows. Two tables together can have steps or top boxes that the later one lacks.
     outcome: Outcome
     class_index: int
+    is_amount: bool
+    across: Pivot | None
+    by: str = ""
 
     @property
     def found(self) -> bool:
@@ -91,7 +97,9 @@ class Change:
 @result(*ANSWERS)
 def between_periods(study: Study, run: Run, by: str, periods: tuple[str, ...]) -> Change:
     """With no `periods`, the last two."""
-    return _change(study, run, period_rows(study, by, periods), _without(drivers(study), by))
+    sides, confirmed = period_rows(study, by, periods), _confirmed(study, run.part(0, 0.5))
+    found = _change(study, run.part(0.5, 1), sides, _without(drivers(study), by), confirmed)
+    return found if feature_of(study, run, by).kind == "date" else replace(found, by=by)
 
 
 @result(*ANSWERS)
@@ -126,7 +134,8 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
         if len(side) < FEWEST_ROWS:
             raise InputError(f"{name} has {count(len(side), 'usable row')}. At least {FEWEST_ROWS} are needed.")
     ranked = [*drivers(later), *(Family(name, (name,)) for name in settled)]
-    found = _change(both, run, sides, _without(ranked, *(set(table.later.frame) - set(dataset(both).real_columns))))
+    ranked = _without(ranked, *(set(table.later.frame) - set(dataset(both).real_columns)))
+    found = _change(both, run.part(0.5, 1), sides, ranked, _confirmed(later, run.part(0, 0.5)))
     before, after = list(table.earlier.frame), list(table.later.frame)
     return replace(
         found,
@@ -136,6 +145,11 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
             apart=(*found.columns.apart, *(name for name in after if name in before and name not in shared)),
         ),
     )
+
+
+def _confirmed(study: Study, run: Run) -> list[str]:
+    """Only to choose who speaks for a family."""
+    return verdicts(study, run).confirmed if any(driver.columns[1:] for driver in drivers(study)) else []
 
 
 def _fits_scale(table: Stacked, later: Study) -> bool:
@@ -149,7 +163,7 @@ def _without(ranked: list[Family], *columns: str) -> list[Family]:
     return [driver for driver in kept if driver.columns]
 
 
-def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[Family]) -> Change:
+def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[Family], confirmed: list[str]) -> Change:
     run.step(0.0, "Comparing")
     samples = [Sample.of(study, rows).at_most(30_000) for rows in sides.values()]
     sample, is_later = Sample.joined(study, samples), np.repeat([0, 1], [len(each.y) for each in samples])
@@ -161,40 +175,44 @@ def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[F
 
     before, after, total, clear = _averages(study, sample, list(sides.values()))
     to_own_units = _own_units_per_unit(sample, before, after)
-    mixes, rest_error = mixes_of(terms, ranked, is_later, sample)
+    mixes, rest_error = mixes_of(terms, ranked, confirmed, is_later, sample)
     # Choosing the strongest of many columns favours those that differ by chance.
-    rule = RULE._replace(chance=RULE.chance * len(chosen) / max(len(comparable), 1))
+    rule = rule_for(sample, EFFECT_CHANCE * len(chosen) / max(len(comparable), 1))
     shifted = differing(terms, terms, is_later, sample, rule, run.part(0.3, 0.9))
     all_rows = dataset(study).rows
     lines = Cut(tuple(sides), [all_rows.searchsorted(rows) for rows in sides.values()], 0)
     found = []
     for driver, (mix, error, mover) in zip(ranked, mixes, strict=True):
-        moved = abs(mix) > max(critical(sample, MIX_CHANCE / len(ranked)) * error, 1e-9 * np.std(sample.y))
+        moved = abs(mix) > max(error.margin(MIX_CHANCE / len(ranked)), 1e-9 * np.std(sample.y))
         move = move_of(features(study, [mover])[0], sample, is_later) if moved else None
-        each = DriverChange(driver.name, _estimate(sample, mix * to_own_units, error * to_own_units), move)
+        each = DriverChange(driver.name, _times(error, to_own_units).around(mix * to_own_units), move)
         if name := next((name for name in shifted if name in driver.columns), None):
             run.step(0.9, "Comparing")
             contrast = Contrast(features(study, [name])[0], driver.columns, terms, is_later, sample)
             earlier, later = contrast.sizes(0, 1)
             effect: Shift = "reversed" if contrast.opposed() else "stronger" if later > earlier else "weaker"
-            each = replace(each, effect=effect, growth=later / (earlier or np.inf), pivot=pivot(study, name, "", lines))
+            each = replace(each, effect=effect, pivot=pivot(study, name, "", lines))
         found.append(each)
     found.sort(key=lambda each: (not each.clear, -abs(each.mix.value)))
-    rest = _estimate(sample, total.value - sum(each.mix.value for each in found), rest_error * to_own_units)
+    rest = _times(rest_error, to_own_units).around(total.value - sum(each.mix.value for each in found))
     if sample.outcome.log_shift is not None:
         # An average of amounts is less sure than one of their logarithms.
         rest = Estimate(rest.value, *(rest.value + end - total.value for end in total[1:]))
     apart = tuple(feature.name for feature in every if not any(feature is each for each in comparable))
+    outcome = sample.outcome
+    is_amount = not (outcome.classes or outcome.steps) and bool(
+        outcome.in_own_units(outcome.values[all_rows]).min() >= 0
+    )
     (first, first_rows), (second, second_rows) = sides.items()
     return Change(
         (first, second), (len(first_rows), len(second_rows)), before, after, total, clear, tuple(found), rest,
-        Columns(apart=apart, weakest=len(comparable) - len(chosen)), sample.outcome.without_rows(), sample.index,
+        Columns(apart=apart, weakest=len(comparable) - len(chosen)), outcome.without_rows(), sample.index, is_amount,
+        pivot(study, chosen[0].name, "", lines) if chosen else None,
     )  # fmt: skip
 
 
-def _estimate(sample: Sample, value: float, error: float) -> Estimate:
-    margin = critical(sample) * error
-    return Estimate(float(value), float(value - margin), float(value + margin))
+def _times(error: Error, unit: float) -> Error:
+    return error._replace(size=error.size * unit)
 
 
 def _overlap(feature: Feature, *sides: np.ndarray) -> bool:
@@ -222,17 +240,16 @@ def _strongest(columns: list[Feature], samples: list[Sample], run: Run) -> list[
 
 def _averages(study: Study, sample: Sample, sides: list[np.ndarray]) -> tuple[float, float, Estimate, bool]:
     """Of every row, in the target's own units: before, after, the change, and whether it is beyond chance."""
-    outcome, means, pulls = sample.outcome, [], []
+    outcome, means, pulls, shares = sample.outcome, [], [], []
     for sign, rows in zip((-1, 1), sides, strict=True):
         values = outcome.values[rows] == sample.index if outcome.classes else outcome.in_own_units(outcome.values[rows])
         weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
-        means.append(float(weights / weights.sum() @ values))
-        pulls.append(sign * weights / weights.sum() * (values - means[-1]) / outcome.unit)
-    rows = np.concatenate(sides)
-    error = replace(sample, clusters=clusters_of(study, rows)).error_of(np.concatenate(pulls)) * outcome.unit
+        shares.append(weights / weights.sum())
+        means.append(float(shares[-1] @ values))
+        pulls.append(sign * shares[-1] * (values - means[-1]))
+    error = standard_error(np.concatenate(pulls), clusters_of(study, np.concatenate(sides)), np.concatenate(shares))
     change = means[1] - means[0]
-    clear = bool(abs(change) > critical(sample, TOTAL_CHANCE) * error)
-    return means[0], means[1], _estimate(sample, change, error), clear
+    return means[0], means[1], error.around(change), bool(abs(change) > error.margin(TOTAL_CHANCE))
 
 
 def _own_units_per_unit(sample: Sample, before: float, after: float) -> float:

@@ -13,6 +13,7 @@ from ..stats.additive import Additive, Gain
 from ..stats.cuts import along
 from ..stats.pair_search import Rule, search
 from ..stats.sample import Sample
+from ..stats.standard_error import Estimate
 from ..stats.terms import Terms
 from ..study.feature import Feature
 
@@ -28,10 +29,11 @@ LEAST_OPPOSITE = 0.15
 
 def differing(
     terms: Mapping[str, Terms], tested: Collection[str], group: np.ndarray, sample: Sample, rule: Rule, run: Run
-) -> list[str]:
-    """The columns whose effect differs between the groups, beyond chance. The greatest difference comes first."""
+) -> dict[str, Estimate]:
+    """The columns whose effect differs between the groups, beyond chance, with the strength of each."""
     every: dict[str | None, Terms] = {None: Terms.of_groups(group), **{name: terms[name] for name in terms}}
-    return [str(name) for name, _ in search(every, [(name, None) for name in tested], sample, rule, run)]
+    found = search(every, [(name, None) for name in tested], sample, rule, run)
+    return {str(name): strength for (name, _), strength in found.items()}
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,6 @@ class Contrast:
     def curve(self, code: int) -> np.ndarray:
         """That group's effect, at every row's value."""
         return self.terms[self.feature.name].coarse @ self._within[code][1].slopes
-
-    def from_others(self, code: int) -> np.ndarray:
-        """For that group's rows, the part of the outcome that the other drivers explain."""
-        (fit, gain), inside = self._within[code], self.group == code
-        return fit.sample.y - fit.residuals + gain.moves - self.curve(code)[inside]
 
     def way(self, code: int) -> Way:
         """Up or down if a steady slope tells most of it, or it never turns. Categories only vary."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..importance.shuffle import shuffle
-from ..modelling.fitting import FittedSplit, numbered, over_splits, refit_recipe
+from ..modelling.fitting import FittedSplit, numbered, over_refits, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.recipe import Recipe
 from ..running.run import Run
@@ -42,17 +42,26 @@ class Length(NamedTuple):
 class ShortList:
     """`lengths` ends with all the drivers. `enough` is the shortest that will do, and None where there is no skill.
 
-    `held` is the share of refits that, by themselves, chose the same drivers for a list that long.
+    `held` is the share of refits that, by themselves, chose the same drivers for a list that long. `promised`
+    is the report's skill with only the list's columns, and `whole` with all of them, both at this `leaf` size.
     """
 
     order: tuple[Family, ...]
     lengths: tuple[Length, ...]
     enough: Length | None
     held: float
+    whole: Estimate
+    promised: Estimate
+    leaf: int
+    confirmed: dict[str, Columns]
 
     @property
     def names(self) -> list[str]:
         return [driver.name for driver in self.order[: self.enough.kept]] if self.enough else []
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for driver in self.order[: len(self.names)] for name in driver.columns]
 
     @property
     def spare_columns(self) -> list[str]:
@@ -62,9 +71,13 @@ class ShortList:
 @result(*VERDICTS)
 def short_list(study: Study, run: Run) -> ShortList:
     """Each refit orders the drivers from its own training rows, so the rows that score a list never chose it."""
-    ranked = drivers(study)
-    if not verdicts(study, run.part(0, 0.2)).has_skill:
-        return ShortList(tuple(ranked), (), None, 0.0)
+    ranked, judged = drivers(study), verdicts(study, run.part(0, 0.2))
+    whole = Estimate(judged.skill, judged.skill_low, judged.skill_high)
+    found = ShortList(
+        tuple(ranked), (), None, 0.0, whole, whole, judged.leaf, {v.name: v.confirmed for v in judged.ranking}
+    )
+    if not judged.has_skill:
+        return found
     study = with_leaf_size(study, run)
     interval, worth = refits_of(study, run).interval, _worth(study, run.part(0.2, 0.35, "Ordering the drivers"))
     skills = {len(ranked): _skills(study, run.part(0.35, 0.45, "Refitting with all drivers"), len(ranked))}
@@ -76,18 +89,28 @@ def short_list(study: Study, run: Run) -> ShortList:
         kept += 1 if kept < EVERY_LENGTH else kept // 3
         if kept >= len(ranked) or lengths.index(enough) + STEPS_BEYOND < len(lengths) - 1:
             break
-        start, end = (1 - 0.55 * 0.8**tried for tried in (len(skills) - 1, len(skills)))
+        start, end = (0.85 - 0.4 * 0.8**tried for tried in (len(skills) - 1, len(skills)))
         skills[kept] = _skills(study, run.part(start, end, f"Refitting with the first {kept}"), kept)
     places = np.argsort(np.argsort(-worth, kind="stable"))
     # By how often a driver made the list, so that the names are those whose skill was measured.
     chosen = np.lexsort((places.mean(axis=0), -(places < enough.kept).mean(axis=0)))[: enough.kept]
     order = sorted(range(len(ranked)), key=lambda at: (at not in chosen, places[:, at].mean()))
     held = float((places[:, chosen] < enough.kept).all(axis=1).mean())
-    return ShortList(tuple(ranked[at] for at in order), tuple(lengths), enough, held)
+    found = replace(found, order=tuple(ranked[at] for at in order), lengths=tuple(lengths), enough=enough, held=held)
+    if not found.spare_columns:
+        return found
+    kept_skills = over_refits(_with_only(study, found), run.part(0.85, 1), _skill, "Refitting with the short list")
+    return replace(found, promised=interval(np.array(kept_skills)))
 
 
 def keeping_only(study: Study, found: ShortList) -> Study:
-    return with_columns(study, dict.fromkeys(found.spare_columns, False))
+    return _with_only(study, found)
+
+
+def _with_only(study: Study, found: ShortList) -> Study:
+    """The leaf size stays, or another might be chosen for the fewer columns."""
+    used = dict.fromkeys(found.columns, True) | dict.fromkeys(found.spare_columns, False)
+    return with_columns(study, used).changed(min_samples_leaf=found.leaf)
 
 
 def _will_do(length: Length, best: float) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import expm1
 
 from ..running.run import Run
 from ..stats.cuts import across
-from ..stats.pair_search import Rule, search
+from ..stats.pair_search import least_gap, rule_for, search
 from ..stats.sample import ANSWERS, Sample
 from ..stats.standard_error import Estimate
 from ..stats.terms import room_for_columns, terms_of
@@ -16,7 +17,7 @@ from ..verdicts.effects import effects
 from ..verdicts.tiers import verdicts
 from .pivot import Pivot, pivot
 
-RULE = Rule(chance=0.04, least=0.005, most=6)
+CHANCE = 0.04
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,16 @@ class Interaction:
 
 @dataclass(frozen=True)
 class Interactions:
-    """`columns` are those whose pairs were tested, of `available` in all."""
+    """`columns` are those whose pairs were tested, of `available` in all.
+
+    Effects that differ by less than `least` do not count. It is in the target's units, or on a log scale a share.
+    """
 
     pairs: tuple[Interaction, ...]
     columns: tuple[str, ...]
     available: int
+    least: float
+    is_ratio: bool
 
 
 def strongest_columns(study: Study, run: Run) -> list[str]:
@@ -65,9 +71,14 @@ def interactions_among(study: Study, run: Run, names: Sequence[str]) -> Interact
     sample, rows = Sample.of(study), dataset(study).rows
     terms = terms_of(features(study, names[: room_for_columns(sample)]), sample)
     pairs = []
-    for pair, strength in search(terms, list(combinations(terms, 2)), sample, RULE, run).items():
+    for pair, strength in search(terms, list(combinations(terms, 2)), sample, rule_for(sample, CHANCE), run).items():
         cuts = {feature.name: (feature.is_ordered, across(feature, rows)) for feature in features(study, pair)}
         # The column with fewer bands makes the lines, and a scale runs along the axis.
         column, by = sorted(pair, key=lambda name: (-len(cuts[name][1].labels), not cuts[name][0]))
         pairs.append(Interaction(strength, pivot(study, column, by, cuts[by][1])))
-    return Interactions(tuple(sorted(pairs, key=lambda each: -each.strength.value)), tuple(terms), len(names))
+    least, is_ratio = least_gap(sample) * sample.outcome.unit, sample.outcome.log_shift is not None
+    return Interactions(by_strength(pairs), tuple(terms), len(names), expm1(least) if is_ratio else least, is_ratio)
+
+
+def by_strength(pairs: Sequence[Interaction]) -> tuple[Interaction, ...]:
+    return tuple(sorted(pairs, key=lambda each: -each.strength.value))

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
-
 from ..running.run import Run
 from ..stats.cuts import Cut, across
 from ..stats.pair_search import Rule, search
@@ -20,9 +18,6 @@ from .pivot import Pivot, pivot
 # Every report makes this check, so it is kept small. No scale can turn one way into the other, so odds play no part.
 MOST_COLUMNS, MOST_ROWS = 8, 4000
 RULE = Rule(chance=0.02, least=0.01, most=3, odds=False)
-# The correlation under which two lines of observed averages look opposite to a reader.
-SEEN_OPPOSITE = -0.3
-FEWEST_IN_BAND = 3
 
 
 @dataclass(frozen=True)
@@ -39,19 +34,15 @@ def opposite_of(study: Study, driver: str, contrast: Contrast, by: str, segments
     if (pair := contrast.opposed()) is None:
         return None
     lines = Cut(tuple(segments.labels[at] for at in pair), [segments.members[at] for at in pair], 0)
-    ways, seen = (contrast.way(pair[0]), contrast.way(pair[1])), pivot(study, contrast.feature.name, by, lines)
-    return Opposite(driver, ways, seen) if _run_against_each_other(seen) else None
+    seen = pivot(study, contrast.feature.name, by, lines)
+    ways = as_drawn(contrast.way(pair[0]), seen, 0), as_drawn(contrast.way(pair[1]), seen, 1)
+    # The test uses smooth curves, with other things equal. What is said must also show in a plain pivot table.
+    return Opposite(driver, ways, seen) if seen.opposed() else None
 
 
-def _run_against_each_other(seen: Pivot) -> bool:
-    """The test uses smooth curves, with other things equal. What is said must also show in a plain pivot table."""
-    in_both = seen.rows.min(axis=0) >= FEWEST_IN_BAND
-    if in_both.sum() < 2:
-        return False
-    lines = seen.mean[:, in_both] / (np.abs(seen.mean[:, in_both]).max() or 1)
-    # Each band counts by the root of its rows, so that one huge band does not decide alone.
-    spread = np.cov(lines, aweights=np.sqrt(seen.rows.min(axis=0)[in_both]))
-    return bool(spread[0, 1] < SEEN_OPPOSITE * np.sqrt(spread[0, 0] * spread[1, 1]))
+def as_drawn(way: Way, seen: Pivot, line: int) -> Way:
+    """A smooth curve can rise all the way where the bands have a peak."""
+    return "varies" if way != "none" and seen.turns(line) else way
 
 
 @result(*ANSWERS)

@@ -1,14 +1,35 @@
 """The observed outcome across two columns' bands."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from ..stats.averages import observed
-from ..stats.cuts import Cut, along
+from ..stats.cuts import Cut, along, finely
 from ..stats.sample import class_index, clusters_of
+from ..stats.variance import explained_by
 from ..study.dataset import dataset, features
+from ..study.feature import MIN_LEVEL_ROWS
 from ..study.study import Study
+
+# A few bands hide something if finer ones explain this many times as much.
+HIDES = 1.2
+# Of two swings, the greater must be this many times the lesser to be called greater.
+GREATER = 1.2
+# A line that gives back this much of its swing, beyond its noise, does not go one way.
+TURN = 0.25
+# The correlation under which two lines of observed averages look opposite to a reader.
+SEEN_OPPOSITE = -0.3
+
+
+class Corners(NamedTuple):
+    """Four cells of a pivot. `clarity` is the gap between the two lines' steps, over its 95% margin."""
+
+    lines: tuple[int, int]
+    bands: tuple[int, int]
+    clarity: float
 
 
 @dataclass(frozen=True)
@@ -29,11 +50,69 @@ class Pivot:
         arrays = {name: getattr(self, name)[lines] for name in ("rows", "mean", "low", "high")}
         return replace(self, by_labels=tuple(self.by_labels[at] for at in lines), **arrays)
 
+    @property
+    def solid(self) -> np.ndarray:
+        """The cells with rows enough to be drawn and quoted."""
+        return self.rows >= max(min(MIN_LEVEL_ROWS, self.rows.max() // 2), 1)
+
+    def ends(self, line: int) -> tuple[int, int]:
+        """The line's lowest band and its highest."""
+        bands = np.flatnonzero(self.solid[line])
+        return int(bands[self.mean[line, bands].argmin()]), int(bands[self.mean[line, bands].argmax()])
+
+    def corners(self) -> Corners | None:
+        """Where two lines most clearly fail to run side by side."""
+        noise, solid, found = self.high / 2 - self.low / 2, self.solid, []
+        for lines in combinations(range(len(self.by_labels)), 2):
+            apart, doubt = np.diff(self.mean[list(lines)], axis=0)[0], np.hypot(*noise[list(lines)])
+            for a, b in combinations(np.flatnonzero(solid[list(lines)].all(axis=0)).tolist(), 2):
+                found.append(Corners(lines, (a, b), abs(apart[a] - apart[b]) / (np.hypot(*doubt[[a, b]]) or 1e-300)))
+        return max(found, key=lambda each: each.clarity, default=None)
+
+    def swings_more(self, line: int, other: int) -> bool:
+        """From lowest to highest: over each line's own bands, and over those that both have."""
+        solid, lines = self.solid, (line, other)
+        if (both := solid[line] & solid[other]).sum() < 2:
+            return False
+        swings = [[np.ptp(self.mean[at, both if shared else solid[at]]) for at in lines] for shared in (False, True)]
+        return all(more > GREATER * less for more, less in swings)
+
+    def turns(self, line: int) -> bool:
+        """Whether the line clearly both rises and falls along the scale."""
+        bands = np.flatnonzero(self.solid[line, : self.ordered])
+        if len(bands) < 3:
+            return False
+        mean, noise = self.mean[line, bands], (self.high / 2 - self.low / 2)[line, bands]
+        least = np.maximum(TURN * np.ptp(mean), np.hypot(noise, noise[:, None]))
+        return all(np.triu(sign * (mean - mean[:, None]) > least).any() for sign in (1, -1))
+
+    def opposed(self) -> bool:
+        """Whether the first two lines run against each other."""
+        if (both := self.solid[:2].all(axis=0)).sum() < 2:
+            return False
+        lines = self.mean[:2, both] / (np.abs(self.mean[:2, both]).max() or 1)
+        # Each band counts by the root of its rows, so that one huge band does not decide alone.
+        spread = np.cov(lines, aweights=np.sqrt(self.rows[:2, both].min(axis=0)))
+        return bool(spread[0, 1] < SEEN_OPPOSITE * np.sqrt(spread[0, 0] * spread[1, 1]))
+
+
+def steps_for(study: Study, column: str, lines: Cut) -> Cut:
+    """A few bands of the column, unless they would hide a peak in these lines."""
+    data, [feature] = dataset(study), features(study, [column])
+    few, many = along(feature, data.rows), finely(feature, data.rows)
+    line = lines.places(len(data.rows))
+    inside = line >= 0
+    if not len(few.labels) < len(many.labels) <= inside.sum() / (MIN_LEVEL_ROWS * len(lines.labels)):
+        return few
+    cells = [line, *((each.places(len(line)) + 1) * len(lines.labels) + line for each in (few, many))]
+    alone, coarse, fine = (explained_by(codes[inside], data.outcome, data.rows[inside]) for codes in cells)
+    luck = 3 * np.sqrt(2 * len(many.labels) * len(lines.labels)) / inside.sum() * (1 - fine)
+    return many if fine - alone > HIDES * max(coarse - alone, 0) + luck else few
+
 
 def pivot(study: Study, column: str, by: str, lines: Cut, steps: Cut | None = None) -> Pivot:
     """Of all the study's rows, which `lines` cuts. So do the column's `steps`, if they are known already."""
-    data = dataset(study)
-    steps = steps or along(features(study, [column])[0], data.rows)
+    data, steps = dataset(study), steps or steps_for(study, column, lines)
     cells, clusters = [], clusters_of(study, data.rows)
     for line in lines.members:
         inside = np.zeros(len(data.rows), bool)

@@ -15,7 +15,7 @@ from .change import Change, between_periods, between_tables
 from .enough import ShortList, short_list
 from .interactions import Interactions, interactions
 from .periods import Stacked, period_rows
-from .segments import Segments, segment_rows, segments
+from .segments import Segments, interactions_with, segment_rows, segments
 
 Topic = Literal["segments", "interactions", "short_list", "change"]
 
@@ -54,7 +54,8 @@ def about_segments(study: Study, by: str) -> Question:
 
 
 def about_interactions(study: Study) -> Question:
-    return Question("interactions", study, (interactions,))
+    by = study.settings.segment_by
+    return Question("interactions", study, (interactions,) if by is None else (interactions_with, by))
 
 
 def about_short_list(study: Study) -> Question:
@@ -111,7 +112,7 @@ def answers_of(study: Study, run: Run, earlier: Table | None = None) -> dict[Top
 
 
 def check_questions(study: Study, run: Run, earlier: Table | None = None) -> None:
-    """For a program or the command, where a question that cannot be answered is an error. It fits no forest."""
+    """For a program or the command, where a question that cannot be answered is an error."""
     settings = study.settings
     for name in settings.effects_for:
         check_subject(study, name)

@@ -1,10 +1,10 @@
 """Is it the same for everyone? A ranking for each level or band of a column, and where they differ."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import hypot
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from ..errors import InputError
 from ..modelling.fitting import numbered, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
-from ..stats.cuts import ACROSS_BANDS, ACROSS_LEVELS, Cut, across, along, cut
-from ..stats.pair_search import Rule
-from ..stats.sample import ANSWERS, Sample, clusters_of
-from ..stats.standard_error import critical
+from ..stats.averages import observed
+from ..stats.cuts import ACROSS_BANDS, ACROSS_LEVELS, Cut, across, cut
+from ..stats.pair_search import rule_for
+from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
+from ..stats.standard_error import Estimate, critical
 from ..stats.terms import room_for_columns, terms_of
 from ..study.columns import check_names, column, feature
 from ..study.dataset import dataset, features
@@ -31,27 +32,18 @@ from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits
 from ..verdicts.tiers import Verdict, Verdicts, drivers, judge, verdicts
-from .contrast import Contrast, Way, differing
-from .interactions import interactions, strongest_columns
-from .opposites import Opposite, opposite_of
-from .pivot import Pivot, pivot
+from .contrast import Contrast, differing
+from .interactions import Interaction, Interactions, by_strength, interactions, strongest_columns
+from .opposites import Opposite, as_drawn, opposite_of
+from .pivot import pivot, steps_for
+from .pushes import Push, Within
 
 MOST_SEGMENTS = 12
 FEWEST_ROWS, FEWEST_OF_A_CLASS = 50, 10
 FEWEST_LEAVES = 16
 OTHERS = "(all others)"
 MOST_SUGGESTED = 4
-RULE = Rule(chance=0.03, least=0.002, most=6)
-SHARE_CHANCE, LEAST_SHARE_GAP = 0.02, 0.1
-
-
-class Push(NamedTuple):
-    """A driver's effect in one segment, which is the pivot's `line`. `adjusted` goes with the pivot's bands."""
-
-    way: Way
-    pivot: Pivot
-    line: int
-    adjusted: np.ndarray
+EFFECT_CHANCE, SHARE_CHANCE, LEAST_SHARE_GAP = 0.03, 0.02, 0.1
 
 
 @dataclass(frozen=True)
@@ -60,6 +52,7 @@ class Segment:
 
     name: str
     rows: int
+    average: Estimate
     verdicts: Verdicts | None
     why_not: str | None
     pushes: dict[str, Push]
@@ -70,26 +63,33 @@ class Segment:
 
 @dataclass(frozen=True)
 class Difference:
-    """Beyond chance: the driver's effect is `opposite`, or of another size, or only its share differs.
+    """Beyond chance: the driver's effect differs, as its `pair` with the segments shows, or only its share does.
 
-    It is the greatest in the segment `most`, and the smallest in `least`.
+    `ends` are the two segments that differ most clearly. Of shares, the greater comes first.
     """
 
     driver: str
-    in_effect: bool
-    most: str
-    least: str
+    ends: tuple[str, str]
+    pair: Interaction | None = None
     opposite: Opposite | None = None
+
+    @property
+    def in_effect(self) -> bool:
+        return self.pair is not None
 
 
 @dataclass(frozen=True)
 class Segments:
-    """`drivers` are those with a tier or a difference in any segment, strongest first."""
+    """`drivers` are those with a tier or a difference in any segment, strongest first.
+
+    `confirmed` has each driver's confirmed columns, on all the rows.
+    """
 
     by: str
     segments: tuple[Segment, ...]
     drivers: tuple[str, ...]
     differences: tuple[Difference, ...]
+    confirmed: dict[str, tuple[str, ...]]
 
     @property
     def ranked(self) -> list[Segment]:
@@ -137,14 +137,26 @@ def segments(study: Study, run: Run, by: str) -> Segments:
     parts, rows = segment_rows(study, run, by), dataset(study).rows
     whole, study = verdicts(study, run.part(0, 0.2)), with_leaf_size(study, run)
     ends = 0.2 + 0.7 * np.cumsum([0, *map(len, parts.members)]) / sum(map(len, parts.members))
-    found = []
+    seen, found = observed(dataset(study).outcome, rows, parts.members, clusters_of(study, rows)), []
     for at, (label, members) in enumerate(zip(parts.labels, parts.members, strict=True)):
         why_not = _too_small(study, rows[members])
         judged = None if why_not else _within(study, run.part(ends[at], ends[at + 1], f"Ranking {label}"), by, at)
-        found.append(Segment(label, len(members), judged, why_not, {}))
+        average = Estimate(*(float(each[at, class_index(study)]) for each in (seen.mean, seen.low, seen.high)))
+        found.append(Segment(label, len(members), average, judged, why_not, {}))
     if not any(segment.verdicts for segment in found):
-        return Segments(by, tuple(found), (), ())
+        return Segments(by, tuple(found), (), (), {})
     return _compared(study, run.part(0.9, 1), by, parts, found, whole)
+
+
+@result(*ANSWERS)
+def interactions_with(study: Study, run: Run, by: str) -> Interactions:
+    """With those that the segments show. They are among fewer pairs, so luck asks less of them."""
+    found = interactions(study, run.part(0, 0.3))
+    with suppress(InputError):
+        known = [set(pair.names) for pair in found.pairs]
+        shown = [each.pair for each in segments(study, run.part(0.3, 1), by).differences if each.pair]
+        return replace(found, pairs=by_strength([*found.pairs, *(p for p in shown if set(p.names) not in known)]))
+    return found
 
 
 def _too_small(study: Study, rows: np.ndarray) -> str | None:
@@ -196,9 +208,16 @@ def _compared(study: Study, run: Run, by: str, parts: Cut, found: list[Segment],
     columns = sorted(strongest_columns(study, run), key=lambda name: home[name].name not in tiered)
     terms = terms_of(features(study, columns[: room_for_columns(sample)]), sample)
     tested = [name for name in terms if name != by] if len(ranked) > 1 else []
-    speakers = {home[name].name: name for name in reversed(differing(terms, tested, group, sample, RULE, run))}
+    # Whatever works together with the segments' column differs between them.
+    paired = {name: p.strength for p in interactions(study, run).pairs if by in p.names for name in p.names}
+    strengths = {name: paired[name] for name in tested if name in paired}
+    strengths |= differing(terms, tested, group, sample, rule_for(Sample.of(study), EFFECT_CHANCE), run)
+    speakers = {home[name].name: name for name in sorted(strengths, key=lambda name: strengths[name].value)}
     shown = sorted(tiered | speakers.keys(), key=lambda name: (-best[name], name))
-    differences = []
+    within, differences = {}, []
+    for at in ranked:
+        confirmed = [name for judged in (whole, found[at].verdicts) if judged for name in judged.confirmed]
+        within[at] = Within(study, parts.members[at], tuple(name for name in terms if name in confirmed))
     for driver in shown:
         run.step(1.0, "Comparing the segments")
         members = [name for name in terms if home[name].name == driver]
@@ -206,33 +225,19 @@ def _compared(study: Study, run: Run, by: str, parts: Cut, found: list[Segment],
         if name is None:
             continue
         contrast = Contrast(features(study, [name])[0], members, terms, group, sample)
-        steps = along(contrast.feature, rows)
-        seen, inside = pivot(study, name, by, parts, steps), steps.flags(len(rows), rows.searchsorted(sample.rows))
+        seen = pivot(study, name, by, parts, steps := steps_for(study, name, parts))
         for at in ranked:
-            # A way is judged as if rows were independent. Where they are not, the evidence is the tier.
-            counts = sample.clusters is None or ((own := found[at].verdict(driver)) and own.tier != "none")
-            way = contrast.way(at) if counts else "none"
-            found[at].pushes[driver] = Push(way, seen, at, _adjusted(contrast, seen, at, inside))
+            if (own := found[at].verdict(driver)) and own.tier != "none":
+                way = as_drawn(contrast.way(at), seen, at)
+                found[at].pushes[driver] = Push(way, seen, at, *within[at].adjusted(name, members, steps))
         if driver in speakers:
-            spread = sorted(ranked, key=lambda at: contrast.sizes(at, at)[0])
-            opposite = opposite_of(study, driver, contrast, by, parts)
-            differences.append(Difference(driver, True, found[spread[-1]].name, found[spread[0]].name, opposite))
+            opposite, corners = opposite_of(study, driver, contrast, by, parts), seen.only(ranked).corners()
+            first, second = (found[ranked[at]].name for at in (corners.lines if corners else (0, 1)))
+            differences.append(Difference(driver, (first, second), Interaction(strengths[name], seen), opposite))
         elif by not in members and (ends := _share_gap(driver, found, len(whole.ranking))):
-            differences.append(Difference(driver, False, *ends))
-    differences.sort(key=lambda each: (each.opposite is None, not each.in_effect))
-    return Segments(by, tuple(found), tuple(shown), tuple(differences))
-
-
-def _adjusted(contrast: Contrast, seen: Pivot, at: int, in_band: np.ndarray) -> np.ndarray:
-    """The observed averages, less what the other drivers explain of each band beyond the segment's average."""
-    sample = contrast.sample.at(contrast.group == at)
-    others, outcome = contrast.from_others(at), sample.outcome
-    others = others - np.average(others, weights=sample.weights)
-    inside = in_band[:, contrast.group == at] * sample.weights
-    shift = np.array([weights @ others / (weights.sum() or 1) for weights in inside]) * outcome.unit
-    if outcome.log_shift is not None:
-        return np.maximum((seen.mean[at] + outcome.log_shift) * np.exp(-shift) - outcome.log_shift, 0)
-    return np.clip(seen.mean[at] - shift, 0, 1) if outcome.classes else seen.mean[at] - shift
+            differences.append(Difference(driver, ends))
+    differences.sort(key=lambda each: (each.opposite is None, -each.pair.strength.value if each.pair else 1))
+    return Segments(by, tuple(found), tuple(shown), tuple(differences), {v.name: v.confirmed for v in whole.ranking})
 
 
 def _share_gap(driver: str, found: Sequence[Segment], n_drivers: int) -> tuple[str, str] | None:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, expit
 
-from . import standard_error
 from .logistic import log_odds
 from .sample import Sample
 from .standard_error import Estimate, cluster_sums
@@ -138,7 +137,7 @@ class Additive:
         saved = gain.moves * (2 * self.residuals - gain.moves)
         pulls = self._weights * (saved - self._weights @ saved / self._total * centred**2) / self._total
         root = np.sqrt(gain.size)
-        margin = critical(self.sample) * self.sample.error_of(pulls) / (2 * root)
+        margin = self.sample.error_of(pulls).margin() / (2 * root)
         return Estimate(gain.size, float(max(root - margin, 0) ** 2), float(min((root + margin) ** 2, 1)))
 
     def combined(self, amounts: np.ndarray) -> tuple[float, np.ndarray]:
@@ -152,11 +151,6 @@ class Additive:
         """Of a least-squares fit, one for each term."""
         centred = self.sample.y - np.average(self.sample.y, weights=self._weights)
         return self._to_axes[1:] @ (self._axes.T @ (self._root * centred))
-
-
-def critical(sample: Sample, chance: float = 0.05) -> float:
-    """How many standard errors chance exceeds this often, either way."""
-    return standard_error.critical(sample.units, chance)
 
 
 def _chance_above(value: float, noise: np.ndarray) -> float:

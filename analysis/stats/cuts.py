@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..study.feature import Feature
-from .bands import bands_of
+from ..study.feature import LONG_CATEGORY, Feature
+from .bands import MOST_BANDS, MOST_WHOLE_VALUES, bands_of
 
 ALONG_BANDS, ALONG_LEVELS = 5, 8
 ACROSS_BANDS, ACROSS_LEVELS = 3, 6
@@ -57,3 +57,8 @@ def across(feature: Feature, rows: np.ndarray) -> Cut:
 
 def along(feature: Feature, rows: np.ndarray) -> Cut:
     return cut(feature, rows, ALONG_BANDS, ALONG_LEVELS)
+
+
+def finely(feature: Feature, rows: np.ndarray) -> Cut:
+    """Hours and the like keep a band each."""
+    return cut(feature, rows, MOST_BANDS, MOST_WHOLE_VALUES if feature.is_ordered else LONG_CATEGORY)

@@ -17,6 +17,9 @@ SHORTLIST = 8
 MOST_RIVALS = 3
 # Of the least size, on the scale of odds. A ceiling or a floor explains the rest.
 ON_ODDS = 0.4
+# Two effects must differ by this much of the outcome's usual distance from its average.
+LEAST_GAP = 0.15
+MOST_FOUND = 6
 
 
 class Rule(NamedTuple):
@@ -26,6 +29,18 @@ class Rule(NamedTuple):
     least: float
     most: int
     odds: bool = True
+
+
+def least_gap(sample: Sample) -> float:
+    """In the units of `y`. A share of the variance would hide a large difference in a rate, which is mostly luck."""
+    apart = sample.y - np.average(sample.y, weights=sample.weights)
+    return LEAST_GAP * float(np.average(np.abs(apart), weights=sample.weights))
+
+
+def rule_for(sample: Sample, chance: float) -> Rule:
+    """The one rule of segments, pairs and periods. Over four even cells, a gap moves each by a quarter of it."""
+    variance = float(np.cov(sample.y, aweights=sample.weights, ddof=0))
+    return Rule(chance, (least_gap(sample) / 4) ** 2 / (variance or 1), MOST_FOUND)
 
 
 def search(

@@ -10,7 +10,7 @@ from ..study.prepared import prepared
 from ..study.sampling import Sampler
 from ..study.settings import VERDICTS
 from ..study.study import Study
-from .standard_error import standard_error
+from .standard_error import Error, standard_error
 
 # What an answer depends on. With classes, each speaks of the class of interest.
 ANSWERS = (*VERDICTS, "class_of_interest")
@@ -72,13 +72,9 @@ class Sample:
         """The weights and the clusters of some rows."""
         return self.weights[places], None if self.clusters is None else self.clusters[places]
 
-    def error_of(self, pulls: np.ndarray) -> float:
+    def error_of(self, pulls: np.ndarray) -> Error:
         """The standard error of an estimate, from how far each row pulls it."""
-        return standard_error(pulls, self.clusters).size
-
-    @property
-    def units(self) -> int:
-        return len(self.y if self.clusters is None else np.unique(self.clusters))
+        return standard_error(pulls, self.clusters, self.weights)
 
 
 def class_index(study: Study) -> int:

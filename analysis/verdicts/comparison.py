@@ -12,9 +12,11 @@ from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.settings import RELATED, VERDICTS
 from ..study.study import Study, result
-from ..text import number
+from ..text import number, percent
 from .refits import Refits
-from .tiers import Verdict, refits_of, verdicts
+from .tiers import Verdict, Verdicts, refits_of, verdicts
+
+NO_ANSWER = "There is no answer."
 
 
 @dataclass(frozen=True)
@@ -48,24 +50,23 @@ def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
     known = {**judged.members, **{verdict.name: verdict for verdict in judged.ranking}}
     by_share = study.settings.size_by == "share" and not {first, second} & judged.members.keys()
     a, b = sorted((known[first], known[second]), key=lambda v: -(v.share if by_share else v.importance))
-    if not judged.has_skill:
-        return Comparison(None, "There is no answer.", "The model is no better than a constant guess.")
+    for part, whole in ((a, b), (b, a)):
+        if set(part.columns) < set(whole.columns):
+            detail = "Compare it with another member, or the family with another driver."
+            return Comparison(None, phrase("{} is part of {}.", named(part.name), named(whole.name)), detail)
     for side in (a, b):
         if not side.measured:
-            return Comparison(None, "There is no answer.", named(side.name) + " cannot be measured on this split.")
+            return Comparison(None, NO_ANSWER, named(side.name) + " cannot be measured on this split.")
+    if not judged.has_skill:
+        return _by_the_rows(judged, known[first], known[second])
 
     fits = refits_of(study, run)
     gap, low, high = fits.interval(_values(fits, a, by_share) - _values(fits, b, by_share))
     winner = (first if a.columns == known[first].columns else second) if low > 0 and a.tier != "none" else None
-    answer = (
-        phrase("{} matters more than {}", named(a.name), named(b.name))
-        if winner
-        else phrase("{} and {} are too close to call", named(a.name), named(b.name))
-    )
+    answer = _verdict(a, b, bool(winner))
     if by_share:
-        whole = np.maximum([np.nanmean(parts) for parts in fits.parts.values()], 0).sum() / 100
-        points = [f"{value / whole:z.0f}".replace("-", "−") for value in (gap, low, high)]
-        answer += ": their shares differ by {} points ({} to {}).".format(*points)
+        total = np.maximum([np.nanmean(parts) for parts in fits.parts.values()], 0).sum()
+        answer += f": their shares differ by {_points(gap / total, low / total, high / total)}."
     else:
         answer += f": the gap in importance is {number(gap)} ({number(low)} to {number(high)})."
 
@@ -93,6 +94,33 @@ def compare(study: Study, run: Run, first: str, second: str) -> Comparison:
         if side.tier == "none":
             return Comparison(winner, answer, phrase("No ratio: {} is not clear of zero.", named(side.name)))
     return _with_ratio(study, run.part(0.2, 1), a, b, by_share, Comparison(winner, answer, ""))
+
+
+def _verdict(a: Verdict, b: Verdict, is_clear: bool) -> str:
+    if is_clear:
+        return phrase("{} matters more than {}", named(a.name), named(b.name))
+    return phrase("{} and {} are too close to call", named(a.name), named(b.name))
+
+
+def _points(*shares: float) -> str:
+    """A gap and its interval, with the digits that tell the three apart."""
+    digits = next((d for d in (0, 1) if len({round(100 * share, d) for share in shares}) == len(shares)), 2)
+    gap, low, high = (f"{100 * share:z.{digits}f}".replace("-", "−") for share in shares)
+    return f"{gap} {'point' if gap == '1' else 'points'} ({low} to {high})"
+
+
+def _by_the_rows(judged: Verdicts, *sides: Verdict) -> Comparison:
+    """A model without skill measures nothing. Confirmed drivers still have shares of what they explain in the rows."""
+    for side in sides:
+        if not side.confirmed:
+            why = "is a family's member, which has no share" if side.name in judged.members else "is not confirmed"
+            detail = phrase("The model is no better than a constant guess, and {} {}.", named(side.name), why)
+            return Comparison(None, NO_ANSWER, detail)
+    a, b = sorted(sides, key=lambda side: -side.share)
+    is_clear = a.share - b.share > np.hypot(a.share - a.share_low, b.share_high - b.share)
+    answer = _verdict(a, b, bool(is_clear)) + f": their shares are {percent(a.share)} and {percent(b.share)}."
+    detail = "No ratio: the model is no better than a constant guess, so these shares come from the rows alone."
+    return Comparison(a.name if is_clear else None, answer, detail)
 
 
 def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, plain: Comparison) -> Comparison:
