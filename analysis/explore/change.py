@@ -69,8 +69,8 @@ class Columns(NamedTuple):
 class Change:
     """In the target's own units. The drivers' mixes and the `rest` add up to the `total`, which may be `clear`.
 
-    `by` is the column that the `labels` are values of, unless they are dates or files. `across` has both periods over
-    the bands of the strongest column. An amount starts from zero, so that it can change by a percentage.
+    `by` is the column that tells the periods, and is empty for two files. `across` has both periods over the bands of
+    the strongest column. An amount starts from zero, so that it can change by a percentage.
     """
 
     labels: tuple[str, str]
@@ -87,7 +87,8 @@ class Change:
     class_index: int
     is_amount: bool
     across: Pivot | None
-    by: str = ""
+    by: str
+    dated: bool = False
 
     @property
     def found(self) -> bool:
@@ -98,8 +99,8 @@ class Change:
 def between_periods(study: Study, run: Run, by: str, periods: tuple[str, ...]) -> Change:
     """With no `periods`, the last two."""
     sides, confirmed = period_rows(study, by, periods), _confirmed(study, run.part(0, 0.5))
-    found = _change(study, run.part(0.5, 1), sides, _without(drivers(study), by), confirmed)
-    return found if feature_of(study, run, by).kind == "date" else replace(found, by=by)
+    found = _change(study, run.part(0.5, 1), by, sides, _without(drivers(study), by), confirmed)
+    return replace(found, dated=feature_of(study, run, by).kind == "date")
 
 
 @result(*ANSWERS)
@@ -135,7 +136,7 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
             raise InputError(f"{name} has {count(len(side), 'usable row')}. At least {FEWEST_ROWS} are needed.")
     ranked = [*drivers(later), *(Family(name, (name,)) for name in settled)]
     ranked = _without(ranked, *(set(table.later.frame) - set(dataset(both).real_columns)))
-    found = _change(both, run.part(0.5, 1), sides, ranked, _confirmed(later, run.part(0, 0.5)))
+    found = _change(both, run.part(0.5, 1), "", sides, ranked, _confirmed(later, run.part(0, 0.5)))
     before, after = list(table.earlier.frame), list(table.later.frame)
     return replace(
         found,
@@ -163,7 +164,9 @@ def _without(ranked: list[Family], *columns: str) -> list[Family]:
     return [driver for driver in kept if driver.columns]
 
 
-def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[Family], confirmed: list[str]) -> Change:
+def _change(
+    study: Study, run: Run, by: str, sides: dict[str, np.ndarray], ranked: list[Family], confirmed: list[str]
+) -> Change:
     run.step(0.0, "Comparing")
     samples = [Sample.of(study, rows).at_most(30_000) for rows in sides.values()]
     sample, is_later = Sample.joined(study, samples), np.repeat([0, 1], [len(each.y) for each in samples])
@@ -191,7 +194,7 @@ def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[F
             contrast = Contrast(features(study, [name])[0], driver.columns, terms, is_later, sample)
             earlier, later = contrast.sizes(0, 1)
             effect: Shift = "reversed" if contrast.opposed() else "stronger" if later > earlier else "weaker"
-            each = replace(each, effect=effect, pivot=pivot(study, name, "", lines))
+            each = replace(each, effect=effect, pivot=pivot(study, name, by, lines))
         found.append(each)
     found.sort(key=lambda each: (not each.clear, -abs(each.mix.value)))
     rest = _times(rest_error, to_own_units).around(total.value - sum(each.mix.value for each in found))
@@ -207,7 +210,7 @@ def _change(study: Study, run: Run, sides: dict[str, np.ndarray], ranked: list[F
     return Change(
         (first, second), (len(first_rows), len(second_rows)), before, after, total, clear, tuple(found), rest,
         Columns(apart=apart, weakest=len(comparable) - len(chosen)), outcome.without_rows(), sample.index, is_amount,
-        pivot(study, chosen[0].name, "", lines) if chosen else None,
+        pivot(study, chosen[0].name, by, lines) if chosen else None, by,
     )  # fmt: skip
 
 

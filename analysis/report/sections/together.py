@@ -4,57 +4,58 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...explore.interactions import Interaction, Interactions
-from ...text import count, percent, verb
+from ...explore.interactions import Interactions
+from ...text import capital, count, percent, verb
 from ..blocks import Grid, Json, Section, Text
 from ..wording.names import Names
-from ..wording.pivots import (
-    LESS_ROOM,
-    contrast_sentence,
-    line_entries,
-    lines_of,
-)
+from ..wording.pivots import Crossing, gap_format, line_entries
+
+# The deck moves the charts of further pairs to its appendix.
+MAIN_PAIRS = 3
 
 
 def pairs_section(question: str, found: Interactions, names: Names) -> Section:
-    some = "" if len(found.columns) == found.available else f"strongest {len(found.columns)} of the "
-    tested = f"Every pair of the {some}{count(found.available, 'column')} was tested."
-    if names.is_chance:
-        tested += f" {LESS_ROOM} That alone makes no pair."
     json = {"interactions": _interactions(found)}
     if len(found.columns) < 2:
         return Section(question, "There is only one column, so there are no pairs.", [], json)
     if not found.pairs:
-        sentence = (
-            f"No two columns clearly work together: no pair tells more of {names.target} than its two effects do apart."
-        )
-        return Section(
-            question, sentence, [Text(tested), Text("A weak pair can be missed, above all with few rows.")], json
-        )
-    figures = [lines_of(_title(pair, names), pair.pivot, names) for pair in found.pairs]
-    column, by = map(names.brief, found.pairs[0].names)
-    others = f" {count(len(found.pairs) - 1, 'other pair')} {verb(found.pairs[1:], 'does', 'do')} too." * (
-        len(found.pairs) > 1
-    )
-    details = [f"{_title(pair, names)}. {contrast_sentence(pair.pivot, names)}".strip() for pair in found.pairs]
+        missed = "Pairs may still exist: a modest one takes many rows to show, and more with many columns to search."
+        lead = "No pair of columns stands out from chance in these rows, though a weaker one may exist."
+        return Section(question, lead, [Text(missed), Text(_tested(found, names))], json)
+    crossings = [Crossing(pair.pivot, names) for pair in found.pairs]
+    findings, contrasts = [each.finding() for each in crossings], [each.contrast() for each in crossings]
+    figures = [
+        replace(each.lines(claim.text), appendix=at >= MAIN_PAIRS)
+        for at, (each, claim) in enumerate(zip(crossings, findings, strict=True))
+    ]
+    details = [
+        f"{capital(names.listed(pair.names))}. {contrast.text if contrast else f'{finding.text}.'}"
+        for pair, finding, contrast in zip(found.pairs, findings, contrasts, strict=True)
+    ]
     table = pd.DataFrame(
         [(*map(names.full, pair.names), *pair.strength) for pair in found.pairs],
         columns=["Column", "Other", "Strength", "From", "To"],
     )
     blocks = [
         replace(figures[0], wide=True),
-        *map(Text, [*details, tested]),
+        *map(Text, [*details, _tested(found, names)]),
         *figures[1:],
         Grid("Work together", table, only=("workbook",)),
         Grid("Work together, bands", pd.concat([figure.numbers for figure in figures]), only=("workbook",)),
     ]
-    sentence = f"{column} and {by} work together: how {column} affects {names.target} depends on {by}.{others}"
-    return Section(question, sentence, blocks, json)
+    column, by = map(names.brief, found.pairs[0].names)
+    rest = found.pairs[1:]
+    others = f" {count(len(rest), 'other pair')} {verb(rest, 'does', 'do')} too." * bool(rest)
+    lead = f"{capital(column)} and {by} work together: how {names.outcome} varies with one depends on the other."
+    return Section(question, lead + others, blocks, json, claims=[*findings, *filter(None, contrasts)])
 
 
-def _title(pair: Interaction, names: Names) -> str:
-    (column, by), (value, low, high) = map(names.brief, pair.names), map(percent, pair.strength)
-    return f"{column} with {by} explains {value} more of {names.target} than the two apart ({low} to {high})"
+def _tested(found: Interactions, names: Names) -> str:
+    some = "" if len(found.columns) == found.available else f"strongest {len(found.columns)} of the "
+    least = percent(found.least) if found.is_ratio else gap_format([found.least], names.is_chance)(found.least)
+    text = f"Every pair of the {some}{count(found.available, 'column')} was tested."
+    text += f" Effects that differ by under {least} do not count"
+    return text + ", nor do those that differ only because a rate is near 0% or 100%" * names.is_chance + "."
 
 
 def _interactions(found: Interactions) -> list[Json]:

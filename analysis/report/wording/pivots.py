@@ -1,23 +1,26 @@
 """A column's averages within the bands of another: in words, as lines and as JSON."""
 
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ...collinearity.families import FAMILY_SUFFIX
 from ...explore.opposites import Opposite
 from ...explore.pivot import Pivot
+from ...stats.bands import MOST_BANDS
 from ...study.feature import GAP
-from ...text import capital, shorten
-from ..blocks import FEWEST_ROWS, Json, Lines
+from ...text import capital, count, decimals_for, listing, one_format, shorten
+from ..blocks import Json, Lines
+from ..claims import Band, Claim
 from .names import Names
 
 MOVES = {"up": "rises", "down": "falls"}
 # In half-widths of its 95% interval. Above 1, as the gap is the largest of many.
 CLEAR_GAP = 1.4
 DOUBT = " These few averages leave room for doubt. It is clear over all rows, with other things equal."
-LESS_ROOM = "Where a rate is already very low or high, the same push moves it by fewer points."
 
 
 def place(label: str) -> str:
@@ -25,22 +28,137 @@ def place(label: str) -> str:
     return "missing" if label == GAP else shorten(label, 32)
 
 
-def lines_of(title: str, seen: Pivot, names: Names) -> Lines:
-    seen = replace(seen, column=names.brief(seen.column), by=seen.by and names.brief(seen.by))
-    by, cells = seen.by or "period", zip(*np.nonzero(seen.rows), strict=True)
-    figures = (seen.rows, seen.mean, seen.low, seen.high)
-    numbers = pd.DataFrame(
-        [(seen.column, seen.labels[b], by, seen.by_labels[a], *(each[a, b] for each in figures)) for a, b in cells],
-        columns=["Column", "Band", "By", "Where", "Rows", "Observed", "From", "To"],
-    )
-    key, written = "Observed averages. Lines: 95% intervals.", names.format_for(seen.mean[seen.rows >= FEWEST_ROWS])
-    return Lines(f"{seen.column}-by-{by}", title, key, numbers, seen, names.axis, names.is_chance, written, wide=False)
+def by_members(driver: str, confirmed: Sequence[str], names: Names) -> str:
+    """A family that goes by one member's name is spoken of by the members that matter, if that is not one of them."""
+    if not confirmed or not driver.endswith(FAMILY_SUFFIX) or driver.removesuffix(FAMILY_SUFFIX) in confirmed:
+        return names.brief(driver)
+    return f"{listing([names.brief(name) for name in confirmed], 2)} (with its family)"
+
+
+def gap_format(gaps: Sequence[float], is_chance: bool) -> Callable[[float], str]:
+    """For the size of a difference. One between rates is in points."""
+    if not is_chance:
+        return one_format([0, *map(abs, gaps)])
+    largest = 100 * max(map(abs, gaps))
+    decimals = 0 if largest >= 9.95 else max(1, min(decimals_for([largest]) - 1, 4))
+
+    def write(gap: float) -> str:
+        points = f"{100 * gap:z.{decimals}f}".replace("-", "−")
+        return f"{points} {'point' if points.removeprefix('−') == '1' else 'points'}"
+
+    return write
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """A pivot as a reader is told of it. If its lines are periods, `periods` has the words for each."""
+
+    seen: Pivot
+    names: Names
+    periods: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def written(self) -> Callable[[float], str]:
+        return self.names.format_for(self.seen.mean[self.seen.solid])
+
+    @property
+    def column(self) -> str:
+        return self.names.brief(self.seen.column)
+
+    def where(self, line: int, *, again: bool = False) -> str:
+        label = self.seen.by_labels[line]
+        if self.periods:
+            return f"in {self.periods[label]}"
+        return f"where {'it' if again else self.names.brief(self.seen.by)} is {place(label)}"
+
+    def claim(self, kind: str, text: str, cells: Mapping[str, tuple[int, int]]) -> Claim:
+        """Each cell is a line and a band. It gives two bands, and an average that goes by its part in the sentence."""
+        seen = self.seen
+        sides = [(Band(seen.by, seen.by_labels[a]), Band(seen.column, seen.labels[b])) for a, b in cells.values()]
+        numbers = {part: float(seen.mean[cell]) for part, cell in cells.items()}
+        return Claim(kind, text, (seen.column, seen.by), tuple(band for pair in sides for band in pair), numbers)
+
+    def swing(self) -> Claim | None:
+        """Of the two lines that differ most, the one that the column moves further, if the chart plainly shows one."""
+        if (corners := self.seen.corners()) is None or self.seen.only(list(corners.lines)).opposed():
+            return None
+        for more, less in (corners.lines, corners.lines[::-1]):
+            if self.seen.swings_more(more, less):
+                cells = {
+                    f"{side} {end}": (line, band)
+                    for side, line in (("more", more), ("less", less))
+                    for end, band in zip(("lowest", "highest"), self.seen.ends(line), strict=True)
+                }
+                a, b, c, d = (self.written(self.seen.mean[cell]) for cell in cells.values())
+                text = (
+                    f"{capital(self.column)} makes more difference {self.where(more)}: {self.names.outcome} runs from "
+                    f"{a} to {b}, against {f'{c} to {d}' if c != d else f'a steady {c}'} {self.where(less, again=True)}"
+                )
+                return self.claim("swing", text, cells)
+        return None
+
+    def finding(self) -> Claim:
+        """For a title, of a column whose effect is known to differ between the lines."""
+        differs = "changed" if self.periods else f"depends on {self.names.brief(self.seen.by)}"
+        text = f"How {self.names.outcome} varies with {self.column} {differs}"
+        return self.swing() or self.claim("depends", text, {})
+
+    def contrast(self) -> Claim | None:
+        """The four cells in which the lines most clearly fail to run side by side."""
+        if (corners := self.seen.corners()) is None:
+            return None
+        (one, other), (start, end), mean = corners.lines, corners.bands, self.seen.mean
+        gaps = [mean[line, end] - mean[line, start] for line in corners.lines]
+        size = gap_format(gaps, self.names.is_chance)
+
+        def goes(line: int, gap: float) -> str:
+            first, last, where = (
+                self.written(mean[line, start]),
+                self.written(mean[line, end]),
+                self.where(line, again=line == other),
+            )
+            if first == last:
+                return f"stays near {first} {where}"
+            return f"{'rises' if gap > 0 else 'falls'} by {size(abs(gap))} {where} ({first} to {last})"
+
+        text = (
+            f"As {self.column} goes from “{place(self.seen.labels[start])}” to “{place(self.seen.labels[end])}”, "
+            f"{self.names.outcome} {', and '.join(map(goes, corners.lines, gaps))}."
+        ) + DOUBT * bool(corners.clarity < CLEAR_GAP)
+        cells = {
+            "first from": (one, start),
+            "first to": (one, end),
+            "second from": (other, start),
+            "second to": (other, end),
+        }
+        return self.claim("contrast", text, cells)
+
+    def lines(self, title: str) -> Lines:
+        seen, names, solid = self.seen, self.names, self.seen.solid
+        by, cells = "period" if self.periods else names.brief(seen.by), zip(*np.nonzero(seen.rows), strict=True)
+        labels = tuple(self.periods.get(label, label) for label in seen.by_labels)
+        figures = (seen.rows, seen.mean, seen.low, seen.high)
+        numbers = pd.DataFrame(
+            [(self.column, seen.labels[b], by, labels[a], *(each[a, b] for each in figures)) for a, b in cells],
+            columns=["Column", "Band", "By", "Where", "Rows", "Observed", "From", "To"],
+        )
+        key = "Observed averages. Lines: 95% intervals."
+        if thin := seen.rows[~solid].max(initial=0):
+            key += f" Points that rest on {count(thin, 'row')} or fewer are not drawn."
+        drawn = replace(
+            seen, column=self.column, by="" if self.periods else by, by_labels=labels, rows=seen.rows * solid
+        )
+        return Lines(
+            f"{self.column}-by-{by}", title, key, numbers, drawn, names.axis, names.is_chance, self.written,
+            wide=len(seen.labels) > MOST_BANDS,
+        )  # fmt: skip
 
 
 def band_entries(seen: Pivot, line: int, **more: np.ndarray) -> list[Json]:
     figures = {"observed": seen.mean[line], "low": seen.low[line], "high": seen.high[line], **more}
     return [
-        {"label": label, "rows": int(seen.rows[line, at]), **{key: float(each[at]) for key, each in figures.items()}}
+        {"label": label, "rows": int(seen.rows[line, at])}
+        | {key: None if np.isnan(each[at]) else float(each[at]) for key, each in figures.items()}
         for at, label in enumerate(seen.labels)
         if seen.rows[line, at]
     ]
@@ -50,39 +168,23 @@ def line_entries(seen: Pivot) -> list[Json]:
     return [{"name": name, "bands": band_entries(seen, line)} for line, name in enumerate(seen.by_labels)]
 
 
-def contrast_sentence(seen: Pivot, names: Names) -> str:
-    """The four cells in which the lines most clearly fail to run side by side."""
-    noise, solid, corners = (seen.high - seen.low) / 2, seen.rows >= FEWEST_ROWS, {}
-    for lines in combinations(range(len(seen.by_labels)), 2):
-        for bands in combinations(range(len(seen.labels)), 2):
-            if solid[cells := np.ix_(lines, bands)].all():
-                gap = np.diff(np.diff(seen.mean[cells]), axis=0).item()
-                corners[lines, bands] = abs(gap) / (np.hypot.reduce(noise[cells].ravel()) or 1e-300)
-    if not corners:
-        return ""
-    lines, (start, end) = max(corners, key=corners.__getitem__)
-    write = names.format_for(seen.mean[solid])
-    ends = [(write(seen.mean[at, start]), write(seen.mean[at, end])) for at in lines]
-    first, second = (f"stays at {a}" if a == b else f"goes from {a} to {b}" for a, b in ends)
-    one, other = (place(seen.by_labels[at]) for at in lines)
-    wheres = (
-        (f"where {names.brief(seen.by)} is {one}", f"where it is {other}") if seen.by else (f"in {one}", f"in {other}")
-    )
-    return (
-        f'As {names.brief(seen.column)} goes from "{place(seen.labels[start])}" to "{place(seen.labels[end])}", '
-        f"{names.outcome} {first} {wheres[0]}, and {second} {wheres[1]}."
-    ) + DOUBT * bool(max(corners.values()) < CLEAR_GAP)
-
-
-def opposite_sentence(found: Opposite, names: Names) -> str:
+def opposite_claim(found: Opposite, names: Names) -> Claim:
     """With no full stop, as it also serves as a title."""
-    seen = found.pivot
-    column, by, (one, other) = names.brief(seen.column), names.brief(seen.by), map(place, seen.by_labels)
-    if set(found.ways) != MOVES.keys():
-        return f"{column} works one way where {by} is {one}, and the opposite way where it is {other}"
-    first, second = (MOVES[way] for way in found.ways)
-    return f"{capital(names.outcome)} {first} with {column} where {by} is {one}, but {second} where it is {other}"
+    crossing = Crossing(found.pivot, names)
+    column, one, other = crossing.column, crossing.where(0), crossing.where(1, again=True)
+    scales = [np.flatnonzero(each[: found.pivot.ordered]) for each in found.pivot.solid]
+    if set(found.ways) == MOVES.keys() and all(map(len, scales)):
+        cells = {f"{line} {end}": (line, int(scales[line][end])) for line in (0, 1) for end in (0, -1)}
+        first, last = np.reshape([found.pivot.mean[cell] for cell in cells.values()], (2, 2)).T
+        if tuple(np.where(last > first, "up", "down")) == found.ways:
+            ways = [MOVES[way] for way in found.ways]
+            text = f"{capital(names.outcome)} {ways[0]} with {column} {one}, but {ways[1]} {other}"
+            return crossing.claim("opposite_ways", text, cells)
+    cells = {
+        f"{line} {band}": (line, band) for band in np.flatnonzero(found.pivot.solid.all(axis=0)) for line in (0, 1)
+    }
+    return crossing.claim("opposite", f"{capital(column)} works one way {one}, and the opposite way {other}", cells)
 
 
 def opposite_figure(found: Opposite, names: Names) -> Lines:
-    return lines_of(opposite_sentence(found, names), found.pivot, names)
+    return Crossing(found.pivot, names).lines(opposite_claim(found, names).text)

@@ -1,0 +1,93 @@
+"""What is said of segments: their own averages, their drivers, and where those differ."""
+
+from collections.abc import Sequence
+from math import hypot
+
+from ...explore.pivot import Pivot
+from ...explore.pushes import Push
+from ...explore.segments import OTHERS, Difference, Segment, Segments
+from ...stats.bands import enough_rows
+from ...text import capital, listing
+from ..claims import Band, Claim
+from .names import Names
+from .pivots import MOVES, Crossing, by_members, opposite_claim, place
+
+
+def quotable(found: Segments) -> list[Segment]:
+    least = enough_rows(sum(segment.rows for segment in found.segments))
+    return [segment for segment in found.segments if segment.rows >= least] or list(found.segments)
+
+
+def averages_claim(found: Segments, names: Names) -> Claim:
+    """The highest segment against the lowest."""
+    solid = sorted(quotable(found), key=lambda segment: segment.average.value)
+    solid = [segment for segment in solid if segment.name != OTHERS] or solid
+    top, bottom, by = solid[-1], solid[0], names.brief(found.by)
+    high, low, write = top.average, bottom.average, names.format_for([s.average.value for s in quotable(found)])
+    text = f"{capital(names.outcome)} is {write(high.value)} where {by} is {place(top.name)}"
+    if top is not bottom:
+        is_clear = high.value - low.value > hypot(high.value - high.low, low.high - low.value)
+        text += f", {'against' if is_clear else 'and'} {write(low.value)} where it is {place(bottom.name)}"
+        text += ", a gap that chance could give" * (not is_clear)
+    bands = Band(found.by, top.name), Band(found.by, bottom.name)
+    return Claim("segment_averages", text, (found.by,), bands, {"highest": high.value, "lowest": low.value})
+
+
+def two_lines(difference: Difference) -> Pivot | None:
+    if difference.opposite or not difference.pair:
+        return difference.opposite.pivot if difference.opposite else None
+    seen = difference.pair.pivot
+    return seen.only([seen.by_labels.index(name) for name in difference.ends])
+
+
+def difference_claim(difference: Difference, found: Segments, names: Names) -> Claim:
+    if difference.opposite:
+        return opposite_claim(difference.opposite, names)
+    if seen := two_lines(difference):
+        return Crossing(seen, names).finding()
+    driver, (most, least) = difference.driver, difference.ends
+    shares = {s.name: verdict.share for s in found.ranked if (verdict := s.verdict(driver))}
+    text = (
+        f"{capital(by_members(driver, found.confirmed[driver], names))} is a larger part of the story where "
+        f"{names.brief(found.by)} is {place(most)} ({shares[most]:.0%}) than where it is {place(least)} "
+        f"({shares[least]:.0%})"
+    )
+    bands = Band(found.by, most), Band(found.by, least)
+    return Claim("larger_share", text, (driver,), bands, {"more": shares[most], "less": shares[least]})
+
+
+def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) -> Claim:
+    """Who has the longest bar in each segment that has a driver."""
+    led, by = dict[str, list[str]](), names.brief(found.by)
+    for segment in segments:
+        if segment.verdicts and (tiered := segment.verdicts.in_tier("high", "medium", "low")):
+            led.setdefault(max(tiered, key=lambda verdict: verdict.share).name, []).append(segment.name)
+    called = [by_members(driver, found.confirmed[driver], names) for driver in led]
+    wheres = [listing([*map(place, labels)], 3).replace(" and ", " or ") for labels in led.values()]
+    if not led:
+        text = f"No driver stands out in these segments of {by}"
+    elif len(led) == 1 and len(next(iter(led.values()))) == len(segments) == len(found.segments):
+        text = f"{capital(called[0])} comes first in every segment of {by}"
+    else:
+        text = f"{capital(called[0])} comes first where {by} is {wheres[0]}"
+        text += "".join(
+            f", and {name} where it is {where}" for name, where in zip(called[1:2], wheres[1:], strict=False)
+        )
+    return Claim("leaders", text, tuple(led), tuple(Band(found.by, label) for each in led.values() for label in each))
+
+
+def way_claim(push: Push, names: Names) -> Claim:
+    crossing, outcome = Crossing(push.pivot, names), names.outcome
+    if push.way in MOVES:
+        cells = {
+            str(band): (push.line, band) for band in range(push.pivot.ordered) if push.pivot.solid[push.line, band]
+        }
+        return crossing.claim(
+            "one_way", f"Other things equal, {outcome} {MOVES[push.way]} with {crossing.column}.", cells
+        )
+    if push.way == "none" or (top := push.top) is None:
+        return crossing.claim("no_way", f"No clear direction shows for {crossing.column}.", {})
+    text = f"{capital(outcome)} is highest where {crossing.column} is {place(push.pivot.labels[top])}"
+    rows = push.pivot.rows[push.line]
+    text += f", among values with {push.least_rows} rows or more" * bool(((rows > 0) & (rows < push.least_rows)).any())
+    return crossing.claim("top", f"{text}.", {"top": (push.line, top)})
