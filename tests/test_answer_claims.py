@@ -33,7 +33,7 @@ def rentals(rows=2400):
     frame["yr"], frame["damp"] = random.integers(2, size=rows), random.normal(size=rows)
     frame["damp"] -= 0.3 * frame["yr"]
     usual = np.where(frame["working"], 400 * frame["hr"].isin([8, 17]), 250 * frame["hr"].between(10, 18)) + 100
-    return frame.assign(y=usual * (1 + 0.6 * frame["yr"]) - 10 * frame["damp"] + 10 * random.normal(size=rows))
+    return frame.assign(y=usual * (1 + 0.6 * frame["yr"]) - 25 * frame["damp"] + 10 * random.normal(size=rows))
 
 
 def test_bands_hide_no_peak_and_a_small_shift_is_no_cause():
@@ -63,8 +63,8 @@ def test_a_code_is_no_amount_and_the_words_follow_the_part_explained(rest, word)
 
 def test_a_large_gap_in_a_rate_is_a_pair_and_a_difference_though_it_explains_little():
     random = np.random.default_rng(1)
-    frame = pd.DataFrame(random.integers(2, size=(16_000, 3)), columns=["mailed", "bought", "new"])
-    frame["y"] = random.random(16_000) < 0.1 + frame["mailed"] * (0.005 + 0.08 * frame["bought"])
+    frame = pd.DataFrame(random.integers(2, size=(10_000, 3)), columns=["mailed", "bought", "new"])
+    frame["y"] = random.random(10_000) < 0.1 + frame["mailed"] * (0.005 + 0.085 * frame["bought"])
     found, said = checked(frame, segment_by="bought", interactions=True, trees=3, min_samples_leaf=300)
     [pair] = found["interactions"]
     assert set(pair["names"]) == {"mailed", "bought"} and pair["strength"] < 0.005

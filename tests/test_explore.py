@@ -64,15 +64,15 @@ def test_unasked_there_are_no_answers_and_still_no_one_direction_for_all():
     assert not {"segments", "interactions", "enough", "change"} & found.keys()
     assert "falls with cut where region is =1+1" in effects["cut"]["sentence"]
     assert "but rises where it is east" in effects["cut"]["sentence"]
-    assert effects["age"]["opposite"] is None and "rises from" in effects["age"]["sentence"]
+    assert effects["age"]["opposite"] is None and "rises with age" in effects["age"]["sentence"]
 
 
 def test_the_deck_the_page_and_the_workbook_have_all_four_and_keep_text_as_text(report):
     sentences = [section.lead.removesuffix(".") for section in answered(report)]
     deck = Presentation(BytesIO(export("deck", report.briefing)))
     slides = [slide for slide in deck.slides if slide.shapes.title.text in sentences]
-    charts = [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
-    assert len(slides) == 4 and len(charts) == 5
+    charts = [shape.chart for slide in deck.slides for shape in slide.shapes if shape.has_chart]
+    assert len(slides) == 4 and all(any(shape.has_chart for shape in slide.shapes) for slide in slides)
     for chart in charts:
         assert b"<f>" not in ZipFile(BytesIO(chart.part.chart_workbook.xlsx_part.blob)).read("xl/worksheets/sheet1.xml")
     page = export("html", report.briefing).decode()

@@ -54,7 +54,7 @@ def show_answer(study: Study, question: Question, lead: DeltaGenerator | None = 
     if isinstance(answer, Unanswered):
         st.warning(literal(answer.why), icon=":material/warning:")
     else:
-        names = Names(study, families_in_use(study))
+        names = Names(study, families_in_use(study), as_words=True)
         show_section(section_of(study, question.topic, answer, names).shown_in("page", names.fill), lead=lead)
     return answer
 
