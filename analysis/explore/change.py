@@ -42,7 +42,7 @@ LEAST_OVERLAP = 0.02
 class DriverChange:
     """`mix` is the part of the change that came from the driver's values moving. Beyond chance, it has a `move`.
 
-    Unless the effect is the same, `pivot` has a line for each period.
+    Unless the effect is the same, `pivot` has a line for each period, and `strength` says how much it differs.
     """
 
     name: str
@@ -50,6 +50,7 @@ class DriverChange:
     move: Move | None
     effect: Shift = "same"
     pivot: Pivot | None = None
+    strength: float = 0.0
 
     @property
     def clear(self) -> bool:
@@ -194,7 +195,7 @@ def _change(
             contrast = Contrast(features(study, [name])[0], driver.columns, terms, is_later, sample)
             earlier, later = contrast.sizes(0, 1)
             effect: Shift = "reversed" if contrast.opposed() else "stronger" if later > earlier else "weaker"
-            each = replace(each, effect=effect, pivot=pivot(study, name, by, lines))
+            each = replace(each, effect=effect, pivot=pivot(study, name, by, lines), strength=shifted[name].value)
         found.append(each)
     found.sort(key=lambda each: (not each.clear, -abs(each.mix.value)))
     rest = _times(rest_error, to_own_units).around(total.value - sum(each.mix.value for each in found))

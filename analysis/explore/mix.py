@@ -72,7 +72,7 @@ def move_of(feature: Feature, sample: Sample, is_later: np.ndarray) -> Move:
         if np.ptp(known) <= MOST_GAP_CHANGE:
             return Move(feature.name, None, *(sides @ np.nan_to_num(values) / known).tolist())
     bands = cut(feature, sample.rows, 3, FINE_LEVELS if feature.kind == "category" else LONG_CATEGORY)
-    shares = np.array([sides[:, members].sum(axis=1) for members in bands.members])
+    shares = np.array([sides[:, members].sum(axis=1) for members in bands.members]).round(12)
     # Of two that moved alike, the one that grew.
     most = int(np.argmax(np.abs(np.diff(shares)) + 1e-9 * np.diff(shares)))
     return Move(feature.name, bands.labels[most], *shares[most].tolist())

@@ -22,13 +22,16 @@ GREATER = 1.2
 TURN = 0.25
 # The correlation under which two lines of observed averages look opposite to a reader.
 SEEN_OPPOSITE = -0.3
+# In 95% margins. Among gaps as clear as this, the largest is the one to quote.
+BEYOND_DOUBT = 3.0
 
 
 class Corners(NamedTuple):
-    """Four cells of a pivot. `clarity` is the gap between the two lines' steps, over its 95% margin."""
+    """Four cells of a pivot. `clarity` is the `gap` between the two lines' steps, over its 95% margin."""
 
     lines: tuple[int, int]
     bands: tuple[int, int]
+    gap: float
     clarity: float
 
 
@@ -66,8 +69,9 @@ class Pivot:
         for lines in combinations(range(len(self.by_labels)), 2):
             apart, doubt = np.diff(self.mean[list(lines)], axis=0)[0], np.hypot(*noise[list(lines)])
             for a, b in combinations(np.flatnonzero(solid[list(lines)].all(axis=0)).tolist(), 2):
-                found.append(Corners(lines, (a, b), abs(apart[a] - apart[b]) / (np.hypot(*doubt[[a, b]]) or 1e-300)))
-        return max(found, key=lambda each: each.clarity, default=None)
+                gap = abs(apart[a] - apart[b])
+                found.append(Corners(lines, (a, b), gap, gap / (np.hypot(*doubt[[a, b]]) or 1e-300)))
+        return max(found, key=lambda each: (min(each.clarity, BEYOND_DOUBT), each.gap), default=None)
 
     def swings_more(self, line: int, other: int) -> bool:
         """From lowest to highest: over each line's own bands, and over those that both have."""

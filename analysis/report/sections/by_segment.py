@@ -29,15 +29,13 @@ def segments_section(question: str, found: Segments, names: Names) -> Section:
     json = {"segments": [_segment(s, names) for s in found.segments], "segment_differences": _differences(found)}
     claims, details, shares, lines = [averages], list[str](), list[Block](), list[Block]()
     for each in found.differences:
-        claims.append(claim := difference_claim(each, found, names))
-        details.append(f"{claim.text}.")
+        claim = difference_claim(each, found, names)
+        text, said = f"{claim.text}.", [claim]
         if seen := two_lines(each):
-            crossing = Crossing(seen, names)
-            contrast = crossing.contrast()
-            claims += filter(None, [contrast])
-            figure = replace(crossing.lines(claim.text), appendix=len(lines) >= MAIN_DIFFERENCES)
-            lines.append(figure)
-            details[-1] += f" {contrast.text}" if contrast else ""
+            text, said = (crossing := Crossing(seen, names)).details(claim)
+            lines.append(replace(crossing.lines(claim.text), appendix=len(lines) >= MAIN_DIFFERENCES))
+        details.append(text)
+        claims += said
     for part in np.array_split(range(len(found.ranked)), -(-len(found.ranked) // MOST_PANELS)) if found.drivers else []:
         segments = [found.ranked[at] for at in part]
         claims.append(leaders := leaders_claim(found, segments, names))
@@ -51,7 +49,8 @@ def _comparison(found: Segments, names: Names) -> str:
     if len(found.ranked) < 2:
         return "Too few segments can be ranked to compare their drivers"
     if differing := [names.brief(each.pair.pivot.column) for each in found.differences if each.pair]:
-        return f"{capital(listing(differing, 3))} {verb(differing, 'works', 'work')} differently between segments"
+        effects, differ = verb(differing, "effect", "effects"), verb(differing, "differs", "differ")
+        return f"The {effects} of {listing(differing, 3)} {differ} by {names.brief(found.by)}"
     return "No driver clearly works differently" if found.drivers else "No driver shows inside any segment"
 
 

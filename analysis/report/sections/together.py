@@ -23,14 +23,11 @@ def pairs_section(question: str, found: Interactions, names: Names) -> Section:
         lead = "No pair of columns stands out from chance in these rows, though a weaker one may exist."
         return Section(question, lead, [Text(missed), Text(_tested(found, names))], json)
     crossings = [Crossing(pair.pivot, names) for pair in found.pairs]
-    findings, contrasts = [each.finding() for each in crossings], [each.contrast() for each in crossings]
+    findings = [each.finding() for each in crossings]
+    details, claims = zip(*map(Crossing.details, crossings, findings), strict=True)
     figures = [
         replace(each.lines(claim.text), appendix=at >= MAIN_PAIRS)
         for at, (each, claim) in enumerate(zip(crossings, findings, strict=True))
-    ]
-    details = [
-        f"{capital(names.listed(pair.names))}. {contrast.text if contrast else f'{finding.text}.'}"
-        for pair, finding, contrast in zip(found.pairs, findings, contrasts, strict=True)
     ]
     table = pd.DataFrame(
         [(*map(names.full, pair.names), *pair.strength) for pair in found.pairs],
@@ -47,7 +44,7 @@ def pairs_section(question: str, found: Interactions, names: Names) -> Section:
     rest = found.pairs[1:]
     others = f" {count(len(rest), 'other pair')} {verb(rest, 'does', 'do')} too." * bool(rest)
     lead = f"{capital(column)} and {by} work together: how {names.outcome} varies with one depends on the other."
-    return Section(question, lead + others, blocks, json, claims=[*findings, *filter(None, contrasts)])
+    return Section(question, lead + others, blocks, json, claims=[claim for each in claims for claim in each])
 
 
 def _tested(found: Interactions, names: Names) -> str:

@@ -32,7 +32,9 @@ def change_section(question: str, found: Change, names: Names) -> Section:
     names = names.measuring(found.outcome, found.class_index)
     periods, step = period_words(found, names), _step_format(found, names)
     (earlier, later), whole, cause = periods.values(), change_claim(found, names), cause_claim(found, names)
-    shifts = sorted((d for d in found.drivers if d.effect != "same"), key=lambda d: d.effect != "reversed")
+    shifts = sorted(
+        (d for d in found.drivers if d.effect != "same"), key=lambda d: (d.effect != "reversed", -d.strength)
+    )
     sizes = f"{count(found.rows[0], 'row')} before and {found.rows[1]:,} after"
     claims, details = [whole, cause], [f"The change is {_with_interval(found.total, step)}, with {sizes}."]
     if everywhere := everywhere_claim(found, names):
@@ -46,9 +48,9 @@ def change_section(question: str, found: Change, names: Names) -> Section:
     for driver in shifts:
         assert driver.pivot
         crossing = Crossing(driver.pivot, names, periods)
-        said = [shift_claim(driver, crossing), *filter(None, [crossing.contrast()])]
+        text, said = crossing.details(shift_claim(driver, crossing))
         claims += said
-        details.append(". ".join(claim.text for claim in said).removesuffix(".") + ".")
+        details.append(text)
         curves.append(replace(crossing.lines(said[0].text), appendix=len(curves) >= MAIN_EFFECTS))
     table = pd.DataFrame(
         [

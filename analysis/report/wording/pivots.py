@@ -109,7 +109,7 @@ class Crossing:
             return None
         (one, other), (start, end), mean = corners.lines, corners.bands, self.seen.mean
         gaps = [mean[line, end] - mean[line, start] for line in corners.lines]
-        size = gap_format(gaps, self.names.is_chance)
+        size = gap_format(gaps, True) if self.names.is_chance else self.written
 
         def goes(line: int, gap: float) -> str:
             first, last, where = (
@@ -132,6 +132,13 @@ class Crossing:
             "second to": (other, end),
         }
         return self.claim("contrast", text, cells)
+
+    def details(self, finding: Claim) -> tuple[str, list[Claim]]:
+        """The sentences under a chart with this title, and all that the two claim."""
+        is_whole = finding.kind == "swing" and len(self.seen.labels) > 2
+        if is_whole or (contrast := self.contrast()) is None:
+            return f"{finding.text}.", [finding]
+        return f"{finding.text}. " * (finding.kind != "swing") + contrast.text, [finding, contrast]
 
     def lines(self, title: str) -> Lines:
         seen, names, solid = self.seen, self.names, self.seen.solid
