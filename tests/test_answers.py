@@ -14,11 +14,12 @@ from whatmatters.analysis.explore.enough import _worth, keeping_only, short_list
 from whatmatters.analysis.explore.interactions import interactions_among
 from whatmatters.analysis.explore.opposites import opposites
 from whatmatters.analysis.explore.periods import periods_of
-from whatmatters.analysis.explore.questions import about_tables, asked, attempt, with_follow_up
+from whatmatters.analysis.explore.questions import about_short_list, about_tables, asked, attempt, with_follow_up
 from whatmatters.analysis.explore.segments import segment_rows, segments, suggested_columns
 from whatmatters.analysis.running.run import QUIET, Cancelled, Run
 from whatmatters.analysis.stats.additive import Additive
 from whatmatters.analysis.stats.sample import Sample
+from whatmatters.analysis.study.column_edits import with_columns
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.prepared import refit_splits
 from whatmatters.analysis.tables import table_from_frame
@@ -161,6 +162,9 @@ def test_keeping_the_short_list_keeps_its_promise_its_leaf_size_and_its_comparis
     kept = keeping_only(study, found)
     assert (verdicts(kept).skill, verdicts(study).skill) == pytest.approx((found.promised.value, found.whole.value))
     assert kept.settings.min_samples_leaf == verdicts(study).leaf
+    _, about, args = about_short_list(kept)
+    assert attempt(about, QUIET, *args) == found and len(found.order) == 5
+    assert about_short_list(with_columns(kept, {"b": True})).study.settings.exclude == ("d", "e")
 
 
 def test_a_column_that_shines_only_on_held_out_rows_does_not_lift_the_short_list():

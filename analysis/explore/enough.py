@@ -12,7 +12,7 @@ from ..modelling.leaf_size import with_leaf_size
 from ..modelling.recipe import Recipe
 from ..running.run import Run
 from ..stats.standard_error import Estimate
-from ..study.column_edits import with_columns
+from ..study.column_edits import left_out, with_columns
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import VERDICTS, Family
 from ..study.splits import Splitter
@@ -104,7 +104,14 @@ def short_list(study: Study, run: Run) -> ShortList:
 
 
 def keeping_only(study: Study, found: ShortList) -> Study:
-    return _with_only(study, found)
+    return _with_only(study, found).changed(spared=found.spare_columns)
+
+
+def with_all_drivers(study: Study) -> Study:
+    """As it was before it kept only the short list, unless the user has since put one of the others back."""
+    if not (spared := study.settings.spared) or not set(spared) <= set(left_out(study)):
+        return study
+    return with_columns(study, dict.fromkeys(spared, True))
 
 
 def _with_only(study: Study, found: ShortList) -> Study:

@@ -12,7 +12,7 @@ from ..tables import Table
 from ..text import shorten
 from ..verdicts.effects import check_subject
 from .change import Change, between_periods, between_tables
-from .enough import ShortList, short_list
+from .enough import ShortList, short_list, with_all_drivers
 from .interactions import Interactions, interactions
 from .periods import Stacked, period_rows
 from .segments import Segments, interactions_with, segment_rows, segments
@@ -59,7 +59,7 @@ def about_interactions(study: Study) -> Question:
 
 
 def about_short_list(study: Study) -> Question:
-    return Question("short_list", study, (short_list,))
+    return Question("short_list", with_all_drivers(study), (short_list,))
 
 
 def about_periods(study: Study, by: str, periods: tuple[str, ...]) -> Question:

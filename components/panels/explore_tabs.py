@@ -7,13 +7,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.enough import ShortList, keeping_only
+from whatmatters.analysis.explore.enough import ShortList, keeping_only, with_all_drivers
 from whatmatters.analysis.explore.questions import Answer, Question, Topic, Unanswered
 from whatmatters.analysis.explore.segments import segment_columns, segment_rows, suggested_columns
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.sections.further import QUESTIONS, section_of
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count
 
@@ -88,13 +89,22 @@ def interactions(study: Study) -> None:
 
 def short_list(study: Study) -> None:
     actions, found = _follow_up(study, questions.about_short_list(study))
-    if isinstance(found, ShortList) and found.spare_columns:
+    if not isinstance(found, ShortList) or not found.spare_columns:
+        return
+    if set(found.columns) == set(dataset(study).real_columns):
+        actions.button("Put the others back", on_click=_put_back)
+    else:
         actions.button("Keep only these", on_click=_keep_only, args=[found], type="primary")
 
 
 def _keep_only(found: ShortList) -> None:
     description = f"leaving out {count(len(found.spare_columns), 'column')} beyond the short list"
     state.change(description, lambda study: keeping_only(study, found), announce=True)
+
+
+def _put_back() -> None:
+    description = "putting back the columns beyond the short list"
+    state.change(description, lambda study: with_all_drivers(study).changed(spared=()), announce=True)
 
 
 def _follow_up(study: Study, question: Question) -> tuple[DeltaGenerator, Answer]:

@@ -19,7 +19,7 @@ def pairs_section(question: str, found: Interactions, names: Names) -> Section:
     if len(found.columns) < 2:
         return Section(question, "There is only one column, so there are no pairs.", [], json)
     if not found.pairs:
-        missed = "Pairs may still exist: a modest one takes many rows to show, and more with many columns to search."
+        missed = "A modest pair takes many rows to show, and more with many columns to search."
         lead = "No pair of columns stands out from chance in these rows, though a weaker one may exist."
         return Section(question, lead, [Text(missed), Text(_tested(found, names))], json)
     crossings = [Crossing(pair.pivot, names) for pair in found.pairs]
