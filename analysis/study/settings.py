@@ -131,6 +131,7 @@ class Settings:
     follow_up: bool = setting(False, "answers", rules.yes_or_no, "Add what works together, and the short list.", "")
     interactions: bool = setting(False, "answers", rules.yes_or_no, "Add only what works together.")
     short_list: bool = setting(False, "answers", rules.yes_or_no, "Add only the short list.")
+    spared: tuple[str, ...] = setting((), "answers", rules.set_of_names, "The columns that the short list left out.")
     period_by: str | None = setting(
         None, "answers", rules.name, "Say what changed between two periods of it.", "COLUMN"
     )
