@@ -64,7 +64,7 @@ def test_unasked_there_are_no_answers_and_still_no_one_direction_for_all():
     assert not {"segments", "interactions", "enough", "change"} & found.keys()
     assert "falls with cut where region is =1+1" in effects["cut"]["sentence"]
     assert "but rises where it is east" in effects["cut"]["sentence"]
-    assert effects["age"]["opposite"] is None and "rises with age" in effects["age"]["sentence"]
+    assert effects["age"]["opposite"] is None and "rises as age rises" in effects["age"]["sentence"]
 
 
 def test_the_deck_the_page_and_the_workbook_have_all_four_and_keep_text_as_text(report):

@@ -70,7 +70,8 @@ def contrast(claim, rows):
     steps = claim.text.partition("”, ")[2].split(", and ")
     for words, start, end in ((steps[0], a, b), (", and ".join(steps[1:]), c, d)):
         if "stays near" in words:
-            says(words, start), says(words, end)
+            says(words, start)
+            says(words, end)
         else:
             assert ("rises by" if end > start else "falls by") in words
             says(words, abs(end - start) * (100 if " point" in words else 1), start, end)
@@ -146,7 +147,8 @@ def change(claim, rows):
     close(claim.numbers["before"], before)
     close(claim.numbers["after"], after)
     if "did not clearly" in claim.text:
-        return says(claim.text, before, after)
+        says(claim.text, before, after)
+        return
     assert (" rose " if after > before else " fell ") in claim.text
     size = abs(after - before)
     in_percent = " rose by " not in claim.text and " fell by " not in claim.text

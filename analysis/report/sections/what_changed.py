@@ -8,7 +8,7 @@ import pandas as pd
 from ...explore.change import Change
 from ...stats.standard_error import Estimate
 from ...text import count
-from ..blocks import Bars, Block, Grid, Json, Mark, Panel, Row, Section, Text
+from ..blocks import Bars, Block, Grid, Json, Lines, Mark, Panel, Row, Section, Text
 from ..colours import GREY, MID_BLUE, ORANGE, PALE_GREY
 from ..wording.change_claims import (
     cause_claim,
@@ -44,7 +44,7 @@ def change_section(question: str, found: Change, names: Names) -> Section:
         if driver.move:
             claims.append(move := move_claim(driver.move, found, names))
             details.append(f"{move.text}, which accounts for {_with_interval(driver.mix, step)}.")
-    curves = []
+    curves: list[Lines] = []
     for driver in shifts:
         assert driver.pivot
         crossing = Crossing(driver.pivot, names, periods)

@@ -81,8 +81,8 @@ def everywhere_claim(found: Change, names: Names) -> Claim | None:
     if seen.rows.sum() < sum(found.rows) or (np.diff(seen.mean, axis=0) * np.sign(found.total.value) <= 0).any():
         return None
     crossing, way = Crossing(seen, names), "rose" if found.total.value > 0 else "fell"
-    cells = {f"{line} {band}": (line, band) for band in range(len(seen.labels)) for line in (0, 1)}
-    return crossing.claim("everywhere", f"It {way} in all {len(seen.labels)} groups by {crossing.column}.", cells)
+    text = f"It {way} in all {len(seen.labels)} groups by {crossing.column}."
+    return crossing.claim("everywhere", text, crossing.shared_cells)
 
 
 def shift_word(driver: DriverChange) -> str:
@@ -98,6 +98,5 @@ def shift_word(driver: DriverChange) -> str:
 def shift_claim(driver: DriverChange, crossing: Crossing) -> Claim:
     if (word := shift_word(driver)) in ("grew", "shrank"):
         return crossing.finding()
-    both = np.flatnonzero(crossing.seen.solid.all(axis=0)) if word == "reversed" else []
-    cells = {f"{line} {band}": (line, band) for band in both for line in (0, 1)}
+    cells = crossing.shared_cells if word == "reversed" else {}
     return crossing.claim("opposite" if cells else "depends", f"The effect of {crossing.column} {word}", cells)

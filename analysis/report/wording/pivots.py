@@ -78,6 +78,12 @@ class Crossing:
         numbers = {part: float(seen.mean[cell]) for part, cell in cells.items()}
         return Claim(kind, text, (seen.column, seen.by), tuple(band for pair in sides for band in pair), numbers)
 
+    @property
+    def shared_cells(self) -> dict[str, tuple[int, int]]:
+        """Of two lines, band by band, where both are drawn."""
+        bands = np.flatnonzero(self.seen.solid.all(axis=0)).tolist()
+        return {f"{line} {band}": (line, band) for band in bands for line in (0, 1)}
+
     def swing(self) -> Claim | None:
         """Of the two lines that differ most, the one that the column moves further, if the chart plainly shows one."""
         if (corners := self.seen.corners()) is None or self.seen.only(list(corners.lines)).opposed():
@@ -187,10 +193,8 @@ def opposite_claim(found: Opposite, names: Names) -> Claim:
             ways = [MOVES[way] for way in found.ways]
             text = f"{capital(names.outcome)} {ways[0]} with {column} {one}, but {ways[1]} {other}"
             return crossing.claim("opposite_ways", text, cells)
-    cells = {
-        f"{line} {band}": (line, band) for band in np.flatnonzero(found.pivot.solid.all(axis=0)) for line in (0, 1)
-    }
-    return crossing.claim("opposite", f"{capital(column)} works one way {one}, and the opposite way {other}", cells)
+    text = f"{capital(column)} works one way {one}, and the opposite way {other}"
+    return crossing.claim("opposite", text, crossing.shared_cells)
 
 
 def opposite_figure(found: Opposite, names: Names) -> Lines:
