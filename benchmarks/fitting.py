@@ -181,7 +181,7 @@ def blend(folder: Path) -> None:
             model: Any = fit(problem, Recipe.of(study.settings, problem.outcome), QUIET).model
             mixes = [replace(model, lines=None), replace(model, lines_share=1.0) if model.lines else None, model]
             skills.append([problem.test_skill(each) if each else np.nan for each in mixes])
-        print(f"| {name} | " + " | ".join(f"{each:.3f}" for each in np.nanmean(skills, axis=0)) + " |", flush=True)
+        print(f"| {name} | " + " | ".join(f"{each:.3f}" for each in pd.DataFrame(skills).mean()) + " |", flush=True)
 
 
 def main() -> None:
