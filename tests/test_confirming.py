@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from planted import normal_columns, study_of
 from scipy.special import expit
-from scipy.stats import kstest
+from scipy.stats import kstest, pearsonr
 
 from whatmatters.analysis import analyze
 from whatmatters.analysis.report.briefing import Briefing
@@ -13,6 +13,7 @@ from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.stats.additive import Additive
 from whatmatters.analysis.stats.sample import Sample
 from whatmatters.analysis.verdicts.confirming import confirm
+from whatmatters.analysis.verdicts.effects import effects
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 
@@ -34,7 +35,7 @@ def test_a_family_names_the_members_that_carry_it_and_each_gets_an_effect():
     assert (len(family["columns"]), set(family["confirmed"])) == (4, {"support", "security"})
     assert set(report["effects"]) == {"support", "security"}
     assert family["effect"] == report["effects"][family["effect"]["column"]]
-    assert report["headline"] == "support and security matter most for y"
+    assert report["headline"] == "Support and security matter most for y"
     assert {member["name"] for member in family["members"] if member["tier"] != "none"} == {"support", "security"}
 
 
@@ -154,3 +155,43 @@ def test_a_useless_columns_chance_is_uniform():
     frame, random = normal_columns(["a"], 500)
     fit = Additive([frame.to_numpy()], Sample.of(study_of(frame.assign(y=frame["a"] + random.normal(size=500)))))
     assert kstest([fit.gain(random.normal(size=(500, 1))).p for _ in range(300)], "uniform").pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("unit", "span", "acts", "peak"),
+    [
+        ("D", 1000, lambda date: date.dt.day_of_week == 5, "Saturday"),
+        ("D", 4000, lambda date: date.dt.month == 7, "July"),
+        ("h", 2000, lambda date: date.dt.hour == 8, "8:00–8:59"),
+    ],
+)
+def test_a_date_that_acts_by_a_cycle_is_confirmed_and_shown_by_it(unit, span, acts, peak):
+    frame, random = normal_columns(["x"], 1200)
+    frame["date"] = pd.Timestamp("2015-01-01") + pd.to_timedelta(random.integers(span, size=1200), unit=unit)
+    frame["y"] = 3 * acts(frame["date"]) + frame["x"] + random.normal(size=1200)
+    effect = effects(study_of(frame))["date"]
+    assert effect.bands.labels[effect.observed.mean.argmax()] == peak
+    assert effect.observed.mean.max() == pytest.approx(frame["y"][acts(frame["date"])].mean())
+
+
+def test_a_shape_that_only_trees_see_is_confirmed_on_unseen_rows():
+    frame, random = normal_columns(["a", "b", "c", "noise"], 2500)
+    odd = (frame["a"] > 0) ^ (frame["b"] > 0) ^ (frame["c"] > 0)
+    judged = verdicts(study_of(frame.assign(y=odd + random.normal(0, 0.1, 2500)), min_samples_leaf=3, trees=30))
+    assert set(judged.confirmed) == {"a", "b", "c"}
+
+
+@pytest.mark.parametrize("rows", [15, 20, 30])
+def test_an_obvious_driver_is_confirmed_on_a_few_rows(rows):
+    for seed in range(4):
+        frame, random = normal_columns(list("abcdef"), rows, seed)
+        assert "a" in confirmed(frame.assign(y=3 * frame["a"] + 0.5 * random.normal(size=rows)))
+
+
+def test_others_are_not_said_to_tell_what_a_regression_finds_to_be_a_columns_own():
+    for seed in range(6):
+        frame, random = normal_columns(["a"], 200, seed)
+        frame["b"] = related(random, frame["a"], 0.45)
+        frame["y"] = frame["a"] + 0.22 * frame["b"] + random.normal(size=200)
+        rests = [each - np.polyval(np.polyfit(frame["a"], each, 1), frame["a"]) for each in (frame["b"], frame["y"])]
+        assert "b" not in confirm(study_of(frame), QUIET, ()).told or pearsonr(*rests).pvalue > 0.005

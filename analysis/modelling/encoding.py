@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..stats.level_means import LevelMeans
+from ..study.calendar_parts import PARTS
 from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature, finite, level_map
 from ..study.outcome import Outcome
 
@@ -75,7 +76,7 @@ def _learn(feature: Feature, outcome: Outcome, train: np.ndarray) -> list[Part]:
     seen = feature.numbers(train)
     seen = seen[~np.isnan(seen)]
     if feature.kind == "date":
-        calendar = [partial(_of_date, part) for part in (_month, _weekday, _hour) if len(seen) and np.ptp(part(seen))]
+        calendar = [partial(_of_date, part) for part in PARTS if len(seen) and np.ptp(part(seen))]
         return [partial(_rank, np.unique(seen)), *calendar]
     return [_plain] if _fits_float32(seen) else [partial(_rank, np.unique(seen))]
 
@@ -121,17 +122,3 @@ def _rank(seen: np.ndarray, feature: Feature) -> np.ndarray:
 
 def _of_date(part: Callable[[np.ndarray], np.ndarray], feature: Feature) -> np.ndarray:
     return part(feature.values)
-
-
-def _month(days: np.ndarray) -> np.ndarray:
-    months = np.floor(np.nan_to_num(days)).astype("datetime64[D]").astype("datetime64[M]").astype(int)
-    return np.where(np.isnan(days), np.nan, months % 12)
-
-
-def _weekday(days: np.ndarray) -> np.ndarray:
-    # 1970 began on a Thursday; Monday is 0, which keeps the weekend together.
-    return (np.floor(days) + 3) % 7
-
-
-def _hour(days: np.ndarray) -> np.ndarray:
-    return np.floor(days % 1 * 24 + 1e-6)

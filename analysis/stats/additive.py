@@ -16,6 +16,7 @@ from .terms import to_axes
 
 # Keeps the odds finite where a column parts the classes completely.
 RIDGE = 0.02
+FEWEST_SPARE = 5
 
 
 class Gain(NamedTuple):
@@ -123,7 +124,23 @@ class Additive:
         noise = np.linalg.eigvalsh(spreads).max(axis=0)
         luck = np.square(left).sum()
         size = self._weights @ moves**2 / self._total * max(1 - luck / explained, 0)
-        return Gain(_chance_above(explained, noise), float(size), slopes, moves)
+        chance = _chance_above(explained, noise)
+        if not self._odds and self.sample.clusters is None:
+            chance = min(chance, self._chance_by_what_is_left(axes, self._errors - shifts, explained))
+        return Gain(chance, float(size), slopes, moves)
+
+    def _chance_by_what_is_left(self, axes: np.ndarray, errors: np.ndarray, explained: float) -> float:
+        """On a few rows, a strong effect passes for the noise in a score test. This one takes it out first."""
+        n, added = axes.shape
+        if (spare := n - self._axes.shape[1] + self._freed.shape[1] - added) < FEWEST_SPARE:
+            return 1.0
+        scores = axes * (errors / np.maximum(1 - np.square(axes).sum(axis=1), 0.01))[:, None]
+        usual = (axes.T * self._weights) @ axes * (errors @ errors / n)
+        noise = np.linalg.eigvalsh([scores.T @ scores, usual]).max(axis=0) * (n - added) / spare
+        noise = np.maximum(noise, 1e-12 * explained)
+        # Bartlett's way from an F to a χ².
+        tamed = (spare + added / 2 - 1) * np.log1p(explained / noise.mean() / spare) * noise.mean()
+        return _chance_above(float(tamed), noise)
 
     def rough_gains(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """A squared z-score for the product of each column of `first` with each of `second`."""

@@ -39,6 +39,24 @@ def observed(
     return Averages(sizes, totals, *np.moveaxis(found, 2, 0))
 
 
+def gap_errors(
+    outcome: Outcome, rows: np.ndarray, groups: Sequence[np.ndarray], clusters: np.ndarray | None, seen: Averages
+) -> np.ndarray:
+    """Groups × classes: errors whose squares add up to that of a gap. Luck that the groups share cancels in it."""
+    alone = seen if clusters is None else observed(outcome, rows, groups)
+    errors = (alone.high / 2 - alone.low / 2) / Z
+    if clusters is None or len(groups) < 2:
+        return errors
+    values = outcome.values[rows, None]
+    values = values == np.arange(len(outcome.classes)) if outcome.classes else outcome.in_own_units(values)
+    weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
+    pulls = np.zeros((len(groups), clusters.max() + 1, values.shape[1]))
+    for group, sums, mean, total in zip(groups, pulls, seen.mean, seen.weight, strict=True):
+        np.add.at(sums, clusters[group], weights[group, None] / total * (values[group] - mean))
+    apart = np.hypot.reduce(pulls - pulls.mean(axis=0), axis=1) * np.sqrt(len(groups) / (len(groups) - 1))
+    return np.maximum(errors, apart * critical(pulls.shape[1]) / Z)
+
+
 def _rate(happened: np.ndarray, weights: np.ndarray, clusters: np.ndarray | None) -> Estimate:
     rate, error = mean_with_error(happened.astype(float), weights, clusters)
     worth = weights.sum() ** 2 / (weights @ weights)

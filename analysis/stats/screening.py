@@ -21,7 +21,7 @@ class Screen:
         self._rest = self._beyond_axes(outcomes * self._root)
         by_width: dict[int, list[tuple[str, np.ndarray]]] = defaultdict(list)
         for name, each in terms.items():
-            for shape in [each.fine] if each.line is None else [each.line, each.coarse]:
+            for shape in [each.fine] if each.line is None else [each.line, each.coarse, *each.smooth_and_cycles[1:]]:
                 by_width[shape.shape[1]].append((name, shape))
         # Shapes of one width are solved together: their names, shapes × terms × rows, and what the model leaves.
         self._batches = []

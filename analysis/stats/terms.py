@@ -1,10 +1,11 @@
 """A column as the terms of a regression: a broken line for a number, and a flag for each level of a category."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..study.calendar_parts import cycles_of
 from ..study.feature import Feature
 from .level_means import LevelMeans
 from .sample import Sample
@@ -20,17 +21,23 @@ class Terms:
     """Rows × terms. `fine` follows the column's own effect closely. `coarse` is centred, to multiply with others.
 
     An ordered column also has a straight `line`. A long category's last `n_means` fine terms are its levels' outcomes.
+    A date's last fine terms are its `cycles`: a flag for each month, weekday and hour.
     """
 
     fine: np.ndarray
     coarse: np.ndarray
     line: np.ndarray | None = None
     n_means: int = 0
+    cycles: tuple[int, ...] = ()
 
     def at(self, places: np.ndarray | slice) -> "Terms":
-        return Terms(
-            self.fine[places], self.coarse[places], None if self.line is None else self.line[places], self.n_means
-        )
+        line = None if self.line is None else self.line[places]
+        return replace(self, fine=self.fine[places], coarse=self.coarse[places], line=line)
+
+    @property
+    def smooth_and_cycles(self) -> list[np.ndarray]:
+        """The fine terms in parts."""
+        return np.hsplit(self.fine, self.fine.shape[1] - np.cumsum(self.cycles[::-1], dtype=int)[::-1])
 
     @classmethod
     def of_groups(cls, group: np.ndarray) -> "Terms":
@@ -53,6 +60,11 @@ def terms_of(features: Sequence[Feature], sample: Sample) -> dict[str, Terms]:
         else _flags(feature, sample)
         for feature in features
     }
+    for date in (feature for feature in features if feature.kind == "date"):
+        cycles = [_flags(cycle, sample, FINE_LEVELS).fine for cycle in cycles_of(date, sample.rows)]
+        cycles = [flags for flags in cycles if flags.shape[1] > 1]
+        fine = np.hstack([found[date.name].fine, *cycles])
+        found[date.name] = replace(found[date.name], fine=fine, cycles=tuple(flags.shape[1] for flags in cycles))
     return {name: terms for name, terms in found.items() if terms.coarse.shape[1]}
 
 
@@ -103,16 +115,16 @@ def _hats(values: np.ndarray, knots: np.ndarray, gaps: np.ndarray) -> np.ndarray
     return np.column_stack([hats, gaps]) if gaps.any() else hats
 
 
-def _flags(feature: Feature, sample: Sample) -> Terms:
+def _flags(feature: Feature, sample: Sample, fewest: int = COARSE_LEVELS) -> Terms:
     codes = feature.values[sample.rows]
     sizes = np.bincount(codes, minlength=len(feature.levels))
     if feature.ticks is not None:
         sizes = sizes @ feature.ticks
-    common = np.argsort(-sizes, kind="stable")[: np.clip(len(codes) // 40, COARSE_LEVELS, FINE_LEVELS)]
+    common = np.argsort(-sizes, kind="stable")[: np.clip(len(codes) // 40, fewest, FINE_LEVELS)]
     common = common[sizes[common] >= FEWEST_ROWS]
     flags = (codes[:, None] == common if feature.ticks is None else feature.ticks[:, common][codes]).astype(float)
     fine = flags
-    if feature.ticks is None and np.count_nonzero(sizes) > len(common) + 1:
+    if feature.ticks is None and not feature.steps and np.count_nonzero(sizes) > len(common) + 1:
         means = LevelMeans.for_each_output(feature, sample.outcome, sample.rows)
         fine = np.column_stack([flags, *(each.cross_fitted for each in means)])
     return Terms(fine, whitened(flags[:, :COARSE_LEVELS]), n_means=fine.shape[1] - flags.shape[1])

@@ -32,6 +32,8 @@ DOUBT_IN_TIME = 5
 PAIRS = Rule(chance=0.01, least=0.005, most=3, odds=False)
 MOST_CANDIDATES, MOST_TWINS = 40, 3
 NEAR_COPY = 0.8
+# What is left of a column is little if it is under half of what it showed alone and not this clear, or a mere trace.
+CLEAR, TRACE = 0.01, 0.02
 # Rows × columns to screen, and rows × terms to test.
 MOST_CELLS, FEWEST_ROWS = 3_000_000, 2000
 MOST_TESTED_CELLS, FEWEST_TESTED_ROWS, ROWS_FOR_PAIRS = 1_500_000, 10_000, 4000
@@ -41,13 +43,15 @@ MOST_TESTED_CELLS, FEWEST_TESTED_ROWS, ROWS_FOR_PAIRS = 1_500_000, 10_000, 4000
 class Confirmation:
     """`near_misses` fell just short, the nearest first. The rows cannot tell a confirmed column from its `twins`.
 
-    `related` are the columns that go with the outcome when taken alone.
+    `related` are the columns that go with the outcome when taken alone. Of those, the `told` no longer do, given
+    the confirmed ones.
     """
 
     confirmed: dict[str, OwnPart]
     near_misses: tuple[str, ...]
     twins: dict[str, tuple[str, ...]]
     related: frozenset[str]
+    told: frozenset[str]
 
 
 @result(*SPLIT)
@@ -62,11 +66,11 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     sample = _tamed(Sample.of(study, rows, index=0).at_most(max(FEWEST_ROWS, MOST_CELLS // len(features))))
     terms = terms_of(list(features.values()), sample)
     if not terms or not np.ptp(sample.outcomes):
-        return Confirmation({}, (), {}, frozenset())
+        return Confirmation({}, (), {}, frozenset(), frozenset())
     look = min(LOOK, 1 / len(terms))
     run.step(0.0, "Asking the rows")
     screen = Screen(terms, sample.outcomes, sample.weights)
-    related = frozenset(name for name, surprise in screen.surprise().items() if surprise > -np.log(LOOK))
+    related = {name: surprise for name, surprise in screen.surprise().items() if surprise > -np.log(LOOK)}
     found = _forward(screen, look, run.part(0, 0.2))
     proposed = [name for name in proposed if name in terms]
     pairs = _pairs(terms, found, proposed, sample)
@@ -84,7 +88,8 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     doubted = set() if ready.splitter.times is None else terms.keys() - set(proposed)
     confirmed, dropped = _backward(table, given, doubted, run.part(0.3, 0.9, "Asking the rows"))
     near = sorted((name for name, part in dropped.items() if _chance(part) < look), key=lambda name: dropped[name].p)
-    return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), related)
+    told = _told(table, confirmed, dropped, related) - set(near)
+    return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), frozenset(related), told)
 
 
 def _tamed(sample: Sample) -> Sample:
@@ -159,6 +164,23 @@ def _backward(table: Rows, given: Given, doubted: set[str], run: Run) -> tuple[d
             kept[weakest] = Given(table, [name for name in kept if name != weakest]).own_part(weakest, misfit)
             fresh.add(weakest)
     return kept, dropped
+
+
+def _told(
+    table: Rows, confirmed: Collection[str], dropped: dict[str, OwnPart], related: dict[str, float]
+) -> frozenset[str]:
+    """To fail the test is not enough: even a lenient one must find little left of what the column showed alone."""
+    screen = Screen(
+        {name: table.terms[name] for name in (*confirmed, *related)}, table.sample.outcomes, table.sample.weights
+    )
+    for name in confirmed:
+        screen.add(name)
+    left = screen.surprise()
+    if len(table.sample.outcome.classes) == 2:
+        # Straight lines misfit a rate, which the test on the odds does not.
+        left |= {name: -np.log(max(part.p, 1e-300)) for name, part in dropped.items()}
+    little = {name: max(min(alone / 2, -np.log(CLEAR)), TRACE * alone) for name, alone in related.items()}
+    return frozenset(name for name in related if name not in confirmed and left[name] < little[name])
 
 
 def _near_copies(study: Study, name: str, among: Collection[str]) -> list[str]:

@@ -8,7 +8,8 @@ import numpy as np
 from ..collinearity.relatives import Columns, Relation
 from ..study.study import Study
 from .confirming import Confirmation
-from .evidence_of_shuffles import Scale
+from .evidence_of_shuffles import SURE_TAILS, Scale
+from .own_part import OwnPart
 from .refits import Refits
 from .small_effects import Gaps
 from .verdict import Verdict
@@ -26,7 +27,7 @@ def by_the_rows(ranking: list[Verdict], scale: Scale, found: Confirmation) -> li
     if scale.tail is None:
         return ranking
     for at, verdict in enumerate(ranking):
-        if verdict.tier != "none" and not verdict.confirmed and not set(found.near_misses) & set(verdict.columns):
+        if verdict.tier != "none" and not verdict.confirmed and _is_told(verdict, found):
             ranking[at] = replace(verdict, stands_in_for=carriers(scale.fits.relations.get(verdict.columns), leading))
     tiered = {v.columns: scale.sizes[v.columns] for v in ranking if v.confirmed or v.stands_in_for}
     among_tiered = replace(scale, sizes=tiered)
@@ -58,7 +59,7 @@ def with_reasons(
     study: Study,
     ranking: list[Verdict],
     fits: Refits,
-    related: Collection[str],
+    found: Confirmation,
     with_own_part: Collection[str],
     rows: np.ndarray | None,
 ) -> list[Verdict]:
@@ -71,14 +72,37 @@ def with_reasons(
         verdict = replace(verdict, why_not="few_rows", at_most=verdict.share_high)
         if not columns.isdisjoint(with_own_part):
             return verdict
-        if others and not columns.isdisjoint(related):
+        if others and _is_told(verdict, found):
             return replace(verdict, why_not="carried", carried_by=others)
-        bound = gaps.at_most(verdict.columns, also_plain=not columns.isdisjoint(related))
+        bound = gaps.at_most(verdict.columns, also_plain=not columns.isdisjoint(found.related))
         # A flat column that others predict may hide an effect behind theirs.
         small = bound and not others and gaps.are_small(bound)
         return replace(verdict, why_not="small" if small else "few_rows", gap_at_most=bound)
 
     return [explained(v) if v.tier == "none" and v.measured else v for v in ranking]
+
+
+def _is_told(verdict: Verdict, found: Confirmation) -> bool:
+    related, columns = found.related.intersection(verdict.columns), verdict.columns
+    return bool(related) and related <= found.told and not set(found.near_misses).intersection(columns)
+
+
+def with_other_shapes(ranking: list[Verdict], scale: Scale, found: Confirmation) -> Confirmation:
+    """Trees see shapes that lines cannot. What they lean on, with no relative to thank, is asked of unseen rows.
+
+    It is confirmed if its own importance there is sure, and else worth a look.
+    """
+    confirmed, looks, fits = dict(found.confirmed), list(found.near_misses), scale.fits
+    leading = {v.columns: v.name for v in ranking if _confirmed(v, found)}
+    for verdict in (v for v in ranking if v.tier != "none" and v.columns not in leading):
+        if carriers(fits.relations.get(verdict.columns), leading):
+            continue
+        name = max(verdict.columns, key=lambda name: np.nan_to_num(fits.importance[(name,)]).mean())
+        if fits.interval(fits.own[verdict.columns], SURE_TAILS[0]).low > 0:
+            confirmed[name] = OwnPart(SURE_TAILS[0], verdict.own, 0.0)
+        elif set(looks).isdisjoint(verdict.columns):
+            looks.append(name)
+    return replace(found, confirmed=confirmed, near_misses=tuple(name for name in looks if name not in confirmed))
 
 
 def _confirmed(verdict: Verdict, found: Confirmation) -> Columns:

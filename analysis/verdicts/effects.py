@@ -1,15 +1,17 @@
 """How the outcome differs across each driver's bands: as observed, and with the other drivers held equal."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..errors import InputError
 from ..running.run import Run
-from ..stats.averages import Averages, observed
+from ..stats.averages import Averages, gap_errors, observed
 from ..stats.bands import Bands, bands_of
 from ..stats.sample import Sample, clusters_of
 from ..stats.variance import explained_by
+from ..study.calendar_parts import cycles_of
 from ..study.columns import check_names, column
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
@@ -36,6 +38,7 @@ class Effect:
     column: str
     bands: Bands
     observed: Averages
+    gap_errors: np.ndarray
     adjusted: Adjusted
     overall: Averages
     held_equal: tuple[str, ...]
@@ -78,13 +81,16 @@ def _adjuster(study: Study, run: Run) -> Adjuster:
 
 def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effect:
     data, adjuster, feature = dataset(study), _adjuster(study, run), _as_one(features(study, names))
+    feature = _clearest(study, feature) if feature.kind == "date" else feature
     bands, clusters = bands_of(feature, data.rows), clusters_of(study, data.rows)
-    seen = observed(data.outcome, data.rows, bands.members(feature, data.rows), clusters)
+    members = bands.members(feature, data.rows)
+    seen = observed(data.outcome, data.rows, members, clusters)
     return Effect(
         driver=driver,
         column=names[0] if len(names) == 1 else driver,
         bands=bands,
         observed=seen,
+        gap_errors=gap_errors(data.outcome, data.rows, members, clusters, seen),
         adjusted=adjuster.adjusted(names, bands.members(feature, adjuster.sample.rows), seen),
         overall=overall(study, run),
         held_equal=tuple(name for name in adjuster.columns if name not in names),
@@ -101,15 +107,22 @@ def _speakers(study: Study, judged: Verdicts, verdict: Verdict) -> list[tuple[st
     """A block of flags as one. Else each confirmed column, or failing those the one that parts the outcome best."""
     if len(verdict.columns) == 1 or _is_block(study, verdict.columns):
         return [verdict.columns]
+    members = features(study, verdict.confirmed or judged.strongest_members(verdict)[:MOST_MEMBERS])
+    ordered: list[tuple[str, ...]] = [
+        (feature.name,) for feature in sorted(members, key=partial(_parting, study), reverse=True)
+    ]
+    return ordered if verdict.confirmed else ordered[:1]
+
+
+def _parting(study: Study, feature: Feature) -> float:
     data = dataset(study)
     rows = data.rows[:: len(data.rows) // ROWS_TO_CHOOSE_BY + 1]
+    return explained_by(bands_of(feature, rows).place(feature, rows) + np.intp(1), data.outcome, rows)
 
-    def parting(feature: Feature) -> float:
-        return explained_by(bands_of(feature, rows).place(feature, rows) + np.intp(1), data.outcome, rows)
 
-    members = features(study, verdict.confirmed or judged.strongest_members(verdict)[:MOST_MEMBERS])
-    ordered: list[tuple[str, ...]] = [(feature.name,) for feature in sorted(members, key=parting, reverse=True)]
-    return ordered if verdict.confirmed else ordered[:1]
+def _clearest(study: Study, date: Feature) -> Feature:
+    """A date is banded by time or, where that shows more, by month, weekday or hour."""
+    return max([date, *cycles_of(date, dataset(study).rows)], key=partial(_parting, study))
 
 
 def _is_block(study: Study, columns: tuple[str, ...]) -> bool:

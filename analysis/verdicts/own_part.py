@@ -85,7 +85,8 @@ class Rows:
         """The best of a few shapes, paying for each that was tried."""
         feature, terms = self.features[name], self.terms[name]
         if terms.line is not None:
-            shapes = list({shape.shape[1]: shape for shape in (terms.fine, terms.coarse, terms.line)}.values())
+            smooth, *cycles = terms.smooth_and_cycles
+            shapes = [*{shape.shape[1]: shape for shape in (smooth, terms.coarse, terms.line)}.values(), *cycles]
         elif terms.n_means:
             earlier = _earlier_in_level(feature.values[self.sample.rows], fit.residuals, self.sample.clusters)
             shapes = [terms.fine[:, : -terms.n_means], earlier]

@@ -9,11 +9,14 @@ from ..stats.bands import bands_of
 from ..stats.sample import Sample
 from ..stats.standard_error import mean_with_error
 from ..stats.terms import terms_of
+from ..study.calendar_parts import cycles_of
 from ..study.dataset import features
 from ..study.study import Study
 
 # Of the outcome's spread or, where that is less, of its average or its rate.
 SMALL = 0.25
+# Of the outcome's spread. No bound is given more finely.
+FINEST = 0.002
 BANDS = 4
 # A band with fewer of the rows is passed over, if such bands are few in all.
 RARE_BAND, MOST_IN_RARE_BANDS = 0.02, 0.1
@@ -41,7 +44,8 @@ class Gaps:
         sample, bounds = self._sample, []
         if len(sample.rows) < ROWS_TO_TELL:
             return ()
-        for feature in features(self._study, columns):
+        named = features(self._study, columns)
+        for feature in [*named, *(each for f in named if f.kind == "date" for each in cycles_of(f, sample.rows))]:
             bands = bands_of(feature, sample.rows, BANDS)
             members = [each for each in bands.members(feature, sample.rows) if len(each) >= RARE_BAND * len(sample.y)]
             if len(members) < 2 or sum(map(len, members)) < (1 - MOST_IN_RARE_BANDS) * len(sample.y):
@@ -49,7 +53,7 @@ class Gaps:
             bounds += [
                 [self._widest(y, members) for y in each] for each in (self._rests, self._plain)[: 1 + also_plain]
             ]
-        gaps = self._unit * np.max(bounds, axis=0)
+        gaps = self._unit * np.maximum(np.max(bounds, axis=0), FINEST * self._plain.std(axis=1))
         return tuple(gaps.tolist()) if np.isfinite(gaps).all() else ()
 
     def _widest(self, values: np.ndarray, members: list[np.ndarray]) -> float:

@@ -13,7 +13,7 @@ from ..study.prepared import prepared
 from ..study.settings import VERDICTS, Family
 from ..study.study import Study, result
 from .confirming import Confirmation, confirm, confirmation
-from .credit import by_own_importance, by_the_rows, with_reasons
+from .credit import by_own_importance, by_the_rows, with_other_shapes, with_reasons
 from .evidence_of_shuffles import Scale, tail_for
 from .refits import Refits, refits, skill_on_latest_rows
 from .verdict import HIGH_SHARE, MEDIUM_SHARE, STABLE_SHARE, TIER_LABELS, Tier, Verdict, Verdicts, tier_of
@@ -57,6 +57,7 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
     proposed = tuple(name for v in ranking if v.tier != "none" for name in v.columns)
     found = confirmation(study, run, proposed) if rows is None else confirm(study, run, proposed, rows)
     ranking = _with_shares(ranking, fits) if has_skill else ranking
+    found = with_other_shapes(ranking, scale, found) if confirms else found
     ranking = by_the_rows(ranking, scale, found) if confirms else by_own_importance(ranking, scale, found)
     if confirms and not has_skill:
         ranking, by_share = _sized_by_the_rows(ranking, found), True
@@ -66,7 +67,7 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
     untiered = {name for v in ranking if v.tier == "none" and v.measured for name in v.columns}
     unnamed = [name for name in found.confirmed if name in untiered] + list(found.near_misses)
     if has_skill or any(v.confirmed for v in ranking):
-        ranking = with_reasons(study, ranking, fits, found.related, unnamed, rows)
+        ranking = with_reasons(study, ranking, fits, found, unnamed, rows)
 
     def member(name: str) -> Verdict:
         alone = by_shuffle.verdict(name, (name,))
