@@ -51,7 +51,7 @@ def test_no_file_name_is_used_twice():
         *(p for top in ("analysis", "components", "samples") for p in (ROOT / top).rglob("*.py")),
     ]
     uses = Counter(path.name for path in sources if path.name != "__init__.py")
-    assert {name for name in uses if uses[name] > 1} <= {"halo.py", "questions.py"}
+    assert [name for name in uses if uses[name] > 1] == []
 
 
 def test_every_part_of_analysis_has_its_layer():

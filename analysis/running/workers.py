@@ -71,7 +71,10 @@ class Workers:
 
         pending: deque[Future[Result]] = deque()
         for item in items:
-            pending.append(self._pool.submit(work_as_caller, item))
+            try:
+                pending.append(self._pool.submit(work_as_caller, item))
+            except RuntimeError as error:  # Under a cap on memory, a thread cannot start.
+                raise MemoryError from error
             if len(pending) > 4 * self.n_threads:
                 yield self._result(pending.popleft())
         while pending:

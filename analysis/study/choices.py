@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..tables.surveys.off_scale import is_off_scale
-from ..tables.surveys.questions import LOOSE, question_of, stem_of
+from ..tables.surveys.question_stems import LOOSE, question_of, stem_of
 from .columns import column, steps_of
 from .rating_rule import MOST_STEPS, is_rating, points_of
 from .settings import COLUMNS

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .surveys.questions import items_first
+from .surveys.question_stems import items_first
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Kind, ReadOptions, Table
 from whatmatters.analysis.tables.options import MARK_NAMES
-from whatmatters.analysis.tables.surveys.questions import items_first
+from whatmatters.analysis.tables.surveys.question_stems import items_first
 from whatmatters.analysis.text import count, listing
 
 from ..session import browser_tab, state

@@ -8,7 +8,7 @@ import streamlit as st
 
 from whatmatters.analysis.report.wording.abridging import abridged
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.tables.surveys.questions import items_first
+from whatmatters.analysis.tables.surveys.question_stems import items_first
 
 from .. import STATIC
 from ..session import state

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError
+from ...running.workers import Workers
 from .. import limits
 from ..notes import counted, quoted
 from ..progress import Progress
@@ -165,9 +165,5 @@ def _on_threads(
         progress.reach(start + (end - start) * index / count)
         return work(index)
 
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        try:
-            results = pool.map(step, range(count))
-        except RuntimeError as error:  # under a cap on memory, a thread cannot start
-            raise MemoryError from error
-        return list(results)
+    with Workers(min(pa.cpu_count(), 8)) as workers:
+        return list(workers.map(step, range(count)))

@@ -12,7 +12,7 @@ from ..notes import Notes
 from ..values.cells import cells_of
 from .languages import in_english
 from .off_scale import is_off_scale, on_scale, plain
-from .questions import question_of
+from .question_stems import question_of
 from .ranges import band_ranks
 from .scale_words import is_calendar, is_rating_word, leaves_no_room, rating_ranks, rises, unchosen_step, wider_ranks
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ..kinds import column_kind
 from ..notes import Notes
 from .off_scale import is_off_scale
-from .questions import CODED, LOOSE, WORDED, stem_of
+from .question_stems import CODED, LOOSE, WORDED, stem_of
 from .scale_words import is_rating_word
 
 TICKED_OR_NOT = r"(?i)yes|no|true|false|(not |un)?(selected|checked|ticked|mentioned|chosen|quoted)|[01]"
