@@ -6,6 +6,7 @@ import numpy as np
 
 from ..collinearity.association import association
 from ..modelling.leaf_size import with_leaf_size
+from ..modelling.learners import learner_of
 from ..modelling.recipe import max_features
 from ..phrases import named, phrase
 from ..running.run import Run
@@ -125,20 +126,21 @@ def _by_the_rows(judged: Verdicts, *sides: Verdict) -> Comparison:
 
 def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, plain: Comparison) -> Comparison:
     """max_features moves importance between columns, so the range covers both of its usual values."""
-    own = max_features(study.settings, dataset(study).outcome)
-    others = [study.changed(max_features=value) for value in ("sqrt", 1.0) if value != own]
+    own, has_trees = max_features(study.settings, dataset(study).outcome), learner_of(study.settings.model).has_trees
+    others = [study.changed(max_features=value) for value in ("sqrt", 1.0) if value != own and has_trees]
     ranges = []
     for index, variant in enumerate([*others, study]):
-        fits = refits_of(variant, run.part(min(1, index / len(others)), min(1, (index + 1) / len(others))))
+        fits = refits_of(variant, run.part(index / (len(others) + 1), (index + 1) / (len(others) + 1)))
         sizes = [_values(fits, side, by_share) for side in (a, b)]
         if min(fits.interval(each).low for each in sizes) <= 0:
-            detail = "No ratio: with the forest grown another way, one of the two is not clear of zero."
+            where = "with the forest grown another way, " * (variant is not study)
+            detail = f"No ratio: {where}one of the two is not clear of zero."
             return Comparison(plain.winner, plain.answer, detail)
         ranges.append(ratio_range(fits, *sizes))
     ratio = Ratio(float(sizes[0].mean() / sizes[1].mean()), np.min(ranges), np.max(ranges))
     detail = phrase(
-        "{} is about {} times as important, and anything from {} to {} times fits the data. The range covers "
-        "several ways of growing the forest.",
+        "{} is about {} times as important, and anything from {} to {} times fits the data."
+        + " The range covers several ways of growing the forest." * has_trees,
         named(a.name),
         f"{ratio.value:.1f}",
         f"{ratio.low:.1f}",
