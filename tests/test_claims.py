@@ -50,6 +50,9 @@ def briefing_of(seed):
         frame["weight"], settings["weight_by"] = random.uniform(0.5, 2, n), "weight"
     if seed == 0:
         frame["total"] = 3 * y
+    if seed == 3:
+        frame["desk"] = pd.Categorical([f"d{at % (n // 6)}" for at in range(n)])
+        settings |= {"effects_for": list(frame), "exclude": ["desk"]}
     if seed == 5:
         frame = frame.assign(**{f"item{at}": random.binomial(4, 0.3 + at / 10, n) + 1 for at in range(4)})
         y = y / 4 + frame["item0"] + frame["item3"]

@@ -40,21 +40,26 @@ def toolbar(briefing: Briefing) -> None:
 def _with_deck_options(briefing: Briefing) -> Briefing:
     setting(st.checkbox, "Add an appendix to the PowerPoint", "appendix", help="Methods and settings, for a reviewer.")
 
-    # Kept apart from the widget, which forgets its file on another page.
-    def keep() -> None:
-        st.session_state.template = st.session_state.template_upload
-
-    st.file_uploader("Company template", ["pptx", "potx"], key="template_upload", on_change=keep, width=340)
-    if (file := st.session_state.get("template")) is None:
+    st.file_uploader("Company template", ["pptx", "potx"], key="template_upload", on_change=_keep_template, width=340)
+    file, problem = st.session_state.get("template", (None, ""))
+    if file is None:
         return briefing
-    try:
-        check_template(file.getvalue())
-    except InputError as error:
-        st.error(literal(f"{error} The deck keeps its plain look."), width=340)
-        return briefing
+    if problem:
+        st.error(literal(f"{problem} The deck keeps its plain look."), width=340)
     if st.session_state.template_upload is None:
-        st.button(literal(f"Stop using {shorten(file.name, 28)}"), on_click=keep)
-    return replace(briefing, template=file.getvalue())
+        st.button(literal(f"Stop using {shorten(file.name, 28)}"), on_click=_keep_template)
+    return briefing if problem else replace(briefing, template=file.getvalue())
+
+
+def _keep_template() -> None:
+    """Apart from the widget, which forgets its file on another page."""
+    file, problem = st.session_state.template_upload, ""
+    try:
+        if file is not None:
+            check_template(file.getvalue())
+    except InputError as error:
+        problem = str(error)
+    st.session_state.template = file, problem
 
 
 def _download(key: str, briefing: Briefing, **look: Any) -> None:

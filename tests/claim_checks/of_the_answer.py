@@ -9,7 +9,7 @@ from whatmatters.analysis.study.columns import steps_of
 
 from .pivot_rows import close, says
 
-# No sentence may rest on fewer rows, unless the table has no larger band.
+# No sentence may rest on fewer rows.
 FEWEST = 10
 
 
@@ -77,6 +77,12 @@ def extremes(claim, rows):
 
 def unclear(claim, rows):
     assert not _differ(*_highest_and_lowest(claim, rows), by=4)
+
+
+def too_thin(claim, rows):
+    (name,), curve = claim.columns, _curve(claim, rows)
+    sizes = rows.frame[name].value_counts() if name in rows.frame else []
+    assert max([*sizes, *(len(rows.within((name, label))) for label in curve.own_labels)]) < claim.numbers["least"]
 
 
 def peaks(claim, rows):
@@ -149,7 +155,7 @@ def _curve(claim, rows):
 def _quoted(claim, rows):
     quoted = [rows.within(band) for band in claim.bands]
     for some, claimed in zip(quoted, claim.numbers.values(), strict=True):
-        assert len(some) >= min(FEWEST, _curve(claim, rows).rows.max()) or _curve(claim, rows).rows.max() < FEWEST
+        assert len(some) >= FEWEST
         close(claimed, some.mean)
     return quoted
 

@@ -29,9 +29,10 @@ def draw_bars(figure: Bars) -> Drawing:
     for row, beyond in zip(rows, after, strict=True):
         under = row.detail * (not beyond)
         lines = _lines(row.name, size, NAMES if figure.wide else NAMES * 2 / 3)
-        small = [f'<span style="font-size:77%;opacity:0.75">{plain(under)}</span>'] * bool(under)
+        more = _lines(under, 11.5, NAMES) * bool(under)
+        small = [f'<span style="font-size:77%;opacity:0.75">{plain(line)}</span>' for line in more]
         labels.append("<br>".join([*map(plain, lines), *small]))
-        widths += [*(width_of(line, size) for line in lines), width_of(under, 11.5)]
+        widths += [*(width_of(line, size) for line in lines), *(width_of(line, 11.5) for line in more)]
     indent, right = 6, 0
     for column, heading in enumerate(figure.headings):
         texts = [plain(row.figures[column]) for row in rows]

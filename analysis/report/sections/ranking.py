@@ -81,7 +81,7 @@ def _for_a_reviewer(briefing: Briefing, bars: Bars) -> Bars:
 
 
 def _tally(briefing: Briefing) -> Claim:
-    leading, target = briefing.leading, briefing.names.target
+    leading, target = briefing.leading, briefing.names.target_in_title
     if not leading:
         return Claim("tally", f"No driver of {target} can be told from noise", numbers={"drivers": 0})
     high = [verdict for verdict in leading if verdict.tier == "high"]

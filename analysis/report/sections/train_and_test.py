@@ -19,7 +19,7 @@ def train_and_test(briefing: Briefing) -> Section:
     study = with_leaf_size(briefing.study, QUIET)
     assessed = briefing.names.relabelled(assessment(study))
     order, probes = assessed.strongest(MOST_BARS), len(assessed.probes)
-    short = abridged(order, 44)
+    short = abridged(order, 80)
 
     def side(heading: str, values: pd.DataFrame, colour: str) -> Panel:
         spans = values.loc[order].agg(["mean", "min", "max"], axis=1).to_numpy().tolist()

@@ -36,7 +36,7 @@ def _is_detail(finding: Finding) -> bool:
 
 
 def _gist(briefing: Briefing) -> str:
-    judged, target = briefing.verdicts, briefing.names.target
+    judged, target = briefing.verdicts, briefing.names.target_in_title
     part = f"explain {explained(judged.skill)} of the variation in" if judged.has_skill else "hardly predict"
     warnings = f", with {count(len(briefing.warnings), 'warning')}" * bool(briefing.warnings)
     return f"these columns {part} {target}{warnings}"

@@ -60,7 +60,7 @@ def _for_the_deck(briefing: Briefing) -> tuple[list[str], list[str]]:
     main = [briefing.speakers[v.name] for at, v in enumerate(drivers) if v.tier != "low" or at < 2]
     high = {v.name for v in drivers if v.tier == "high"}
     members = [name for name, effect in briefing.evidence.effects.items() if effect.driver in high and name not in main]
-    ordered = [*main, *members]
+    ordered = [name for name in (*main, *members) if len(briefing.curves_by_column[name].solid)]
     # One column is too few for a table.
     charted = [*ordered[: MOST_CHARTED + (len(ordered) == MOST_CHARTED + 1)], *briefing.study.settings.effects_for]
     first = sorted(ordered, key=lambda name: briefing.effects[name].driver not in high)
@@ -70,15 +70,14 @@ def _for_the_deck(briefing: Briefing) -> tuple[list[str], list[str]]:
 def _also(briefing: Briefing, columns: list[str]) -> Grid:
     names, curves = briefing.names, [briefing.curves_by_column[column] for column in columns]
     rows = [(names.short(curve.name), curve.sentence) for curve in curves]
-    title = f"{names.listed(columns, 4, 64)} also {verb(columns, 'matters', 'matter')} for {names.target}"
+    title = f"{names.listed(columns, 4, 64)} also {verb(columns, 'matters', 'matter')} for {names.target_in_title}"
     return Grid("Also", pd.DataFrame(rows, columns=["Driver", "What the rows show"]), {}, opened(title), only=("deck",))
 
 
 def _figure(curve: Curve, names: Names) -> Figure:
     if curve.opposed:
         return curve.opposed
-    # The wide interval of a handful of rows would set the axis for all.
-    drawn = curve.solid if len(curve.solid) > 1 else np.arange(len(curve.labels))
+    drawn = curve.drawn
     short, write, table = abridged(curve.labels, 80), curve.written, curve.table()
     rows, observed, adjusted = [], [], []
     for at, band in zip(drawn, table.iloc[drawn].to_dict("records"), strict=True):
@@ -90,7 +89,7 @@ def _figure(curve: Curve, names: Names) -> Figure:
         adjusted.append(Mark(equal, band["adjusted_low"], band["adjusted_high"], colour=ORANGE, hover=hover))
     key = curve.method + short.key() + f" {curve.band_sizes}" * (len(rows) > MOST_IN_ROWS)
     if thin := [label for at, label in enumerate(curve.labels) if at not in drawn]:
-        key += f" Under {curve.least_rows:,} rows, so not drawn: {listing([*map(shorten, thin)], 4)}."
+        key += f" Too few rows to draw: {listing([*map(shorten, thin)], 4)}."
     second = None if np.isnan(curve.adjusted[drawn]).all() else Panel(adjusted, ADJUSTED)
     return Bars(
         f"effect-{curve.column}", curve.finding, key, table, rows, [Panel(observed, OBSERVED)], names.axis,

@@ -14,7 +14,7 @@ from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
 from ...text import count, one_format, percent, shorten, with_interval
 from ...verdicts.effects import Effect
-from ..blocks import Lines
+from ..blocks import FEWEST_ROWS, Lines
 from ..claims import Claim
 from .names import Names
 from .readings import Reading, caveat_of, reading_of, size_of
@@ -66,7 +66,7 @@ class Curve:
 
     @cached_property
     def written(self) -> Callable[[float], str]:
-        return one_format(self.observed[self.solid].tolist(), self.is_chance)
+        return one_format(self.observed[self.drawn].tolist(), self.is_chance)
 
     @property
     def is_date(self) -> bool:
@@ -76,6 +76,11 @@ class Curve:
     def solid(self) -> np.ndarray:
         """The bands that a sentence may quote."""
         return np.flatnonzero(self.rows >= self.least_rows)
+
+    @cached_property
+    def drawn(self) -> np.ndarray:
+        """The wide interval of a handful of rows would set the axis for all."""
+        return self.solid if len(self.solid) > 1 else np.flatnonzero(self.rows >= min(FEWEST_ROWS, self.rows.max()))
 
     def place(self, band: int, last: int | None = None) -> str:
         """A band inside a sentence, or the run of bands from it to the `last`."""
@@ -136,7 +141,7 @@ class Curve:
     @property
     def band_sizes(self) -> str:
         """For a chart that has no room to give each."""
-        sizes = dict.fromkeys(f"{size:,}" for size in (self.rows[self.solid].min(), self.rows.max()))
+        sizes = dict.fromkeys(f"{size:,}" for size in (self.rows[self.drawn].min(), self.rows.max()))
         return f"Each bar has {' to '.join(sizes)} rows."
 
     def table(self) -> pd.DataFrame:
@@ -162,7 +167,6 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
     bands, seen, overall = effect.bands, effect.observed, effect.overall
     means, kept = seen.mean[:, class_index], np.arange(len(bands.labels))
     least = max(bands.least_rows, MIN_LEVEL_ROWS, enough_rows(int(overall.rows[0])))
-    least = least if seen.rows.max() >= least else bands.least_rows
     method = "Lines: 95% intervals."
     if not bands.ordered:
         kept = np.argsort(-means, kind="stable")

@@ -202,6 +202,10 @@ class Names:
         is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {said}")
         return f"whether {self.rows_are or 'they'} {said}" if is_done else said
 
+    @property
+    def target_in_title(self) -> str:
+        return self.target_spelled_out if self.target_fits else self.target
+
     def is_family(self, name: str) -> bool:
         return name in self._families
 

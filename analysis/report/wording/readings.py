@@ -42,6 +42,12 @@ def reading_of(curve: "Curve") -> Reading:
     """From observed averages, and only from bands with rows enough."""
     solid = curve.solid
     scale = solid[solid < curve.ordered]
+    if not len(solid):
+        gist = f"cannot be compared by {curve.column}"
+        text = _sentence(curve, gist, f"no group has {curve.least_rows:,} rows")
+        return Reading(
+            Claim("too_thin", text, (curve.name,), numbers={"least": curve.least_rows}), gist, "too few rows"
+        )
     if curve.are_options or len(solid) == 1:
         return _against_the_rest(curve, solid)
     if len(scale) < 3 or not (points := turning_points(curve.observed[scale], curve.errors[scale])):
