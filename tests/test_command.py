@@ -55,8 +55,9 @@ def test_the_command_and_analyze_agree(run, data):
 
 def test_the_readable_report(run, data):
     lines = run("report", data, "--target", "y", *QUICK_FLAGS)[1].splitlines()
-    assert lines[0] == "data.csv · 600 rows · target y · leaf size 8"
-    assert lines[4].split()[:4] == ["strong", "+", "twin", "High"]
+    assert lines[0] == "data.csv · 600 rows · target y · forest and additive model · leaf size 8"
+    assert lines[3].split() == ["driver", "tier", "share", "direction"]
+    assert lines[4].split()[:4] == ["strong", "+", "twin", "High"] and lines[4].endswith("rises with it")
 
 
 @pytest.mark.parametrize(

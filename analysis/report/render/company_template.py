@@ -14,7 +14,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from ...errors import InputError
-from ..colours import PALE_ORANGE
+from ..colours import GRID, PALE_ORANGE
 
 NO_TEMPLATE = "The template is not a PowerPoint file that can be used. Save it as .pptx or .potx, with no password."
 MOST_BYTES = 300 * 2**20
@@ -31,6 +31,7 @@ TINTS = {
     "accent4": ("accent1", 32),
     "accent5": ("tx1", 45),
     "accent6": ("tx1", 16),
+    GRID[1:].upper(): ("tx1", 12),
     PALE_ORANGE[1:].upper(): ("accent2", 35),
 }
 Place = tuple[float, float, float, float]

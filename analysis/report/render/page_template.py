@@ -111,7 +111,7 @@ tbody th { width: 22%; min-width: 9em; }
 <header>
 <p class="quiet">What Matters · {{ briefing.footer }}</p>
 <h1>{{ briefing.headline }}</h1>
-<p class="lead">{{ briefing.skill_sentence }}</p>
+<p class="lead">{{ briefing.overall_claim.text }} {{ briefing.skill_sentence }}</p>
 {% if briefing.warnings %}
 <p class="finding warning"><b>Caution:</b> {{ briefing.warnings | map(attribute="title") | join("; ") }}.
 See <a href="#findings">the findings</a>.</p>

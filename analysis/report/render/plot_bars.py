@@ -85,7 +85,8 @@ def draw_bars(figure: Bars) -> Drawing:
     least = 38 if sum("<br>" in label for label in labels) > 1 else 30
     heights: tuple[float, float, float]
     heights = (370, least, 58) if grouped else (max(250, 26 * len(rows)), 22, 44) if figure.wide else (210, 21, 52)
-    tallest = 1.25 * size * max(label.count("<br>") + 1 for label in labels)
+    # A tall label may borrow from its neighbours.
+    tallest = 1.25 * size * max((a + b).count("<br>") / 2 + 1 for a, b in pairwise([*labels, labels[-1]]))
     heights = (heights[0], max(heights[1], tallest), max(heights[2], tallest))
     above = 42 if panels[0].caption else 30 if figure.second else 20 if figure.headings[1:] else 6
     sizes = {"plot_height": row_height(len(rows) + bool(whole), *heights), "left": left, "right": right, "above": above}

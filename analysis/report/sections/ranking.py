@@ -32,7 +32,7 @@ def the_answer(briefing: Briefing) -> Section:
         replace(bars, only=("page", "html")),
         replace(by_carriers(briefing, bars, briefing.shown), subtitle=overall, only=("present", "deck")),
         _for_a_reviewer(briefing, bars),
-        Text(overall, only=("html", "workbook", "terminal")),
+        Text(overall, only=("workbook", "terminal")),
         Text(briefing.skill_sentence, only=("workbook", "terminal")),
         *(Text(each.message, each, only=("workbook",)) for each in briefing.warnings),
         *(Text(sentence, quiet=True, only=("page",)) for sentence in briefing.basis),
