@@ -19,7 +19,7 @@ def train_and_test(briefing: Briefing) -> Section:
     study = with_leaf_size(briefing.study, QUIET)
     assessed = briefing.names.relabelled(assessment(study))
     order, probes = assessed.strongest(MOST_BARS), len(assessed.probes)
-    short = abridged(order, 80)
+    short = abridged(order, 44)
 
     def side(heading: str, values: pd.DataFrame, colour: str) -> Panel:
         spans = values.loc[order].agg(["mean", "min", "max"], axis=1).to_numpy().tolist()
@@ -32,7 +32,7 @@ def train_and_test(briefing: Briefing) -> Section:
     )
     key += leads.drawn_of(len(order) - probes, len(assessed.order) - probes) + short.key()
     key += " Those marked as noise are random, and show what nothing looks like." * bool(probes)
-    rows = [Row(short.short[name] + " (noise)" * (name in assessed.probes)) for name in order]
+    rows = [Row(short.rests[name] + " (noise)" * (name in assessed.probes)) for name in order]
     numbers = pd.DataFrame({"train": assessed.train.mean(axis=1), "test": assessed.test.mean(axis=1)}).reset_index()
     bars = Bars(
         "train-and-test", leads.agreement_title(assessed), key, numbers, rows,
