@@ -38,7 +38,7 @@ def toolbar(briefing: Briefing) -> None:
 
 
 def _with_deck_options(briefing: Briefing) -> Briefing:
-    setting(st.checkbox, "Add an appendix to the PowerPoint", "appendix", help="Methods and settings, for a reviewer.")
+    setting(st.checkbox, "Add an appendix to the deck", "appendix", help="Methods and settings, for a reviewer.")
 
     st.file_uploader("Company template", ["pptx", "potx"], key="template_upload", on_change=_keep_template, width=340)
     file, problem = st.session_state.get("template", (None, ""))
