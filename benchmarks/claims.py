@@ -35,6 +35,18 @@ TARGETS = [
     ("rossi.csv", "arrest", {"exclude": ["week"]}),
     ("northwind_orders.csv", "freight", {}),
 ]
+# With --follow-up, the columns that make a file's segments and its periods.
+QUESTIONS = {
+    "titanic3.csv": ("pclass", "sex"),
+    "telco_churn.csv": ("Contract", "PaperlessBilling"),
+    "bank.csv": ("job", "month"),
+    "bike_day.csv": ("season", "dteday"),
+    "bike_hour.csv": ("workingday", "yr"),
+    "penguins.csv": ("sex", "year"),
+    "ames_kaggle_train.csv": ("GrLivArea", "YrSold"),
+    "hr_attrition.csv": ("Department", "OverTime"),
+    "lalonde.csv": ("age", "treat"),
+}
 
 
 def main() -> int:
@@ -46,7 +58,9 @@ def main() -> int:
     made, false = Counter[str](), Counter[str]()
     for name, target, settings in (entry for entry in TARGETS if (options.folder / entry[0]).exists()):
         table = read_table(options.folder / name)
-        report = analyze(table, target, max_rows=options.max_rows, follow_up=options.follow_up, **settings)
+        segment_by, period_by = QUESTIONS.get(name, (None, None))
+        asked = {"follow_up": True, "segment_by": segment_by, "period_by": period_by} if options.follow_up else {}
+        report = analyze(table, target, max_rows=options.max_rows, **asked, **settings)
         print(f"{name}: {report.briefing.headline}", flush=True)
         for claim, fault in checked(report.briefing):
             made[claim.kind] += 1

@@ -11,7 +11,7 @@ from ...verdicts.tiers import TIER_LABELS, Verdict
 from ..blocks import Bars, Block, Grid, Json, Mark, Panel, Row, Section, Text
 from ..colours import MID_BLUE, ORANGE, PALE_GREY
 from ..wording.names import Names
-from ..wording.pivots import Crossing, band_entries, by_members, place
+from ..wording.pivots import Crossing, band_entries, by_members, either, place
 from ..wording.segment_claims import averages_claim, difference_claim, leaders_claim, quotable, two_lines, way_claim
 from .ranking import verdict_entry
 
@@ -59,9 +59,9 @@ def _notes(found: Segments, names: Names) -> list[str]:
     notes = [f"Not ranked where {by} is {place(s.name)}: {s.why_not}." for s in found.segments if s.why_not]
     weak = {name: bool(each.leading) for name, each in judged.items() if not each.has_skill}
     if empty := [name for name, has_drivers in weak.items() if not has_drivers]:
-        notes.append(f"No driver shows clearly where {by} is {listing(empty)}.")
+        notes.append(f"No driver shows clearly where {by} is {either(empty)}.")
     if faint := [name for name, has_drivers in weak.items() if has_drivers]:
-        notes.append(f"Where {by} is {listing(faint)}, the drivers are clear, but too weak to predict {names.target}.")
+        notes.append(f"Where {by} is {either(faint)}, the drivers are clear, but too weak to predict {names.target}.")
     if not found.differences and len(judged) > 1 and min(segment.rows for segment in found.ranked) < FEW_ROWS:
         notes.append("In segments this small, only a large difference would show.")
     return notes
@@ -114,7 +114,7 @@ def _bars(title: str, found: Segments, segments: list[Segment], names: Names, ta
     key += " Top: where it is highest." * (len(segments) <= ROOMY)
     speakers = {name: push.pivot.column for segment in segments for name, push in segment.pushes.items()}
     if spoken := [names.brief(speakers[name]) for name in drivers if speakers.get(name, name) != name]:
-        key += f" A family's arrow is for {listing(spoken).replace(' and ', ' or ')}."
+        key += f" A family's arrow is for {either(spoken)}."
     key += " Orange: the effect differs beyond chance. Grey: no evidence. Lines: 95% intervals."
     if hidden := len(found.drivers) - len(drivers):
         key += f" {count(hidden, 'weaker driver')} not shown."

@@ -55,6 +55,8 @@ def cause_claim(found: Change, names: Names) -> Claim:
     else:
         named, part = list(found.drivers), 1 - found.rest.value / total
         how = "none" if part <= 0 else "almost none" if part < WORTH_NAMING else "little" if part < PARTLY else ""
+        doubt = np.hypot.reduce([0, *(driver.mix.high - driver.mix.value for driver in named)]) / abs(total)
+        how *= bool(part + doubt < MOSTLY)
         text = f". Shifts in the drivers explain {how} of it" if how else ". No one driver clearly explains much of it"
     return Claim("cause", text, tuple(driver.name for driver in named), _periods(found), {"part": part})
 

@@ -28,6 +28,10 @@ def place(label: str) -> str:
     return "missing" if label == GAP else shorten(label, 32)
 
 
+def either(labels: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
+
+
 def by_members(driver: str, confirmed: Sequence[str], names: Names) -> str:
     """A family that goes by one member's name is spoken of by the members that matter, if that is not one of them."""
     if not confirmed or not driver.endswith(FAMILY_SUFFIX) or driver.removesuffix(FAMILY_SUFFIX) in confirmed:

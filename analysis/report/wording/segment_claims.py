@@ -5,12 +5,12 @@ from math import hypot
 
 from ...explore.pivot import Pivot
 from ...explore.pushes import Push
-from ...explore.segments import OTHERS, Difference, Segment, Segments
+from ...explore.segments import FEWEST_ROWS, OTHERS, Difference, Segment, Segments
 from ...stats.bands import enough_rows
-from ...text import capital, listing
+from ...text import capital
 from ..claims import Band, Claim
 from .names import Names
-from .pivots import MOVES, Crossing, by_members, opposite_claim, place
+from .pivots import MOVES, Crossing, by_members, either, opposite_claim, place
 
 
 def quotable(found: Segments) -> list[Segment]:
@@ -19,9 +19,9 @@ def quotable(found: Segments) -> list[Segment]:
 
 
 def averages_claim(found: Segments, names: Names) -> Claim:
-    """The highest segment against the lowest."""
-    solid = sorted(quotable(found), key=lambda segment: segment.average.value)
-    solid = [segment for segment in solid if segment.name != OTHERS] or solid
+    """The highest segment against the lowest. Small ones are quoted only for want of others."""
+    large = [segment for segment in found.segments if segment.rows >= FEWEST_ROWS and segment.name != OTHERS]
+    solid = sorted(large if large[1:] else quotable(found), key=lambda segment: segment.average.value)
     top, bottom, by = solid[-1], solid[0], names.brief(found.by)
     high, low, write = top.average, bottom.average, names.format_for([s.average.value for s in quotable(found)])
     text = f"{capital(names.outcome)} is {write(high.value)} where {by} is {place(top.name)}"
@@ -63,7 +63,7 @@ def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) ->
         if segment.verdicts and (tiered := segment.verdicts.in_tier("high", "medium", "low")):
             led.setdefault(max(tiered, key=lambda verdict: verdict.share).name, []).append(segment.name)
     called = [by_members(driver, found.confirmed[driver], names) for driver in led]
-    wheres = [listing([*map(place, labels)], 3).replace(" and ", " or ") for labels in led.values()]
+    wheres = [either([*map(place, labels)]) for labels in led.values()]
     if not led:
         text = f"No driver stands out in these segments of {by}"
     elif len(led) == 1 and len(next(iter(led.values()))) == len(segments) == len(found.segments):
