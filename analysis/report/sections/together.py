@@ -33,14 +33,15 @@ def pairs_section(question: str, found: Interactions, names: Names) -> Section:
         [(*map(names.full, pair.names), *pair.strength) for pair in found.pairs],
         columns=["Column", "Other", "Strength", "From", "To"],
     )
+    column, by = map(names.brief, found.pairs[0].names)
     blocks = [
-        replace(figures[0], wide=True),
+        # The lead gives this one's finding.
+        replace(figures[0], wide=True, title=f"{names.axis}, by {column} and {by}"),
         *map(Text, [*details, _tested(found, names)]),
         *figures[1:],
         Grid("Work together", table, only=("workbook",)),
         Grid("Work together, bands", pd.concat([figure.numbers for figure in figures]), only=("workbook",)),
     ]
-    column, by = map(names.brief, found.pairs[0].names)
     rest = found.pairs[1:]
     others = f" {count(len(rest), 'other pair')} {verb(rest, 'does', 'do')} too." * bool(rest)
     lead = f"{capital(column)} and {by} work together: how {names.outcome} varies with one depends on the other."

@@ -57,15 +57,17 @@ def difference_claim(difference: Difference, found: Segments, names: Names) -> C
 
 
 def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) -> Claim:
-    """Who has the longest bar in each segment that has a driver."""
+    """Who has the longest bar, in each segment where its interval clears the other bars."""
     led, by = dict[str, list[str]](), names.brief(found.by)
     for segment in segments:
         if segment.verdicts and (tiered := segment.verdicts.in_tier("high", "medium", "low")):
-            led.setdefault(max(tiered, key=lambda verdict: verdict.share).name, []).append(segment.name)
+            first, *others = sorted(tiered, key=lambda verdict: -verdict.share)
+            if all(first.share_low > other.share for other in others):
+                led.setdefault(first.name, []).append(segment.name)
     called = [by_members(driver, found.confirmed[driver], names) for driver in led]
     wheres = [either([*map(place, labels)]) for labels in led.values()]
     if not led:
-        text = f"No driver stands out in these segments of {by}"
+        text = f"No one driver comes clearly first in these segments of {by}"
     elif len(led) == 1 and len(next(iter(led.values()))) == len(segments) == len(found.segments):
         text = f"{capital(called[0])} comes first in every segment of {by}"
     else:
