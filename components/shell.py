@@ -105,7 +105,7 @@ def show_messages() -> None:
     space, said = state.workspace(), st.session_state.get("announcement")
     # Always there, so that a message does not move what follows to a new place in the tree.
     with st.container(key="messages", horizontal=True, vertical_alignment="center", wrap=False):
-        state.show_problem(None)
+        state.show_problem(None, closable=True)
         if space.work is None:
             if farewell := st.session_state.get("farewell"):
                 st.info(farewell)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from whatmatters.analysis.checks.findings import fit_findings
+from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling.cost import PROVISIONAL_LEAF
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
 from whatmatters.analysis.modelling.learners import learner_of
@@ -60,7 +61,8 @@ with chart_place:
 with scores_place:
     model_panels.scores(shown.value)
 with lead:
-    say(leads.model_lead(shown.value, starred, by_time=study.settings.time_by is not None))
+    at_star = assessment.ready(study.changed(min_samples_leaf=starred)) if starred and not shown.preview else None
+    say(leads.model_lead(shown.value, starred, at_star, by_time=study.settings.time_by is not None))
 with findings_place:
     show_findings(fit_findings(shown.study, shown.value, recommended), "fit")
 if learner.has_leaves:

@@ -9,7 +9,9 @@ import pandas as pd
 from page_driving import menu, picker, press, says, study_in, upload, visit
 from page_driving import open_app as open_app
 from planted import drivers_table, study_of
+from sklearn.ensemble import RandomForestRegressor
 
+from whatmatters.analysis.running.run import Run
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.column_edits import with_columns
 from whatmatters.analysis.study.columns import column
@@ -120,6 +122,19 @@ def test_the_data_page_owns_up_to_raw_codes_and_a_weight_is_not_left_out(open_ap
     roles = app.dataframe[0].value.set_index("column")["role"]
     assert list(roles[["w", "noise", "age", "y"]]) == ["used as weights", "left out: by choice", "used", "target"]
     assert says(app, "with 1 left out")
+
+
+def test_filters_that_a_thread_empties_raise_no_alarm_and_come_back():
+    def fit_after_the_race(item, run):
+        warnings.resetwarnings()
+        RandomForestRegressor(2).fit(FRAME[["strong"]], FRAME["y"])
+        warnings.warn("a real one", stacklevel=1)
+
+    with warnings.catch_warnings(record=True) as heard:
+        filters = list(warnings.filters)
+        Run(jobs=1).map(fit_after_the_race, [0], "")
+        assert warnings.filters == filters
+    assert [str(each.message) for each in heard] == ["a real one"]
 
 
 def test_the_server_logs_a_warning_once():

@@ -10,12 +10,15 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from whatmatters.analysis.checks.fit import check_overfit
 from whatmatters.analysis.importance.assessment import assessment
+from whatmatters.analysis.importance.noisy_copy import copy_experiment
 from whatmatters.analysis.modelling.fitting import main_fit, main_problem
+from whatmatters.analysis.modelling.leaf_size import with_leaf_size
 from whatmatters.analysis.modelling.learners import LEARNERS
 from whatmatters.analysis.report.charts.family_charts import family_bars
 from whatmatters.analysis.report.wording import leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.report.wording.opinions import opinion_note
+from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.settings import MODELS
 from whatmatters.analysis.verdicts.disagreement import disagreements, ranks
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
@@ -62,7 +65,7 @@ def test_the_blend_is_tuned_as_a_forest_and_says_so(open_app):
     study = study_of(FRAME)
     app = open_app(study, "Model")
     assert "random forest · leaf size 8" in words_of(charts(app)[0])
-    assert "forest and additive model takes its leaf size from here" in all_words(app)
+    assert "the report uses the forest and additive model together" in all_words(app)
     assert "forest and additive model · leaf size 8" in leads.footer(study)
     assert {"Trees", "max_features"} <= {widget.label for widget in (*app.number_input, *app.selectbox)}
 
@@ -111,6 +114,29 @@ def test_a_twin_is_blamed_only_for_a_gap_that_it_would_make(values, blamed):
     study = study_of(FRAME)
     table = pd.DataFrame([values, (1, 1, 1)], ["strong", "medium"], ["Impurity", "Permutation", "Drop-column"])
     assert (disagreements(study, assessment(study), table)["cause"].item() == "a correlated twin") == blamed
+
+
+@pytest.mark.parametrize(("leader", "cause"), [("strong", "the leader has a twin"), ("noise", "no clear cause")])
+def test_a_column_rises_by_drop_column_where_a_twin_sinks_the_leader(leader, cause):
+    study = study_of(FRAME)
+    table = pd.DataFrame([(1, 0.1), (0.2, 1)], [leader, "medium"], ["Permutation", "Drop-column"])
+    causes = leads.causes_table(disagreements(study, assessment(study), table), Names(study)).set_index("column")
+    assert causes.at["medium", "cause"] == cause
+    assert ("Dropping strong costs little, as twin" in causes.at["medium", "evidence"]) == (leader == "strong")
+
+
+def test_leaves_that_cost_much_of_the_score_are_called_too_large(open_app):
+    study = study_of(FRAME, min_samples_leaf=None)
+    best = assessment(with_leaf_size(study, QUIET))
+    app = open_app(study.changed(min_samples_leaf=70), "Model")
+    assert says(app, "too large") and says(app, f"against {best.test_score:.3f} at leaf {best.leaf}")
+    assert not says(open_app(study, "Model"), "too large")
+
+
+@pytest.mark.parametrize(("model", "ignored"), [("boosting", True), ("forest", False)])
+def test_the_experiment_says_when_the_model_ignores_the_copy(model, ignored):
+    copied = copy_experiment(study_of(FRAME, model=model), QUIET, "medium", 0)
+    assert ("ignores the copy" in leads.copy_title(copied)) == ignored
 
 
 def test_ties_make_no_move_and_equal_moves_are_all_named():

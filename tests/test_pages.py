@@ -131,6 +131,7 @@ def test_a_target_that_cannot_be_used_springs_back(open_app):
     menu(app, "Target").set_value("flat").run()
     assert "same value in every row" in app.error[0].value
     assert (menu(app, "Target").value, study_in(app)) == ("y", study)
+    assert not press(app, "Close").error
 
 
 def test_a_failed_fit_leaves_the_study_and_can_be_retried(open_app, monkeypatch):

@@ -1,6 +1,5 @@
 """Permutation importance: how far a model's score falls when a column, or a group of them, is shuffled."""
 
-import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +12,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.random import sample_without_replacement
 
 from ..errors import InputError
+from ..running.warning_filters import kept_filters
 from ..running.workers import Workers
 from .shuffling import arguments, general, kernel
 from .shuffling.orders import Shuffles
@@ -118,8 +118,7 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
     has_callable = any(isinstance(scorer, CallableScorer) for scorer in scorers.values())
     if has_callable:
         jobs = 1  # The caller's own scoring code need not be thread-safe.
-    # Models that predict in two threads at once can lose the caller's warning filters between them.
-    with warnings.catch_warnings(), Workers(jobs, progress) as workers:
+    with kept_filters(), Workers(jobs, progress) as workers:
         score: Callable[..., dict[Any, tuple[float, np.ndarray]]]
         if not has_callable and (read := kernel.for_kernel(model, table, workers.advance)):
             ensemble, table = read

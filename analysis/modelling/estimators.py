@@ -20,6 +20,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ..errors import InputError
 from ..running.run import Run
+from ..running.warning_filters import kept_filters
 from ..trees.ensemble import ensemble_of
 from .problem import Fitted, Problem
 
@@ -49,7 +50,7 @@ def forest(extra_trees: bool, problem: Problem, weights: np.ndarray | None, reci
         run.step(grown / recipe.trees, f"Growing trees: {grown} of {recipe.trees}")
         rounds = int(BATCH_SECONDS * grown / (time.perf_counter() - started + 1e-3) / cores)
         model.n_estimators = grown = min(recipe.trees, grown + cores * max(1, rounds))
-        with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+        with config_context(skip_parameter_validation=True), kept_filters():
             model.fit(X, problem.y_train, weights)
     in_bag = np.zeros((recipe.trees, len(X)), bool)
     for drawn, rows in zip(in_bag, model.estimators_samples_, strict=True):

@@ -1,11 +1,11 @@
 """Progress, cancelling and parallel refits for one computation."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from .cluster import map_on_cluster
+from .warning_filters import kept_filters
 from .workers import Workers
 
 Item = TypeVar("Item")
@@ -66,8 +66,7 @@ class Run:
         if self.cluster and items:
             map_on_cluster(self.cluster, task, items, Run(jobs=1), finished, report)
         else:
-            # scikit-learn swaps the warning filters as it works, and two threads can lose the caller's between them.
-            with warnings.catch_warnings(), Workers(self.jobs if len(items) > 1 else 1) as workers:
+            with kept_filters(), Workers(self.jobs if len(items) > 1 else 1) as workers:
                 # Trees and the kernel release the GIL, and threads share the table and can be cancelled.
                 list(workers.map(work_on, range(len(items))))
         return [outputs[index] for index in sorted(outputs)]

@@ -52,11 +52,12 @@ def disagreements(study: Study, assessed: Assessment, table: pd.DataFrame) -> pd
     at_odds = [
         name for name in gaps.index if gaps[name] >= WIDE_GAP and shares.loc[name].max() >= 2 * shares.loc[name].min()
     ]
-    rows = [(named(name), *_cause(study, assessed, name, shares.loc[name].dropna())) for name in at_odds]
+    rows = [(named(name), *_cause(study, assessed, name, shares)) for name in at_odds]
     return pd.DataFrame(rows, columns=["column", "cause", "evidence"], dtype=object)
 
 
-def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> tuple[str, str]:
+def _cause(study: Study, assessed: Assessment, name: str, everyone: pd.DataFrame) -> tuple[str, str]:
+    shares = everyone.loc[name].dropna()
     top, bottom = shares.idxmax(), shares.idxmin()
     seen = f"{top} rates it well above {bottom.lower()}"
     twin, strength = association(study).strongest_outside([name])
@@ -83,6 +84,16 @@ def _cause(study: Study, assessed: Assessment, name: str, shares: pd.Series) -> 
         return "overfitting", f"{seen}. It matters far more on training rows than on test rows."
     if bottom == DROP_COLUMN and strength >= RELATED / 2:
         return twinned
+    # Sizes are relative to each method's strongest column, so one rises where a twin sinks the leader.
+    leader = everyone[bottom].idxmax()
+    if top == DROP_COLUMN and everyone.at[leader, DROP_COLUMN] <= 0.5:
+        partner, closeness = association(study).strongest_outside([leader])
+        if closeness >= RELATED and partner != name:
+            return (
+                "the leader has a twin",
+                f"{seen}. Dropping {named(leader)} costs little, as {named(partner or '')} steps in, "
+                "so this column looks larger beside it.",
+            )
     return (
         "no clear cause",
         f"{seen}. One split and one refit leave room for luck; see the Report's intervals.",

@@ -76,7 +76,8 @@ def _family_row(study: Study, note: FamilyNote, names: Names) -> None:
             other = family_edits.family_of(study, note.neighbour)
             partner = f"the family {names.short(other.name, 24)}" if other else names.short(note.neighbour, 18)
             label = literal(f"Merge with {partner}")
-            st.button(label, key=f"merge-{family.name}", on_click=merge, args=[*family.columns, note.neighbour])
+            joining = other.columns if other else [note.neighbour]
+            st.button(label, key=f"merge-{family.name}", on_click=merge, args=[*family.columns, *joining])
         _family_form(study, family)
         st.button("Dissolve", key=f"dissolve-{family.name}", on_click=_dissolve, args=[family.name])
 
@@ -142,6 +143,7 @@ def redundant_columns(study: Study, shown: waiting.Shown[Any]) -> None:
             dataset(study).real_columns,
             format_func=with_label(study),
             key=key_of("redundant"),
+            placeholder="Choose columns",
             select_all=False,
             persist_state="session",
         )

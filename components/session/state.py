@@ -99,11 +99,14 @@ def refuse(message: str, at: Hashable = None) -> None:
     st.session_state.update(problem=Problem(message, at), announcement=None)
 
 
-def show_problem(place: Hashable) -> None:
+def show_problem(place: Hashable, *, closable: bool = False) -> None:
+    """`closable` is for a control that sprang back, as nothing is left to put right."""
     problem = st.session_state.get("problem")
     if problem and problem.place == place:
         st.error(literal(problem.message), icon=":material/error:")
         st.session_state.problem_shown = problem
+        if closable:
+            st.button("Close", on_click=clear_messages, type="tertiary", key="close-problem")
 
 
 def end_unshown_problem() -> None:

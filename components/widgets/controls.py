@@ -37,7 +37,7 @@ def bound(
 
     callback = on_change(key, value, lambda: st.session_state[key], apply)
     callback.seen = widget(label, key=key, on_change=callback, **options)
-    state.show_problem(name)
+    state.show_problem(name, closable=True)
 
 
 def key_of(name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import pandas as pd
 
+from ...checks.fit import OVERFIT_GAP
 from ...collinearity.association import Association, on_training_rows
 from ...collinearity.dependence import Dependence
 from ...importance.assessment import AGREE, PARTLY_AGREE, Assessment
@@ -118,13 +119,19 @@ def agreement_title(assessed: Assessment) -> str:
     return capital(f"{start}train and test importances {state} ({percent(agreement)} overlap)")
 
 
-def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) -> str:
+def model_lead(assessed: Assessment, recommended: int | None, starred: Assessment | None, *, by_time: bool) -> str:
+    """`starred` is the fit at the recommended leaf size, once there is one."""
     agreement, model, has_leaves = assessed.agreement, assessed.learner.noun, assessed.learner.has_leaves
     if agreement is None:
         other = "a smaller leaf" if has_leaves else "another model"
         return f"Shuffling changes nothing here. Try {other}, or another metric."
     if assessed.test_skill <= 0:
         return f"The {model} does no better than a constant guess on test rows, so these importances mean little."
+    if starred and assessed.leaf > starred.leaf and starred.test_skill - assessed.test_skill >= OVERFIT_GAP / 2:
+        return (
+            f"These leaves are too large, and can hide real drivers: the test score is {number(assessed.test_score)}, "
+            f"against {number(starred.test_score)} at leaf {starred.leaf}."
+        )
     if agreement >= AGREE:
         return f"The two sides look alike: what the {model} uses in training also works on rows it has not seen."
     if by_time and assessed.probe_share < 0.1:
@@ -141,8 +148,8 @@ def model_lead(assessed: Assessment, recommended: int | None, *, by_time: bool) 
 
 def tuned_as_note(learner: Learner) -> str:
     return (
-        f"These pages show the {learner.working.name}. The Report's {learner.name} takes its leaf size from here, "
-        "so its scores can differ."
+        f"These pages show the {learner.working.name} alone. The Report uses the {learner.name} together, "
+        "at the same leaf size, so its scores can differ."
     )
 
 
@@ -261,6 +268,8 @@ def copy_title(copied: NoisyCopy) -> str:
     name = shorten(copied.column, 24)
     if copied.before < 0.0005:
         return f"{name} has no importance to share with a copy"
+    if not copied.copy:
+        return f"The model ignores the copy, so {name} shares none of its importance"
     return f"Beside its copy, {name} shows {percent(max(copied.original, 0) / copied.before)} of the importance it had"
 
 
