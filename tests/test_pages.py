@@ -30,7 +30,10 @@ from whatmatters.components.widgets.escaping import literal
 @pytest.mark.parametrize("name", odd_tables())
 def test_odd_tables_get_a_chart_on_every_page(open_app, name, monkeypatch):
     monkeypatch.setattr(learners.estimators, "BOOSTING_ROUNDS", 3)
-    app = open_app(study_of(odd_tables()[name], trees=4, min_samples_leaf=None))
+    for module in ("study.prepared", "explore.segments"):
+        monkeypatch.setattr(f"whatmatters.analysis.{module}.REFITS", 4)
+    # A seed of its own, so that no other test finds these few refits in the cache.
+    app = open_app(study_of(odd_tables()[name], trees=4, min_samples_leaf=None, seed=404))
     assert charts(app) == []
     for page in list(PAGES)[1:]:
         figures = charts(visit(app, page))
