@@ -143,7 +143,13 @@ def test_ties_make_no_move_and_equal_moves_are_all_named():
     tied = pd.DataFrame({"Impurity": [9, 1, 2, 3], "Permutation": [5, 0, 0, 0]}, [*"abcd"])
     assert leads.ranks_title(ranks(tied)) == "Impurity and permutation give the same order"
     crossed = tied.assign(Permutation=[5, 3, 2, 1])
-    assert leads.ranks_title(ranks(crossed)) == "b and d move most: 2 places each"
+    assert leads.ranks_title(ranks(crossed)) == "From impurity to permutation, b and d move most: 2 places each"
+
+
+def test_one_leaf_size_says_nothing_of_growing_leaves():
+    means = pd.DataFrame({1: [0.2, 0.1], 5: [0.3, 0.1]}, ["a", "b"])
+    assert leads.importance_curve_title(means, "test") == "On test rows, a stays first as the leaves grow"
+    assert leads.importance_curve_title(means[[1]], "test") == "On test rows, a is first at the one leaf size so far"
 
 
 def test_a_negative_bar_has_its_value():

@@ -30,6 +30,8 @@ from whatmatters.components.widgets.escaping import literal
 @pytest.mark.parametrize("name", odd_tables())
 def test_odd_tables_get_a_chart_on_every_page(open_app, name, monkeypatch):
     monkeypatch.setattr(learners.estimators, "BOOSTING_ROUNDS", 3)
+    # Threads only slow such small fits, and `analyze` meets these tables with threads and all refits.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     for module in ("study.prepared", "explore.segments"):
         monkeypatch.setattr(f"whatmatters.analysis.{module}.REFITS", 4)
     # A seed of its own, so that no other test finds these few refits in the cache.

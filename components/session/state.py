@@ -106,7 +106,7 @@ def show_problem(place: Hashable, *, closable: bool = False) -> None:
         st.error(literal(problem.message), icon=":material/error:")
         st.session_state.problem_shown = problem
         if closable:
-            st.button("Close", on_click=clear_messages, type="tertiary", key="close-problem")
+            st.button("Close", icon=":material/close:", on_click=clear_messages, type="tertiary", key="close-problem")
 
 
 def end_unshown_problem() -> None:

@@ -166,6 +166,8 @@ def importance_curve_title(means: pd.DataFrame, side: str) -> str:
     rows = "training rows" if side == "train" else "test rows"
     if not leaders:
         return f"No column matters on {rows} at the leaf sizes shown"
+    if means.shape[1] == 1:
+        return f"On {rows}, {leaders[0]} is first at the one leaf size so far"
     if len(leaders) == 1:
         until = "" if (means.max() > 0).all() else ", until no column matters"
         return f"On {rows}, {leaders[0]} stays first as the leaves grow{until}"
@@ -218,10 +220,12 @@ def ranks_title(places: pd.DataFrame) -> str:
     if not moves.max():
         return f"{first} and {second.lower()} give the same order"
     short, movers = _short(places.index), moves.index[moves == moves.max()]
+    between = f"From {first.lower()} to {second.lower()}"
     if len(movers) > 1:
-        return f"{listing([short[name] for name in movers], 3)} move most: {count(moves.max(), 'place')} each"
+        names = listing([short[name] for name in movers], 3)
+        return f"{between}, {names} move most: {count(moves.max(), 'place')} each"
     start, end = places.loc[movers[0]].iloc[:2]
-    return f"{short[movers[0]]} moves most: rank {start} by {first.lower()}, {end} by {second.lower()}"
+    return f"{between}, {short[movers[0]]} moves most: rank {start} to {end}"
 
 
 def association_title(related: Association) -> str:
