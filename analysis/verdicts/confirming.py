@@ -21,7 +21,7 @@ from ..study.study import Study, result
 from .own_part import Given, OwnPart, Rows
 
 # Of the columns that are confirmed, about this share may be useless (Benjamini and Hochberg).
-FALSE_SHARE = 0.015
+FALSE_SHARE = 0.008
 # A column is tested, and is worth a look, if its chance is under this and under one in as many as there are columns.
 LOOK = 0.05
 # With many rows, the slightest misfit of the others' lines is beyond chance. A part must be this much of theirs.
@@ -76,6 +76,8 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     pairs = _pairs(terms, found, proposed, sample)
     # Which of two near copies came first is partly luck, so both are tested.
     copies = [other for name in found for other in _near_copies(study, name, terms)]
+    swapped = [(copy, b) for pair in pairs for a, b in (pair, pair[::-1]) for copy in _near_copies(study, a, terms)]
+    pairs = list({frozenset(pair): pair for pair in (*pairs, *swapped) if pair[0] != pair[1]}.values())
     candidates = list(dict.fromkeys([*found, *(name for pair in pairs for name in pair), *copies]))
     width = 1 + sum(terms[name].fine.shape[1] for name in candidates)
     places = _most_telling(sample, max(FEWEST_TESTED_ROWS, MOST_TESTED_CELLS // width))

@@ -90,15 +90,16 @@ def _is_told(verdict: Verdict, found: Confirmation) -> bool:
 def with_other_shapes(ranking: list[Verdict], scale: Scale, found: Confirmation) -> Confirmation:
     """Trees see shapes that lines cannot. What they lean on, with no relative to thank, is asked of unseen rows.
 
-    It is confirmed if its own importance there is sure, and else worth a look.
+    It is confirmed if its own importance there is sure, and the lines leave something to explain. Else it gets a look.
     """
     confirmed, looks, fits = dict(found.confirmed), list(found.near_misses), scale.fits
     leading = {v.columns: v.name for v in ranking if _confirmed(v, found)}
+    by_lines = max((part.explained + part.size.value for part in confirmed.values()), default=0)
     for verdict in (v for v in ranking if v.tier != "none" and v.columns not in leading):
         if carriers(fits.relations.get(verdict.columns), leading):
             continue
         name = max(verdict.columns, key=lambda name: np.nan_to_num(fits.importance[(name,)]).mean())
-        if fits.interval(fits.own[verdict.columns], SURE_TAILS[0]).low > 0:
+        if fits.interval(fits.skill).low > by_lines and fits.interval(fits.own[verdict.columns], SURE_TAILS[0]).low > 0:
             confirmed[name] = OwnPart(SURE_TAILS[0], verdict.own, 0.0)
         elif set(looks).isdisjoint(verdict.columns):
             looks.append(name)
