@@ -107,3 +107,20 @@ def test_any_column_can_be_looked_up():
     for wrong, message in (("color", 'Did you mean "colour"'), ("y", "is the target")):
         with pytest.raises(InputError, match=message):
             analyze(frame, "y", effects_for=[wrong])
+
+
+def test_luck_that_groups_share_does_not_hide_a_gap_within_them():
+    frame, random = normal_columns(["x"], 1500)
+    group = random.integers(12, size=1500)
+    frame = frame.assign(group=pd.Categorical(group), y=frame["x"] + random.normal(0, 2, 12)[group])
+    report = analyze(frame.assign(y=frame["y"] + random.normal(size=1500)), "y", **QUICK, group_by="group").to_dict()
+    assert "rises" in report["effects"]["x"]["sentence"]
+
+
+def test_a_reversal_is_said_though_the_end_bands_have_no_figure():
+    frame, random = normal_columns(["limit"], 1500)
+    frame["income"] = frame["limit"] + 0.6 * random.normal(size=1500)
+    frame["y"] = 3 * frame["limit"] - frame["income"] + 0.3 * random.normal(size=1500)
+    effect = analyze(frame, "y", **QUICK).to_dict()["effects"]["income"]
+    assert effect["bands"][0]["adjusted"] is None
+    assert "rises" in effect["sentence"] and "the gap reverses" in effect["sentence"]

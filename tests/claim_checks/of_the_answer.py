@@ -121,7 +121,7 @@ def adjusted_gap(claim, rows):
     """The adjusted figures are a model's. The word for them follows from the pivot's gap."""
     (a, b), (left_a, left_b) = _quoted(claim, rows), _adjusted(claim, rows)
     part, word = (left_a - left_b) / (a.mean - b.mean), re.search(r"the gap ([a-z ]+):", claim.text)[1]
-    assert {"reverses": part < 0, "mostly closes": part < 0.25, "narrows": 0 < part < 1, "widens": part > 1}[word]
+    assert {"reverses": part < 0, "mostly closes": part < 0.25, "narrows": abs(part) < 1, "widens": part > 1}[word]
 
 
 def hidden_gap(claim, rows):

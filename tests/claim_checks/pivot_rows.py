@@ -73,6 +73,10 @@ def described_by(label, values):
     if label == "(missing)":
         return values.isna() | values.isin([label, np.inf, -np.inf])
     if pd.api.types.is_datetime64_any_dtype(values):
+        if label.isalpha():
+            return values.dt.day_name().eq(label) | values.dt.month_name().eq(label)
+        if label.endswith(":59") and "–" in label:
+            return values.dt.hour.eq(int(label.partition(":")[0]))
         first, *_, last = 2 * [pd.Timestamp(end) for end in label.split(" to ")]
         return (values if ":" in label else values.dt.floor("D")).between(first, last)
     if not pd.api.types.is_numeric_dtype(values):

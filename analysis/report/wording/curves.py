@@ -29,7 +29,7 @@ class Curve:
     """Each array has an entry for each of the `labels`, of which the first `ordered` lie on a scale.
 
     Names are as a reader sees them, apart from `name` and `own_labels`.
-    `others` is the average of the rows outside each band. The adjusted figures are
+    `errors` are for the gap between two bands. `others` is the average outside each band. The adjusted figures are
     NaN where the rows cannot tell, and hold for the `adjusted_share` of the rows. Where the driver
     pushes opposite ways in two segments, `opposed` shows both, and no sentence gives one way for all.
     """
@@ -50,6 +50,7 @@ class Curve:
     observed: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    errors: np.ndarray
     adjusted: np.ndarray
     adjusted_low: np.ndarray
     adjusted_high: np.ndarray
@@ -148,10 +149,6 @@ class Curve:
         names = ("rows", "observed", "low", "high", "adjusted", "adjusted_low", "adjusted_high")
         return pd.DataFrame({"label": self.own_labels, **{name: getattr(self, name) for name in names}})
 
-    @cached_property
-    def errors(self) -> np.ndarray:
-        return (self.high / 2 - self.low / 2) / Z
-
     @property
     def adjusted_errors(self) -> np.ndarray:
         return (self.adjusted_high / 2 - self.adjusted_low / 2) / Z
@@ -206,6 +203,7 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         observed=means[kept],
         low=seen.low[kept, class_index],
         high=seen.high[kept, class_index],
+        errors=effect.gap_errors[kept, class_index],
         adjusted=adjusted.mean[kept, class_index],
         adjusted_low=adjusted.low[kept, class_index],
         adjusted_high=adjusted.high[kept, class_index],

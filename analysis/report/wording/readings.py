@@ -66,14 +66,22 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
     if reading.pair is None:
         return None
     a, b = reading.pair
+    known = [int(band) for band in curve.solid if not np.isnan(curve.adjusted[band])]
+    if moved := not {a, b} <= set(known):
+        # The ends of a scale often have no figure, and the bands nearest to them still tell which way it goes.
+        between = [band for band in known if min(a, b) <= band <= max(a, b) < curve.ordered]
+        if len(between) < 2:
+            return None
+        a, b = (min(between, key=lambda band: abs(band - end)) for end in (a, b))
     seen, left = curve.observed[a] - curve.observed[b], curve.adjusted[a] - curve.adjusted[b]
     margin = np.hypot(*(curve.adjusted_high / 2 - curve.adjusted_low / 2)[[a, b]])
     if not seen or not abs(seen - left) > margin:
         return None
-    # A gap that could as well be none has not reversed.
+    # A gap that could as well be none has not reversed, and one of which half may remain has not mostly closed.
     part = left / seen if abs(left) > margin else max(left / seen, 0)
     for word in (word for least, most, word in GAP_WORDS if least <= part < most):
-        figures = f"{curve.adjusted_figure(a)} against {curve.adjusted_figure(b)}"
+        word = "narrows" if word == "mostly closes" and left / seen + margin / abs(seen) > 0.5 else word
+        figures = " against ".join(curve.adjusted_figure(end) + f" at {curve.place(end)}" * moved for end in (a, b))
         return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, the gap {word}: {figures}.", a=a, b=b)
     return None
 
