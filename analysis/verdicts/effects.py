@@ -107,11 +107,10 @@ def _speakers(study: Study, judged: Verdicts, verdict: Verdict) -> list[tuple[st
     """A block of flags as one. Else each confirmed column, or failing those the one that parts the outcome best."""
     if len(verdict.columns) == 1 or _is_block(study, verdict.columns):
         return [verdict.columns]
-    members = features(study, verdict.confirmed or judged.strongest_members(verdict)[:MOST_MEMBERS])
-    ordered: list[tuple[str, ...]] = [
-        (feature.name,) for feature in sorted(members, key=partial(_parting, study), reverse=True)
-    ]
-    return ordered if verdict.confirmed else ordered[:1]
+    if verdict.confirmed:
+        return [(name,) for name in verdict.confirmed]
+    members = features(study, judged.strongest_members(verdict)[:MOST_MEMBERS])
+    return [(max(members, key=partial(_parting, study)).name,)]
 
 
 def _parting(study: Study, feature: Feature) -> float:

@@ -68,11 +68,12 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
     a, b = reading.pair
     known = [int(band) for band in curve.solid if not np.isnan(curve.adjusted[band])]
     if moved := not {a, b} <= set(known):
-        # The ends of a scale often have no figure, and the bands nearest to them still tell which way it goes.
-        between = [band for band in known if min(a, b) <= band <= max(a, b) < curve.ordered]
+        # The extremes often have no figure, and the bands nearest to them still tell which way it goes.
+        places = np.arange(len(curve.labels)) if max(a, b) < curve.ordered else curve.observed
+        between = [band for band in known if min(places[[a, b]]) <= places[band] <= max(places[[a, b]])]
         if len(between) < 2:
             return None
-        a, b = (min(between, key=lambda band: abs(band - end)) for end in (a, b))
+        a, b = (min(between, key=lambda band: abs(places[band] - places[end])) for end in (a, b))
     seen, left = curve.observed[a] - curve.observed[b], curve.adjusted[a] - curve.adjusted[b]
     margin = np.hypot(*(curve.adjusted_high / 2 - curve.adjusted_low / 2)[[a, b]])
     if not seen or not abs(seen - left) > margin:
