@@ -20,6 +20,8 @@ LETTER_WIDTHS = {
 BOLD_WIDENING = 1.09
 # Text whose letters are wider than this, such as Chinese, gets fewer of them.
 WIDE_LETTER = 0.75
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 WORD_BREAK = re.compile(r"(?<=[ _/])(?=\S)|(?<=[a-z])(?=[A-Z])")
 
 
@@ -77,6 +79,11 @@ def with_interval(value: float, low: float, high: float, write: Callable[[float]
     if write(value) in (write(low), write(high)):
         write = one_format([low, high], write(low).endswith("%"))
     return write(value) + f" ({write(low)} to {write(high)})" * (write(low) != write(high))
+
+
+def dates_in_words(text: str) -> str:
+    """2024-01-31 becomes 31 Jan 2024."""
+    return DATE.sub(lambda day: f"{int(day[3])} {MONTHS[int(day[2]) - 1]} {day[1]}", text)
 
 
 def count(n: int, noun: str, plural: str = "") -> str:

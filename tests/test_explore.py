@@ -150,7 +150,7 @@ def test_each_tab_answers_and_adds_itself_to_the_report(report, tmp_path, monkey
     app.run()
     app.session_state["worker"].follow([])
     assert space.work.study.settings.exclude == ("noise",)
-    assert any("for all 4 drivers" in each.value for each in app.markdown)
+    assert any("for all the columns" in each.value for each in app.markdown)
     next(button for button in app.button if button.label == "Put the others back").click()
     app.session_state["question"] = QUESTIONS["short_list"]
     app.run()

@@ -19,7 +19,7 @@ from ..study.settings import ROW_ORDER
 from ..study.splits import sorted_by_target
 from ..study.study import Study
 from ..tables import column_kind
-from ..text import listing, percent, quantity
+from ..text import dates_in_words, listing, percent, quantity
 from .date_parts import dates_in_parts
 from .finding import Finding, Remedy, Severity
 from .sort_order import sorted_runs
@@ -126,7 +126,7 @@ def _spell_parts(parts: list[Feature], packed: float) -> str:
 
 
 def _spell_date(unit: Literal["D", "s"], since_1970: float) -> str:
-    return str(np.datetime64(int(since_1970), unit)).replace("T", " ")
+    return dates_in_words(str(np.datetime64(int(since_1970), unit)).replace("T", " "))
 
 
 def _drift(study: Study, clock: Clock, period_counts: tuple[int, ...]) -> tuple[float, str] | None:
@@ -163,7 +163,7 @@ def _averages(
         n = len(outcome.classes)
         shares = np.bincount(period * n + values, weights, len(sizes) * n).reshape(-1, n) / sizes[:, None]
         at = outcome.class_index(None) if n == 2 else int(np.ptp(shares, axis=0).argmax())
-        return phrase("the share with {} = {}", named(target), outcome.classes[at]), shares[:, at], percent
+        return phrase("the share with {} “{}”", named(target), outcome.classes[at]), shares[:, at], percent
     means = np.bincount(period, outcome.in_own_units(values) / sizes[period] * (1 if weights is None else weights))
     what = (
         phrase("the average step of {} (1 to {})", named(target), str(len(outcome.steps)))

@@ -54,7 +54,8 @@ def check_duplicates(study: Study, run: Run) -> Iterator[Finding]:
     )
     remedy = Remedy("Keep one of each", {"drop_duplicates": True})
     evidence = {"rows": copies, "share": share}
-    yield Finding("duplicate_rows", "warning", "Rows are copies of other rows", message, (), evidence, remedy)
+    title = f"{count(copies, 'row')} are copies of other rows"
+    yield Finding("duplicate_rows", "warning", title, message, (), evidence, remedy)
 
 
 def _but_for_ids(study: Study) -> str:

@@ -81,8 +81,8 @@ def check_sample_size(study: Study, run: Run) -> Iterator[Finding]:
         yield Finding("small_sample", "warning", f"Only {count(n, 'row')}", message, (), {"rows": n})
     elif sizes.min() < FEW_CLASS_ROWS:
         label, size = data.outcome.classes[sizes.argmin()], int(sizes.min())
-        message = f"Only {count(size, 'row')} are of class {label}, too few to tell much about what drives it."
+        message = f"Only {count(size, 'row')} have the outcome “{label}”, too few to tell much about what drives it."
         # Among many classes, one thin one leaves the overall ranking sound.
         serious = np.sort(sizes)[-2] < FEW_CLASS_ROWS
-        title = f"Only {count(size, 'row')} of class {label}"
+        title = f"Only {count(size, 'row')} with the outcome “{label}”"
         yield Finding("small_sample", "warning" if serious else "note", title, message, (), {"rows": size})

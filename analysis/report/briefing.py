@@ -16,7 +16,7 @@ from ..stats.sample import class_index
 from ..study.dataset import dataset
 from ..study.study import Study
 from ..tables import Table
-from ..text import listing, shorten
+from ..text import listing
 from ..verdicts.effects import Effect, effect_of, overall
 from ..verdicts.tiers import Verdict, Verdicts
 from .claims import Claim
@@ -58,6 +58,13 @@ class Briefing:
     def own_names(self) -> Names:
         """For the analyst's tables, where a column must be found again in the file."""
         return Names(self.study, [note.family for note in self.evidence.families])
+
+    @cached_property
+    def plain_names(self) -> Names:
+        """For what an audience reads, where a family goes by the member that carries it."""
+        effects = self.evidence.effects
+        firsts = {v.name: headlines.carriers_of(v, self.study, effects)[0] for v in self.verdicts.ranking}
+        return self.names.carried_by(firsts)
 
     def name(self, name: str) -> str:
         """The display name of a column or a family, in full."""
@@ -120,8 +127,8 @@ class Briefing:
         key += self.names.key(verdict.name for verdict in self.shown)
         if unmeasured := [verdict.name for verdict in self.verdicts.ranking if not verdict.measured]:
             key += f" Cannot be measured on this split: {self.names.listed(unmeasured, 3)}."
-        if warnings := [finding.title for finding in self.warnings]:
-            key += f" Caution: {'; '.join(shorten(title, 70) for title in warnings[:3])}"
+        if warnings := [finding.title for finding in self.plain_warnings]:
+            key += f" Caution: {'; '.join(warnings[:3])}"
             key += f"; and {len(warnings) - 3} more." if len(warnings) > 3 else "."
         return key
 
@@ -147,6 +154,19 @@ class Briefing:
     @property
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "warning"]
+
+    @cached_property
+    def plain_findings(self) -> list[Finding]:
+        """For an audience: with the names of the other slides."""
+
+        def told(text: str) -> str:
+            return headlines.opened(self.plain_names.fill(text, short=True))
+
+        return [finding.worded(told) for finding in self.own_findings]
+
+    @property
+    def plain_warnings(self) -> list[Finding]:
+        return [finding for finding in self.plain_findings if finding.severity == "warning"]
 
     @cached_property
     def effects(self) -> dict[str, Effect]:
@@ -218,12 +238,12 @@ class Briefing:
 
     @property
     def reasons(self) -> list[str]:
-        return reason_lines(self.verdicts, self.names)
+        return reason_lines(self.verdicts, self.plain_names)
 
     @property
     def trust(self) -> list[str]:
         """How far to trust the answer, apart from the findings."""
-        study, judged, names = self.study, self.verdicts, self.names
+        study, judged, names = self.study, self.verdicts, self.plain_names
         return [
             self.skill_sentence,
             *self.basis,

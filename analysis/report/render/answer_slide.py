@@ -6,12 +6,12 @@ from dataclasses import replace
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 
-from ...text import shorten, width_of
+from ...text import width_of
 from ...verdicts.tiers import Verdict
 from ..blocks import Panel, Row
 from ..briefing import Briefing
 from ..colours import BLUE, INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
-from ..sections.ranking import by_carriers, ranking_bars
+from ..sections.ranking import plain_bars
 from ..wording.caveats import NOT_CAUSE
 from ..wording.reasons import NOT_MEASURED
 from .chart_parts import Scale
@@ -35,7 +35,7 @@ def add_answer(deck: Deck, briefing: Briefing) -> int:
     # Fewer drivers, sooner than a sentence that is cut short.
     for most in range(len(candidates), 0, -1):
         top = candidates[:most]
-        bars = by_carriers(briefing, ranking_bars(briefing, top), top)
+        bars = plain_bars(briefing, top)
         bars = bars.cut(slice(max(most, sum(each.group != NOT_MEASURED for each in bars.rows))))
         summed, caveats = bars.rows[most:], _caveats(briefing, top)
         foot = _height(caveats, BODY.width) + 4 + STRIP * bool(bars.whole)
@@ -109,7 +109,7 @@ def _add_strip(slide: Slide, briefing: Briefing, box: Box) -> None:
 def _add_caution(slide: Slide, briefing: Briefing) -> float:
     """Returns where the room under it begins."""
     # Unless the user typed a title, the headline is about the leaks.
-    titles = [shorten(f.title, 120) for f in briefing.warnings if briefing.study.settings.title or not f.acceptance]
+    titles = [f.title for f in briefing.plain_warnings if briefing.study.settings.title or not f.acceptance]
     if not titles:
         return BODY.top - 8
     width = BODY.width - 28

@@ -27,8 +27,9 @@ def deck_bytes(briefing: Briefing) -> bytes:
     leafless = footer(briefing.study.changed(min_samples_leaf=None), refits=True)
     deck = Deck(briefing.headline, leafless, briefing.template)
     answer, *rest = sections_of(briefing, "deck")
-    # The ranking needs a slide of its own only for drivers that the first has no room for.
-    if add_answer(deck, briefing) >= sum(verdict in briefing.leading for verdict in briefing.shown):
+    # The ranking needs a slide of its own only for drivers that the first does not name with their shares.
+    room = add_answer(deck, briefing)
+    if room + 1 == len(briefing.leading) or room >= sum(verdict in briefing.leading for verdict in briefing.shown):
         answer = replace(answer, blocks=[block for block in answer.blocks if block.appendix])
     main, appendix, drawn = list[Section](), list[Section](), set[str]()
     for section in (replace(answer, lead=""), *rest):

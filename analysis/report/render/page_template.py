@@ -112,8 +112,8 @@ tbody th { width: 22%; min-width: 9em; }
 <p class="quiet">What Matters · {{ briefing.footer }}</p>
 <h1>{{ briefing.headline }}</h1>
 <p class="lead">{{ briefing.overall_claim.text }} {{ briefing.skill_sentence }}</p>
-{% if briefing.warnings %}
-<p class="finding warning"><b>Caution:</b> {{ briefing.warnings | map(attribute="title") | join("; ") }}.
+{% if briefing.plain_warnings %}
+<p class="finding warning"><b>Caution:</b> {{ briefing.plain_warnings | map(attribute="title") | join("; ") }}.
 See <a href="#findings">the findings</a>.</p>
 {% endif %}
 </header>

@@ -15,10 +15,14 @@ from .slides import Box, add_band, add_fitted
 
 GROUPS, WIDEST_NAMES, WIDEST_DETAIL, GUTTER = 92, 260, 220, 14
 HEADING, LEGEND, CAPTIONS, AXIS = 20, 24, 40, 40
+UPRIGHT_NAMES, MOST_THIN_ROWS = 170, 24
 
 
 def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
-    if not figure.wide and len(figure.rows) > MOST_IN_ROWS:
+    is_crowded = not figure.wide and len(figure.rows) > MOST_IN_ROWS
+    # Upright bars would cut a long name.
+    has_long_names = max(width_of(each.name, 9) for each in figure.rows) > UPRIGHT_NAMES
+    if is_crowded and not (has_long_names and len(figure.rows) <= MOST_THIN_ROWS):
         _add_upright(slide, figure, room)
         return
     panels, grouped = figure.panels, bool(figure.rows[0].group)
@@ -27,19 +31,19 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
     below = AXIS + 14 * (room.width < 500 and width_of(figure.axis, 11) > 220)
     row = min(80 if figure.wide else 110, (room.height - above - below) / len(figure.rows))
     rows = room._replace(top=room.top + above, height=row * len(figure.rows))
-    size: float = 15 if row >= 28 and figure.wide else 12 if row >= 19 else 10
+    size: float = 15 if row >= 28 and figure.wide else 12 if row >= 19 else min(10, int(row / 1.2))
     add_groups(slide, figure, rows, size)
     widest = WIDEST_NAMES if figure.wide else 170
     size = max(min(size, 11), min(size, int(widest / max(width_of(each.name or "x") for each in figure.rows))))
     names = [each.name for each in figure.rows]
     longest = max(width_of(name, size) for name in names)
     if (wraps := longest > widest) and not figure.wide:
-        widest = 120
+        widest = int(room.width / 2) if is_crowded else 120
     left, indent = room.left + GROUPS * grouped, min(longest, widest) + 18
     # A chart's own labels would take the bars' room sooner than wrap.
     for at, name in enumerate(names * wraps):
         box = Box(left, rows.top + at * row, widest + 10, row)
-        add_fitted(slide, box, name, (size, 10, 9, 8, 7), align=PP_ALIGN.RIGHT)
+        add_fitted(slide, box, name, (size, *range(min(int(size), 10), 6, -1)), align=PP_ALIGN.RIGHT)
     right = _add_figures(slide, figure, rows, min(size, 12))
     width, (low, high) = (right - left - indent - 10) / len(panels) - GUTTER, figure.reach
     # Without a column of figures, a mark's text follows its bar.
@@ -69,7 +73,7 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
 
 
 def _add_upright(slide: Slide, figure: Bars, room: Box) -> None:
-    names, scale = [label(row.name, 9, 170) for row in figure.rows], round_scale(*figure.reach)
+    names, scale = [label(row.name, 9, UPRIGHT_NAMES) for row in figure.rows], round_scale(*figure.reach)
     widest = max(width_of(name, 9) for name in names)
     below = 22 if widest * len(names) < room.width - 110 else widest + 14
     plot = Box(room.left + 70, room.top + LEGEND + 4, room.width - 76, room.height - LEGEND - 4 - below)

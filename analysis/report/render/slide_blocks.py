@@ -102,4 +102,5 @@ def _add_grid(slide: Slide, grid: Grid, row: Box) -> None:
             text, size = fitted(text, (14, 13, 12, 11, 10, 9), widths[column] - 20, heights[at], bold=not at)
             paragraph = Paragraph(text, size) if at else Paragraph(text, size, PAPER, bold=True)
             align = PP_ALIGN.RIGHT if name in grid.formats else PP_ALIGN.LEFT
+            paragraph = paragraph.within(widths[column] - 20)
             fill_cell(table.cell(at, column), paragraph, (PAPER, BAND)[at % 2] if at else BLUE, align, margin=10)

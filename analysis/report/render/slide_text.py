@@ -1,11 +1,13 @@
 """How much room text takes on a slide, in points. PowerPoint refits text only once someone edits it."""
 
+import re
 from collections.abc import Sequence
 
 from ...text import shorten, width_of, wrap
 from .characters import one_line
 
 LINE_SPACING = 1.2
+INNER_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
 
 
 def height_of(text: str, size: float, width: float, bold: bool = False) -> float:
@@ -22,6 +24,12 @@ def fitted(text: str, sizes: Sequence[float], width: float, height: float, bold:
         cut = text[: len(text) * 19 // 20]
         text = cut.rpartition(" ")[0] or cut
     return text.rstrip() + "…", sizes[-1]
+
+
+def unbroken(text: str, size: float, width: float, bold: bool = False) -> str:
+    """Text that wraps would break inside "Month-to-month" or 18-24. Text on one line keeps its plain hyphens."""
+    wraps = width_of(text, size, bold) > width
+    return INNER_HYPHEN.sub("\N{NON-BREAKING HYPHEN}", text) if wraps else text
 
 
 def label(name: str, size: float, width: float) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from ...text import width_of
 from ..colours import BAND, BLUE, GREY, INK, MID_BLUE, MUTED, ORANGE, PALE_BLUE, PALE_GREY, PAPER
 from .characters import one_line
 from .company_template import Template
-from .slide_text import fitted, height_of
+from .slide_text import fitted, height_of, unbroken
 
 
 class Box(NamedTuple):
@@ -52,6 +52,9 @@ class Paragraph:
 
     def height(self, width: float) -> float:
         return self.space_before + height_of(self.text, self.size, width, self.bold)
+
+    def within(self, width: float) -> "Paragraph":
+        return replace(self, text=unbroken(self.text, self.size, width, self.bold))
 
 
 SLIDE = Box(0, 0, 960, 540)
@@ -128,7 +131,8 @@ class Deck:
             scale, (*_, width, height) = min(1.0, self._template.room[2] / 720), self._template.title
             box = Box(0, 0, (width - 15) * 0.92 * self._template.type_size / scale, (height - 7) / scale)
         sizes = [size for size in ONE_LINE_SIZES if width_of(title, size, bold=True) < box.width]
-        slide.shapes.title.text, size = fitted(title, (*sizes, *WRAPPED_SIZES), box.width, box.height, bold=True)
+        title, size = fitted(title, (*sizes, *WRAPPED_SIZES), box.width, box.height, bold=True)
+        slide.shapes.title.text = unbroken(title, size, box.width, bold=True)
         if self._template or size != ONE_LINE_SIZES[0]:
             slide.shapes.title.text_frame.paragraphs[0].runs[0].font.size = Pt(round(size * scale))
 
@@ -211,7 +215,7 @@ def add_text(
     frame = slide.shapes.add_textbox(*box.lengths()).text_frame
     frame.word_wrap, frame.auto_size, frame.vertical_anchor = True, MSO_AUTO_SIZE.NONE, anchor
     _without_margins(frame)
-    write(frame, paragraphs, align)
+    write(frame, [paragraph.within(box.width) for paragraph in paragraphs], align)
 
 
 def add_fitted(

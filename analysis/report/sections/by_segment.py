@@ -114,7 +114,7 @@ def _bars(title: str, found: Segments, segments: list[Segment], names: Names, ta
     key += " Top: where it is highest." * (len(segments) <= ROOMY)
     speakers = {name: push.pivot.column for segment in segments for name, push in segment.pushes.items()}
     if spoken := [names.brief(speakers[name]) for name in drivers if speakers.get(name, name) != name]:
-        key += f" A family's arrow is for {either(spoken)}."
+        key += f" Among related columns, the arrow is for {either(spoken)}."
     key += " Orange: the effect differs beyond chance. Grey: no evidence. Lines: 95% intervals."
     if hidden := len(found.drivers) - len(drivers):
         key += f" {count(hidden, 'weaker driver')} not shown."

@@ -25,7 +25,7 @@ def family_members(briefing: Briefing) -> Section:
         if family in briefing.shown:
             listed = fitted_listing([names.short(member.name, 40) for member in members], 260, 60)
             summary.append((names.short(family.name), listed, note.why))
-            said = f"{names.short(family.name)} {detail_of(briefing, family)}"
+            said = f"{names.short(family.name)} {detail_of(briefing, family, names)}"
             is_abridged |= any(names.short(column) not in said for column in family.columns)
     table = pd.DataFrame(summary, columns=["Family", "Members, strongest first", "What they share"])
     blocks: list[Block] = [

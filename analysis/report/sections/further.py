@@ -28,7 +28,7 @@ QUESTIONS: dict[Topic, str] = {
 
 def further_question(topic: Topic, briefing: Briefing) -> Section | None:
     answer = briefing.answers.get(topic)
-    return None if answer is None else section_of(briefing.study, topic, answer, briefing.names)
+    return None if answer is None else section_of(briefing.study, topic, answer, briefing.plain_names)
 
 
 def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Section:

@@ -17,6 +17,7 @@ from ..claims import Claim
 from ..colours import TIER_COLOURS
 from ..wording.caveats import tier_rule
 from ..wording.headlines import carriers_of
+from ..wording.names import Names
 from ..wording.reasons import NOT_MEASURED, UNMEASURED, gap_of, own_part, reason
 from .all_numbers import narrow_grid, ranking_grid
 from .which_way import effect_entry
@@ -26,11 +27,11 @@ OWN_KEY = "Its own: how much of what it tells no other column could."
 
 
 def the_answer(briefing: Briefing) -> Section:
-    bars, tally = ranking_bars(briefing, briefing.shown), _tally(briefing)
+    bars, tally = _bars(briefing, briefing.shown, briefing.names), _tally(briefing)
     overall = briefing.overall_claim.text
     blocks = [
         replace(bars, only=("page", "html")),
-        replace(by_carriers(briefing, bars, briefing.shown), subtitle=overall, only=("present", "deck")),
+        replace(plain_bars(briefing, briefing.shown), subtitle=overall, only=("present", "deck")),
         _for_a_reviewer(briefing, bars),
         Text(overall, only=("workbook", "terminal")),
         Text(briefing.skill_sentence, only=("workbook", "terminal")),
@@ -43,7 +44,7 @@ def the_answer(briefing: Briefing) -> Section:
     return Section("The answer", briefing.headline, blocks, _json(briefing), claims=claims)
 
 
-def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
+def _bars(briefing: Briefing, shown: Sequence[Verdict], names: Names) -> Bars:
     """A row for each of `shown`. The rest share rows: other drivers, stand-ins, No evidence and the unmeasured."""
     judged, by_share, drawn = briefing.verdicts, briefing.by_share, {verdict.name for verdict in shown}
     rest = [verdict for verdict in judged.ranking if verdict.name not in drawn]
@@ -54,7 +55,8 @@ def ranking_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
         (NOT_MEASURED, "column", [v for v in rest if not v.measured]),
     )
     parts = [*([verdict] for verdict in shown), *(group for *_, group in groups if group)]
-    bars = [*(_own_bar(briefing, v) for v in shown), *(_shared_bar(briefing, *each) for each in groups if each[2])]
+    bars = [_own_bar(briefing, verdict, names) for verdict in shown]
+    bars += [_shared_bar(briefing, *each, names) for each in groups if each[2]]
     rows, marks = zip(*bars, strict=True)
     if by_share:
         percents = _percents(judged)
@@ -98,20 +100,21 @@ def _tally(briefing: Briefing) -> Claim:
     return Claim("tally", f"{text}: {sizes}", numbers=numbers)
 
 
-def by_carriers(briefing: Briefing, bars: Bars, shown: Sequence[Verdict]) -> Bars:
+def plain_bars(briefing: Briefing, shown: Sequence[Verdict]) -> Bars:
     """For an audience, who never saw the families: each goes by the member that carries it."""
-    names, rows = briefing.names, list(bars.rows)
+    names = briefing.plain_names
+    rows = list((bars := _bars(briefing, shown, names)).rows)
     for at, verdict in enumerate(shown):
         first, *others = carriers_of(verdict, briefing.study, briefing.evidence.effects)
         if first != verdict.name and not verdict.stands_in_for:
             related = count(len(verdict.columns) - 1, "related column")
             detail = fitted_listing([*map(names.brief, others)], DETAIL - 5) if others else related
-            rows[at] = rows[at]._replace(name=names.short(first), detail=f"with {detail}")
+            rows[at] = rows[at]._replace(detail=f"with {detail}")
     return replace(bars, rows=rows)
 
 
-def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
-    name, group = briefing.names.short(v.name), TIER_LABELS[v.tier] if v.measured else NOT_MEASURED
+def _own_bar(briefing: Briefing, v: Verdict, names: Names) -> tuple[Row, Mark]:
+    name, group = names.short(v.name), TIER_LABELS[v.tier] if v.measured else NOT_MEASURED
     shares, scores = (v.share, v.share_low, v.share_high), (v.importance, v.low, v.high)
     if v.tier == "none":
         hover = "{}: {} ({} to {})".format(name, *map(number, scores))
@@ -120,23 +123,22 @@ def _own_bar(briefing: Briefing, v: Verdict) -> tuple[Row, Mark]:
         hover += "" if (own := own_part(v)) is None else f" Of what it tells, {own:.0%} is its own."
     sizes, colour = shares if briefing.by_share else scores, TIER_COLOURS[v.tier]
     mark = Mark(*sizes, "unstable" * v.unstable, colour, hollow=bool(v.stands_in_for), hover=hover)
-    return Row(name, detail=detail_of(briefing, v), group=group), mark
+    return Row(name, detail=detail_of(briefing, v, names), group=group), mark
 
 
-def _shared_bar(briefing: Briefing, heading: str, noun: str, group: list[Verdict]) -> tuple[Row, Mark]:
+def _shared_bar(briefing: Briefing, heading: str, noun: str, group: list[Verdict], names: Names) -> tuple[Row, Mark]:
     """It has no interval."""
-    first, names, value = group[0], briefing.names, sum(v.share for v in group) if briefing.by_share else 0.0
+    first, value = group[0], sum(v.share for v in group) if briefing.by_share else 0.0
     listed = [names.short(name, 30) for v in group for name in (v.columns if first.tier == "none" else [v.name])]
     row = Row(count(len(listed), noun), (), fitted_listing(listed, DETAIL), heading)
     if len(group) == 1:
-        row = Row(names.short(first.name), (), detail_of(briefing, first) * bool(first.stands_in_for), heading)
+        row = Row(names.short(first.name), (), detail_of(briefing, first, names) * bool(first.stands_in_for), heading)
     colour, hover = TIER_COLOURS["none" if first.tier == "none" else "low"], f"{heading}: {row.detail or row.name}"
     return row, Mark(value, value, value, "", colour, hollow=bool(first.stands_in_for), hover=hover)
 
 
-def detail_of(briefing: Briefing, verdict: Verdict) -> str:
+def detail_of(briefing: Briefing, verdict: Verdict, names: Names) -> str:
     """Whom it stands in for. Else the members that carry a family, unless its name already lists just those."""
-    names = briefing.names
     if followed := [names.said(name, 32) for name in verdict.stands_in_for]:
         return f"stands in for {fitted_listing(followed, 32)}"
     if 0 < len(verdict.confirmed) < len(verdict.columns):

@@ -22,7 +22,7 @@ def enough_section(question: str, found: ShortList, names: Names) -> Section:
     enough, everything, claim = found.enough, found.lengths[-1], _claim(found, names)
     details = [f"The list: {listing(_called(found, names), 12)}."] * (MOST_NAMED < enough.kept < len(found.order))
     if len(found.columns) > enough.kept:
-        details.append(f"It holds {count(len(found.columns), 'column')}, as a family is kept whole.")
+        details.append(f"It holds {count(len(found.columns), 'column')}, as related ones are kept together.")
     if found.held < STEADY:
         details.append("Other lists of this length do about as well.")
     if found.promised.value - enough.skill.value > NEGLIGIBLE and found.spare_columns:
@@ -46,12 +46,16 @@ def enough_section(question: str, found: ShortList, names: Names) -> Section:
             *skill(length), percent(skill(length).value) + " · the short list" * (length.kept == enough.kept), colour
         )
 
-    title = f"The first driver alone explains {percent(skill(found.lengths[0]).value)} of {names.target}"
+    title = f"The first driver alone explains {percent(skill(found.lengths[0]).value)}"
     key = "The short list is the shortest that does about as well as the best. Lines: 95% intervals."
     panel, axis = Panel([*map(mark, found.lengths)]), "Explained, on rows that the model has not seen"
     figure = Bars("short-list", title, key, table, [*map(Row, rows)], [panel], axis, is_percent=True)
     blocks = [figure, *map(Text, details), Grid("Short list", table, only=("workbook",))]
     return Section(question, claim.text, blocks, json, claims=[claim])
+
+
+def _variation(names: Names) -> str:
+    return f"the variation in {names.target_in_title}"
 
 
 def _called(found: ShortList, names: Names) -> list[str]:
@@ -62,7 +66,7 @@ def _claim(found: ShortList, names: Names) -> Claim:
     kept, total, promised, whole = _called(found, names), len(found.order), found.promised.value, found.whole.value
     if len(kept) == total:
         text = f"No driver can be spared: it takes all {total} to explain" if total > 1 else "The only driver explains"
-        text += f" {percent(whole)} of {names.target}."
+        text += f" {percent(whole)} of {_variation(names)}."
     else:
         subject = capital(listing(kept)) if len(kept) <= MOST_NAMED else f"{len(kept)} drivers"
         does = (
@@ -71,8 +75,8 @@ def _claim(found: ShortList, names: Names) -> Claim:
             else f"{verb(kept, 'comes', 'come')} close"
         )
         text = (
-            f"{subject} {does}: {verb(kept, 'it explains', 'they explain')} {percent(promised)} of {names.target}, "
-            f"against {percent(whole)} for all {total:,} drivers."
+            f"{subject} {does}: {verb(kept, 'it explains', 'they explain')} {percent(promised)} of "
+            f"{_variation(names)}, against {percent(whole)} for all the columns."
         )
     return Claim("short_list", text, tuple(found.columns), numbers={"promised": promised, "whole": whole})
 
@@ -80,7 +84,7 @@ def _claim(found: ShortList, names: Names) -> Claim:
 def _added(found: ShortList, at: int, names: Names) -> str:
     before, kept = found.lengths[at - 1].kept if at else 0, found.lengths[at].kept
     if at and kept == len(found.order):
-        return f"All {kept:,} drivers"
+        return "All the columns"
     driver = found.order[before].name
     name = capital(by_members(driver, found.confirmed[driver], names))
     return f"{'+ ' * bool(at)}{name}{f' and {kept - before - 1} more' * (kept - before > 1)}{' alone' * (not at)}"

@@ -13,7 +13,7 @@ TITLE, MOST_PRESENTED = "How far to trust it", 4
 
 
 def trust(briefing: Briefing) -> Section:
-    found, doubts = briefing.findings, doubt_lines(briefing.verdicts, briefing.names)
+    found, doubts = briefing.findings, doubt_lines(briefing.verdicts, briefing.plain_names)
     table = pd.DataFrame(
         [(f.severity.capitalize(), f.title, f.message, ", ".join(f.columns), f.code) for f in found],
         columns=["Severity", "Finding", "Statement", "Columns", "Code"],
@@ -21,8 +21,9 @@ def trust(briefing: Briefing) -> Section:
     blocks = [
         *map(Text, briefing.trust),
         *(Text(line, quiet=True, only=("deck",), appendix=line not in doubts) for line in briefing.reasons),
-        *(Text(f"Caution: {each.title}.", only=("present",)) for each in briefing.warnings[:MOST_PRESENTED]),
-        *(Text(f.message, f, only=("page", "deck", "html", "terminal"), appendix=_is_detail(f)) for f in found),
+        *(Text(f"Caution: {each.title}.", only=("present",)) for each in briefing.plain_warnings[:MOST_PRESENTED]),
+        *(Text(f.message, f, only=("page", "terminal")) for f in found),
+        *(Text(f.message, f, only=("deck", "html"), appendix=_is_detail(f)) for f in briefing.plain_findings),
         *[Text("The checks found nothing to report.", only=("html",))] * (not found),
         Grid("Findings", table, only=("workbook",)),
     ]

@@ -12,6 +12,7 @@ from ..colours import ORANGE
 from ..wording.abridging import abridged
 from ..wording.curves import ADJUSTED, OBSERVED, Curve
 from ..wording.headlines import opened
+from ..wording.leads import table_footer
 from ..wording.names import Names
 from ..wording.pivots import line_entries
 
@@ -51,7 +52,8 @@ def which_way(briefing: Briefing) -> Section:
     entries |= {name: entries[v.name] for v in briefing.leading for name in v.confirmed if name not in entries}
     json = {"overall": briefing.overall, "effects": entries}
     claims = [claim for curve in briefing.curves_by_column.values() for claim in curve.claims]
-    return Section("Which way each driver goes", "", [*blocks, _grid(briefing)], json, tab=TAB, claims=claims)
+    blocks, footer = [*blocks, _grid(briefing)], table_footer(briefing.study, preview=briefing.preview, refits=True)
+    return Section("Which way each driver goes", "", blocks, json, footer=footer, tab=TAB, claims=claims)
 
 
 def _for_the_deck(briefing: Briefing) -> tuple[list[str], list[str]]:
@@ -80,7 +82,7 @@ def _figure(curve: Curve, names: Names) -> Figure:
     drawn = curve.drawn
     short, write, table = abridged(curve.labels, 80), curve.written, curve.table()
     rows, observed, adjusted = [], [], []
-    for at, band in zip(drawn, table.iloc[drawn].to_dict("records"), strict=True):
+    for at, band in zip(drawn.tolist(), table.iloc[drawn].to_dict("records"), strict=True):
         seen, size, equal = write(band["observed"]), f"{band['rows']:,}", band["adjusted"]
         hover = f"{curve.labels[at]}: {with_interval(band['observed'], band['low'], band['high'], write)}, {size} rows."
         hover += f" {ADJUSTED}: {curve.adjusted_figure(at)}"

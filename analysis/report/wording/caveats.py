@@ -31,11 +31,11 @@ def tier_rule(study: Study, judged: Verdicts) -> str:
 
 def skill_claim(study: Study, judged: Verdicts, names: Names) -> Claim:
     if judged.has_skill:
-        target = names.target + " on a log scale" * (dataset(study).outcome.scale == "log")
+        target = names.target_in_title + " on a log scale" * (dataset(study).outcome.scale == "log")
         part = with_interval(judged.skill, judged.skill_low, judged.skill_high, explained)
         text = f"These columns explain {part} of the variation in {target}, on unseen rows."
     elif judged.leading:
-        text = f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
+        text = f"These columns hardly predict {names.target_in_title} row by row, but its average clearly differs with some."
     else:
         text = "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
     return Claim("skill", text, numbers={"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high})
@@ -69,7 +69,7 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
 def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
     strong = judged.in_tier("high", "medium") if judged.has_skill else []
     if shaky := [verdict.name for verdict in strong if verdict.unstable]:
-        return [f"Unstable: {names.listed(shaky)} changed tier in over a fifth of the reruns on other rows."]
+        return [f"Less certain: {names.listed(shaky)} changed tier in over a fifth of the reruns on other rows."]
     if not strong:
         return []
     held = min(verdict.held for verdict in strong)

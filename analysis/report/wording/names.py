@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -44,6 +44,7 @@ class Names:
     """
 
     _measured: tuple[Outcome, int] | None = None
+    _carriers: Mapping[str, str] = {}
 
     def __init__(self, study: Study, families: Sequence[Family] = (), *, as_words: bool = False) -> None:
         self._study, self._as_words = study, as_words
@@ -83,7 +84,7 @@ class Names:
 
     def short(self, name: str, most: int = LONGEST) -> str:
         """For a label. It lacks the stem that it shares with other questions. What the user typed is never cut."""
-        text, first = self._called(name, most), self._parts(name)[0][0]
+        text, first = self._called(name, most), self._parts(self.carrier(name))[0][0]
         is_capital = (first in self._words and first[:1].isupper()) or (self._capitals_are_habit and first.islower())
         return capital(text) if is_capital and first not in self._full else text
 
@@ -92,7 +93,7 @@ class Names:
         return quoted_if_question(self._called(name, most))
 
     def _called(self, name: str, most: int) -> str:
-        parts, suffix = self._parts(name)
+        parts, suffix = self._parts(name := self.carrier(name))
         fulls = [self._full.get(part, part) for part in parts]
         rests = [self._words.get(p) or self._abridged.rests.get(f, f) for p, f in zip(parts, fulls, strict=True)]
         text = joined_name(rests) + suffix
@@ -177,6 +178,19 @@ class Names:
         names._measured = outcome, index
         vars(names).pop("outcome", None)
         return names
+
+    def carried_by(self, carriers: Mapping[str, str]) -> "Names":
+        """The same names for an audience, who never saw the families: each of these goes by one of its members."""
+        names = copy(self)
+        names._carriers = carriers
+        return names
+
+    def carrier(self, name: str) -> str:
+        return self._carriers.get(name, name)
+
+    def goes_by_members(self, name: str) -> bool:
+        """True of a family that neither the user nor the file has named."""
+        return name not in self._chosen and (name.endswith(FAMILY_SUFFIX) or len(self._parts(name)[0]) > 1)
 
     def format_for(self, outcomes: Iterable[float]) -> Callable[[float], str]:
         return one_format(outcomes, self.is_chance)

@@ -12,7 +12,7 @@ from ...explore.opposites import Opposite
 from ...explore.pivot import Pivot
 from ...stats.bands import MOST_BANDS
 from ...study.feature import GAP
-from ...text import capital, count, decimals_for, listing, one_format, shorten
+from ...text import capital, count, decimals_for, one_format, shorten
 from ..blocks import Json, Lines
 from ..claims import Band, Claim
 from .names import Names
@@ -33,10 +33,11 @@ def either(labels: Sequence[str]) -> str:
 
 
 def by_members(driver: str, confirmed: Sequence[str], names: Names) -> str:
-    """A family that goes by one member's name is spoken of by the members that matter, if that is not one of them."""
-    if not confirmed or not driver.endswith(FAMILY_SUFFIX) or driver.removesuffix(FAMILY_SUFFIX) in confirmed:
+    """A family with no name of its own is spoken of by a member that matters, as in the headline."""
+    if not confirmed or not names.goes_by_members(driver):
         return names.brief(driver)
-    return f"{listing([names.brief(name) for name in confirmed], 2)} (with its family)"
+    first = (names.carrier(driver), driver.removesuffix(FAMILY_SUFFIX), *confirmed)
+    return f"{names.brief(next(name for name in first if name in confirmed))} (and related)"
 
 
 def gap_format(gaps: Sequence[float], is_chance: bool) -> Callable[[float], str]:
