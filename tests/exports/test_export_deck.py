@@ -91,7 +91,7 @@ def test_every_slide_has_a_real_title_and_the_footer(case):
 @pytest.mark.parametrize("case", ALL)
 def test_caveats_findings_and_settings_are_carried(case):
     briefing, texts = case(), {text for texts in deck(case).texts for text in texts}
-    findings = [finding.message for finding in briefing.findings]
+    findings = [finding.message for finding in briefing.plain_findings]
     settings = [cell for row in settings_text(briefing) for cell in row]
     assert {*map(one_line, [*briefing.trust, *briefing.reasons, *findings, *settings])} <= texts
 
@@ -169,7 +169,7 @@ def test_a_shared_stem_is_said_once_on_a_slide():
 def test_an_identifier_is_said_to_be_left_out_once():
     frame = drivers_table(120).assign(customer=[f"C-{number}" for number in range(120)])
     built = Deck(export("deck", Briefing.of(study_of(frame, appendix=True))))
-    assert sum("customer" in text for texts in built.texts for text in texts) == 1
+    assert sum("customer" in text.lower() for texts in built.texts for text in texts) == 1
 
 
 @pytest.mark.parametrize("case", [odd, no_skill, survey])

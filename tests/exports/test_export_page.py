@@ -54,7 +54,7 @@ def page(case):
 @pytest.mark.parametrize("case", ALL)
 def test_caveats_findings_and_settings_read_without_scripts(case):
     briefing, prose = case(), page(case).prose
-    findings = [finding.message for finding in briefing.findings]
+    findings = [finding.message for finding in briefing.plain_findings]
     settings = [cell for row in settings_text(briefing) for cell in row]
     for text in (briefing.headline, briefing.footer, *briefing.trust, *briefing.reasons, *findings, *settings):
         assert printable(text) in prose

@@ -120,8 +120,8 @@ def _waterfall(found: Change, names: Names, title: str, table: pd.DataFrame) -> 
     rows.append("The whole change")
     marks.append(Mark(*found.total, step(found.total.value), _colour(found.total, found.clear)))
     key = (
-        "A shift is the part that came from a driver, and those related to it, taking other values. Everything else is from "
-        "changed effects, or from causes outside the table. Pale grey: within chance. Lines: 95% intervals."
+        "A shift is the part that came from a driver and its related columns taking other values. Everything else is "
+        "from changed effects, or from causes outside the table. Pale grey: within chance. Lines: 95% intervals."
     )
     axis = f"Change in {names.outcome}"
     return Bars("what-changed", title, key, table, [*map(Row, rows)], [Panel(marks)], axis, names.is_chance)

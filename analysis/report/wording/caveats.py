@@ -35,7 +35,7 @@ def skill_claim(study: Study, judged: Verdicts, names: Names) -> Claim:
         part = with_interval(judged.skill, judged.skill_low, judged.skill_high, explained)
         text = f"These columns explain {part} of the variation in {target}, on unseen rows."
     elif judged.leading:
-        text = f"These columns hardly predict {names.target_in_title} row by row, but its average clearly differs with some."
+        text = f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
     else:
         text = "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
     return Claim("skill", text, numbers={"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high})

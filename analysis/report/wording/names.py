@@ -17,6 +17,7 @@ from ...importance.assessment import Assessment
 from ...phrases import filled
 from ...stats.sample import class_index
 from ...study.dataset import dataset
+from ...study.feature import GAP
 from ...study.outcome import TOP, YES_WORDS, Outcome
 from ...study.settings import Family, joined_name
 from ...study.study import Study
@@ -247,6 +248,12 @@ class Names:
         if columns and name == joined_name(columns):
             return columns, ""
         return ([head], name[len(head) :]) if head in columns else ([name], "")
+
+
+def level_said(level: str, most: int) -> str:
+    """Inside a sentence, where the stop in "2. Married" would end it."""
+    text = "missing" if level == GAP else shorten(level, most)
+    return f"“{text}”" if re.search(r"[.,:;?!] ", text) else text
 
 
 def quoted_if_question(text: str) -> str:

@@ -11,11 +11,10 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...explore.opposites import Opposite
 from ...explore.pivot import Pivot
 from ...stats.bands import MOST_BANDS
-from ...study.feature import GAP
-from ...text import capital, count, decimals_for, one_format, shorten
+from ...text import capital, count, decimals_for, one_format
 from ..blocks import Json, Lines
 from ..claims import Band, Claim
-from .names import Names
+from .names import Names, level_said
 
 MOVES = {"up": "rises", "down": "falls"}
 # In half-widths of its 95% interval. Above 1, as the gap is the largest of many.
@@ -25,7 +24,7 @@ DOUBT = " These few averages leave room for doubt. It is clear over all rows, wi
 
 def place(label: str) -> str:
     """A band, inside a sentence."""
-    return "missing" if label == GAP else shorten(label, 32)
+    return level_said(label, 32)
 
 
 def either(labels: Sequence[str]) -> str:
@@ -132,8 +131,9 @@ class Crossing:
                 return f"stays near {first} {where}"
             return f"{'rises' if gap > 0 else 'falls'} by {size(abs(gap))} {where} ({first} to {last})"
 
+        origin, goal = (place(self.seen.labels[band]).strip("“”") for band in corners.bands)
         text = (
-            f"As {self.column} goes from “{place(self.seen.labels[start])}” to “{place(self.seen.labels[end])}”, "
+            f"As {self.column} goes from “{origin}” to “{goal}”, "
             f"{self.names.outcome} {', and '.join(map(goes, corners.lines, gaps))}."
         ) + DOUBT * bool(corners.clarity < CLEAR_GAP)
         cells = {
