@@ -67,6 +67,10 @@ def trend(claim, rows):
     assert _differ(first, last)
     labels = list(_pivot(claim, rows).index)
     assert labels.index(claim.bands[0].label) < labels.index(claim.bands[1].label)
+    means, move = _pivot(claim, rows, on_scale=True).to_numpy(), abs(last.mean - first.mean)
+    half = (len(means) + 1) // 2
+    assert ", mainly from " not in claim.text or np.ptp(means[:half]) <= move / 2 + 1e-9
+    assert ", then levels off " not in claim.text or np.ptp(means[-half:]) <= move / 2 + 1e-9
 
 
 def extremes(claim, rows):

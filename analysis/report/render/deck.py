@@ -13,6 +13,7 @@ from ..colours import BLUE, MUTED
 from ..sections.contents import sections_of, sharing_slides
 from ..wording.leads import footer
 from .answer_slide import add_answer
+from .slide_bars import needs_a_slide
 from .slide_blocks import MOST_GRID_ROWS, add_picture
 from .slide_cards import add_cards
 from .slide_text import fitted, height_of
@@ -32,9 +33,12 @@ def deck_bytes(briefing: Briefing) -> bytes:
     if room + 1 == len(briefing.leading) or room >= sum(verdict in briefing.leading for verdict in briefing.shown):
         answer = replace(answer, blocks=[block for block in answer.blocks if block.appendix])
     main, appendix, drawn = list[Section](), list[Section](), set[str]()
+    # A difference between segments can also be the pair that works together, whose own slide draws it.
+    leading = {each.figures[0].name: each.figures[0] for each in rest if each.lead and each.figures}
     for section in (replace(answer, lead=""), *rest):
         # Opposite ways can be both a driver's effect and a difference between segments.
         blocks = [block for block in section.blocks if not (isinstance(block, Lines) and block.title in drawn)]
+        blocks = [b for b in blocks if not isinstance(b, Lines) or b.topic[0] or leading.get(b.name, b) is b]
         drawn |= {figure.title for figure in section.figures}
         if section.appendix:
             appendix.append(replace(section, blocks=blocks))
@@ -56,9 +60,10 @@ def _add_section(deck: Deck, section: Section) -> None:
         _add_lead(deck, section, pictures.pop(0) if pictures else None)
     for opening, run in groupby(pictures, lambda block: block.topic[0] if isinstance(block, Figure) else ""):
         if opening:
-            figures = [block for block in run if isinstance(block, Figure)]
-            for first in range(0, len(figures), 2):
-                _add_side_by_side(deck, opening, figures[first : first + 2])
+            for is_alone, alike in groupby((block for block in run if isinstance(block, Figure)), needs_a_slide):
+                figures, most = list(alike), 1 if is_alone else 2
+                for first in range(0, len(figures), most):
+                    _add_side_by_side(deck, opening, figures[first : first + most])
         else:
             for picture in run:
                 add_picture(deck.slide(picture.title or section.title), picture, PICTURE)

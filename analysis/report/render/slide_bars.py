@@ -6,7 +6,7 @@ from pptx.enum.text import PP_ALIGN
 from pptx.slide import Slide
 
 from ...text import width_of
-from ..blocks import MOST_IN_ROWS, Bars
+from ..blocks import MOST_IN_ROWS, Bars, Figure
 from ..colours import BAND, BLUE, INK, MUTED, PALE_GREY
 from .chart_parts import Scale, round_scale, show_value_axis
 from .native_charts import add_bar_chart
@@ -18,11 +18,15 @@ HEADING, LEGEND, CAPTIONS, AXIS = 20, 24, 40, 40
 UPRIGHT_NAMES, MOST_THIN_ROWS = 170, 24
 
 
+def needs_a_slide(figure: Figure) -> bool:
+    """Many bars with long names, which upright bars would cut."""
+    rows = figure.rows if isinstance(figure, Bars) else []
+    return MOST_IN_ROWS < len(rows) <= MOST_THIN_ROWS and any(width_of(each.name, 9) > UPRIGHT_NAMES for each in rows)
+
+
 def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
     is_crowded = not figure.wide and len(figure.rows) > MOST_IN_ROWS
-    # Upright bars would cut a long name.
-    has_long_names = max(width_of(each.name, 9) for each in figure.rows) > UPRIGHT_NAMES
-    if is_crowded and not (has_long_names and len(figure.rows) <= MOST_THIN_ROWS):
+    if is_crowded and not needs_a_slide(figure):
         _add_upright(slide, figure, room)
         return
     panels, grouped = figure.panels, bool(figure.rows[0].group)
@@ -33,12 +37,12 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
     rows = room._replace(top=room.top + above, height=row * len(figure.rows))
     size: float = 15 if row >= 28 and figure.wide else 12 if row >= 19 else min(10, int(row / 1.2))
     add_groups(slide, figure, rows, size)
-    widest = WIDEST_NAMES if figure.wide else 170
+    widest = int(room.width / 2) if is_crowded else WIDEST_NAMES if figure.wide else 170
     size = max(min(size, 11), min(size, int(widest / max(width_of(each.name or "x") for each in figure.rows))))
     names = [each.name for each in figure.rows]
     longest = max(width_of(name, size) for name in names)
-    if (wraps := longest > widest) and not figure.wide:
-        widest = int(room.width / 2) if is_crowded else 120
+    if (wraps := longest > widest) and not (figure.wide or is_crowded):
+        widest = 120
     left, indent = room.left + GROUPS * grouped, min(longest, widest) + 18
     # A chart's own labels would take the bars' room sooner than wrap.
     for at, name in enumerate(names * wraps):

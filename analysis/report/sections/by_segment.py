@@ -92,7 +92,10 @@ def _averages(found: Segments, names: Names) -> Bars:
 
 def _bars(title: str, found: Segments, segments: list[Segment], names: Names, table: pd.DataFrame) -> Bars:
     marked = {each.driver: each.in_effect for each in found.differences}
-    kept = sorted(found.drivers, key=lambda name: name not in marked)[:MOST_DRIVERS]
+    # A row of 0% in every segment tells nothing. The family of the column that makes the segments gives one.
+    seen = {v.name for s in found.ranked if s.verdicts for v in s.verdicts.ranking if round(v.share, 2)} | {*marked}
+    visible = [name for name in found.drivers if name in seen] or found.drivers
+    kept = sorted(visible, key=lambda name: name not in marked)[:MOST_DRIVERS]
     drivers = [name for name in found.drivers if name in kept]
 
     def mark(segment: Segment, driver: str) -> Mark:

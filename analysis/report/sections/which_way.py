@@ -39,7 +39,7 @@ def which_way(briefing: Briefing) -> Section:
     for column, curve in briefing.curves_by_column.items():
         is_shown = briefing.effects[column].driver in tiers or column in asked_for
         only: Outputs = EVERYWHERE if is_shown else ("workbook", "terminal")
-        topic = (capital(names.outcome), curve.reading.gist)
+        topic = (capital(names.outcome), curve.gist)
         blocks.append(replace(_figure(curve, names), only=only, topic=topic, appendix=column not in charted))
     blocks += [_also(briefing, listed)] if listed else []
     if not briefing.speakers:

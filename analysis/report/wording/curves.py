@@ -1,6 +1,5 @@
 """A driver's effect for one class of interest, with the sentences that its bands support."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +11,14 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ...text import count, one_format, percent, shorten, with_interval
+from ...text import DATE, count, dates_in_words, one_format, percent, with_interval
 from ...verdicts.effects import Effect
 from ..blocks import FEWEST_ROWS, Lines
 from ..claims import Claim
-from .names import Names
+from .names import Names, level_said
 from .readings import Reading, caveat_of, reading_of, size_of
 
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -87,10 +84,8 @@ class Curve:
         """A band inside a sentence, or the run of bands from it to the `last`."""
         label, end = self.labels[band], self.labels[band if last is None else last]
         if not (self.is_cut and band < self.ordered):
-            names = ["missing" if each == GAP else shorten(each, 80) for each in dict.fromkeys([label, end])]
-            return " through ".join(names)
-        start, stop = label.partition(" to ")[0], end.rpartition(" to ")[2]
-        start, stop = (DATE.sub(_spelled, each) for each in (start, stop))
+            return " through ".join(level_said(each, 80) for each in dict.fromkeys([label, end]))
+        start, stop = dates_in_words(label.partition(" to ")[0]), dates_in_words(end.rpartition(" to ")[2])
         if self.hours:
             return f"{start}:00" + f" to {stop}:59" * (start != stop)
         if start == stop:
@@ -120,6 +115,11 @@ class Curve:
     @property
     def caveat(self) -> str:
         return claim.text if (claim := caveat_of(self, self.reading)) else ""
+
+    @property
+    def gist(self) -> str:
+        """For a slide's title, which many read alone."""
+        return self.reading.gist + " (the reverse, other things equal)" * ("the gap reverses:" in self.caveat)
 
     @property
     def size(self) -> str:
@@ -152,12 +152,6 @@ class Curve:
     @property
     def adjusted_errors(self) -> np.ndarray:
         return (self.adjusted_high / 2 - self.adjusted_low / 2) / Z
-
-
-def _spelled(day: re.Match[str]) -> str:
-    """A line may break inside 2024-01-31."""
-    year, month, number = day[0].split("-")
-    return f"{int(number)} {MONTHS[int(month) - 1]} {year}"
 
 
 def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:

@@ -8,12 +8,14 @@ import numpy as np
 
 from ...text import capital, count, listing, percent
 from ..claims import Band, Claim
-from .shapes import TURN_ERRORS, differ, turning_points
+from .shapes import TURN_ERRORS, differ, level_run, turning_points
 
 if TYPE_CHECKING:
     from .curves import Curve
 
 MOST_PEAKS = 3
+# So few numbers may be codes. They read as a trend only if every step goes the same way.
+MOST_CODES = 4
 # What is left of an observed gap with other things equal, and what to call that. Between these they agree.
 GAP_WORDS = (
     (-np.inf, -0.15, "reverses"),
@@ -51,6 +53,9 @@ def reading_of(curve: "Curve") -> Reading:
     if curve.are_options or len(solid) == 1:
         return _against_the_rest(curve, solid)
     if len(scale) < 3 or not (points := turning_points(curve.observed[scale], curve.errors[scale])):
+        return _extremes(curve, solid)
+    steps = np.diff(curve.observed[scale])
+    if len(points) == 2 and curve.is_cut and len(scale) <= MOST_CODES and steps.min() < 0 < steps.max():
         return _extremes(curve, solid)
     reading = _trend(curve, scale, scale[points]) if len(points) == 2 else _turns(curve, scale, scale[points])
     low, high, claim = curve.observed[scale].min(), curve.observed[scale].max(), reading.claim
@@ -141,6 +146,9 @@ def _has(curve: "Curve", band: int) -> str:
 def _where(curve: "Curve", band: int, last: int | None = None) -> str:
     if has := _has(curve, band):
         return f"{has} {curve.column}"
+    # Flags with no question of their own go by the first of them.
+    if curve.are_options and curve.column.casefold() in map(str.casefold, curve.labels):
+        return f"with {curve.place(band)}"
     return f"where {curve.column} {'includes' if curve.are_options else 'is'} {curve.place(band, last)}"
 
 
@@ -212,10 +220,21 @@ def _trend(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
         gist = f"{way} as {curve.column} nears {curve.place(last)}"
     else:
         gist = f"{way} as {curve.column} {'advances' if curve.is_date or curve.hours else 'rises'}"
-    gist = "mostly " * ((first, last) != (scale[0], scale[-1])) + gist
+    gist = gist + _level_part(curve, scale) if (first, last) == (scale[0], scale[-1]) else f"mostly {gist}"
     text = _sentence(curve, gist, f"{_at(curve, first)}, against {_at(curve, last)}")
     direction = f"{way} with it" if curve.is_cut else f"{way} towards {curve.place(last)}"
     return Reading(_claim(curve, "trend", text, first=first, last=last), gist, direction, (first, last))
+
+
+def _level_part(curve: "Curve", scale: np.ndarray) -> str:
+    """A step at one end is no steady rise."""
+    if not curve.is_cut or curve.is_date:
+        return ""
+    early, late = (level_run(curve.observed[way], curve.errors[way]) for way in (scale, scale[::-1]))
+    if not (early or late):
+        return ""
+    words, band = ("mainly", scale[early]) if early >= late else ("then levels off", scale[-late])
+    return f", {words} from {curve.place(band).partition(' to ')[0].removesuffix(' or more')} on"
 
 
 def _turns(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:

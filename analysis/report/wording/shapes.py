@@ -4,12 +4,23 @@ import numpy as np
 
 # A turn must cover this share of the whole range, and this many standard errors.
 TURN, TURN_ERRORS = 0.15, 3.0
+# A stretch is level if its ends lie within this share of the whole move.
+LEVEL = 0.2
 # One planned comparison, such as first against last, needs fewer.
 TREND_ERRORS = 2.0
 
 
 def differ(values: np.ndarray, errors: np.ndarray, a: int, b: int, by: float = TREND_ERRORS) -> bool:
     return bool(abs(values[a] - values[b]) > by * np.hypot(errors[a], errors[b]))
+
+
+def level_run(values: np.ndarray, errors: np.ndarray) -> int:
+    """How many of the first values go nowhere, if they are half of all and clearly off a straight line. Else 0."""
+    move, spans = abs(values[-1] - values[0]), np.maximum.accumulate(values) - np.minimum.accumulate(values)
+    end = int(np.flatnonzero((abs(values - values[0]) <= LEVEL * move) & (spans <= move / 2))[-1])
+    straight = np.linspace(values[0], values[-1], len(values))
+    is_bent = abs(values[end] - straight[end]) > TURN_ERRORS * errors[end]
+    return end + 1 if is_bent and 5 <= len(values) <= 2 * (end + 1) else 0
 
 
 def turning_points(values: np.ndarray, errors: np.ndarray) -> list[int]:

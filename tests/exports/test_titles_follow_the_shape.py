@@ -1,0 +1,58 @@
+"""A title says no more than the pivot table's shape."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from claim_checks import kinds_borne_out
+from planted import study_of
+from test_plain_words import texts_of
+
+from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.sections.contents import sections_of
+
+
+def finding(x, effect):
+    frame = pd.DataFrame({"x": x, "y": effect + np.random.default_rng(0).normal(size=len(x))})
+    briefing = Briefing.of(study_of(frame, effects_for=["x"]))
+    kinds_borne_out(briefing)
+    return briefing.curves_by_column["x"].finding
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([3, 0.8, 1], "is highest where x is 1:"),
+        ([3, 2, 1], "falls as x rises:"),
+        ([0, 3, 6, 6, 6, 6], "rises as x rises, then levels off from 3 on:"),
+        ([0, 0, 0, 0, 3, 6], "rises as x rises, mainly from 5 on:"),
+        ([0, 1, 2, 3, 4, 5], "rises as x rises:"),
+    ],
+)
+def test_codes_and_steps_are_no_steady_trend(means, words):
+    x = np.arange(120 * len(means)) % len(means)
+    assert finding(x + 1, np.array(means)[x]).startswith(f"The average y {words}")
+
+
+def test_a_level_with_a_stop_is_quoted():
+    x = np.arange(200) % 2
+    assert "where x is “1. Own”:" in finding(np.where(x, "1. Own", "2. Rent"), 2 * x)
+
+
+def test_a_title_says_that_a_gap_reverses():
+    random = np.random.default_rng(0)
+    student = random.random(1500) < 0.4
+    debt = random.normal(size=1500) + student
+    frame = pd.DataFrame({"student": np.where(student, "Yes", "No"), "debt": debt})
+    frame["y"] = 2 * debt - student + random.normal(size=1500)
+    titles = [slide[0] for slide in texts_of(Briefing.of(study_of(frame, families={})))]
+    assert any("is higher with student (the reverse, other things equal)" in title for title in titles)
+
+
+def test_one_chart_serves_both_a_difference_between_segments_and_a_pair():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"side": random.choice(["a", "b"], 600), "dose": random.integers(3, size=600)})
+    frame["y"] = frame["dose"] * np.where(frame["side"] == "a", 3, 1) + random.normal(size=600)
+    briefing = Briefing.of(study_of(frame, segment_by="side", interactions=True))
+    assert sum(each.name == "dose-by-side" for part in sections_of(briefing, "html") for each in part.figures) == 2
+    titles = [slide[0] for slide in texts_of(briefing)]
+    assert sum("work together" in title or "makes more difference" in title for title in titles) == 1
