@@ -1,16 +1,19 @@
 """Every slide calls a column what the first one does, and keeps its words whole."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
 from export_briefings import with_findings
 from planted import normal_columns, study_of
+from pptx import Presentation
 from test_plain_words import staff, texts_of
 
 from whatmatters.analysis.checks.finding import Finding
 from whatmatters.analysis.phrases import named
 from whatmatters.analysis.report.briefing import Briefing
+from whatmatters.analysis.report.render.files import export
 from whatmatters.analysis.report.render.slide_text import unbroken
 from whatmatters.analysis.report.sections.contents import sections_of
 
@@ -61,7 +64,8 @@ def test_many_options_keep_their_typed_names():
     typed = {name: f"{name} is what the customer chose to do at the till" for name in columns}
     briefing = Briefing.of(study_of(frame, display_names=typed))
     assert any(len(figure.rows) == 16 for each in sections_of(briefing, "deck") for figure in each.figures)
-    assert set(typed.values()) <= {text for slide in texts_of(briefing) for text in slide}
+    shapes = [shape for slide in Presentation(BytesIO(export("deck", briefing))).slides for shape in slide.shapes]
+    assert set(typed.values()) in [set(shape.chart.plots[0].categories) for shape in shapes if shape.has_chart]
 
 
 def test_the_effects_footer_names_no_model():
