@@ -17,7 +17,7 @@ from .study.settings import Settings
 from .study.starting import validated, with_task_of_metric
 from .study.study import Study
 from .tables import Table, refreshed, table_from_frame
-from .verdicts.tiers import Verdicts
+from .verdicts.verdict import Verdicts
 
 
 @dataclass(frozen=True)

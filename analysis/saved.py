@@ -18,7 +18,7 @@ from .study.settings import Settings
 from .study.study import Study
 from .tables import ReadOptions, Table, column_kind, scale_of
 from .text import count, listing
-from .verdicts.tiers import TIER_LABELS, Tier, Verdicts
+from .verdicts.verdict import TIER_LABELS, Tier, Verdicts
 
 FORMAT = "whatmatters-study"
 VERSION = 2

@@ -63,7 +63,7 @@ def test_the_figures_of_a_drift_match_a_weighted_pivot_table():
     frame = frame.assign(day=TIME, w=random.uniform(0.2, 3, 400), y=np.exp(np.linspace(3, 7, 400) + frame["x"]))
     study = study_of(frame, weight_by="w", target_scale="log")
     [finding] = check_drift(study, QUIET)
-    stretches = re.findall(r"(\S+) from (\S+) to ([\d-]+)", finding.message)
+    stretches = re.findall(r"(\S+) from (\d+ \w+ \d+) to (\d+ \w+ \d+)", finding.message)
     assert len(stretches) == 2
     for said, first, last in stretches:
         rows = frame.set_index("day").loc[first:last]

@@ -155,7 +155,8 @@ def check_contract(frame, report):
     assert len({*ranked, *report["excluded"]}) == len(ranked) + len(report["excluded"]) == frame.shape[1] - 1
     sizes = [(entry["tier"] != "none", entry["share"]) for entry in report["ranking"]]
     assert sizes == sorted(sizes, reverse=True)
-    assert sum(share for _, share in sizes) == pytest.approx(float(report["skill"]["low"] > 0))
+    has_shares = report["skill"]["low"] > 0 or any(entry["confirmed"] for entry in report["ranking"])
+    assert sum(share for _, share in sizes) == pytest.approx(float(has_shares))
     assert report["skill"]["low"] <= report["skill"]["value"] <= report["skill"]["high"] <= 1
     assert all(entry["low"] <= entry["importance"] <= entry["high"] for entry in report["ranking"])
 

@@ -8,7 +8,7 @@ from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.study import Study
 from ..text import capital, number, percent
-from ..verdicts.tiers import Verdicts
+from ..verdicts.verdict import Verdicts
 from .finding import Finding, Remedy, Severity
 
 OVERFIT_GAP = 0.25

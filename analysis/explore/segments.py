@@ -31,7 +31,8 @@ from ..tables import column_kind
 from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits
-from ..verdicts.tiers import Verdict, Verdicts, drivers, judge, verdicts
+from ..verdicts.tiers import drivers, judge, verdicts
+from ..verdicts.verdict import Verdict, Verdicts
 from .contrast import Contrast, differing
 from .interactions import Interaction, Interactions, by_strength, interactions, strongest_columns
 from .opposites import Opposite, as_drawn, opposite_of

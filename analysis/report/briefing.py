@@ -18,7 +18,7 @@ from ..study.study import Study
 from ..tables import Table
 from ..text import listing
 from ..verdicts.effects import Effect, effect_of, overall
-from ..verdicts.tiers import Verdict, Verdicts
+from ..verdicts.verdict import Verdict, Verdicts
 from .claims import Claim
 from .evidence import Evidence, evidence
 from .wording import caveats, headlines, leads

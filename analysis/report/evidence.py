@@ -12,7 +12,8 @@ from ..study.settings import SCORING
 from ..study.study import Study, result
 from ..verdicts.effects import Effect, effects
 from ..verdicts.ratings import Ratings, ratings
-from ..verdicts.tiers import Verdicts, verdicts
+from ..verdicts.tiers import verdicts
+from ..verdicts.verdict import Verdicts
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Self, TypeVar
 
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from sklearn import config_context, get_config
 
 Item = TypeVar("Item")
@@ -22,8 +22,8 @@ QUIET_SECONDS = 0.02
 class Workers:
     """A context that no thread outlives. `jobs` is as in joblib. With one, the caller's thread does the work."""
 
-    def __init__(self, jobs: int | None, progress: Callable[[float], object] | None = None) -> None:
-        self.n_threads = effective_n_jobs(jobs or 1)
+    def __init__(self, jobs: int, progress: Callable[[float], object] | None = None) -> None:
+        self.n_threads = jobs if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
         self._progress = progress
         self._caller = threading.get_ident()
         self._pool = ThreadPoolExecutor(self.n_threads, "whatmatters-pool") if self.n_threads > 1 else None

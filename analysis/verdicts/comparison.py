@@ -15,7 +15,8 @@ from ..study.settings import RELATED, VERDICTS
 from ..study.study import Study, result
 from ..text import number, percent
 from .refits import Refits
-from .tiers import Verdict, Verdicts, refits_of, verdicts
+from .tiers import refits_of, verdicts
+from .verdict import Verdict, Verdicts
 
 NO_ANSWER = "There is no answer."
 

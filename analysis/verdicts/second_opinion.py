@@ -5,7 +5,8 @@ from ..modelling.learners import KINDS, learner_of
 from ..running.run import Run
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
-from .tiers import Verdicts, verdicts
+from .tiers import verdicts
+from .verdict import Verdicts
 
 
 @result(*VERDICTS)

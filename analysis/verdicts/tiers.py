@@ -16,10 +16,9 @@ from .confirming import Confirmation, confirm, confirmation
 from .credit import by_own_importance, by_the_rows, with_other_shapes, with_reasons
 from .evidence_of_shuffles import Scale, tail_for
 from .refits import Refits, refits, skill_on_latest_rows
-from .verdict import HIGH_SHARE, MEDIUM_SHARE, STABLE_SHARE, TIER_LABELS, Tier, Verdict, Verdicts, tier_of
+from .verdict import Verdict, Verdicts, tier_of
 
 MOST_LOOKS = 3
-__all__ = ["HIGH_SHARE", "MEDIUM_SHARE", "STABLE_SHARE", "TIER_LABELS", "Tier", "Verdict", "Verdicts"]
 
 
 def drivers(study: Study) -> list[Family]:

@@ -60,7 +60,8 @@ def train_test_boxes(assessed: Assessment, order: Sequence[str], footer: str, en
     numbers = pd.DataFrame(long).rename_axis(["column", "shuffle"]).reset_index()
     key = " Grey: random probes." if len(traces) > 2 else ""
     columns = len(assessed.order) - len(assessed.probes)
-    key += leads.drawn_of(sum(name not in assessed.probes for name in order), columns) + abridged(order).key()
+    # On a line of its own, since a phone shows the chart as wide as its longest line.
+    key += "\n" + leads.drawn_of(sum(name not in assessed.probes for name in order), columns) + abridged(order).key()
     # As long as each other, so that the footer keeps its lines and the chart its size.
     boxes = f"{leads.PREVIEW}: still settling." if assessed.settling else "The boxes span shuffles."
     return framed(

@@ -7,7 +7,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 
 from ...text import width_of
-from ...verdicts.tiers import Verdict
+from ...verdicts.verdict import Verdict
 from ..blocks import Panel, Row
 from ..briefing import Briefing
 from ..colours import BLUE, INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE

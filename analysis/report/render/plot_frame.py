@@ -124,7 +124,7 @@ def framed(
     """Add the title and footer, with room reserved so that nothing is clipped or moves."""
     room = width * TITLE_LETTER - 2 * EDGE
     title_lines, more_lines, footer_lines = (
-        [plain(line) for line in wrap(text, size, room, bold) if line]
+        [plain(line) for part in text.split("\n") for line in wrap(part, size, room, bold) if line]
         for text, size, bold in ((title, 17, True), (subtitle, 14, False), (footer, 11.5, False))
     )
     top = 22 + 23 * len(title_lines) + 19 * len(more_lines) + above

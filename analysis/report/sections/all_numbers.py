@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...study.prepared import REFITS
 from ...text import number, shorten
-from ...verdicts.tiers import TIER_LABELS, Verdict
+from ...verdicts.verdict import TIER_LABELS, Verdict
 from ..blocks import DRAWN, Grid, Section, Text
 from ..briefing import Briefing
 from ..wording.caveats import tier_rule

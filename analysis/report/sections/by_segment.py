@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...explore.segments import Segment, Segments
 from ...text import capital, count, listing, percent, shorten, verb
-from ...verdicts.tiers import TIER_LABELS, Verdict
+from ...verdicts.verdict import TIER_LABELS, Verdict
 from ..blocks import Bars, Block, Grid, Json, Mark, Panel, Row, Section, Text
 from ..colours import MID_BLUE, ORANGE, PALE_GREY
 from ..wording.names import Names

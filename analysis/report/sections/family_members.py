@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...verdicts.tiers import TIER_LABELS
+from ...verdicts.verdict import TIER_LABELS
 from ..blocks import Block, Grid, Section, Text
 from ..briefing import Briefing
 from .ranking import detail_of, fitted_listing

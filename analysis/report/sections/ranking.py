@@ -10,7 +10,7 @@ from ...study.dataset import dataset
 from ...study.prepared import rows_seen
 from ...study.settings import joined_name
 from ...text import count, listing, number, one_format, percent, verb, with_interval
-from ...verdicts.tiers import TIER_LABELS, Verdict, Verdicts
+from ...verdicts.verdict import TIER_LABELS, Verdict, Verdicts
 from ..blocks import Bars, Json, Mark, Panel, Row, Section, Text, Whole
 from ..briefing import Briefing
 from ..claims import Claim

@@ -7,7 +7,7 @@ from ...checks.finding import Finding
 from ...study.dataset import ROLE_REASONS, dataset
 from ...study.study import Study
 from ...text import percent, verb, with_interval
-from ...verdicts.tiers import HIGH_SHARE, MEDIUM_SHARE, Verdicts
+from ...verdicts.verdict import HIGH_SHARE, MEDIUM_SHARE, Verdicts
 from ..claims import Claim
 from .names import Names
 

@@ -7,7 +7,7 @@ from ...study.settings import Family
 from ...study.study import Study
 from ...text import capital, count, listing, one_format, percent, verb
 from ...verdicts.effects import Effect
-from ...verdicts.tiers import Verdict, Verdicts
+from ...verdicts.verdict import Verdict, Verdicts
 from ..claims import Claim
 from .names import Names
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...study.study import Study
 from ...text import listing, one_format
-from ...verdicts.tiers import TIER_LABELS, Verdicts
+from ...verdicts.verdict import TIER_LABELS, Verdicts
 from .names import Names
 
 

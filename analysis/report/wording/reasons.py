@@ -3,7 +3,7 @@
 from math import ceil, floor, log10
 
 from ...text import listing, quantity
-from ...verdicts.tiers import Verdict, Verdicts
+from ...verdicts.verdict import Verdict, Verdicts
 from .names import Names
 
 NOT_MEASURED = "Not measured"
