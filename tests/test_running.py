@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from planted import drivers_table, study_of
 from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from whatmatters.analysis import InputError, permutation_importance
 from whatmatters.analysis.checks.findings import table_findings
@@ -18,6 +19,7 @@ from whatmatters.analysis.collinearity.dependence import dependence
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.running.cache import RESULTS, ResultCache
 from whatmatters.analysis.running.jobs import Job, Worker
+from whatmatters.analysis.running.library_threads import one_blas_thread
 from whatmatters.analysis.running.run import Cancelled, Run
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
@@ -200,3 +202,16 @@ def test_threads_leave_the_callers_warning_filters_alone():
     assert warnings.filters == before
     permutation_importance(model, X, X[:, 0], n_jobs=2)
     assert warnings.filters == before
+
+
+def test_the_limit_on_blas_is_lifted_by_the_last_of_those_that_overlap():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert min(threads()) == 1
+        second.__exit__(None, None, None)
+        assert threads() == before

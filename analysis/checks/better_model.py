@@ -1,11 +1,8 @@
 """Whether another kind of model clearly beats the study's own."""
 
-from functools import cache
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..modelling.fitting import FittedSplit, over_refits
 from ..modelling.leaf_size import with_leaf_size
@@ -13,6 +10,7 @@ from ..modelling.learners import fit, learner_of
 from ..modelling.problem import Problem
 from ..modelling.recipe import Recipe
 from ..phrases import named, phrase
+from ..running.library_threads import one_openmp_thread
 from ..running.run import Run
 from ..stats.sample import clusters_of
 from ..stats.standard_error import mean_with_error
@@ -44,10 +42,6 @@ ROWS, SHARE_OF_ROWS, MOST_CELLS = 2500, 0.15, 500_000
 MOST_BOOSTED_CLASSES = 6
 TIMID = 0.01
 
-_thread_pools = cache(ThreadpoolController)
-# Limits that overlapped would each put back the other's.
-_LIMITING = Lock()
-
 
 @result(*FIT)
 def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
@@ -69,7 +63,7 @@ def better_model(study: Study, run: Run) -> tuple[Finding, ...]:
             continue
         recipe = Recipe.of(with_leaf_size(study.changed(model=name), run).settings, outcome)
         # On so few rows, more threads only wait for each other.
-        with _LIMITING, _thread_pools().limit(limits=1):
+        with one_openmp_thread():
             theirs = fit(problem, recipe, run.part(0.5, 1)).model(problem.X_test)
         gains = outcome.squared_errors(test, ours) - outcome.squared_errors(test, theirs)
         if outcome.skill(test, theirs, train) >= max(skill, 0) + MARGIN and _beyond_noise(

@@ -11,7 +11,7 @@ from ..trees.ensemble import Ensemble
 from .problem import Fitted, Problem
 
 # An additive model has few enough terms to settle on this many rows.
-MOST_ROWS = 12_000
+MOST_ROWS, MOST_CELLS = 12_000, 300_000
 MOST_COLUMNS, ROWS_PER_COLUMN, MOST_CLASSES = 100, 8, 12
 SCREEN_BANDS = 4
 
@@ -37,9 +37,9 @@ def blended(forest: Fitted, problem: Problem, weights: np.ndarray | None) -> Fit
 
 
 def _worth_a_line(X: np.ndarray, truth: np.ndarray, coded: set[int]) -> list[int]:
-    """Every column or, of more than the rows can bear, those whose bands differ in outcome beyond chance."""
+    """Every column or, of a great many, those whose bands differ in outcome beyond chance."""
     n_rows, width = X.shape
-    if width <= min(MOST_COLUMNS, n_rows / ROWS_PER_COLUMN):
+    if width <= min(MOST_COLUMNS, n_rows / ROWS_PER_COLUMN, MOST_CELLS / n_rows):
         return list(range(width))
     X, truth = X[:CHECKED_ROWS], truth[:CHECKED_ROWS] - truth[:CHECKED_ROWS].mean(axis=0)
     edges = np.sort(X, axis=0)[np.arange(1, SCREEN_BANDS) * len(X) // SCREEN_BANDS]

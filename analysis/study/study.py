@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from ..running.cache import RESULTS, Key, Kind
 from ..running.jobs import Job
+from ..running.library_threads import one_blas_thread
 from ..running.run import QUIET, Run
 from ..tables import Table
 from .settings import Settings
@@ -40,7 +41,8 @@ class Result(Generic[Value]):
         value = RESULTS.get(key)
         if value is None:
             # Reading any other setting raises, so the key cannot miss one that the function used.
-            value = self._compute(Study(study.table, study.settings.only(self._depends_on)), run, *args)
+            with one_blas_thread():
+                value = self._compute(Study(study.table, study.settings.only(self._depends_on)), run, *args)
             RESULTS.put(key, value, self._kind)
         return value
 

@@ -67,7 +67,8 @@ class Adjuster:
         of_own, of_others = self._parts[..., is_own].sum(axis=2), self._model.sums(self._parts[..., ~is_own])
         found = np.full((*seen.mean.shape, 3), np.nan)
         for band in bands:
-            group = members[band]
+            if not among[group := members[band]].any():
+                continue
             expected = self._model.linked(of_others + of_own[group].mean(axis=0))
             if not self.sample.outcome.classes:
                 expected = self.sample.outcome.in_own_units(expected)

@@ -35,7 +35,7 @@ NEAR_COPY = 0.8
 # What is left of a column is little if it is under half of what it showed alone and not this clear, or a mere trace.
 CLEAR, TRACE = 0.01, 0.02
 # Rows × columns to screen, and rows × terms to test.
-MOST_CELLS, FEWEST_ROWS = 3_000_000, 2000
+MOST_CELLS, FEWEST_ROWS = 1_000_000, 2000
 MOST_TESTED_CELLS, FEWEST_TESTED_ROWS, ROWS_FOR_PAIRS = 1_500_000, 10_000, 4000
 
 
