@@ -247,18 +247,13 @@ def report(options: argparse.Namespace) -> str:
 def _template(options: argparse.Namespace) -> bytes | None:
     """Checked first, so that no analysis is wasted."""
     from .analysis.errors import InputError
-    from .analysis.report.render.files import check_template
+    from .analysis.report.render.files import read_template
 
     if options.template is None:
         return None
     if options.out is None:
         raise InputError("A template is for the deck. Say where to write it, with --out.")
-    try:
-        data: bytes = options.template.read_bytes()
-    except OSError as error:
-        raise InputError(f'Cannot read the template "{options.template}": {error.strerror}.') from None
-    check_template(data)
-    return data
+    return read_template(options.template)
 
 
 def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "Table":

@@ -1,13 +1,16 @@
 """A study's answer: the ranking, the findings and what they rest on."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from .checks.finding import Finding
 from .explore.questions import check_questions, compared_with
 from .report.briefing import Briefing
+from .report.render.files import read_template, write_all
 from .report.sections.contents import json_of
 from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
@@ -18,6 +21,9 @@ from .study.starting import validated, with_task_of_metric
 from .study.study import Study
 from .tables import Table, refreshed, table_from_frame
 from .verdicts.verdict import Verdicts
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,22 @@ class Report:
         ]
         return pd.DataFrame(rows)
 
+    def figures(self) -> dict[str, "Figure"]:
+        """Each chart as a Plotly figure, by name. The first is "tiers"."""
+        from .report.render.notebook import plotly_figures
+
+        return plotly_figures(self.briefing)
+
+    def save(self, folder: str | PathLike[str], template: str | PathLike[str] | None = None) -> list[Path]:
+        """Write the deck, HTML, workbook, script and study. `template` is a company's PowerPoint file."""
+        briefing = self.briefing if template is None else replace(self.briefing, template=read_template(Path(template)))
+        return write_all(briefing, Path(folder).expanduser())
+
+    def _repr_html_(self) -> str:
+        from .report.render.notebook import notebook_html
+
+        return notebook_html(self.briefing)
+
     def __repr__(self) -> str:
         shown = ["name", "tier", "share", "importance", "low", "high", "own", "held"]
         return self.frame()[shown].to_string(index=False, float_format="{:z.3f}".format)
@@ -79,7 +101,7 @@ def analyze(
     """Rank what drives `target`, with intervals, tiers and findings.
 
     Args:
-        frame: A DataFrame, which is not changed, or what `read_table` returned.
+        frame: A pandas, Polars or Arrow table, which is not changed, or what `read_table` returned.
         target: The column to explain.
         compare_with: An earlier table with the same target, to say what changed since.
         cluster: The address of a Dask scheduler to send the refits, and so the data, to.

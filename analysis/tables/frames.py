@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from narwhals.exceptions import NarwhalsError
 from pandas.api import types
 
 from ..errors import InputError
@@ -21,12 +24,23 @@ from .values.cells import EXACT_INTEGERS, cells_of, clean_text, text_of
 from .values.inference import MARKED_MISSING, ColumnReader, RawColumn
 
 
-def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """A Polars or Arrow table, under its column names. A lazy one is collected."""
+    if isinstance(frame, pd.DataFrame):
+        return frame
+    try:
+        table = nw.from_native(frame).lazy().collect().to_arrow()
+    except TypeError:
+        raise InputError(f"The table must be a pandas, Polars or Arrow table, not {type(frame).__name__}.") from None
+    except NarwhalsError as error:
+        raise InputError(f"The table cannot be used. {error}") from None
+    return pd.DataFrame({name: from_arrow(table[name]) for name in table.column_names}, copy=False)
+
+
+def table_from_frame(frame: Any, name: str = "table") -> Table:
     """Bring a DataFrame to the tidy form that `read_table` gives. The argument is not changed."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
     reader = ColumnReader()
-    tidy = tidied(frame, reader)
+    tidy = tidied(as_pandas(frame), reader)
     return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks, unjoined=reader.unjoined)
 
 

@@ -35,6 +35,15 @@ def check_template(data: bytes) -> None:
     Template(data)
 
 
+def read_template(path: Path) -> bytes:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f'Cannot read the template "{path}": {error.strerror}.') from None
+    check_template(data)
+    return data
+
+
 def _html(briefing: Briefing) -> bytes:
     from .web_page import page_bytes
 

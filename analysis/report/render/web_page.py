@@ -27,15 +27,21 @@ PAGE_HEIGHT = 1310
 
 def page_bytes(briefing: Briefing) -> bytes:
     (answer, *sections), scripts = sections_of(briefing, "html"), [get_plotlyjs(), DRAW]
-    environment = Environment(
-        autoescape=True, finalize=_shown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    page = environment.from_string(PAGE).render(
-        briefing=briefing, answer=answer, sections=sections, look=colours, font=FONT, width=WIDTH, drawn=_drawn,
+    page = filled(
+        PAGE, briefing=briefing, answer=answer, sections=sections, look=colours, font=FONT, width=WIDTH,
+        drawn=_drawn,
         runs=lambda section: [(kind, list(run)) for kind, run in groupby(section.blocks, lambda block: block.kind)],
         allowed_scripts=Markup(" ".join(map(_digest, scripts))), scripts=list(map(Markup, scripts)),
     )  # fmt: skip
     return page.encode()
+
+
+def filled(template: str, **values: Any) -> str:
+    """Users' text stays text."""
+    environment = Environment(
+        autoescape=True, finalize=_shown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string(template).render(values)
 
 
 def _shown(value: Any) -> Any:
