@@ -32,7 +32,8 @@ background-color: {{ look.BAND }}"><b>{{ text(finding.title) }}.</b> {{ text(fin
 <div title="{{ mark.hover }}" style="margin: 3px 0">
 <div style="{{ cell }} 14%"><b>{{ group if loop.first else "" }}</b></div>\
 <div style="{{ cell }} 33%; text-align: right; overflow-wrap: anywhere">{{ text(row.name) }}
-<div style="font-size: 11px; color: {{ look.MUTED }}">{{ text(row.detail) }} {{ mark.text }}</div></div>\
+<div style="font-size: 11px; color: {{ look.MUTED }}">\
+{{ text([row.detail, mark.text] | select | join(" · ")) }}</div></div>\
 <div style="{{ cell }} 9%; text-align: center"><b>{{ row.figures[0] }}</b></div>\
 <div style="{{ cell }} 43%">
 <div style="{{ between(mark.start, mark.end) }} height: 16px; box-sizing: border-box; \
@@ -66,12 +67,14 @@ def notebook_html(briefing: Briefing) -> str:
         start, width = (min(one, other) - low) / (high - low), abs(other - one) / (high - low)
         return f"margin-left: {start:.1%}; width: {width:.1%};"
 
+    curves, shown = briefing.curves_by_driver, [v.name for v in briefing.shown if v in briefing.leading]
+    sentences = [curves[name].sentence for name in shown if name in curves]
     rows = zip(bars.rows, bars.panels[0].marks, strict=True)
     return filled(
         AS_TEXT + CARD, briefing=briefing, bars=bars, between=between, look=colours, font=FONT,
         groups=[(group, list(run)) for group, run in groupby(rows, lambda pair: pair[0].group)],
         cell="display: inline-block; vertical-align: middle; width:",
-        sentences=[*(curve.sentence for curve in briefing.curves), *(each.lead for each in others if each.lead)],
+        sentences=[*sentences, *(each.lead for each in others if each.lead)],
     )  # fmt: skip
 
 
