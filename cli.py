@@ -200,7 +200,7 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.report.wording.all_rows import time_on_all_rows
     from .analysis.running.run import Run
     from .analysis.saved import load_study_file
-    from .analysis.study.column_edits import overruled
+    from .analysis.study.column_edits import overruled, with_parents_together
     from .analysis.study.columns import with_named_columns
     from .analysis.study.settings import ALL_ROWS, Settings
     from .analysis.study.study import Study
@@ -223,7 +223,7 @@ def report(options: argparse.Namespace) -> str:
         study = overruled(study, flags)
     else:
         settings = Settings.from_dict(flags)
-        study, changes = Study(with_named_columns(table, settings), settings), []
+        study, changes = with_parents_together(Study(with_named_columns(table, settings), settings), flags), []
     table, earlier = study.table, earlier and with_named_columns(earlier, study.settings)
     if earlier is None and (name := study.settings.earlier_file):
         print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)

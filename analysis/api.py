@@ -14,6 +14,7 @@ from .report.render.files import read_template, write_all
 from .report.sections.contents import json_of
 from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
+from .study.column_edits import with_parents_together
 from .study.columns import with_named_columns
 from .study.migration import FORMAT_1_NAMES, from_format_1
 from .study.settings import Settings
@@ -118,4 +119,5 @@ def analyze(
         settings = from_format_1(settings)
     chosen = Settings.from_dict(settings)
     table, earlier = with_named_columns(table, chosen), earlier and with_named_columns(earlier, chosen)
-    return report_of(with_task_of_metric(Study(table, chosen)), Run(cluster=cluster), earlier)
+    study = with_parents_together(Study(table, chosen), settings)
+    return report_of(with_task_of_metric(study), Run(cluster=cluster), earlier)

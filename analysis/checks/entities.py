@@ -15,12 +15,12 @@ from ..study.columns import column
 from ..study.dataset import dataset, features
 from ..study.feature import GAP, Feature
 from ..study.outcome import Outcome
+from ..study.parents import MIN_ENTITIES
 from ..study.study import Study
 from ..tables import column_kind
 from ..text import count, listing, verb
 from .finding import Finding, Remedy
 
-MIN_ENTITIES = 20
 MANY_ENTITIES = 50
 ALIKE, VERY_ALIKE = 0.1, 0.3
 # A column gives an entity away if this much of its variance lies between entities.

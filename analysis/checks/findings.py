@@ -17,12 +17,14 @@ from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill, may_overfit
 from .leaks import check_leaks
 from .moving_together import check_halo
+from .parent_rows import check_parent_rows
 from .repeated_rows import check_duplicates, check_made_rows
 from .rows_and_columns import check_identifiers, check_rare_levels, check_sample_size
 from .target import check_scale, check_set_aside, check_task, check_wild_values
 from .weights import check_weights
 
 TABLE_CHECKS = (
+    check_parent_rows,
     check_codes,
     check_direction,
     check_wild_values,
@@ -48,7 +50,9 @@ def table_findings(study: Study, run: Run) -> tuple[Finding, ...]:
         stage = run.part(index / len(TABLE_CHECKS), (index + 1) / len(TABLE_CHECKS))
         stage.step(0.0, "Checking the table")
         found += check(study, stage)
-    return warnings_first(found)
+    # These follow from the gaps, and their remedies would hide the cause.
+    symptoms = ("repeated_entity", "duplicate_rows") if any(each.code == "parent_rows" for each in found) else ()
+    return warnings_first(each for each in found if each.code not in symptoms)
 
 
 def fit_findings(study: Study, assessed: Assessment, recommended: int | None) -> tuple[Finding, ...]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
+from ..study.columns import carried
 from ..study.dataset import compared_columns, dataset, row_hashes
 from ..study.made_rows import oversampled_classes
 from ..study.study import Study
@@ -66,7 +67,7 @@ def _but_for_ids(study: Study) -> str:
 
 def _matches_by_chance(study: Study, distinct: np.ndarray) -> float:
     """Where rows merely coincide, others miss by one column. How often that column agrees says how many match."""
-    random, frame = np.random.default_rng(0), study.table.frame
+    random, frame = np.random.default_rng(0), study.table.frame.assign(**carried(study))
     names = compared_columns(study)
     factors = 2 * random.integers(2**62, size=len(names), dtype=np.uint64) + np.uint64(1)
 

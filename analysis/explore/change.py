@@ -125,6 +125,7 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
         task=data.outcome.task,
         target_scale=data.outcome.scale if data.outcome.classes or _fits_scale(table, later) else "plain",
         orders=(),
+        fill_down=settings.fill_down if settings.fill_down in shared else None,
         exclude=shared - {*used, settings.target},
         include=used,
         max_rows=None,

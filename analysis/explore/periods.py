@@ -114,6 +114,10 @@ class Stacked(Table):
         mark = "_" * (1 + max(map(len, self.later.frame)))
         return pd.DataFrame({**columns, mark: np.repeat([0, 1], [len(self.earlier.frame), len(self.later.frame)])})
 
+    @property
+    def starts(self) -> tuple[int, ...]:
+        return 0, len(self.earlier.frame)
+
     def check_target(self, target: str) -> None:
         if target not in self.earlier.frame:
             hint = nearest_name_hint(target, self.earlier.frame)

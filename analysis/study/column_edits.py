@@ -1,11 +1,13 @@
 """The user's changes to the target and the columns. Each returns a new study."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ..tables import column_kind
 from .columns import check_names
 from .dataset import ROLE_REASONS, dataset
 from .identifiers import unusable_columns
+from .parents import MIN_ENTITIES
 from .study import Study
 
 
@@ -27,7 +29,23 @@ def overruled(study: Study, changes: dict[str, Any]) -> Study:
         changes["gaps"] = before | {name: (*before.get(name, ()), *codes) for name, codes in changes["gaps"].items()}
     if "orders" in changes:
         changes["orders"] = dict(study.settings.orders) | dict(changes["orders"])
-    return with_columns(study, used).changed(**changes)
+    return with_parents_together(with_columns(study, used).changed(**changes), changes)
+
+
+def parent_split(study: Study, key: str) -> dict[str, str]:
+    """The split that goes with carrying values down. A few parents, such as regions, are a driver instead."""
+    settings = study.settings
+    check_names(study, "carrying values down", [key])
+    is_free = settings.group_by is None and settings.time_by is None and key != settings.target
+    return {"group_by": key} if is_free and study.table.frame[key].nunique() >= MIN_ENTITIES else {}
+
+
+def with_parents_together(study: Study, given: Collection[str]) -> Study:
+    """Split by the key of `fill_down`, if that is among the settings just `given` and no split is."""
+    key = study.settings.fill_down
+    return (
+        study.changed(**parent_split(study, key)) if key and "fill_down" in given and "group_by" not in given else study
+    )
 
 
 def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | None = None) -> Study:

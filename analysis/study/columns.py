@@ -12,6 +12,7 @@ from ..tables import Table, column_kind, convert, options_of, scale_of, sorted_l
 from ..tables.frames import taken_apart
 from ..text import listing
 from .feature import Feature
+from .parents import carried_columns
 from .settings import COLUMNS, Settings
 from .study import Study, result
 
@@ -24,8 +25,20 @@ def column(study: Study, name: str) -> pd.Series:
 
 
 def _as_read(study: Study, name: str) -> pd.Series:
-    values = study.table.frame[name]
+    values = carried(study).get(name, study.table.frame[name])
     return values if study.settings.methods.full_categories else sorted_levels(values)
+
+
+def carried(study: Study) -> dict[str, pd.Series]:
+    """The columns that `fill_down` changes, with their new values."""
+    return {} if study.settings.fill_down is None else _carried(study)
+
+
+@result("fill_down", kind="rows")
+def _carried(study: Study, run: Run) -> dict[str, pd.Series]:
+    assert study.settings.fill_down is not None
+    check_names(study, "carrying values down", [study.settings.fill_down])
+    return carried_columns(study.table, study.settings.fill_down)
 
 
 @result(*COLUMNS, kind="rows")

@@ -11,7 +11,7 @@ from ..metrics import METRICS, Metric
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..text import count, listing, quantity
-from .columns import check_names, column, feature, steps_of
+from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
 from .identifiers import EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
 from .made_rows import made_rows
@@ -143,7 +143,8 @@ def compared_columns(study: Study) -> list[str]:
 @result(*COLUMNS, kind="rows")
 def row_hashes(study: Study, run: Run) -> np.ndarray:
     """Equal for identical rows."""
-    return pd.util.hash_pandas_object(study.table.frame[compared_columns(study)], index=False).to_numpy()
+    frame = study.table.frame.assign(**carried(study))
+    return pd.util.hash_pandas_object(frame[compared_columns(study)], index=False).to_numpy()
 
 
 @result(*COLUMNS)

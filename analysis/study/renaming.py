@@ -21,5 +21,6 @@ def with_new_names(settings: Settings, new_names: Mapping[str, str]) -> Settings
             key: [(new(name), value) for name, value in getattr(settings, key)]
             for key in ("kinds", "gaps", "orders", "display_names")
         },
+        fill_down=settings.fill_down and new(settings.fill_down),
         families=settings.families and [family(*each) for each in settings.families],
     )

@@ -65,6 +65,9 @@ class Settings:
     orders: tuple[tuple[str, tuple[str, ...]], ...] = setting(
         (), "columns", EachName(rules.levels), "A column's levels, lowest first. Its other levels are off the scale."
     )
+    fill_down: str | None = setting(
+        None, "columns", rules.name, "Carry a parent's values to its other rows, and split by this key.", "KEY"
+    )
     categories: str = setting(
         "full", "columns", Choice(("full", "codes")), "Categories count in full, or are codes with rare levels pooled."
     )
@@ -212,6 +215,7 @@ class Settings:
             **{role: None for role in ROLES if any(name not in names for name in self.columns_of(role, names))},
             **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
             effects_for=[name for name in self.effects_for if name in names],
+            fill_down=self.fill_down if self.fill_down in names else None,
             periods=self.periods if self.period_by in names else (),
             families=self.families and [family for family in remains if len(family.columns) > 1],
         )

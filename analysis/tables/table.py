@@ -37,6 +37,11 @@ class Table:
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.notes))
 
+    @property
+    def starts(self) -> tuple[int, ...]:
+        """The first row of each file that it holds."""
+        return (0,)
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the names, kinds and values, whatever format they came from."""

@@ -5,7 +5,8 @@ import streamlit as st
 from whatmatters.analysis.checks.codes import suggested_codes
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices
-from whatmatters.analysis.study.columns import steps_of
+from whatmatters.analysis.study.column_edits import overruled
+from whatmatters.analysis.study.columns import carried, steps_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count, listing, shorten
@@ -20,7 +21,7 @@ TIME_SPLITS = {"blocks": "Stretches from all over", "forward": "The latest rows"
 
 def row_options(study: Study) -> None:
     data, label = dataset(study), with_label(study)
-    weights, scale, time = st.columns(3)
+    weights, scale, time, parents = st.columns(4)
     with weights:
         bound(
             st.selectbox, "Row weights", study.settings.weight_by or "",
@@ -42,6 +43,15 @@ def row_options(study: Study) -> None:
             format_func=TIME_SPLITS.get, disabled=study.settings.time_by is None,
             help="Stretches from all over find the drivers best. The latest rows show how well the future is foreseen.",
         )  # fmt: skip
+    with parents:
+        bound(
+            st.selectbox, "Carry values down, within each", study.settings.fill_down or "",
+            lambda study, name: overruled(study, {"fill_down": name or None}), options=["", *study.table.frame],
+            format_func=lambda name: label(name) or "Nothing is carried",
+            help="For a file that gives an order's or a patient's values on only one of its rows. Choose its key.",
+        )  # fmt: skip
+        if study.settings.fill_down:
+            aside(f"Carried down: {_few([*map(label, carried(study))]) or 'nothing, as no column needs it'}.")
 
 
 def column_options(study: Study) -> None:

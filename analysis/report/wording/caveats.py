@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...checks.finding import Finding
+from ...study.columns import carried
 from ...study.dataset import ROLE_REASONS, dataset
 from ...study.study import Study
 from ...text import percent, verb, with_interval
@@ -61,6 +62,9 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
     settings, lines = study.settings, []
     if dataset(study).outcome.scale == "log":
         lines.append(f"Shares are for {names.target} on a log scale, where ratios count. Its averages are plain ones.")
+    if (key := settings.fill_down) is not None:
+        what = f"Values of {names.listed(down)} are" if (down := carried(study)) else "No column has values to be"
+        lines.append(f"{what} carried down to the other rows of each {names.said(key, 48)}.")
     if settings.weight_by is not None:
         lines.append(f"Rows are weighted by {names.said(settings.weight_by, 48)}, in shares and in averages.")
     return lines
