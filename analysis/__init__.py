@@ -3,6 +3,6 @@
 from .api import analyze
 from .errors import InputError
 from .importance.permutation import permutation_importance
-from .tables import read_table
+from .tables import read_query, read_table
 
-__all__ = ["InputError", "analyze", "permutation_importance", "read_table"]
+__all__ = ["InputError", "analyze", "permutation_importance", "read_query", "read_table"]

@@ -3,7 +3,7 @@
 from .frames import refreshed, table_from_frame
 from .kinds import Kind, column_kind
 from .options import ReadOptions
-from .reading import read_table
+from .reading import read_query, read_table
 from .surveys.multi_select import options_of
 from .surveys.scales import scale_of, sorted_levels
 from .table import Table, describe
@@ -17,6 +17,7 @@ __all__ = [
     "convert",
     "describe",
     "options_of",
+    "read_query",
     "read_table",
     "refreshed",
     "scale_of",

@@ -9,6 +9,9 @@ MAX_CELLS = 250_000_000  # 2 GB as numbers
 MAX_SHEET_CELLS = 50_000_000  # a worksheet is held whole, at several times the cost of a number per cell
 MAX_NESTING = 20  # objects within objects, in JSON
 MAX_CLASSES = 100
+MAX_FILE_QUERY_SECONDS, MAX_SERVER_QUERY_SECONDS = 60, 300  # until a query's next rows
+MAX_VALUE_BYTES = 50_000_000  # in a SQLite file
+MAX_SQLITE_BYTES = 4_000_000_000  # an upload, and what its query sorts
 
 _SHRINK = "Keep a sample of the rows, or only the columns that you need."
 
@@ -17,6 +20,11 @@ def check_bytes(size: int, *, unpacked: bool = False) -> None:
     if size > MAX_BYTES:
         subject = "Once unpacked, the file" if unpacked else "The file"
         raise InputError(f"{subject} is larger than the limit of {MAX_BYTES / 1e9:g} GB. {_SHRINK}")
+
+
+def check_result_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"The query's rows are larger than the limit of {MAX_BYTES / 1e9:g} GB. {_SHRINK}")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -26,6 +26,7 @@ class ReadOptions:
     date_order: DateOrder | None = None
     missing: tuple[str, ...] | None = None  # replaces the default markers; a blank is always a gap
     footer_rows: int | None = None  # how many of the last filled rows are no data
+    query: str | None = None  # for a database; a SQLite file's table can be named as the `sheet` instead
 
     def __post_init__(self) -> None:
         for field, checked in _CHECKS.items():
@@ -37,6 +38,12 @@ def _sheet(value: object) -> str:
     if not isinstance(value, str) or not value:
         raise InputError(f"The sheet must be given by its name, not {value!r}.")
     return value
+
+
+def _query(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError("Give the query as text, such as: SELECT * FROM customers")
+    return value.encode(errors="replace").decode().strip()
 
 
 def _count(meaning: str, value: object) -> int:
@@ -92,4 +99,5 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "encoding": _encoding,
     "date_order": _date_order,
     "missing": _missing,
+    "query": _query,
 }

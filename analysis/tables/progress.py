@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Thread
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -16,11 +17,12 @@ class _Stopped(BaseException):
 class Progress:
     def __init__(self) -> None:
         self._done = 0.0
-        self._stopped = False
+        self.stopped = False
+        self.on_stop: Callable[[], object] | None = None  # ends a wait for another machine
 
     def reach(self, done: float) -> None:
         """Called between the steps of a read, with the fraction done."""
-        if self._stopped:
+        if self.stopped:
             raise _Stopped
         self.note(done)
 
@@ -32,13 +34,15 @@ class Progress:
         """Work on another thread, so that reports go on during a long call into a library. `report` may raise."""
         report(0.0)
         pool = ThreadPoolExecutor(1)
+        future = pool.submit(work)
         try:
-            future = pool.submit(work)
             while wait([future], _SECONDS_BETWEEN_REPORTS).not_done:
                 report(self._done)
         finally:
-            self._stopped = True
+            self.stopped = True
             pool.shutdown(wait=False)
+            if self.on_stop and not future.done():
+                Thread(target=self.on_stop, daemon=True).start()
         result = future.result()
         report(1.0)
         return result

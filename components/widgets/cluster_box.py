@@ -17,7 +17,7 @@ PROXY_HEADERS = ("X-Forwarded-For", "Forwarded")
 def cluster_box() -> None:
     """A cluster can run code on the server, so on a shared one only its owner names it."""
     worker = waiting.worker()
-    if _shared() or waiting.CLUSTER_VARIABLE in os.environ:
+    if is_shared() or waiting.CLUSTER_VARIABLE in os.environ:
         if worker.cluster:
             st.caption("Refits run on the cluster that this server was started with.")
         return
@@ -33,7 +33,7 @@ def cluster_box() -> None:
     )  # fmt: skip
 
 
-def _shared() -> bool:
+def is_shared() -> bool:
     headers = st.context.headers
     return (
         st.get_option("server.address") not in LOOPBACK

@@ -24,7 +24,7 @@ def read_parquet(data: bytes, reader: ColumnReader) -> pd.DataFrame:
         columns = _columns(data, reader)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError, JSONDecodeError) as error:
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from error
-    return _without_empty_rows(reader.frame(columns), reader.notes)
+    return without_empty_rows(reader.frame(columns), reader.notes)
 
 
 def _columns(data: bytes, reader: ColumnReader) -> dict[str, RawColumn]:
@@ -80,7 +80,7 @@ def _as_saved(column: pd.Series, entry: dict[str, Any]) -> pd.Series:
     return column.astype(pd.CategoricalDtype(ordered=bool(entry["metadata"]["ordered"])))
 
 
-def _without_empty_rows(frame: pd.DataFrame, notes: Notes) -> pd.DataFrame:
+def without_empty_rows(frame: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     empty = np.ones(len(frame), bool)
     for _, column in frame.items():
         empty &= column.isna().to_numpy()

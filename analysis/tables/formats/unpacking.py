@@ -16,16 +16,17 @@ from ...errors import InputError
 from .. import limits
 from ..notes import Notes, quoted
 
-Format = Literal["text", "workbook", "parquet", "sav", "por", "dta", "sas7bdat", "xport"]
+Format = Literal["text", "workbook", "parquet", "sqlite", "sav", "por", "dta", "sas7bdat", "xport"]
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+SQLITE = b"SQLite format 3\0"
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 ARCHIVE_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, UnicodeError)
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz"}
-_TABLE_SUFFIXES |= {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
-_TEXT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".arff", ".tab"}  # beside a table, these may only describe it
+_TABLE_SUFFIXES |= {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt", ".sqlite", ".sqlite3"}
+_TEXT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".arff", ".tab", ".db"}  # beside a table, these may only describe it
 _LABELLED: dict[bytes, Format] = {
     rb"\$FL[23]@": "sav",
     rb"(?s).{456,480}SPSSPORT|.{40}ASCII SPSS PORT FILE": "por",
@@ -42,7 +43,6 @@ _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
     rb"\x80[\x02-\x05]": "a Python pickle",
-    rb"SQLite format 3": "an SQLite database",
     rb"\0{12}\xc2\xea\x81\x63": "a SAS catalogue (value labels, with no rows)",
     rb"ARROW1": "an Arrow file",
     rb"RD[XA]\d\n": "an R file",
@@ -85,6 +85,8 @@ def _format(data: bytes) -> Format:
         return "workbook"
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
         return "parquet"
+    if data.startswith(SQLITE):
+        return "sqlite"
     for signature, file_format in _LABELLED.items():
         if re.match(signature, data[:500]):
             return file_format

@@ -1,0 +1,1 @@
+"""SQLite files, and database servers through SQLAlchemy. Nothing here writes to either."""
