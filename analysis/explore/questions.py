@@ -16,15 +16,16 @@ from .enough import ShortList, short_list, with_all_drivers
 from .interactions import Interactions, interactions
 from .periods import Stacked, period_rows
 from .segments import Segments, interactions_with, segment_rows, segments
+from .who import Groups, groups
 
-Topic = Literal["segments", "interactions", "short_list", "change"]
+Topic = Literal["segments", "interactions", "short_list", "change", "who"]
 
 
 class Unanswered(NamedTuple):
     why: str
 
 
-Answer = Segments | Interactions | ShortList | Change | Unanswered
+Answer = Segments | Interactions | ShortList | Change | Groups | Unanswered
 
 
 class Question(NamedTuple):
@@ -73,6 +74,10 @@ def about_tables(study: Study, earlier: Table) -> Question:
     return Question("change", replace(study, table=Stacked(earlier, study.table)), (between_tables, names))
 
 
+def about_who(study: Study) -> Question:
+    return Question("who", study, (groups,))
+
+
 def asked(study: Study, earlier: Table | None = None) -> list[Question]:
     """Those that are in the report."""
     settings, questions = study.settings, []
@@ -87,6 +92,8 @@ def asked(study: Study, earlier: Table | None = None) -> list[Question]:
     elif settings.earlier_file is not None:
         missing = Question("change", study, (_earlier_file_missing, settings.earlier_file))
         questions.append(missing if earlier is None else about_tables(study, earlier))
+    if settings.who:
+        questions.append(about_who(study))
     return questions
 
 

@@ -142,6 +142,7 @@ class Settings:
         (), "answers", rules.names, "The earlier period, then the later. Default: the last two.", "NAME", "--period"
     )
     earlier_file: str | None = setting(None, "answers", rules.name, "The name of the table that is compared with.")
+    who: bool = setting(False, "answers", rules.yes_or_no, "Add the groups with the highest and lowest outcome.", "")
 
     title: str | None = setting(None, "wording", rules.name, "The headline.")
     display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")

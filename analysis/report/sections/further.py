@@ -7,6 +7,7 @@ from ...explore.enough import ShortList
 from ...explore.interactions import Interactions
 from ...explore.questions import Answer, Topic, Unanswered
 from ...explore.segments import Segments
+from ...explore.who import Groups
 from ...study.study import Study
 from ...text import shorten
 from ..blocks import Section
@@ -17,12 +18,14 @@ from .by_segment import segments_section
 from .short_list import enough_section
 from .together import pairs_section
 from .what_changed import change_section
+from .who_groups import groups_section
 
 QUESTIONS: dict[Topic, str] = {
     "segments": "Is it the same for everyone?",
     "interactions": "What works together?",
     "short_list": "Which few are enough?",
     "change": "What changed?",
+    "who": "Who?",
 }
 
 
@@ -42,11 +45,15 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = enough_section(title, answer, names)
         case Change():
             section = change_section(title, answer, names)
+        case Groups():
+            section = groups_section(title, answer, names)
         case Unanswered():
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
     # A change is of other rows than the study's, and its own sentences count them.
     rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
-    footer = {"change": rowless, "interactions": table_footer(study)}.get(topic, leafless_footer(study))
+    footer = {"change": rowless, "interactions": table_footer(study), "who": table_footer(study)}.get(
+        topic, leafless_footer(study)
+    )
     return replace(
         section, json={**section.json, "answers": {key: section.lead}}, footer=footer, tab="Further questions"
     )
