@@ -21,7 +21,7 @@ YEAR = 365
 class Condition:
     """A number, a date or a scale's step from `low` to just under `high`; else one of the `levels`, or none of them.
 
-    A scale's `levels` are those in its range. A multi-select's is the option that is ticked. A `fine` cut is less round.
+    A scale's `levels` are those in its range. A multi-select's is its ticked option. A `fine` cut is less round.
     """
 
     column: str

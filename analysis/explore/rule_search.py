@@ -10,12 +10,12 @@ import numpy as np
 from ..running.run import Run
 from ..stats.sample import Sample
 from ..stats.standard_error import Error, critical, standard_error
-from ..study.feature import MIN_LEVEL_ROWS, Feature
+from ..study.feature import Feature
 from .conditions import Condition, conditions_on
 
 # Every pair of conditions is scored, so their number squared times the rows is bounded.
 MOST_CONDITIONS, MOST_WORK = 800, 3e9
-SMALLEST_SHARE = 0.01
+FEWEST_ROWS, SMALLEST_SHARE = 25, 0.01
 # At a half, the score would be the clearest group's. Less than that prefers a smaller group that lies further out.
 SIZE_POWER = 0.3
 # The standard errors that are taken off each distance, since the best of many small groups is mostly luck.
@@ -72,7 +72,7 @@ class RuleSearch:
         y = y if np.ptp(y) else sample.y
         self.average = float(np.average(y, weights=sample.weights))
         y = (y - self.average) / (np.ptp(y) or 1)
-        self.sample, self.fewest = replace(sample, y=y), max(MIN_LEVEL_ROWS, SMALLEST_SHARE * len(y))
+        self.sample, self.fewest = replace(sample, y=y), max(min(FEWEST_ROWS, len(y) / 5), SMALLEST_SHARE * len(y))
         offers = []
         for at, feature in enumerate(features):
             run.step(at / len(features), "Cutting the columns")

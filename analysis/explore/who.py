@@ -26,7 +26,7 @@ CHANCE = 0.05
 class Group:
     """`rows` and `observed` are of all the study's rows, as a pivot table gives them.
 
-    `unseen` is of the `unseen_rows` among them that the search did not read, so its interval owes nothing to the search.
+    `unseen` is of the `unseen_rows` among them that the search did not read, so it owes nothing to the search's luck.
     """
 
     conditions: tuple[Condition, ...]
