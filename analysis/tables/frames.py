@@ -41,7 +41,8 @@ def table_from_frame(frame: Any, name: str = "table") -> Table:
     """Bring a DataFrame to the tidy form that `read_table` gives. The argument is not changed."""
     reader = ColumnReader()
     tidy = tidied(as_pandas(frame), reader)
-    return Table(tidy, reader.notes.sentences(), name, tick_blocks=reader.tick_blocks, unjoined=reader.unjoined)
+    notes, blocks = reader.notes.sentences(), reader.tick_blocks
+    return Table(tidy, notes, name, tick_blocks=blocks, unjoined=reader.unjoined, untidied=reader.untidied)
 
 
 def refreshed(table: Table) -> Table:
@@ -70,14 +71,15 @@ def taken_apart(table: Table) -> Table:
     reader = ColumnReader(table.requested, labels=table.labels, joins=False)
     frame = tidied(table.unjoined, reader)
     notes = [note for note in table.notes if not is_about_joining(note)]
-    return replace(table, frame=frame, notes=notes, tick_blocks=reader.tick_blocks, unjoined=None)
+    untidied = {name: (frame[name], given) for name, (_, given) in table.untidied.items() if name in frame}
+    return replace(table, frame=frame, notes=notes, tick_blocks=reader.tick_blocks, unjoined=None, untidied=untidied)
 
 
 def tidied(frame: pd.DataFrame, reader: ColumnReader, labels: Sequence[str | None] = ()) -> pd.DataFrame:
     check_has_table(*frame.shape)
     if index := [str(level) for level in frame.index.names if level is not None]:
         reader.notes.add(f"Left out the index ({quoted(index)}). To use it as a column, call reset_index().")
-    names = tidy_names([_name_of(label) for label in frame.columns], reader.notes)
+    names = tidy_names([name_of(label) for label in frame.columns], reader.notes)
     if labels:
         reader.keep_labels(names, labels)
     originals = dict(zip(names, (column for _, column in frame.reset_index(drop=True).items()), strict=True))
@@ -87,6 +89,7 @@ def tidied(frame: pd.DataFrame, reader: ColumnReader, labels: Sequence[str | Non
         label: originals[label] if column.dtype == originals[label].dtype and column.dtype.kind in "if" else column
         for label, column in zip(map(str, tidy), (column for _, column in tidy.items()), strict=True)
     }
+    reader.untidied = {label: (columns.get(label, given), given) for label, given in originals.items()}
     return pd.DataFrame(columns, copy=False)
 
 
@@ -96,9 +99,9 @@ def check_has_table(rows: int, columns: int) -> None:
         raise InputError(f"The table has no {'rows' if columns else 'columns'}. Check the step that made it.")
 
 
-def _name_of(label: object) -> str:
+def name_of(label: object) -> str:
     if isinstance(label, tuple):
-        return " ".join(filter(None, map(_name_of, label)))
+        return " ".join(filter(None, map(name_of, label)))
     return "" if types.is_scalar(label) and pd.isna(label) else text_of(label)
 
 

@@ -138,4 +138,5 @@ def _table(frame: pd.DataFrame, used: ReadOptions, sheets: tuple[str, ...], name
     name = PureWindowsPath(name).name or name
     offers = {words: replace(options, **changes) for words, changes in reader.notes.offers.items()}
     notes = reader.notes.sentences()
-    return Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers, reader.unjoined)
+    table = Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers, reader.unjoined)
+    return replace(table, untidied=reader.untidied)

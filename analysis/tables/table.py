@@ -33,6 +33,13 @@ class Table:
     tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for a question, its tick columns
     offers: dict[str, ReadOptions] = field(default_factory=dict)  # other readings that the values suggest
     unjoined: pd.DataFrame | None = None  # all the file's columns, if some became part of a multi-select
+    # For a column that tidying may have changed: what it became, and what it was.
+    untidied: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)
+
+    def as_given(self, name: str) -> pd.Series:
+        """A column before it was tidied, for a model that learned from it so. One that was edited since is as it is."""
+        tidy, given = self.untidied.get(name, (None, None))
+        return given if given is not None and self.frame[name].equals(tidy) else self.frame[name]
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.notes))
@@ -55,7 +62,7 @@ class Table:
     @cached_property
     def meaning(self) -> str:
         """A digest of what a result may read besides the values: labels, tick blocks, the order of levels."""
-        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined")
+        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined", "untidied")
         told = [getattr(self, each.name) for each in fields(self) if each.name not in unread]
         levels = [(list(kind.categories), kind.ordered) for kind in self.frame.dtypes if kind == "category"]
         return hashlib.sha256(repr([told, levels]).encode()).hexdigest()

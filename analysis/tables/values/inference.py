@@ -41,6 +41,7 @@ from .words import read_words
 RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
 
 MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
+_MOST_KEPT_SPELLINGS = 1000
 
 
 @dataclass
@@ -57,6 +58,7 @@ class ColumnReader:
     tick_blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     joins: bool = True  # whether repeats and summaries become part of a multi-select
     unjoined: pd.DataFrame | None = None
+    untidied: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -82,9 +84,11 @@ class ColumnReader:
 
     def frame(self, columns: dict[str, RawColumn]) -> pd.DataFrame:
         """Empties `columns` as it goes, so that raw and finished columns are not all held at once."""
-        orders = {}
+        orders, spelled = {}, {}
         for name, column in columns.items():
             if isinstance(column, Cells):
+                if len(column.texts) <= _MOST_KEPT_SPELLINGS:
+                    spelled[name] = column.as_category()
                 columns[name] = column = self._without_markers(name, column)
                 if dates.mostly_dates(column.texts):
                     orders[name] = dates.possible_orders(column.texts)
@@ -100,7 +104,9 @@ class ColumnReader:
             self.tick_blocks = drop_summaries(finished, self.tick_blocks, self.notes)
         self.unjoined = pd.DataFrame(whole, copy=False) if len(finished) < len(whole) else None
         self.labels = {name: label for name, label in self.labels.items() if name in finished}
+        ticks = {name: whole[name] for block in self.tick_blocks.values() for name in block if name in whole}
         put_in_order(finished, self.labels, self.notes)
+        self.untidied = {name: (finished.get(name, given), given) for name, given in (spelled | ticks).items()}
         return pd.DataFrame(finished, copy=False)
 
     def _column(self, name: str, column: RawColumn, orders: Mapping[str, list[DateOrder]]) -> pd.Series:
