@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -35,6 +36,8 @@ ABOUT_THE_TARGET = ("target", "task", "target_scale", "top_boxes")
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        # A misplaced URL would be repeated, with its password.
+        message = re.sub(r"(?is)(:/|password=|pwd=).*", r"\1…", message)
         self.exit(BAD_INPUT, f"{self.prog}: {message} (see --help)\n")
 
 
@@ -119,10 +122,12 @@ def parser(with_settings: bool = True) -> Parser:
     add("--cluster", metavar="ADDRESS", help="send the refits, and so the data, to this Dask scheduler")
 
     for command in (inspecting, reporting):
-        command.add_argument("file", metavar="FILE", help="text, a workbook, Parquet, JSON, ARFF, SPSS, Stata or SAS")
+        formats = "text, a workbook, Parquet, JSON, ARFF, SPSS, Stata, SAS or SQLite; with --query, a database's URL"
+        command.add_argument("file", metavar="FILE", help=formats)
+        command.add_argument("--query", metavar="SQL", help="a SELECT on the SQLite file or the database")
         command.add_argument("--json", action="store_true", help="print strict JSON")
         add = command.add_argument_group("to overrule how the file is read").add_argument
-        add("--sheet", metavar="NAME")
+        add("--sheet", metavar="NAME", help="of a workbook, or a SQLite file's table")
         add("--header-row", metavar="N", type=int, help="counted from 1; 0 for no header")
         add("--footer-rows", metavar="N", type=int, help="how many of the last rows are no data; 0 for none")
         add("--separator", metavar="MARK", help='such as ";" or tab')
@@ -257,12 +262,15 @@ def _template(options: argparse.Namespace) -> bytes | None:
 
 
 def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "Table":
-    from .analysis.tables import read_table
+    from .analysis.tables.reading import check_queried, read_table
 
     flags = {field.name: value for field in fields(defaults) if (value := getattr(options, field.name)) is not None}
     with _progress() as show:
         progress = partial(show, label="Reading") if show else None
-        return read_table(file, progress=progress, **asdict(replace(defaults, **flags)))
+        table = read_table(file, progress=progress, **asdict(replace(defaults, **flags)))
+    if options.query and file == options.file:
+        check_queried(table)
+    return table
 
 
 def _as_json(document: dict[str, Any]) -> str:

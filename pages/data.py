@@ -9,6 +9,7 @@ from whatmatters.analysis.tables import ReadOptions
 from whatmatters.analysis.text import count
 from whatmatters.components import shell
 from whatmatters.components.panels import data_options, opening, table_panels, target_panel
+from whatmatters.components.panels.database_form import database_form
 from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.escaping import aside, bullets, say
@@ -29,6 +30,7 @@ if state.workspace().work is None:
         shell.show_messages()
         opening.uploader("Upload a table, or a saved study")
         offer_to_read_again()
+        database_form()
         st.write("Or open a sample")
         opening.sample_cards()
         opening.earlier_buttons()
@@ -44,6 +46,7 @@ main, side = st.columns([2, 1], gap="medium")
 with side, st.container(key="card-open"):
     opening.uploader("Upload another table, or a saved study")
     offer_to_read_again()
+    database_form()
     opening.sample_buttons()
     opening.earlier_buttons()
 

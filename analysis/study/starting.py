@@ -63,7 +63,8 @@ def first_study(table: Table) -> Study:
         except InputError as error:
             errors.append(error)
     size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
-    sheet = f' on the sheet "{table.used.sheet}"' if table.sheets else ""
+    place = "in the table" if table.used.query else "on the sheet"
+    sheet = f' {place} "{table.used.sheet}"' if table.used.sheet else ""
     raise InputError(f"It has {size}{sheet}, and no column will do as a target. {errors[0]}")
 
 
@@ -91,7 +92,8 @@ def carried_over(study: Study, table: Table, target_in_view: str) -> tuple[Study
 
 def _renamed_by_header(before: Table, after: Table) -> dict[str, str]:
     """Another header row gives the same columns new names."""
-    same_columns = before.frame.shape[1] == after.frame.shape[1] and before.used.sheet == after.used.sheet
+    same_rows = (before.used.sheet, before.used.query) == (after.used.sheet, after.used.query)
+    same_columns = same_rows and before.frame.shape[1] == after.frame.shape[1]
     return dict(zip(before.frame, after.frame, strict=True)) if same_columns else {}
 
 

@@ -1,10 +1,10 @@
 """Opening a file, a saved study or a sample. A failure leaves the current study as it was."""
 
 import re
+import time
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass, field, replace
 from uuid import uuid4
 
 import streamlit as st
@@ -23,8 +23,8 @@ from ..session.workspace import Work
 from ..widgets.controls import key_of, renew_key
 from ..widgets.escaping import literal
 
-UPLOADER, READING_FORM = "upload", "reading"
-TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
+UPLOADER, READING_FORM, DATABASE_FORM = "upload", "reading", "database"
+TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SQLite, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
 FORMATS = f"{TABLE_FORMATS}; or a study.json that you saved."
 # Not parsed, so that a study that is cut short is still known as one.
 STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
@@ -32,11 +32,19 @@ STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT
 
 @dataclass(frozen=True)
 class Upload:
-    """Without `options` it is read as the waiting study says, or else by guessing."""
+    """Without `options` it is read as the waiting study says, or else by guessing.
+
+    A query on a server has a `url` and no data. No work keeps the URL.
+    """
 
     name: str
     data: bytes
     options: ReadOptions | None = None
+    url: str | None = field(default=None, repr=False)
+
+    @property
+    def source(self) -> bytes | None:
+        return None if self.url else self.data
 
 
 def open_sample(key: str) -> None:
@@ -145,6 +153,9 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
             _open_new(upload)
     except Exception as error:
         kept = " Your current study is unchanged." if state.workspace().work else ""
+        if upload.url:
+            state.refuse(f"{explain(error)}{kept}", DATABASE_FORM)
+            return
         message = f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}"
         state.refuse(message, READING_FORM if again else UPLOADER)
         st.session_state.refused_upload = None if again else upload
@@ -164,6 +175,8 @@ def _waiting_study_note() -> None:
         return
     if space.work and space.work.saved is saved:
         st.info("The study will also apply to the next table that you upload.")
+    elif saved.reading.query:
+        st.info(literal(f"The study is ready. Now upload its SQLite file, or query its database ({saved.table_name})."))
     else:
         st.info(literal(f"The study is ready. Now upload its table ({saved.table_name}) or a newer one."))
     st.button("Set the study aside", on_click=_set_study_aside)
@@ -182,7 +195,7 @@ def _open_new(upload: Upload) -> None:
         try:
             table = read(upload, saved.reading)
             state.open_work(
-                _with_saved(saved, table, upload.data), f"{description} with the saved study", announce=True
+                _with_saved(saved, table, upload.source), f"{description} with the saved study", announce=True
             )
             space.waiting_study = None
             return
@@ -190,7 +203,7 @@ def _open_new(upload: Upload) -> None:
             misfit = error
     if table is None or table.requested != (upload.options or ReadOptions()):
         table = read(upload)
-    _open_or_resume(Work(first_study(table), upload.data), description)
+    _open_or_resume(Work(first_study(table), upload.source), description)
     if misfit:
         state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
 
@@ -200,7 +213,7 @@ def _open_again(upload: Upload) -> None:
     description = f"reading {shorten(upload.name)} again"
     if saved and saved is not work.saved:
         with suppress(InputError):
-            state.open_work(_with_saved(saved, table, upload.data), f"{description}, with the study", announce=True)
+            state.open_work(_with_saved(saved, table, upload.source), f"{description}, with the study", announce=True)
             return
     wanted = work.before_rereading or work.study
     study, fits = carried_over(wanted, table, work.study.settings.target)
@@ -231,14 +244,21 @@ def _open_study(data: bytes) -> None:
 
 def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER) -> Table:
     options = upload.options or otherwise or ReadOptions()
-    label = literal(f"Reading {shorten(upload.name)} ({len(upload.data) / 1e6:,.1f} MB)")
+    size = "" if upload.url else f" ({len(upload.data) / 1e6:,.1f} MB)"
+    label, started = literal(f"Reading {shorten(upload.name)}{size}"), time.monotonic()
     place = st.session_state.dock.empty()
     row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
     bar = row.progress(0.0, label)
     # The click starts a new run of the page, which ends this one at the bar's next move.
     row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=empty_uploader, args=[uploader])
+
+    def show(done: float) -> None:
+        # The bar cannot move while a database works on a query.
+        seconds = int(time.monotonic() - started)
+        bar.progress(done, f"{label} · {seconds} s" if seconds > 1 else label)
+
     try:
-        return read_table(upload.data, name=upload.name, progress=partial(bar.progress, text=label), **asdict(options))
+        return read_table(upload.url or upload.data, name=upload.name, progress=show, **asdict(options))
     finally:
         place.empty()
 

@@ -10,6 +10,7 @@ from whatmatters.analysis.study import column_edits, overview
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Kind, ReadOptions, Table
+from whatmatters.analysis.tables.formats.unpacking import SQLITE
 from whatmatters.analysis.tables.options import MARK_NAMES
 from whatmatters.analysis.tables.surveys.question_stems import items_first
 from whatmatters.analysis.text import count, listing
@@ -115,23 +116,27 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
             key=f"{form}-{field}", placeholder=guess(getattr(used, field), names), accept_new_options=free, width=170,
         )  # fmt: skip
 
+    is_database = used.query is not None or upload.data.startswith(SQLITE)
     with st.form(form, border=False):
         with st.container(horizontal=True):
             if sheets or not again:
-                choice("Sheet", "sheet", list(sheets), free=not again)
-            st.number_input(
-                "Header row", 0, value=asked.header_row, key=f"{form}-header_row", placeholder=guess(used.header_row),
-                help="0 if there is no header.", width=170,
-            )  # fmt: skip
-            st.number_input(
-                "Footer rows", 0, value=asked.footer_rows, key=f"{form}-footer_rows", placeholder="Guess",
-                help="How many of the last rows are totals or notes. 0 keeps them all.", width=170,
-            )  # fmt: skip
-            if not sheets:
+                choice("Table" if is_database else "Sheet", "sheet", list(sheets), free=not again)
+            if not is_database:
+                st.number_input(
+                    "Header row", 0, value=asked.header_row, key=f"{form}-header_row",
+                    placeholder=guess(used.header_row), help="0 if there is no header.", width=170,
+                )  # fmt: skip
+                st.number_input(
+                    "Footer rows", 0, value=asked.footer_rows, key=f"{form}-footer_rows", placeholder="Guess",
+                    help="How many of the last rows are totals or notes. 0 keeps them all.", width=170,
+                )  # fmt: skip
+            if not sheets and not is_database:
                 choice("Separator", "separator", [",", ";", "\t", "|", " "], MARK_NAMES, free=True)
                 choice("Encoding", "encoding", list(ENCODINGS), free=True)
             choice("Decimal mark", "decimal", [".", ","], MARK_NAMES)
             choice("Date order", "date_order", list(DATE_ORDERS), DATE_ORDERS)
+        if is_database:
+            st.text_area("Or a query", asked.query or "", key=f"{form}-query", placeholder=used.query)
         markers = [marker for marker in asked.missing or used.missing or () if marker]
         missing = st.multiselect("Missing markers", markers, markers, accept_new_options=True, select_all=False)
         if again:
@@ -140,6 +145,11 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
     if submitted:
         values = {field: st.session_state.get(f"{form}-{field}") for field in vars(asked)}
         values["missing"] = asked.missing if missing == markers else missing
+        values["query"] = (values["query"] or "").strip() or None
+        if values["query"] == asked.query and values["sheet"]:  # a table that is picked now replaces the query
+            values["query"] = None
+        elif values["query"]:
+            values["sheet"] = None
         try:
             open_upload(Upload(upload.name, upload.data, ReadOptions(**values)), again=again)
         except InputError as error:

@@ -18,6 +18,7 @@ SCRIPT = Template('''\
 
     python reproduce.py DATA_FILE [EARLIER_FILE]
 
+If READING holds a query, DATA_FILE is the SQLite file or the database's URL.
 Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
 """
 
