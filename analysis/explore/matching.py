@@ -16,7 +16,7 @@ from ..tables.surveys.off_scale import is_off_scale, on_scale
 from ..tables.surveys.scales import MOST_STEPS, implied_scale
 from ..text import listing
 
-_SAME_ANSWER = dict.fromkeys(("y", "true", "t", "1"), "yes") | dict.fromkeys(("n", "false", "f", "0"), "no")
+SAME_ANSWER = dict.fromkeys(("y", "true", "t", "1"), "yes") | dict.fromkeys(("n", "false", "f", "0"), "no")
 _SHORT_TOPS, _LONG_TOPS = (4, 5, 6, 7, 10), (7, 10, 100)
 
 
@@ -61,13 +61,15 @@ def _points(side: pd.Series) -> pd.Series:
     return sizes.set_axis(numbers).sort_index() if (numbers % 1 == 0).all() else pd.Series()
 
 
+def spelling_key(level: str) -> str:
+    return " ".join(level.casefold().replace("_", " ").replace("–", "-").split())
+
+
 def _respelled(earlier: pd.Series, later: list[str]) -> pd.Series:
     """Where a level differs from just one later level only in its case and spacing, or as yes does from 1."""
     sides = list(earlier.cat.categories), later
-    keys = [
-        [" ".join(level.casefold().replace("_", " ").replace("–", "-").split()) for level in side] for side in sides
-    ]
-    answers = [[_SAME_ANSWER.get(key, key) for key in side] for side in keys]
+    keys = [list(map(spelling_key, side)) for side in sides]
+    answers = [[SAME_ANSWER.get(key, key) for key in side] for side in keys]
     if all(key in ("yes", "no") or is_off_scale(key) for side in answers for key in side):
         keys = answers
     own, theirs = (

@@ -48,7 +48,8 @@ def contributions(
             if isinstance(model, Ensemble) and model.is_additive and len(players) <= MAX_PLAYERS:
                 values = _through_trees(model, X[rows], game, generator)
             else:
-                values = _through_predictions(model, X[rows], game, generator, n_orders, workers.advance)
+                others, orders = game.draw(len(X[rows]) * n_orders, generator)
+                values = along_orders(model, X[rows], others, orders, player_of, workers.advance)
             workers.advance((rows.stop - rows.start) / len(X))
             return values
 
@@ -123,21 +124,24 @@ def _through_trees(ensemble: Ensemble, X: np.ndarray, game: _Game, generator: np
     return ensemble.mixed(gains, ensemble.lines.contributions(X, others, orders, game.player_of))
 
 
-def _through_predictions(
+def along_orders(
     model: Model,
     X: np.ndarray,
-    game: _Game,
-    generator: np.random.Generator,
-    n_orders: int,
+    others: np.ndarray,
+    orders: np.ndarray,
+    player_of: np.ndarray,
     checkpoint: Callable[[], None],
 ) -> np.ndarray:
-    """Turn background rows into the rows of `X` a player at a time, and predict after each step."""
+    """Turn background rows into the rows of `X` a player at a time, and predict after each step.
+
+    Each row takes an equal run of `others`, and each of those has its order of the players.
+    """
+    n_orders, n_players = len(others) // len(X), orders.shape[1]
     own = np.repeat(X, n_orders, axis=0)
-    others, orders = game.draw(len(own), generator)
     steps = _steps(orders)
     # Step 0 is the background row. A step that changes no value needs no prediction.
-    step_of = steps[:, game.player_of]
-    is_needed = np.zeros((len(own), game.n_players + 1), dtype=bool)
+    step_of = steps[:, player_of]
+    is_needed = np.zeros((len(own), n_players + 1), dtype=bool)
     is_needed[np.arange(len(own))[:, np.newaxis], step_of * (own != others)] = is_needed[:, 0] = True
     pair, step = is_needed.nonzero()
     blocks = []
@@ -146,7 +150,7 @@ def _through_predictions(
         mixed = np.where(step_of[pair[part]] <= step[part, np.newaxis], own[pair[part]], others[pair[part]])
         blocks.append(np.reshape(model(mixed), (len(mixed), -1)))
     predictions = np.concatenate(blocks, dtype=np.float64)
-    gains = np.zeros((len(own), game.n_players, predictions.shape[1]))
+    gains = np.zeros((len(own), n_players, predictions.shape[1]))
     later = step.nonzero()[0]
     gains[pair[later], orders[pair[later], step[later] - 1]] = predictions[later] - predictions[later - 1]
     return gains.reshape(len(X), n_orders, *gains.shape[1:]).mean(axis=1)

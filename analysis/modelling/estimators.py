@@ -85,7 +85,7 @@ def linear(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Ru
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(terms(problem.X_train), problem.y_train, weights)
     seen = model.classes_ if n_classes else None
-    return Fitted(_Linear(terms, model.coef_, model.intercept_, seen, n_classes))
+    return Fitted(_Linear(terms, np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_), seen, n_classes))
 
 
 def users_own(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
@@ -191,12 +191,21 @@ class _Terms:
 class _Linear:
     terms: _Terms
     slopes: np.ndarray
-    intercept: np.ndarray
+    start: np.ndarray
     seen: np.ndarray | None
     n_classes: int
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        sums = self.terms(X) @ self.slopes.T + self.intercept
+        sums = self.terms(X) @ self.slopes.T + self.start
+        return sums[:, 0] if self.seen is None else self.linked(sums)
+
+    def by_column(self, X: np.ndarray) -> np.ndarray:
+        """Rows × sums × columns."""
+        terms = self.terms(X)
+        holds = np.r_[self.terms.numbers, self.terms.gappy, self.terms.level_columns][:, None] == np.arange(X.shape[1])
+        return np.stack([terms @ (slopes[:, None] * holds) for slopes in self.slopes], axis=1)
+
+    def linked(self, sums: np.ndarray) -> np.ndarray:
         if self.seen is None:
             return sums
         chances = expit(np.hstack([-sums, sums])) if len(self.seen) == 2 else softmax(sums, axis=1)

@@ -80,6 +80,12 @@ class BrokenLines:
     def sums(self, parts: np.ndarray) -> np.ndarray:
         return self.start + parts @ np.ones(parts.shape[-1])
 
+    def by_column(self, X: np.ndarray) -> np.ndarray:
+        """Rows × sums × the columns of `X`."""
+        parts = np.zeros((len(X), len(self.start), X.shape[1]))
+        parts[..., self.lines.slots] = self.lines.at(X)
+        return parts
+
     def linked(self, sums: np.ndarray) -> np.ndarray:
         """From … × sums to … × outputs."""
         if self.n_classes == 2:

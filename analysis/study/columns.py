@@ -47,7 +47,7 @@ def _changed(study: Study, run: Run, name: str) -> pd.Series:
     if kind := dict(settings.kinds).get(name):
         values = convert(values, kind, study.table.used if settings.methods.converts_as_read else None)
     if codes := dict(settings.gaps).get(name):
-        values = _without(values, codes)
+        values = without_codes(values, codes)
     if steps := dict(settings.orders).get(name):
         values = convert(values, "category")
         levels = list(values.cat.categories)
@@ -57,7 +57,7 @@ def _changed(study: Study, run: Run, name: str) -> pd.Series:
     return values
 
 
-def _without(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
+def without_codes(values: pd.Series, codes: Iterable[float | str]) -> pd.Series:
     kind, texts = column_kind(values), pd.Series([str(code).strip() for code in codes])
     if kind in ("category", "text"):
         if kind == "text":

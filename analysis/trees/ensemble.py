@@ -92,8 +92,12 @@ class Ensemble:
         return not (self.boosting and self.boosting.link)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        outputs = self.linked(self._sums(X, np.empty((0, 0), dtype=bool)) / self.divisor)
+        outputs = self.linked(self.scores(X))
         return _squeezed(self.mixed(outputs, self.lines(X)) if self.lines else outputs)
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """Of the trees alone, before any link."""
+        return self._sums(X, np.empty((0, 0), dtype=bool)) / self.divisor
 
     def mixed(self, of_trees: np.ndarray, of_lines: np.ndarray) -> np.ndarray:
         return of_trees + self.lines_share * (of_lines - of_trees)

@@ -11,10 +11,16 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 SIGNED_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """Without the index. The byte order mark is what makes Excel read UTF-8."""
-    header = [_as_text(name) for name in frame.columns]
-    return frame.map(_as_text).to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+def csv_bytes(frame: pd.DataFrame, first: bool = True) -> bytes:
+    """Without the index. A file's `first` piece has the header, and the byte order mark that makes Excel read UTF-8."""
+    header, guarded = [_as_text(name) for name in frame.columns], frame.copy(deep=False)
+    for at, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind == "O":
+            texts = {cell: _as_text(cell) for cell in column.unique().tolist()}
+            if any(text != cell for cell, text in texts.items() if isinstance(cell, str)):
+                guarded.isetitem(at, column.astype(object).map(_as_text))
+    text = guarded.to_csv(index=False, header=first and header, lineterminator="\r\n")
+    return text.encode("utf-8-sig" if first else "utf-8")
 
 
 def _as_text(cell: Any) -> Any:

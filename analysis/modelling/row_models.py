@@ -1,0 +1,98 @@
+"""The models that score rows: one for each fold of the table, which it did not see, and one for new rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..running.run import Run
+from ..study.dataset import row_hashes
+from ..study.prepared import Prepared, prepared
+from ..study.settings import FIT, SPLIT
+from ..study.splits import Split
+from ..study.study import Study, result
+from .fitting import FittedSplit, Refit, over_splits
+from .leaf_size import with_leaf_size
+from .predictor import Predictor
+from .recipe import Recipe
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Folds:
+    """`of_row` covers every row of the table, used or not. `fair` is False where the model learned from later rows."""
+
+    of_row: np.ndarray
+    learned_from: tuple[np.ndarray, ...]
+    fair: np.ndarray
+
+
+@result(*SPLIT, kind="rows")
+def folds(study: Study, run: Run) -> Folds:
+    """A group stays in one fold. Where the latest rows are held out, a fold is scored from those before it."""
+    ready, seed = prepared(study), study.settings.seed
+    splitter, pool = ready.splitter, ready.sampler.draw(seed)
+    if splitter.looks_ahead:
+        of_row = _stretches(ready, pool)
+        learned = [pool[of_row[pool] < fold if fold else of_row[pool] > 0] for fold in range(of_row.max() + 1)]
+        return Folds(of_row, tuple(learned), of_row > 0)
+    units = _units(study, ready)
+    fold_of = _dealt(units, pool, ready.outcome.values * splitter.independent_rows, seed)
+    of_row, learned = fold_of[units], []
+    # The rows at the edge of a stretch of time are nearly those of the next.
+    edges = of_row[pool] if splitter.near is None else fold_of.take(splitter.near[pool], mode="clip")
+    for fold in range(of_row.max() + 1):
+        others = of_row[pool] != fold
+        learned.append(pool[apart if (apart := others & (edges != fold)).any() else others])
+    return Folds(of_row, tuple(learned), np.ones(len(of_row), bool))
+
+
+def _units(study: Study, ready: Prepared) -> np.ndarray:
+    """For each row, a number from 0 that it shares with the rows that would give its outcome away."""
+    groups, times, used = ready.splitter.groups, ready.splitter.times, ready.data.rows
+    if groups is not None and times is not None:
+        # Only the rows in use were given a stretch of time.
+        in_order = used[np.argsort(times[used])]
+        return groups[in_order.take(times[in_order].searchsorted(times), mode="clip")].astype(np.intp)
+    if groups is None and not study.settings.drop_duplicates:
+        return np.arange(len(study.table.frame))
+    return np.unique(row_hashes(study) if groups is None else groups, return_inverse=True)[1]
+
+
+def _dealt(units: np.ndarray, pool: np.ndarray, outcomes: np.ndarray, seed: int) -> np.ndarray:
+    """Each unit's fold. Dealt in order of outcome, the folds have the same average."""
+    places = np.full(units.max() + 1, np.inf)
+    places[units[pool]] = outcomes[pool]
+    shuffled = np.random.default_rng([seed, *b"folds"]).permutation(len(places))
+    fold_of = np.empty(len(places), np.int8)
+    fold_of[shuffled[np.argsort(places[shuffled], kind="stable")]] = np.arange(len(places)) % FOLDS
+    return fold_of
+
+
+def _stretches(ready: Prepared, pool: np.ndarray) -> np.ndarray:
+    """Cut between moments. Undated rows go with the latest."""
+    assert ready.splitter.times is not None
+    known = np.sort(ready.splitter.times[pool])
+    cuts = np.unique(known[np.arange(1, FOLDS) * len(known) // FOLDS].clip(known[known > known[0]][0]))
+    return cuts.searchsorted(ready.splitter.times, "right").astype(np.int8)
+
+
+@result(*FIT, kind="models")
+def fold_models(study: Study, run: Run) -> list[Predictor]:
+    return _predictors(study, run, folds(study).learned_from)
+
+
+@result(*FIT, kind="models")
+def whole_model(study: Study, run: Run) -> Predictor:
+    return _predictors(study, run, (prepared(study).sampler.draw(study.settings.seed),))[0]
+
+
+def _predictors(study: Study, run: Run, learned_from: tuple[np.ndarray, ...]) -> list[Predictor]:
+    """Without the probes, which would only add noise to a score."""
+    study, ready = with_leaf_size(study, run.part(0, 0.2)), prepared(study)
+    refits = [Refit(at, Split(rows, rows[:1]), ready.data.real_columns) for at, rows in enumerate(learned_from)]
+    return over_splits(ready, Recipe.of(study.settings, ready.outcome), refits, _predictor, run.part(0.2, 1), "Fitting")
+
+
+def _predictor(fitted: FittedSplit, run: Run) -> Predictor:
+    return fitted.predictor

@@ -1,0 +1,62 @@
+"""scores.csv: new rows with their predictions and reasons. It is the only export that holds rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from ...explore.row_scores import REASONS, contribution_blocks, new_rows
+from ...running.run import Run
+from ...study.study import Study, result
+from ...tables import Table
+from ..wording.names import Names
+from ..wording.row_reasons import scores_of, unlike_sentence
+from .chart_csv import csv_bytes
+
+FILE_NAME = "scores.csv"
+UNLIKE = "unlike_in"
+PREVIEW_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class ScoredFile:
+    """`first_rows` are as `scored_blocks` gives them. `unlike` is the sentence that counts the unfamiliar rows."""
+
+    csv: bytes
+    first_rows: pd.DataFrame
+    predictions: np.ndarray
+    unlike: str
+
+
+@result(*REASONS, "display_names", kind="rows")
+def scored_file(study: Study, run: Run, table: Table) -> ScoredFile:
+    """For a download, which must be whole in memory."""
+    csv, predictions = BytesIO(), list[np.ndarray]()
+    for block in scored_blocks(study, run, table):
+        if not predictions:
+            first_rows = block.head(PREVIEW_ROWS).copy()
+        csv.write(csv_bytes(block, first=not predictions))
+        predictions.append(block["prediction"].to_numpy())
+    unlike = unlike_sentence(new_rows(study, run, table), Names(study))
+    return ScoredFile(csv.getvalue(), first_rows, np.concatenate(predictions), unlike)
+
+
+def scored_blocks(study: Study, run: Run, table: Table) -> Iterator[pd.DataFrame]:
+    """The table's own columns, then "prediction", the reasons, and the columns in which a row is unlike any seen."""
+    rows, names, start = new_rows(study, run.part(0, 0.05), table), Names(study), 0
+    for found in contribution_blocks(study, run.part(0.05, 1), rows):
+        part = slice(start, start := start + len(found.predictions))
+        unlike = np.full(len(found.predictions), "", object)
+        for name, flags in rows.unlike.items():
+            unlike[flags[part]] += f"; {names.full(name)}"
+        ours = scores_of(found, names).assign(**{UNLIKE: pd.Series(unlike, dtype="str").str[2:]})
+        own = table.frame.iloc[part].rename(columns={name: f"{name} (in the file)" for name in ours})
+        yield pd.concat([own, ours.set_axis(own.index)], axis=1)
+
+
+def scores_csv(study: Study, run: Run, table: Table) -> Iterator[bytes]:
+    """In pieces, so that a long file need not be in memory."""
+    for at, block in enumerate(scored_blocks(study, run, table)):
+        yield csv_bytes(block, first=not at)

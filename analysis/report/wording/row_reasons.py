@@ -1,0 +1,79 @@
+"""A row's contributions in words, such as "Contract is Month-to-month (+18 points)"."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...explore.new_rows import NewRows
+from ...explore.row_scores import Contributions
+from ...study.feature import Feature
+from ...text import count, dates_in_words, quantity
+from .names import Names, level_said
+from .pivots import gap_format
+
+REASONS = ("reason_1", "reason_2", "reason_3")
+LONGEST_LEVEL = 60
+# Below this share of a row's largest contribution, one is only rounding error.
+NOTHING = 1e-9
+
+
+def scores_of(found: Contributions, names: Names) -> pd.DataFrame:
+    """The prediction, and the three drivers that move it most, either way. A driver that does nothing is no reason."""
+    sizes, rows = np.abs(found.values), np.arange(len(found.values))
+    floor = NOTHING * np.maximum(sizes.max(axis=1), np.abs(found.predictions) * 1e-3)
+    reasons = dict.fromkeys(REASONS, np.full(len(rows), "", object))
+    for reason, chosen in zip(REASONS, np.argsort(-sizes, axis=1, kind="stable").T, strict=False):
+        words = facts(found, rows, chosen, names) + _amounts(found.values[rows, chosen], names.is_chance)
+        reasons[reason] = np.where(sizes[rows, chosen] > floor, words, "")
+    return pd.DataFrame({"prediction": found.predictions} | {k: pd.array(v, "str") for k, v in reasons.items()})
+
+
+def facts(found: Contributions, rows: np.ndarray, drivers: np.ndarray, names: Names) -> np.ndarray:
+    """For each pair of a row and a driver, what is so of that row: "Contract is Month-to-month"."""
+    words, leads = np.empty(len(rows), object), found.leads[rows, drivers]
+    in_family = {name for driver in found.drivers if driver.columns[1:] for name in driver.columns}
+    for lead in np.unique(leads).tolist():
+        feature, chosen = found.features[lead], leads == lead
+        values, places = np.unique(feature.values[rows[chosen]], return_inverse=True)
+        name, rest = names.brief(feature.name), ", with related columns" * (feature.name in in_family)
+        words[chosen] = np.array([f"{name} is {said}{rest}" for said in _said(feature, values.tolist())], object)[
+            places
+        ]
+    return words
+
+
+def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
+    for value in values:
+        if feature.kind == "category":
+            yield level_said(feature.levels[int(value)], LONGEST_LEVEL)
+        elif not abs(value) < np.inf:
+            yield "missing"
+        elif feature.kind == "date":
+            moment = str(np.datetime64(round(value * 24 * 60), "m"))
+            yield dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
+        else:
+            yield quantity(value)
+
+
+def amount(value: float, is_chance: bool) -> str:
+    """With its sign: "+18 points", or "−12,300"."""
+    return "+−"[int(value < 0)] + (gap_format([value], True)(abs(value)) if is_chance else quantity(abs(value)))
+
+
+def _amounts(values: np.ndarray, is_chance: bool) -> np.ndarray:
+    """Rounded first, so that few need to be written."""
+    steps = 10 ** (np.floor(np.log10(np.abs(values).clip(1e-300))) - (1 if is_chance else 2))
+    rounded, places = np.unique(np.rint(values / steps) * steps, return_inverse=True)
+    return np.array([f" ({amount(value, is_chance)})" for value in rounded.tolist()], object)[places]
+
+
+def unlike_sentence(rows: NewRows, names: Names) -> str:
+    n, total = rows.n_unlike, len(rows.frame)
+    if not n:
+        return "No row has a value unlike those that the model learned from."
+    columns = names.listed(sorted(rows.unlike, key=lambda name: -rows.unlike[name].sum()), 3)
+    return (
+        f"{n:,} of {count(total, 'row')} {'is' if n == 1 else 'are'} unlike any that the model learned from, "
+        f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less."
+    )
