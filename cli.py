@@ -31,7 +31,16 @@ GROUPS = {
     "further questions": ("answers",),
     "the model and its test": ("split", "model", "leaf", "scoring", "families", "tiers"),
 }
-ABOUT_THE_TARGET = ("target", "task", "target_scale", "top_boxes")
+ABOUT_THE_TARGET = (
+    "target",
+    "task",
+    "target_scale",
+    "top_boxes",
+    "exposure",
+    "duration",
+    "horizon",
+    "class_of_interest",
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -152,6 +161,8 @@ def _add_settings(adders: dict[str, Callable[..., Any]]) -> None:
             options = {"choices": rule.options}
         elif isinstance(rule, rules.Between):
             options["type"] = _whole_number_or_word
+        elif rule is rules.above_zero:
+            options["type"] = float
         elif DEFAULTS[name] == ():
             options["action"], help = "append", f"{help} Repeat for more."
         default = f" Default: {DEFAULTS[name]}." if type(DEFAULTS[name]) in (int, str) else ""

@@ -89,6 +89,12 @@ class SavedStudy:
             notes.append(f"Without {settings.group_by or settings.time_by}, the rows are split at random.")
         if fitting.weight_by != settings.weight_by:
             notes.append(f"Without {settings.weight_by}, every row counts the same.")
+        if fitting.exposure != settings.exposure:
+            notes.append(
+                f"Without {settings.exposure}, {settings.target} is explained as it stands, and not as a rate."
+            )
+        if fitting.duration != settings.duration:
+            notes.append(f"Without {settings.duration}, all rows count as if they were watched equally long.")
         for key, question in (("segment_by", "segments"), ("period_by", "comparison of periods")):
             if getattr(fitting, key) != getattr(settings, key):
                 notes.append(f"Without {getattr(settings, key)}, the report has no {question}.")

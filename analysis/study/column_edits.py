@@ -24,6 +24,8 @@ def overruled(study: Study, changes: dict[str, Any]) -> Study:
         changes = {"group_by": None, "time_by": None, **changes}
     if "task" in changes or "top_boxes" in changes:
         changes = {"metric": None, "top_boxes": None, **changes}
+    if at_risk := changes.get("exposure") or changes.get("duration"):
+        changes = {**_making_way(study, at_risk), **changes}
     if "gaps" in changes:
         before = dict(study.settings.gaps)
         changes["gaps"] = before | {name: (*before.get(name, ()), *codes) for name, codes in changes["gaps"].items()}
@@ -46,6 +48,13 @@ def with_parents_together(study: Study, given: Collection[str]) -> Study:
     return (
         study.changed(**parent_split(study, key)) if key and "fill_down" in given and "group_by" not in given else study
     )
+
+
+def _making_way(study: Study, at_risk: str) -> dict[str, Any]:
+    """The choices that a new exposure or duration overrules."""
+    taken = [role for role in ("weight_by", "group_by", "time_by") if getattr(study.settings, role) == at_risk]
+    of_the_old = ["horizon"] * (at_risk != study.settings.duration)
+    return dict.fromkeys(["exposure", "duration", "task", "top_boxes", "target_scale", "metric", *taken, *of_the_old])
 
 
 def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | None = None) -> Study:

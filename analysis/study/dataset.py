@@ -11,6 +11,7 @@ from ..metrics import METRICS, Metric
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..text import count, listing, quantity
+from .at_risk import check_time_at_risk, outcome_at_risk, within_horizon
 from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
 from .identifiers import EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
@@ -23,8 +24,16 @@ from .times import times_of
 
 PROBES = ("random_cat", "random_num")
 BY_CHOICE = "by choice"
-ROLE_NAMES = {"weight_by": "the weights", "group_by": "the split by group", "time_by": "the split by time"}
+ROLE_NAMES = {
+    "exposure": "the exposure",
+    "duration": "the duration",
+    "weight_by": "the weights",
+    "group_by": "the split by group",
+    "time_by": "the split by time",
+}
 ROLE_REASONS = {
+    "exposure": "used as the exposure",
+    "duration": "used as the duration",
     "weight_by": "used as weights",
     "group_by": "used to split by group",
     "time_by": "used to split by time",
@@ -77,11 +86,7 @@ class Dataset:
 def dataset(study: Study, run: Run) -> Dataset:
     settings, frame = study.settings, study.table.frame
     _check_roles(study)
-    guess = Guess(settings.task) if settings.task else _guessed_task(study)
-    # A step that nobody chose still has its place on the scale.
-    target, steps = column(study, settings.target), dict(settings.orders).get(settings.target)
-    steps = steps or steps_of(study, settings.target)
-    outcome = read_outcome(target, guess.task, steps, settings.target_scale, settings.top_boxes)
+    outcome, task_unclear = _outcome(study)
     excluded = _excluded(study)
     columns = [name for name in frame if name != settings.target and name not in excluded]
     if not set(columns) - set(settings.probe_columns):
@@ -98,7 +103,7 @@ def dataset(study: Study, run: Run) -> Dataset:
     rows = np.flatnonzero(outcome.usable & ~undated)
     with_outcome = len(rows)
     if settings.weight_by is not None:
-        weights = _weights(column(study, settings.weight_by))
+        weights = _weights(column(study, settings.weight_by)) * (1 if outcome.weights is None else outcome.weights)
         outcome, rows = replace(outcome, weights=weights), rows[weights[rows] > 0]
     with_weight = len(rows)
     if settings.drop_made_rows:
@@ -106,6 +111,10 @@ def dataset(study: Study, run: Run) -> Dataset:
     not_made = len(rows)
     if settings.drop_duplicates:
         rows = rows[~pd.Series(row_hashes(study)[rows]).duplicated().to_numpy()]
+    duplicates = not_made - len(rows)
+    if settings.duration is not None:
+        inputs = [feature(study, run, name) for name in columns if name not in probes]
+        outcome, rows = within_horizon(study, outcome, rows, inputs)
     if len(rows) < MIN_ROWS:
         raise InputError(f"Only {count(len(rows), 'row')} can be used. At least {MIN_ROWS} are needed.")
     return Dataset(
@@ -115,12 +124,25 @@ def dataset(study: Study, run: Run) -> Dataset:
         columns=(*columns, *added),
         probes=probes,
         excluded=excluded,
-        duplicates_dropped=not_made - len(rows),
+        duplicates_dropped=duplicates,
         made_dropped=with_weight - not_made,
         undated=int(undated.sum()),
         weightless=with_outcome - with_weight,
-        task_unclear=guess.unclear and not settings.top_boxes,
+        task_unclear=task_unclear,
     )
+
+
+def _outcome(study: Study) -> tuple[Outcome, bool]:
+    """With whether its task is unclear."""
+    settings = study.settings
+    if settings.exposure is not None or settings.duration is not None:
+        return outcome_at_risk(study), False
+    guess = Guess(settings.task) if settings.task else _guessed_task(study)
+    # A step that nobody chose still has its place on the scale.
+    target, steps = column(study, settings.target), dict(settings.orders).get(settings.target)
+    steps = steps or steps_of(study, settings.target)
+    outcome = read_outcome(target, guess.task, steps, settings.target_scale, settings.top_boxes)
+    return outcome, guess.unclear and not settings.top_boxes
 
 
 def features(study: Study, names: Iterable[str] | None = None) -> list[Feature]:
@@ -157,7 +179,8 @@ def _guessed_task(study: Study, run: Run) -> Guess:
         is_settled = target in dict(study.settings.orders) or not study.settings.methods.keeps_other
         return Guess("regression") if is_settled else guess_from_scale(column(study, target), steps)
     names = [name for name in study.table.frame if name != target and name not in unusable_columns(study)]
-    return guess_from_table(column(study, target), (feature(study, run, name) for name in names[:MOST_TELLING_COLUMNS]))
+    others = (feature(study, run, name) for name in names[:MOST_TELLING_COLUMNS])
+    return guess_from_table(column(study, target), others, knows_counts=study.settings.methods.counts_are_numbers)
 
 
 @result("seed", "probe_columns", kind="rows")
@@ -185,6 +208,7 @@ def _check_roles(study: Study) -> None:
         check_names(study, name, getattr(settings, name))
     for name in ("kinds", "gaps", "orders"):
         check_names(study, name, dict(getattr(settings, name)))
+    check_time_at_risk(settings)
     for role in ROLES:
         names = settings.columns_of(role, study.table.frame.columns)
         check_names(study, ROLE_NAMES[role], names)

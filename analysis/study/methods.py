@@ -11,6 +11,8 @@ class Methods:
     task_from_table: bool = True
     # A target whose scale has an "Other" starts as classes, which keeps those rows.
     keeps_other: bool = True
+    # A count of mostly 0, 1 and 2 is a number. Otherwise it can pass for labels.
+    counts_are_numbers: bool = True
     # IDs that are sparse and shuffled are left out too.
     finds_issued_ids: bool = True
     # So are long numbers that run up or down the file at an uneven pace, and a count down.
@@ -50,6 +52,7 @@ RELEASE_2 = replace(
     RELEASE_3,
     confirms=False,
     keeps_other=False,
+    counts_are_numbers=False,
     finds_sorted_ids=False,
     off_scale_apart=False,
     halo_in_surveys_only=False,

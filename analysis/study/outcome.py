@@ -12,6 +12,7 @@ from ..tables import column_kind, convert
 from ..tables.limits import MAX_CLASSES
 from ..text import listing, quantity
 from .rating_rule import points_of
+from .watch import Watch
 
 MIN_CLASS_ROWS = 3
 # Past this many spreads from zero, squares of the target lose the digits that tell its values apart.
@@ -39,6 +40,10 @@ class Outcome:
     steps: tuple[str, ...] = ()
     # How much each table row counts. None if all count the same.
     weights: np.ndarray | None = None
+    # The number is for each unit of an exposure, which is in the weights.
+    is_rate: bool = False
+    # With a duration: the second class is an event within the horizon, and the weights make up for the rows lost.
+    watch: Watch | None = None
 
     @property
     def skill_metric(self) -> RowMeanMetric:
@@ -56,7 +61,9 @@ class Outcome:
         return values if self.log_shift is None else np.maximum(np.exp(values) - self.log_shift, 0)
 
     def without_rows(self) -> "Outcome":
-        return replace(self, values=np.empty(0), usable=np.empty(0, bool), weights=self.weights_of(np.empty(0, int)))
+        none = np.empty(0, int)
+        bare = replace(self, weights=self.weights_of(none), watch=self.watch and self.watch.at(none))
+        return replace(bare, values=np.empty(0), usable=np.empty(0, bool))
 
     def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.weights is None else self.weights[rows]
@@ -88,6 +95,8 @@ class Outcome:
 
     def class_index(self, wanted: str | None) -> int:
         """The class to speak of: the one asked for, else a "yes", else the rarest."""
+        if self.watch:
+            return 1
         if wanted in self.classes:
             return self.classes.index(wanted)
         yes = [at for at, name in enumerate(self.classes) if name.casefold() in YES_WORDS or name.startswith(TOP)]

@@ -70,6 +70,12 @@ class ModelChoice(Choice):
 yes_or_no = Choice((True, False))
 
 
+def above_zero(setting: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < float("inf"):
+        raise InputError(f"{setting} must be a number above zero, not {value!r}.")
+    return float(value)
+
+
 def columns_tried(setting: str, value: Any) -> Any:
     if not isinstance(value, Integral) or isinstance(value, bool):
         return Between(0.01, 1.0, ("sqrt", "log2", "third"))(setting, value)

@@ -82,6 +82,15 @@ class Settings:
     top_boxes: int | None = setting(
         None, "rows", Between(1, 99), "Explain this many top steps of a rating against the rest.", "N"
     )
+    exposure: str | None = setting(
+        None, "rows", rules.name, "The target is a count or an amount for each unit of this.", "COLUMN"
+    )
+    duration: str | None = setting(
+        None, "rows", rules.name, "The time until the target's event, or until the watch ended.", "COLUMN"
+    )
+    horizon: float | None = setting(
+        None, "rows", rules.above_zero, "With a duration: explain the chance of the event within this time.", "NUMBER"
+    )
     exclude: tuple[str, ...] = setting((), "rows", rules.set_of_names, "A column to leave out.", "COLUMN")
     include: tuple[str, ...] = setting((), "rows", rules.set_of_names, "A left-out column to put back.", "COLUMN")
     probes: bool = setting(True, "rows", rules.yes_or_no, "Two columns of noise, to show what nothing looks like.")
@@ -146,7 +155,9 @@ class Settings:
 
     title: str | None = setting(None, "wording", rules.name, "The headline.")
     display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")
-    class_of_interest: str | None = setting(None, "wording", rules.name, "The class that sentences speak of.")
+    class_of_interest: str | None = setting(
+        None, "wording", rules.name, "The class that sentences speak of. With a duration, the event.", "CLASS"
+    )
     drivers: int = setting(12, "wording", Between(1, 2000), "How many drivers to chart.")
     rows_are: str | None = setting(None, "wording", rules.name, 'What the rows are, such as "customers".', "WORDS")
     outcome_words: str | None = setting(
@@ -174,6 +185,13 @@ class Settings:
         release = RELEASES[self.guesses]
         return release if self.categories == "full" else replace(release, full_categories=False)
 
+    @property
+    def event(self) -> str | None:
+        """With a duration the class of interest decides the rows, so their results depend on it under this name."""
+        if "class_of_interest" not in vars(self) and "event" in vars(self):
+            return vars(self)["event"]
+        return self.class_of_interest if self.duration else None
+
     def _undeclared(self, name: str) -> NoReturn:
         if name in DECLARED:
             raise UndeclaredSetting(f"This result reads the setting {name}, which it does not declare.")
@@ -198,7 +216,8 @@ class Settings:
 
     def retargeted(self, target: str) -> "Settings":
         """Choices that were about the old target go; the rest stay."""
-        about_target = ("task", "target_scale", "top_boxes", "metric", "title", "class_of_interest", "outcome_words")
+        about_target = ["task", "target_scale", "top_boxes", "metric", "title", "class_of_interest", "outcome_words"]
+        about_target += ["exposure", "duration", "horizon"]
         roles = [role for role in (*ROLES, "segment_by", "period_by") if getattr(self, role) == target]
         periods = () if self.period_by == target else self.periods
         kept = {"periods": periods, "effects_for": [name for name in self.effects_for if name != target]}
@@ -217,6 +236,7 @@ class Settings:
             **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
             effects_for=[name for name in self.effects_for if name in names],
             fill_down=self.fill_down if self.fill_down in names else None,
+            horizon=self.horizon if self.duration in names else None,
             periods=self.periods if self.period_by in names else (),
             families=self.families and [family for family in remains if len(family.columns) > 1],
         )
@@ -245,7 +265,7 @@ class Settings:
 DECLARED: dict[str, Declaration] = {each.name: each.metadata["declared"] for each in fields(Settings)}
 DEFAULTS = {each.name: each.default for each in fields(Settings)}
 # The settings that name a column for some other job than to explain the target.
-ROLES = ("weight_by", "group_by", "time_by")
+ROLES = ("exposure", "duration", "weight_by", "group_by", "time_by")
 
 # A dataclass leaves its defaults on the class, where they would answer for a setting that `only` has hidden.
 for _name in DECLARED.keys() & vars(Settings).keys():
@@ -266,7 +286,7 @@ def _of(*stages: Stage) -> tuple[str, ...]:
 
 # What each stage's results depend on.
 COLUMNS = _of("columns")
-ROWS = COLUMNS + _of("rows")
+ROWS = (*COLUMNS, *_of("rows"), "event")
 SPLIT = ROWS + _of("split")
 MODEL = SPLIT + _of("model")
 FIT = MODEL + _of("leaf")

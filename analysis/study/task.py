@@ -10,6 +10,7 @@ from ..metrics import Task
 from ..tables import column_kind
 from ..tables.surveys.off_scale import is_other
 from .feature import Feature
+from .name_words import words_of
 from .rating_rule import is_rating
 
 MOST_CODES, MOST_CODES_WITHOUT_EVIDENCE = 30, 10
@@ -17,6 +18,13 @@ ROWS_PER_CLASS = 5
 MOST_ROWS = 5000
 # Of all that tells the target's values apart in the other columns, the share that follows their order.
 IN_ORDER, OUT_OF_ORDER = 0.7, 0.4
+COUNT_WORDS = {
+    "count", "counts", "n", "num", "nb", "number", "times", "claims", "accidents", "incidents", "faults", "failures",
+    "defects", "errors", "visits", "calls", "cases", "deaths", "events", "complaints", "orders", "purchases",
+    "admissions", "injuries", "crashes", "children", "kids", "arrests", "tickets", "returns", "numclaims",
+}  # fmt: skip
+# In a count of rare events, each value has at most this share of the rows of the one before.
+THINNING = 0.35
 
 
 class Guess(NamedTuple):
@@ -40,7 +48,7 @@ def guess_from_scale(column: pd.Series, steps: tuple[str, ...]) -> Guess:
     return Guess("classification", unclear=True) if has_other else Guess("regression")
 
 
-def guess_from_table(column: pd.Series, others: Iterable[Feature]) -> Guess:
+def guess_from_table(column: pd.Series, others: Iterable[Feature], *, knows_counts: bool = True) -> Guess:
     """Rows with neighbouring ratings are alike in the other columns. Rows with neighbouring labels are not."""
     if column_kind(column) != "number":
         return Guess("classification")
@@ -50,8 +58,15 @@ def guess_from_table(column: pd.Series, others: Iterable[Feature]) -> Guess:
         return Guess("classification" if len(values) == 2 else "regression")
     if values[0] < -1 or values[0] > 3 or np.ptp(values) >= 1.5 * len(values):
         return Guess("regression")
+    sizes = column.iloc[rows].value_counts().sort_index().to_numpy() * (knows_counts and values[0] == 0)
+    if sizes.any() and COUNT_WORDS & set(words_of(str(column.name))):
+        return Guess("regression")
     rows = np.random.default_rng(0).choice(rows, min(len(rows), MOST_ROWS), replace=False)
     in_order = _share_in_order(column.to_numpy(float)[rows], [_signals(other, rows) for other in others])
+    if sizes.any() and (sizes[1:3] <= THINNING * sizes[:2]).all() and (sizes[3:] <= sizes[2]).all():
+        # Labels can thin out too, but then their order means nothing.
+        is_labels = in_order is not None and in_order <= OUT_OF_ORDER
+        return Guess("classification") if is_labels else Guess("regression", unclear=len(values) == 3)
     skips = bool((np.diff(values) > 1).any()) and is_rating(values)
     if len(values) == 3:
         # Any three kinds can be put in some order.

@@ -97,6 +97,9 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
 def _tamed(sample: Sample) -> Sample:
     """A few huge amounts would drown what the other rows show, so a long tail is tested by its square root."""
     apart = sample.y - np.median(sample.y)
+    # The root of a rate would be lower wherever exposures are short.
+    if sample.outcome.is_rate:
+        return sample
     if sample.outcome.classes or not apart.any() or abs(skew(apart / np.abs(apart).max())) < LONG_TAIL_SKEW:
         return sample
     usual = np.median(np.abs(apart[apart != 0]))
