@@ -34,12 +34,37 @@ class Adjusted(NamedTuple):
     share: float = 1.0
 
 
+class Standing(NamedTuple):
+    """The average outcome of some rows if all were in one band, from the band's rows, which stand in for them.
+
+    Each row `pulls` the value, and has one of the `shares` in it. Its variance is at least the `usual` one.
+    """
+
+    value: float
+    pulls: np.ndarray
+    shares: np.ndarray
+    usual: float
+
+    @property
+    def worth(self) -> float:
+        """In rows of equal weight."""
+        return float(1 / (self.shares @ self.shares))
+
+
+class Overlap(NamedTuple):
+    """For one band: the positions of its rows, each row's chance of being in it, and its outcome there, by class."""
+
+    group: np.ndarray
+    chances: np.ndarray
+    expected: np.ndarray
+
+
 @dataclass(init=False)
 class Adjuster:
     """Holds the `equal` columns equal: one model of the outcome on them, and for each band its rows' chance of it."""
 
-    def __init__(self, equal: Sequence[Feature], sample: Sample) -> None:
-        self.sample = sample = sample.at_most(max(FEWEST_ROWS, MOST_CELLS // max(len(equal), 1)))
+    def __init__(self, equal: Sequence[Feature], sample: Sample, most_cells: int = MOST_CELLS) -> None:
+        self.sample = sample = sample.at_most(max(FEWEST_ROWS, most_cells // max(len(equal), 1)))
         outcome, rows = sample.outcome, sample.rows
         self._terms, y = terms_of(equal, sample), outcome.values[rows]
         self._y = sample.in_own_units
@@ -54,53 +79,40 @@ class Adjuster:
     def columns(self) -> list[str]:
         return list(self._terms)
 
+    def overlaps(self, own: Collection[str], members: Sequence[np.ndarray]) -> dict[int, Overlap]:
+        """For the bands of the `own` columns that have rows enough. `members` are their positions in the sample."""
+        dropped = np.concatenate([np.full(each.fine.shape[1], name in own) for name, each in self._terms.items()])
+        fit, outcome = self._fit.without(dropped), self.sample.outcome
+        slots = self._encoder.slots_of([name for name in own if name in self._encoder.slots])
+        is_own = np.isin(self._model.lines.slots, slots)
+        of_own, of_others = self._parts[..., is_own].sum(axis=2), self._model.sums(self._parts[..., ~is_own])
+
+        def overlap(group: np.ndarray) -> Overlap:
+            expected = self._model.linked(of_others + of_own[group].mean(axis=0))
+            return Overlap(group, _chances(fit, group), expected if outcome.classes else outcome.in_own_units(expected))
+
+        return {band: overlap(group) for band, group in enumerate(members) if len(group) >= MIN_LEVEL_ROWS}
+
     def adjusted(self, own: Collection[str], members: Sequence[np.ndarray], seen: Averages) -> Adjusted:
         """`members` are each band's positions in the sample, and `seen` its averages on all the rows."""
         if not self._terms.keys() - set(own):
             return Adjusted(seen.mean, seen.low, seen.high)
-        dropped = np.concatenate([np.full(each.fine.shape[1], name in own) for name, each in self._terms.items()])
-        fit, weights = self._fit.without(dropped), self.sample.weights
-        chances = {at: _chances(fit, group) for at, group in enumerate(members) if len(group) >= MIN_LEVEL_ROWS}
-        bands, among = _comparable(chances, weights / weights.sum())
-        slots = self._encoder.slots_of([name for name in own if name in self._encoder.slots])
-        is_own = np.isin(self._model.lines.slots, slots)
-        of_own, of_others = self._parts[..., is_own].sum(axis=2), self._model.sums(self._parts[..., ~is_own])
-        found = np.full((*seen.mean.shape, 3), np.nan)
+        overlaps, weights = self.overlaps(own, members), self.sample.weights
+        bands, among = _comparable({band: each.chances for band, each in overlaps.items()}, weights / weights.sum())
+        found, scale = np.full((*seen.mean.shape, 3), np.nan), np.abs(self._y).max() or 1
         for band in bands:
-            if not among[group := members[band]].any():
+            group, chances, expected = overlaps[band]
+            if not among[group].any():
                 continue
-            expected = self._model.linked(of_others + of_own[group].mean(axis=0))
-            if not self.sample.outcome.classes:
-                expected = self.sample.outcome.in_own_units(expected)
+            plain = weights[group] / weights[group].sum()
             for output, (y, guess) in enumerate(zip(self._y.T, expected.T, strict=True)):
-                shift, error, worth = self._shift(y, guess, group, chances[band], weights * among)
-                found[band, output] = self._interval(seen.mean[band, output] + shift, error, worth)
+                stood = standing(y / scale, guess / scale, group, chances, weights, among)
+                error = standard_error(stood.pulls, self.sample.clusters, np.bincount(group, plain, len(y)))
+                error = error._replace(size=scale * max(error.size, float(np.sqrt(stood.usual))))
+                # The sample says how far the band's plain average must move.
+                shift = scale * (stood.value - plain @ (y[group] / scale))
+                found[band, output] = self._interval(seen.mean[band, output] + shift, error, stood.worth)
         return Adjusted(found[..., 0], found[..., 1], found[..., 2], float(np.average(among, weights=weights)))
-
-    def _shift(
-        self, y: np.ndarray, guess: np.ndarray, group: np.ndarray, chances: np.ndarray, wanted: np.ndarray
-    ) -> tuple[float, Error, float]:
-        """From the band's plain average to that of the `wanted` rows; its error; and what the band's rows are worth."""
-        plain, wanted = self.sample.weights[group] / self.sample.weights[group].sum(), wanted / wanted.sum()
-        standing_for = wanted[group] / chances[group]
-        standing_for /= standing_for.sum()
-        scale = np.abs(self._y).max() or 1
-        y, guess = y[group] / scale, guess / scale
-        apart, moved = guess[group] - plain @ guess[group], y - plain @ y
-        spread, noise = plain @ apart**2, plain @ (moved - apart) ** 2
-        doubt = min(noise, plain @ moved**2) * (plain @ plain) / SLOPE_SPREAD**2
-        slope = (plain @ (apart * moved) + doubt) / (spread + doubt or 1)
-        missed, gap = y - slope * guess[group], wanted @ guess - standing_for @ guess[group]
-        value, missed = standing_for @ y + slope * gap, missed - standing_for @ missed
-        pulls = wanted * slope * (guess - wanted @ guess)
-        between = pulls @ pulls
-        pulls[group] += standing_for * missed + gap * plain * apart * missed / (spread + doubt or 1)
-        clusters = self.sample.clusters
-        error = standard_error(pulls, clusters, np.bincount(group, plain, len(pulls)))
-        # The few rows that stand for many may have been lucky, and none stands for those unlike them all.
-        usual = (standing_for @ standing_for + (wanted @ (chances == 0) / 2) ** 2) * (plain @ missed**2) + between
-        size = scale * max(error.size, float(np.sqrt(usual)))
-        return scale * (value - plain @ y), error._replace(size=size), 1 / (standing_for @ standing_for)
 
     def _interval(self, value: float, error: Error, worth: float) -> tuple[float, float, float]:
         least, most = float(self._y.min()), float(self._y.max())
@@ -110,6 +122,28 @@ class Adjuster:
         if self.sample.outcome.classes:
             return wilson(value, rows_worth(value, error, np.inf) if 0 < value < 1 and error.size else worth)
         return value, max(value - error.margin(), least), min(value + error.margin(), most)
+
+
+def standing(
+    y: np.ndarray, guess: np.ndarray, group: np.ndarray, chances: np.ndarray, weights: np.ndarray, among: np.ndarray
+) -> Standing:
+    """For the rows flagged in `among`. With a constant `guess` and equal `chances`, it is the band's plain average."""
+    plain, wanted = weights[group] / weights[group].sum(), weights * among / (weights @ among)
+    standing_for = wanted[group] / chances[group]
+    standing_for /= standing_for.sum()
+    y = y[group]
+    apart, moved = guess[group] - plain @ guess[group], y - plain @ y
+    spread, noise = plain @ apart**2, plain @ (moved - apart) ** 2
+    doubt = min(noise, plain @ moved**2) * (plain @ plain) / SLOPE_SPREAD**2
+    slope = (plain @ (apart * moved) + doubt) / (spread + doubt or 1)
+    missed, gap = y - slope * guess[group], wanted @ guess - standing_for @ guess[group]
+    value, missed = standing_for @ y + slope * gap, missed - standing_for @ missed
+    pulls = wanted * slope * (guess - wanted @ guess)
+    between = pulls @ pulls
+    pulls[group] += standing_for * missed + gap * plain * apart * missed / (spread + doubt or 1)
+    # The few rows that stand for many may have been lucky, and none stands for those unlike them all.
+    usual = (standing_for @ standing_for + (wanted @ (chances == 0) / 2) ** 2) * (plain @ missed**2) + between
+    return Standing(float(value), pulls, np.bincount(group, standing_for, len(pulls)), float(usual))
 
 
 def _chances(fit: Additive, group: np.ndarray) -> np.ndarray:

@@ -1,0 +1,121 @@
+"""What to hold equal when a lever's levels are compared, and whether they look randomised without that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..running.run import Run
+from ..stats.additive import Additive
+from ..stats.pair_search import Rule, search
+from ..stats.sample import Sample
+from ..stats.screening import Screen
+from ..stats.terms import FINE_LEVELS, room_for_columns, terms_of
+from ..stats.variance import numbers_explained_by
+from ..study.feature import Feature
+from ..verdicts.own_part import Rows
+
+# A column is held equal if it tells this clearly of the outcome or of the lever, given those before it.
+WORTH_HOLDING = 0.05
+ROWS_PER_TERM, MOST_HELD = 8, 40
+PAIRS, MOST_PAIRED, ROWS_FOR_PAIRS = Rule(chance=0.05, least=0.001, most=4, odds=False), 12, 8000
+# Levels look randomised unless the columns differ between them by more than luck gives this often.
+UNEVEN = 0.02
+MOST_CELLS, FEWEST_ROWS = 1_000_000, 2000
+
+
+class Candidates:
+    """The columns that come before the lever. `places` has its level for each of the sample's rows."""
+
+    def __init__(self, columns: Sequence[Feature], sample: Sample, places: np.ndarray) -> None:
+        self._whole, self._places = sample, places
+        self._some = some = sample.some(max(FEWEST_ROWS, MOST_CELLS // max(len(columns), 1)))
+        self._sample, self._features = sample.at(some), {feature.name: feature for feature in columns}
+        self._terms = terms_of(columns, self._sample)
+        self._flags = (places[some, None] == np.unique(places[some])[1:]) * 1.0
+        if self._flags.shape[1] > 1:
+            self._flags = np.c_[1 - self._flags.sum(axis=1), self._flags]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._terms)
+
+    def uneven(self) -> bool:
+        """Whether any column differs between the levels beyond chance, or they all do together."""
+        chances = []
+        for flag in self._flags.T if self._terms else ():
+            fit = Additive([], replace(self._sample, y=flag))
+            each = min(fit.gain(terms.coarse).p for terms in self._terms.values()) * len(self._terms)
+            plainest = [terms.coarse if terms.line is None else terms.line for terms in self._terms.values()]
+            together = np.hstack(plainest)
+            has_room = together.shape[1] * ROWS_PER_TERM <= len(flag)
+            chances += [each, fit.gain(together).p if has_room else 1.0]
+        return bool(chances) and min(chances) * len(chances) < UNEVEN
+
+    def chosen(self, run: Run) -> list[str]:
+        """Those that tell of the lever, then those that tell of the outcome (Belloni, Chernozhukov and Hansen)."""
+        if not self._terms:
+            return []
+        of_lever = self._forward(self._flags, run.part(0, 0.5))
+        return list(dict.fromkeys([*of_lever, *self._forward(self._sample.y[:, None], run.part(0.5, 1))]))
+
+    def _forward(self, outcomes: np.ndarray, run: Run) -> list[str]:
+        screen, found = Screen(self._terms, outcomes, self._sample.weights), list[str]()
+        room, bar = screen.spare_rows * (1 - 1 / ROWS_PER_TERM), -np.log(min(WORTH_HOLDING, 1 / len(self._terms)))
+        while len(found) < MOST_HELD // 2 and screen.spare_rows > room:
+            run.step(1 - 0.8 ** len(found), "Finding what to hold equal")
+            name, surprise = max(screen.surprise().items(), key=lambda pair: pair[1])
+            if surprise < bar or name in found:
+                break
+            screen.add(name)
+            found.append(name)
+        return found
+
+    def joint_effects(self, names: Sequence[str], run: Run) -> list[np.ndarray]:
+        """What the columns tell of the outcome or of the lever only together, for each row of the whole sample."""
+        if len(names) < 2:
+            return []
+        sample, places = self._whole, self._places
+        features = {name: self._features[name] for name in names}
+        terms = terms_of(list(features.values()), sample)
+        rows, base, some = (
+            Rows(features, terms, sample, ()),
+            [t.fine for t in terms.values()],
+            sample.some(ROWS_FOR_PAIRS),
+        )
+        few = {name: terms[name].at(some) for name in list(terms)[: min(MOST_PAIRED, room_for_columns(sample))]}
+        pairs = [(a, b) for at, a in enumerate(few) for b in list(few)[:at]]
+        found, fit = [], Additive(base, sample)
+        for at, y in enumerate([sample.y, places * 1.0]):
+            part, fit = run.part(at / 2, (at + 1) / 2, "Looking at columns together"), fit.for_outcome(y)
+            for pair in search(few, pairs, fit.sample.at(some), PAIRS, part) if PAIRS.most else ():
+                joint = rows.joint(*pair)
+                found.append(joint @ fit.gain(joint).slopes)
+            if (
+                FOREST
+                and np.ptp(told := rows.by_forest(fit, list(terms)))
+                and fit.gain(told[:, None]).p < WORTH_HOLDING
+                and fit.gain(told[:, None]).slopes[0] > 0
+            ):
+                found.append(told)
+        return found
+
+
+FOREST = True
+
+
+def shares_in_groups(groups: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
+    """Each level's share of each row's group, if that varies. To hold it equal is to compare within groups (Mundlak).
+
+    Where whole groups have one level, there is nothing to compare within them.
+    """
+    groups = np.unique(groups, return_inverse=True)[1]
+    flags = [(places == level) * 1.0 for level in np.unique(places)]
+    shares = [(np.bincount(groups, flag) / np.bincount(groups))[groups] for flag in flags]
+    is_mixed = np.max(shares, axis=0) < 1
+    return shares[1:] if is_mixed.mean() >= 0.5 and any(numbers_explained_by(groups, flag) for flag in flags) else []
+
+
+def has_many_levels(feature: Feature) -> bool:
+    """More than get a flag each."""
+    return not feature.is_ordered and feature.ticks is None and len(feature.levels) > FINE_LEVELS
