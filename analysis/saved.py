@@ -95,7 +95,7 @@ class SavedStudy:
             )
         if fitting.duration != settings.duration:
             notes.append(f"Without {settings.duration}, all rows count as if they were watched equally long.")
-        for key, question in (("segment_by", "segments"), ("period_by", "comparison of periods")):
+        for key, question in (("segment_by", "segments"), ("period_by", "comparison of periods"), ("lever", "lever")):
             if getattr(fitting, key) != getattr(settings, key):
                 notes.append(f"Without {getattr(settings, key)}, the report has no {question}.")
         return Study(table, fitting), notes

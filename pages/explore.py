@@ -4,7 +4,7 @@ import streamlit as st
 
 from whatmatters.analysis.report.sections.further import QUESTIONS
 from whatmatters.components import shell
-from whatmatters.components.panels import explore_change, explore_tabs
+from whatmatters.components.panels import explore_change, explore_lever, explore_tabs
 from whatmatters.components.session import waiting
 
 TABS = {
@@ -12,6 +12,7 @@ TABS = {
     QUESTIONS["interactions"]: explore_tabs.interactions,
     QUESTIONS["short_list"]: explore_tabs.short_list,
     QUESTIONS["change"]: explore_change.change,
+    QUESTIONS["lever"]: explore_lever.what_if,
 }
 
 page = shell.heading("What else is there to know?")

@@ -14,18 +14,19 @@ from ..verdicts.effects import check_subject
 from .change import Change, between_periods, between_tables
 from .enough import ShortList, short_list, with_all_drivers
 from .interactions import Interactions, interactions
+from .lever import Lever, check_lever, what_if
 from .periods import Stacked, period_rows
 from .segments import Segments, interactions_with, segment_rows, segments
 from .who import Groups, groups
 
-Topic = Literal["segments", "interactions", "short_list", "change", "who"]
+Topic = Literal["segments", "interactions", "short_list", "change", "who", "lever"]
 
 
 class Unanswered(NamedTuple):
     why: str
 
 
-Answer = Segments | Interactions | ShortList | Change | Groups | Unanswered
+Answer = Segments | Interactions | ShortList | Change | Groups | Lever | Unanswered
 
 
 class Question(NamedTuple):
@@ -78,6 +79,14 @@ def about_who(study: Study) -> Question:
     return Question("who", study, (groups,))
 
 
+def about_lever(study: Study) -> Question:
+    """A column that the short list spared may still be one to hold equal."""
+    settings = study.settings
+    return Question(
+        "lever", with_all_drivers(study), (what_if, settings.lever, settings.after_lever, settings.lever_reference)
+    )
+
+
 def asked(study: Study, earlier: Table | None = None) -> list[Question]:
     """Those that are in the report."""
     settings, questions = study.settings, []
@@ -94,6 +103,8 @@ def asked(study: Study, earlier: Table | None = None) -> list[Question]:
         questions.append(missing if earlier is None else about_tables(study, earlier))
     if settings.who:
         questions.append(about_who(study))
+    if settings.lever is not None:
+        questions.append(about_lever(study))
     return questions
 
 
@@ -129,6 +140,10 @@ def check_questions(study: Study, run: Run, earlier: Table | None = None) -> Non
         period_rows(study, settings.period_by, settings.periods)
     elif settings.periods:
         raise InputError("Periods need a column that tells them. Name it with period_by (--period-by).")
+    if settings.lever is not None:
+        check_lever(study, run, settings.lever, settings.after_lever, settings.lever_reference)
+    elif settings.after_lever or settings.lever_reference is not None:
+        raise InputError("after_lever and lever_reference need a lever. Name it with lever (--lever).")
     if earlier is not None:
         if settings.period_by is not None:
             raise InputError("Compare with an earlier table or between two periods, not both.")

@@ -21,6 +21,8 @@ def with_new_names(settings: Settings, new_names: Mapping[str, str]) -> Settings
             key: [(new(name), value) for name, value in getattr(settings, key)]
             for key in ("kinds", "gaps", "orders", "display_names")
         },
+        lever=settings.lever and new(settings.lever),
+        after_lever=[*map(new, settings.after_lever)],
         fill_down=settings.fill_down and new(settings.fill_down),
         families=settings.families and [family(*each) for each in settings.families],
     )

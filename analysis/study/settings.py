@@ -16,6 +16,7 @@ from .rules import Family as Family
 ROW_ORDER = "(row order)"
 ALL_ROWS = "all"
 RELATED = 0.6
+NO_LEVER: dict[str, Any] = {"lever": None, "after_lever": (), "lever_reference": None}
 MODELS = ("blend", "forest", "sklearn-forest", "extra-trees", "boosting", "linear")
 
 Stage = Literal["columns", "rows", "split", "model", "leaf", "scoring", "families", "tiers", "answers", "wording"]
@@ -152,6 +153,13 @@ class Settings:
     )
     earlier_file: str | None = setting(None, "answers", rules.name, "The name of the table that is compared with.")
     who: bool = setting(False, "answers", rules.yes_or_no, "Add the groups with the highest and lowest outcome.", "")
+    lever: str | None = setting(None, "answers", rules.name, "Say what changing this column would do.", "COLUMN")
+    after_lever: tuple[str, ...] = setting(
+        (), "answers", rules.set_of_names, "A column that comes after the lever, and so is not held equal.", "COLUMN"
+    )
+    lever_reference: str | None = setting(
+        None, "answers", rules.name, "The lever's level that the others are set against.", "LEVEL"
+    )
 
     title: str | None = setting(None, "wording", rules.name, "The headline.")
     display_names: tuple[tuple[str, str], ...] = setting((), "wording", EachName(rules.name), "Names for the report.")
@@ -220,7 +228,9 @@ class Settings:
         about_target += ["exposure", "duration", "horizon"]
         roles = [role for role in (*ROLES, "segment_by", "period_by") if getattr(self, role) == target]
         periods = () if self.period_by == target else self.periods
-        kept = {"periods": periods, "effects_for": [name for name in self.effects_for if name != target]}
+        kept: dict[str, Any] = {"periods": periods, "effects_for": [n for n in self.effects_for if n != target]}
+        # The old target may well come after the lever too, but that is for the user to say.
+        kept |= NO_LEVER if self.lever == target else {"after_lever": [n for n in self.after_lever if n != target]}
         return self.changed(target=target, accepted_leaks=(), **kept, **dict.fromkeys([*about_target, *roles]))
 
     def limited_to(self, names: Collection[str]) -> "Settings":
@@ -236,6 +246,7 @@ class Settings:
             **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
             effects_for=[name for name in self.effects_for if name in names],
             fill_down=self.fill_down if self.fill_down in names else None,
+            **({"after_lever": [n for n in self.after_lever if n in names]} if self.lever in names else NO_LEVER),
             horizon=self.horizon if self.duration in names else None,
             periods=self.periods if self.period_by in names else (),
             families=self.families and [family for family in remains if len(family.columns) > 1],

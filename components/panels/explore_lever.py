@@ -13,6 +13,7 @@ from whatmatters.analysis.report.sections.further import section_of
 from whatmatters.analysis.report.wording.lever_claims import LeverWords
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.settings import NO_LEVER
 from whatmatters.analysis.study.study import Study
 
 from ..session import state, waiting
@@ -20,8 +21,6 @@ from ..widgets.controls import bound, with_label
 from ..widgets.escaping import literal
 from .explore_tabs import add_to_report, answer_to, controls_row, own_key
 from .section_view import show_section
-
-NO_LEVER = {"lever": None, "after_lever": (), "lever_reference": None}
 
 
 def what_if(study: Study) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...explore.change import Change
 from ...explore.enough import ShortList
 from ...explore.interactions import Interactions
+from ...explore.lever import Lever
 from ...explore.questions import Answer, Topic, Unanswered
 from ...explore.segments import Segments
 from ...explore.who import Groups
@@ -18,6 +19,7 @@ from .by_segment import segments_section
 from .short_list import enough_section
 from .together import pairs_section
 from .what_changed import change_section
+from .what_if import lever_section
 from .who_groups import groups_section
 
 QUESTIONS: dict[Topic, str] = {
@@ -26,6 +28,7 @@ QUESTIONS: dict[Topic, str] = {
     "short_list": "Which few are enough?",
     "change": "What changed?",
     "who": "Who?",
+    "lever": "What if?",
 }
 
 
@@ -47,13 +50,14 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = change_section(title, answer, names)
         case Groups():
             section = groups_section(title, answer, names)
+        case Lever():
+            section = lever_section(title, answer, names)
         case Unanswered():
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
     # A change is of other rows than the study's, and its own sentences count them.
     rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
-    footer = {"change": rowless, "interactions": table_footer(study), "who": table_footer(study)}.get(
-        topic, leafless_footer(study)
-    )
+    modelless = dict.fromkeys(("interactions", "who", "lever"), table_footer(study))
+    footer = {"change": rowless, **modelless}.get(topic, leafless_footer(study))
     return replace(
         section, json={**section.json, "answers": {key: section.lead}}, footer=footer, tab="Further questions"
     )
