@@ -2,7 +2,8 @@
 
 from .api import analyze
 from .errors import InputError
+from .importance.exact.shapley import shapley_values
 from .importance.permutation import permutation_importance
 from .tables import read_query, read_table
 
-__all__ = ["InputError", "analyze", "permutation_importance", "read_query", "read_table"]
+__all__ = ["InputError", "analyze", "permutation_importance", "read_query", "read_table", "shapley_values"]

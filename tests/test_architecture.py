@@ -64,7 +64,14 @@ def test_pages_import_no_numerical_library():
 
 
 def test_the_public_names():
-    assert analysis.__all__ == ["InputError", "analyze", "permutation_importance", "read_query", "read_table"]
+    assert analysis.__all__ == [
+        "InputError",
+        "analyze",
+        "permutation_importance",
+        "read_query",
+        "read_table",
+        "shapley_values",
+    ]
 
 
 def test_every_folder_of_source_is_packaged():

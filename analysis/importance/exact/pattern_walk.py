@@ -16,7 +16,7 @@ from numpy import uintp
 from scipy.special import beta
 
 from ...compiled import called_by_compiled, compiled, lowest_bit
-from ...trees.ensemble import FIELDS, TEST, THRESHOLD, Trees
+from ...trees.ensemble import FIELDS, LEFT, RIGHT, TEST, THRESHOLD, Trees
 from .vectors import LANES, plus_times, read, write, zeros
 
 # What the walk remembers at each level of its path.
@@ -100,6 +100,7 @@ class Room(NamedTuple):
 @compiled
 def walk_tree(
     trees: Trees,
+    exits: np.ndarray,
     tree: int,
     output: int,
     X: np.ndarray,
@@ -115,14 +116,15 @@ def walk_tree(
     path[0, N_PATTERNS] = 2
     while level >= 0 and trees.starts[tree + 1] > start:
         at, side = FIELDS * (start + path[level, NODE]), path[level, NEXT_SIDE]
+        ends = exits[start - trees.starts[0] + path[level, NODE]]
         if side == 0:
             player = player_of[trees.splits[at + TEST] % len(X)]
             n_slots, opens = path[level - 1, N_SLOTS] if level else 0, slot_of[player] < 0
             if opens:
                 slot_of[player] = n_slots
             path[level, PLAYER], path[level, N_SLOTS], path[level, OPENS_SLOT] = player, n_slots + opens, opens
-            _take_sides(trees, at, X, rows.sides)
-            _take_sides(trees, at, background, others.sides[level])
+            _take_sides(trees, start, at, ends, X, rows.sides)
+            _take_sides(trees, start, at, ends, background, others.sides[level])
             path[level, N_ROWS] = _arrive(rows, path, level, slot_of[player])
             for other in range(background.shape[1]):
                 others.failed_before[level, other] = not opens and others.fails[other, slot_of[player]] > 0
@@ -140,7 +142,7 @@ def walk_tree(
         path[level, NEXT_SIDE] += 1
         _narrow_background(others, level, slot, side)
         n_patterns = _narrow_patterns(patterns, rows, others.bits[0], path, level, slot, side)
-        child = trees.splits[at + side]
+        child = ends[side]
         if child < 0:
             _gains_at_leaf(patterns, others, level + 1, n_patterns, path[level, N_SLOTS])
             _hand_out(patterns.gains, rows, path, level, trees.leaves[start + tree + ~child, output])
@@ -150,11 +152,24 @@ def walk_tree(
 
 
 @called_by_compiled
-def _take_sides(trees: Trees, at: int, columns: np.ndarray, sides: np.ndarray) -> None:
-    test, threshold = trees.splits[at + TEST], trees.thresholds[at + THRESHOLD]
-    column, gaps_go_right = columns[test % len(columns)], test < len(columns)
+def _take_sides(trees: Trees, start: int, at: int, ends: np.ndarray, columns: np.ndarray, sides: np.ndarray) -> None:
+    splits, thresholds, n_columns = trees.splits, trees.thresholds, len(columns)
+    column, threshold, test = columns[splits[at + TEST] % n_columns], thresholds[at + THRESHOLD], splits[at + TEST]
     for row in range(len(column)):
-        sides[row] = (column[row] > threshold) | (gaps_go_right & (column[row] != column[row]))
+        sides[row] = _goes_right(column[row], threshold, test < n_columns)
+    if splits[at + LEFT] != ends[0] or splits[at + RIGHT] != ends[1]:
+        for row in range(len(column)):
+            node = splits[uintp(at + sides[row])]
+            while (node != ends[0]) & (node != ends[1]):
+                on = FIELDS * (start + node)
+                side = _goes_right(column[row], thresholds[uintp(on + THRESHOLD)], splits[uintp(on + TEST)] < n_columns)
+                node = splits[uintp(on + side)]
+            sides[row] = node == ends[1]
+
+
+@called_by_compiled
+def _goes_right(value: float, threshold: float, gaps_go_right: bool) -> bool:
+    return (value > threshold) | (gaps_go_right & (value != value))
 
 
 @called_by_compiled
