@@ -114,6 +114,8 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
     data, roles = dataset(later), {role: settings.columns_of(role, table.later.frame.columns) for role in ROLES}
     if lacking := [name for name in roles["weight_by"] if name not in shared]:
         raise InputError(f'{names[0]} has no weights "{lacking[0]}". Add them, or compare without weights.')
+    if lacking := [name for name in (*roles["exposure"], *roles["duration"]) if name not in shared]:
+        raise InputError(f'{names[0]} has no numbers in "{lacking[0]}", so its {settings.target} cannot be compared.')
     # A column that has become constant may be just what changed.
     settled = [name for name, why in data.excluded.items() if why in (CONSTANT, EMPTY) and name in shared]
     used = [name for name in (*data.real_columns, *settled) if name in shared]
@@ -123,6 +125,7 @@ def between_tables(study: Study, run: Run, names: tuple[str, str]) -> Change:
         **{key: [pair for pair in getattr(settings, key) if pair[0] in shared] for key in ("kinds", "gaps")},
         **{role: None for role, columns in roles.items() if not shared >= set(columns)},
         task=data.outcome.task,
+        horizon=data.outcome.watch and data.outcome.watch.horizon,
         target_scale=data.outcome.scale if data.outcome.classes or _fits_scale(table, later) else "plain",
         orders=(),
         fill_down=settings.fill_down if settings.fill_down in shared else None,

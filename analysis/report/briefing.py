@@ -229,7 +229,7 @@ class Briefing:
 
     @property
     def overall_claim(self) -> Claim:
-        return headlines.overall_claim(self.overall, len(dataset(self.study).rows), self.names)
+        return headlines.overall_claim(self.overall, len(dataset(self.study).counted_rows), self.names)
 
     @property
     def basis(self) -> list[str]:

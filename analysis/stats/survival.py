@@ -13,7 +13,7 @@ from .standard_error import Estimate, standard_error
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
-def chances_by(watch: Watch, times: Sequence[float], clusters: np.ndarray | None) -> list[Estimate]:
+def chances_by(watch: Watch, times: Sequence[float] | np.ndarray, clusters: np.ndarray | None) -> list[Estimate]:
     """With 95% intervals. Unknown beyond the longest watch, unless all had the event by then."""
     if not len(watch.rows):
         return [UNKNOWN] * len(times)
@@ -37,14 +37,13 @@ def chances_by(watch: Watch, times: Sequence[float], clusters: np.ndarray | None
 
 
 def observed_in_time(watch: Watch, groups: Sequence[np.ndarray], clusters: np.ndarray | None) -> Averages:
-    """Within the horizon. Each group holds positions in the watch, and counts as empty if its chance is unknown."""
+    """Within the horizon. Each group holds positions in the watch, and has NaN if none of it was watched so long."""
     events = np.array([
         chances_by(watch.at(group), [watch.horizon], None if clusters is None else clusters[group])[0]
         for group in groups
     ])  # fmt: skip
-    known = ~np.isnan(events[:, 0])
     sizes, totals = np.array([len(group) for group in groups]), np.array([watch.weights[g].sum() for g in groups])
-    return Averages(sizes * known, totals * known, *np.stack([1 - events[:, [0, 2, 1]].T, events.T], axis=2))
+    return Averages(sizes, totals, *np.stack([1 - events[:, [0, 2, 1]].T, events.T], axis=2))
 
 
 def watched_clusters(study: Study, watch: Watch) -> np.ndarray | None:

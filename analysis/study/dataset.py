@@ -68,6 +68,11 @@ class Dataset:
         return len(self.available)
 
     @property
+    def counted_rows(self) -> np.ndarray:
+        """Those behind an observed figure. With a duration, that is also those whose outcome is unknown."""
+        return self.outcome.watch.rows if self.outcome.watch else self.rows
+
+    @property
     def sampled(self) -> bool:
         return len(self.rows) < self.available_rows
 

@@ -1,15 +1,16 @@
 """How the outcome differs across each driver's bands: as observed, and with the other drivers held equal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..errors import InputError
 from ..running.run import Run
-from ..stats.averages import Averages, gap_errors, observed
+from ..stats.averages import Averages, Z, gap_errors, observed
 from ..stats.bands import Bands, bands_of
 from ..stats.sample import Sample, clusters_of
+from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.variance import explained_by
 from ..study.calendar_parts import cycles_of
 from ..study.columns import check_names, column
@@ -19,8 +20,10 @@ from ..study.identifiers import unusable_columns
 from ..study.outcome import YES_WORDS
 from ..study.settings import SPLIT, VERDICTS
 from ..study.study import Study, result
+from ..study.watch import Watch
 from ..tables import column_kind
 from .adjusting import Adjusted, Adjuster
+from .over_time import Course, course_of
 from .tiers import verdicts
 from .verdict import Verdict, Verdicts
 
@@ -42,6 +45,7 @@ class Effect:
     adjusted: Adjusted
     overall: Averages
     held_equal: tuple[str, ...]
+    course: Course | None = None
 
 
 @result(*VERDICTS)
@@ -82,10 +86,10 @@ def _adjuster(study: Study, run: Run) -> Adjuster:
 def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effect:
     data, adjuster, feature = dataset(study), _adjuster(study, run), _as_one(features(study, names))
     feature = _clearest(study, feature) if feature.kind == "date" else feature
-    bands, clusters = bands_of(feature, data.rows), clusters_of(study, data.rows)
+    bands, clusters = bands_of(feature, data.counted_rows), clusters_of(study, data.rows)
     members = bands.members(feature, data.rows)
     seen = observed(data.outcome, data.rows, members, clusters)
-    return Effect(
+    effect = Effect(
         driver=driver,
         column=names[0] if len(names) == 1 else driver,
         bands=bands,
@@ -95,11 +99,23 @@ def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effe
         overall=overall(study, run),
         held_equal=tuple(name for name in adjuster.columns if name not in names),
     )
+    return _in_time(study, effect, feature, data.outcome.watch) if data.outcome.watch else effect
+
+
+def _in_time(study: Study, effect: Effect, feature: Feature, watch: Watch) -> Effect:
+    """Observed on every row that was watched, also those whose watch ended before the horizon."""
+    members, clusters = effect.bands.members(feature, watch.rows), watched_clusters(study, watch)
+    seen = observed_in_time(watch, members, clusters)
+    adjusted = effect.adjusted if effect.held_equal else Adjusted(seen.mean, seen.low, seen.high)
+    errors, course = (seen.high - seen.low) / 2 / Z, course_of(watch, members, clusters)
+    return replace(effect, observed=seen, gap_errors=errors, adjusted=adjusted, course=course)
 
 
 @result(*SPLIT)
 def overall(study: Study, run: Run) -> Averages:
     data = dataset(study)
+    if watch := data.outcome.watch:
+        return observed_in_time(watch, [np.arange(len(watch.rows))], watched_clusters(study, watch))
     return observed(data.outcome, data.rows, [np.arange(len(data.rows))], clusters_of(study, data.rows))
 
 

@@ -8,6 +8,7 @@ from ..blocks import EVERYWHERE, Figure, Grid, Json, Output, Outputs, Section, T
 from ..briefing import Briefing
 from ..claims import Claim
 from .all_numbers import all_numbers
+from .as_time_goes import as_time_goes
 from .family_members import family_members
 from .fix_first import fix_first
 from .further import QUESTIONS, further_question
@@ -24,6 +25,7 @@ SECTIONS: list[tuple[Callable[[Briefing], Section | None], Outputs]] = [
     (the_answer, EVERYWHERE),
     (fix_first, EVERYWHERE),
     (which_way, EVERYWHERE),
+    (as_time_goes, EVERYWHERE),
     *((partial(further_question, topic), EVERYWHERE) for topic in QUESTIONS),
     (why_not, ("page", "html", "terminal")),
     (trust, EVERYWHERE),

@@ -10,6 +10,7 @@ from ...modelling.recipe import max_features
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, rows_seen
 from ...study.splits import describe_split
+from ...study.time_units import written_time
 from ..blocks import Grid, Section, Text
 from ..briefing import Briefing
 from ..wording.caveats import unranked_sentence
@@ -49,6 +50,7 @@ def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
     settings, data, learner = study.settings, dataset(study), learner_of(study.settings.model)
     leaf = "Leaf size" if settings.min_samples_leaf else f"Leaf size ({learner.default_leaf})"
     trees = [("Trees", settings.trees), ("max_features", max_features(settings, data.outcome))]
+    watch = data.outcome.watch
     families = "chosen by hand" if settings.families is not None else f"suggested at {settings.family_threshold:g}"
     return [
         ("Table", study.table.name),
@@ -56,6 +58,8 @@ def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
         ("Rows in the table", len(study.table.frame)),
         ("Target", settings.target),
         ("Task", data.outcome.task + ", on a log scale" * (data.outcome.scale == "log")),
+        *([("Exposure", settings.exposure)] if settings.exposure is not None else []),
+        *([("Duration", str(settings.duration)), ("Horizon", written_time(watch.horizon))] if watch else []),
         *([("Weights", settings.weight_by)] if settings.weight_by is not None else []),
         ("Split", describe_split(settings)),
         ("Model", learner.label),

@@ -91,7 +91,8 @@ def _figure(curve: Curve, names: Names) -> Figure:
         adjusted.append(Mark(equal, band["adjusted_low"], band["adjusted_high"], colour=ORANGE, hover=hover))
     key = curve.method + short.key() + f" {curve.band_sizes}" * (len(rows) > MOST_IN_ROWS)
     if thin := [label for at, label in enumerate(curve.labels) if at not in drawn]:
-        key += f" Too few rows to draw: {listing([*map(shorten, thin)], 4)}."
+        why = "Too few rows" + " watched so long" * bool(np.isnan(curve.observed).any())
+        key += f" {why} to draw: {listing([*map(shorten, thin)], 4)}."
     second = None if np.isnan(curve.adjusted[drawn]).all() else Panel(adjusted, ADJUSTED)
     return Bars(
         f"effect-{curve.column}", curve.finding, key, table, rows, [Panel(observed, OBSERVED)], names.axis,

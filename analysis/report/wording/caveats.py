@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...checks.finding import Finding
+from ...study.at_risk import OTHER_ENDS
 from ...study.columns import carried
 from ...study.dataset import ROLE_REASONS, dataset
 from ...study.study import Study
@@ -65,8 +66,26 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
     if (key := settings.fill_down) is not None:
         what = f"Values of {names.listed(down)} are" if (down := carried(study)) else "No column has values to be"
         lines.append(f"{what} carried down to the other rows of each {names.said(key, 48)}.")
+    lines += _time_at_risk(study, names)
     if settings.weight_by is not None:
         lines.append(f"Rows are weighted by {names.said(settings.weight_by, 48)}, in shares and in averages.")
+    return lines
+
+
+def _time_at_risk(study: Study, names: Names) -> list[str]:
+    settings, data = study.settings, dataset(study)
+    target, watch = names.brief(settings.target), data.outcome.watch
+    if settings.exposure is not None:
+        return [f"Each figure is a rate: the sum of {target} over the sum of {names.brief(settings.exposure)}."]
+    if watch is None:
+        return []
+    lines = [f"Each figure is the chance{names.unit}. The event is “{data.outcome.classes[1]}” in {target}."]
+    if lost := int(watch.lost.sum()):
+        lines[0] += f" Rows that were not watched so long ({lost:,}) count for the time that they were."
+    if data.outcome.classes[0] == OTHER_ENDS:
+        lines.append(
+            f"Any other value of {target} only ends the watch, so chances are as if no other event could occur."
+        )
     return lines
 
 
@@ -91,7 +110,7 @@ def left_out_sentences(study: Study, judged: Verdicts, findings: Sequence[Findin
     said = {name for finding in findings if finding.code == "identifier" for name in finding.columns}
     by_reason = defaultdict(list)
     for name, why in dataset(study).excluded.items():
-        if name not in said and name != study.settings.weight_by:
+        if name not in said and name not in (study.settings.weight_by, study.settings.exposure):
             by_reason[why].append(name)
     lines = [unranked_sentence(names.listed(columns, 6), why) for why, columns in by_reason.items()]
     if unmeasured := [verdict.name for verdict in judged.ranking if not verdict.measured]:

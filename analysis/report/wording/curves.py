@@ -37,6 +37,7 @@ class Curve:
     outcome: str
     rows_are: str
     they_do: str
+    unit: str
     overall: float
     all_rows: int
     is_chance: bool
@@ -73,12 +74,18 @@ class Curve:
     @cached_property
     def solid(self) -> np.ndarray:
         """The bands that a sentence may quote."""
-        return np.flatnonzero(self.rows >= self.least_rows)
+        return np.flatnonzero(self._rows_behind >= self.least_rows)
+
+    @property
+    def _rows_behind(self) -> np.ndarray:
+        """None stand behind a band that was not watched until the horizon."""
+        return self.rows * ~np.isnan(self.observed)
 
     @cached_property
     def drawn(self) -> np.ndarray:
         """The wide interval of a handful of rows would set the axis for all."""
-        return self.solid if len(self.solid) > 1 else np.flatnonzero(self.rows >= min(FEWEST_ROWS, self.rows.max()))
+        rows = self._rows_behind
+        return self.solid if len(self.solid) > 1 else np.flatnonzero(rows >= min(FEWEST_ROWS, rows.max()))
 
     def place(self, band: int, last: int | None = None) -> str:
         """A band inside a sentence, or the run of bands from it to the `last`."""
@@ -185,6 +192,7 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         own_labels=tuple(bands.labels[at] for at in kept),
         rows_are=names.rows_are,
         they_do=names.they_do,
+        unit=names.unit,
         overall=float(mean),
         all_rows=int(overall.rows[0]),
         column=names.said(effect.column).removesuffix(FAMILY_SUFFIX * is_block),

@@ -76,6 +76,8 @@ def rows_used(study: Study, refits: bool) -> str:
     used, available = ready.sampler.size, ready.data.available_rows
     if refits and ready.sampler.samples:
         return f"{rows_seen(study):,} of {available:,} rows, in {REFITS} samples of {used:,}"
+    if (watch := ready.data.outcome.watch) and used == available < len(watch.rows):
+        return f"{len(watch.rows):,} rows, {used:,} with a known outcome"
     return f"a sample of {used:,} of {available:,} rows" if used < available else count(used, "row")
 
 
@@ -105,10 +107,11 @@ def importance_axis(metric: Metric) -> str:
 
 def table_lead(study: Study) -> str:
     data, target = dataset(study), shorten(study.settings.target)
-    kind = f"one of {len(data.outcome.classes)} classes" if data.outcome.classes else "a number"
+    kind = f" (one of {len(data.outcome.classes)} classes)" if data.outcome.classes else " (a number)"
+    kind = Names(study).unit or kind
     unused = f", with {len(names):,} left out" if (names := left_out(study)) else ""
     columns = count(len(data.real_columns), "column")
-    return f"{count(len(data.rows), 'row')} and {columns} will be used to explain {target} ({kind}){unused}."
+    return f"{count(len(data.counted_rows), 'row')} and {columns} will be used to explain {target}{kind}{unused}."
 
 
 def agreement_title(assessed: Assessment) -> str:

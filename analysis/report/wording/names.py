@@ -16,6 +16,7 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...importance.assessment import Assessment
 from ...phrases import filled
 from ...stats.sample import class_index
+from ...study.at_risk import unit_words
 from ...study.dataset import dataset
 from ...study.feature import GAP
 from ...study.outcome import TOP, YES_WORDS, Outcome
@@ -29,7 +30,9 @@ ByColumn = TypeVar("ByColumn", pd.DataFrame, Assessment, Association, Dependence
 LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
-DONE = re.compile(r"\w{3,}[^e]ed$")
+DONE = re.compile(r"(\w{3,}[^e]ed|died|left|quit)$")
+# These only say that there is an event, and "the status rate" is no English.
+MARKERS = {"status", "state", "outcome", "cens", "censor", "censored", "delta", "fustat", "d", "y"}
 # How to answer is no part of a question's name.
 _HOW = r"(please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b"
 INSTRUCTION = re.compile(
@@ -132,20 +135,40 @@ class Names:
     def outcome(self) -> str:
         """What is averaged, such as "the average price"."""
         outcome, index = self._measured or (dataset(self._study).outcome, class_index(self._study))
-        weighted = "weighted " * (outcome.weights is not None)
+        weighted = "weighted " * (self._study.settings.weight_by is not None)
+        if outcome.is_rate:
+            return f"the {weighted}rate of {self.target.removeprefix('the ')}"
         if not outcome.classes:
             noun = self.target.removeprefix("the ")
             return f"the {weighted}average {noun}" + f" (1 to {len(outcome.steps)})" * bool(outcome.steps)
-        level, target = shorten(outcome.classes[index].removeprefix(TOP), 60), self.target
         share = f"the {weighted}share" + f" of {self.rows_are}" * bool(self.rows_are)
-        if self.they_do:
-            return f"{share} that {self.they_do}"
+        return f"{share} that {self.they_do}" if self.they_do else self._share(share, outcome, index) + self.unit
+
+    def _share(self, share: str, outcome: Outcome, index: int) -> str:
+        level, target = shorten(outcome.classes[index].removeprefix(TOP), 60), self._bare_target
         if self.full(self._target).endswith("?"):
             return f"{share} answering “{level}”"
-        if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits:
+        is_marker = outcome.watch is not None and target.casefold() in MARKERS
+        if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits or is_marker:
             return f"{share} with {target} “{level}”" if len(level) <= 24 else f"{share} that are “{level}”"
         is_done = DONE.match(target) or target.startswith(("is ", "has ", "was "))
-        return f"{share} that {target}" if is_done else f"the {weighted}{target} rate"
+        return f"{share} that {target}" if is_done else f"{share.partition('share')[0]}{target} rate"
+
+    @cached_property
+    def unit(self) -> str:
+        """What follows the target wherever it is named: " per year", " within 12 months" or nothing."""
+        settings = self._study.settings
+        if not (settings.exposure or settings.duration):
+            return ""
+        return filled(unit_words(settings, dataset(self._study).outcome, self.full), self.brief)
+
+    @property
+    def at_any_time(self) -> "Names":
+        """The same names, with no horizon."""
+        names = copy(self)
+        vars(names).pop("outcome", None)
+        names.unit = ""
+        return names
 
     @property
     def rows_are(self) -> str:
@@ -155,7 +178,7 @@ class Names:
     def they_do(self) -> str:
         """What the rows of the class of interest do, if the user said."""
         is_own_class = self._measured is None or self._measured[1] == self.class_index
-        return self._outcome_words if self._outcome_words and self.is_chance and is_own_class else ""
+        return self._outcome_words + self.unit if self._outcome_words and self.is_chance and is_own_class else ""
 
     @property
     def _outcome_words(self) -> str:
@@ -163,7 +186,7 @@ class Names:
 
     @property
     def axis(self) -> str:
-        return capital(self.outcome.removeprefix("the "))
+        return capital(self.outcome.removeprefix("the ").removeprefix("rate of " * bool(self.unit)))
 
     @cached_property
     def is_chance(self) -> bool:
@@ -203,6 +226,10 @@ class Names:
     @property
     def target(self) -> str:
         """For sentences that come again and again. The headline and the footers spell out a long one."""
+        return self._bare_target + self.unit
+
+    @property
+    def _bare_target(self) -> str:
         if self._as_words and self._outcome_words and not self.is_chance:
             return self._outcome_words
         if self.target_fits:
@@ -214,8 +241,8 @@ class Names:
         if self._as_words and self._outcome_words:
             return f"whether {self.rows_are or 'they'} {self.they_do}" if self.they_do else self.target
         said = self.said(self._target, LONGEST_HEADLINE_TARGET)
-        is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {said}")
-        return f"whether {self.rows_are or 'they'} {said}" if is_done else said
+        is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {said}{self.unit}")
+        return (f"whether {self.rows_are or 'they'} {said}" if is_done else said) + self.unit
 
     @property
     def target_in_title(self) -> str:
@@ -236,7 +263,7 @@ class Names:
 
         def called(name: str) -> str:
             if name == self._target and (short or self.full(name) != name):
-                return self.target
+                return self._bare_target
             return self.said(name) if short or self.full(name) != name else name
 
         said = filled(text, called)

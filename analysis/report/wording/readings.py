@@ -107,8 +107,9 @@ def size_of(curve: "Curve", reading: Reading) -> Claim | None:
     size, gap = int(curve.rows[run].sum()), np.average(curve.observed[run], weights=curve.weight[run]) - curve.overall
     rows, more = f"{size:,} {curve.rows_are or 'rows'} {_where(curve, first, last)}", round(size * gap)
     if not curve.is_chance:
-        text = f"The {rows} are {curve.written(gap)} above the overall average."
-    elif more < 2:
+        text = f"The {rows} are {curve.written(gap)}{curve.unit} above the overall average."
+    # Within a horizon, some of the cases were never seen.
+    elif more < 2 or curve.unit:
         return None
     elif curve.they_do:
         text = f"Of the {rows}, {more:,} more {curve.they_do} than at the overall rate."
