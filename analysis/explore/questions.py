@@ -16,17 +16,18 @@ from .enough import ShortList, short_list, with_all_drivers
 from .interactions import Interactions, interactions
 from .lever import Lever, check_lever, what_if
 from .periods import Stacked, period_rows
+from .score_check import ScoreCheck, score_check
 from .segments import Segments, interactions_with, segment_rows, segments
 from .who import Groups, groups
 
-Topic = Literal["segments", "interactions", "short_list", "change", "who", "lever"]
+Topic = Literal["segments", "interactions", "short_list", "change", "who", "score_check", "lever"]
 
 
 class Unanswered(NamedTuple):
     why: str
 
 
-Answer = Segments | Interactions | ShortList | Change | Groups | Lever | Unanswered
+Answer = Segments | Interactions | ShortList | Change | Groups | ScoreCheck | Lever | Unanswered
 
 
 class Question(NamedTuple):
@@ -75,6 +76,10 @@ def about_tables(study: Study, earlier: Table) -> Question:
     return Question("change", replace(study, table=Stacked(earlier, study.table)), (between_tables, names))
 
 
+def about_scores(study: Study) -> Question:
+    return Question("score_check", study, (score_check,))
+
+
 def about_who(study: Study) -> Question:
     return Question("who", study, (groups,))
 
@@ -102,7 +107,7 @@ def asked(study: Study, earlier: Table | None = None) -> list[Question]:
         missing = Question("change", study, (_earlier_file_missing, settings.earlier_file))
         questions.append(missing if earlier is None else about_tables(study, earlier))
     if settings.who:
-        questions.append(about_who(study))
+        questions += [about_who(study), about_scores(study)]
     if settings.lever is not None:
         questions.append(about_lever(study))
     return questions

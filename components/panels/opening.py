@@ -62,7 +62,7 @@ def _open_or_resume(fresh: Work, description: str) -> None:
         return
     if before.fingerprint == fresh.fingerprint:
         before = replace(before, study=replace(before.study, table=fresh.study.table), source=fresh.source)
-    if before.study != fresh.study or before.compared:
+    if before.study != fresh.study or before.compared or before.to_score:
         state.open_work(before, "return of your choices")
         state.tell("You had this table open before, so your choices are back. Undo starts afresh.")
 

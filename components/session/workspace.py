@@ -21,7 +21,7 @@ class Work:
     """`source` is the uploaded file, kept so that it can be read again in another way.
 
     `before_rereading` holds the choices that such a reading had no columns for, in case the next one has.
-    `compared` is the earlier table of "What changed?".
+    `compared` is the earlier table of "What changed?", and `to_score` holds the new rows of "Who?".
     """
 
     study: Study
@@ -30,6 +30,7 @@ class Work:
     saved_notes: tuple[str, ...] = ()
     before_rereading: Study | None = None
     compared: Table | None = None
+    to_score: Table | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -135,7 +136,7 @@ def bytes_of(works: Iterable[Work]) -> int:
     for work in works:
         sizes[id(work.source)] = len(work.source or b"")
         studies = filter(None, (work.study, work.before_rereading))
-        for table in filter(None, (work.compared, *(study.table for study in studies))):
+        for table in filter(None, (work.compared, work.to_score, *(study.table for study in studies))):
             if id(table) not in sizes:
                 sizes[id(table)] = int(table.frame.memory_usage().sum())
     return sum(sizes.values())

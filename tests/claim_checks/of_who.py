@@ -1,7 +1,11 @@
 """Checks for the claims of the Who? tab. A group is found from the words of its rule alone."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+
+from whatmatters.analysis.explore.row_scores import unseen_scores
 
 from .pivot_rows import close, described_by, says
 
@@ -33,3 +37,45 @@ def group(claim, rows):
     close(claim.numbers["observed"], inside.mean)
     assert (inside.mean > rows.mean) == claim.numbers["high"]
     says(claim.text, len(inside), inside.mean, rows.mean)
+
+
+def _checked(rows):
+    """The rows that a model never saw, highest prediction first, and their predictions."""
+    unseen = unseen_scores(rows.briefing.study)
+    shuffled = np.random.default_rng(0).permutation(unseen.checked)
+    said = pd.Series(unseen.predictions[shuffled], shuffled).sort_values(ascending=False, kind="stable")
+    return replace(rows, frame=rows.frame.loc[said.index], y=rows.y[said.index], weights=rows.weights[said.index]), said
+
+
+def _part(claim, rows, at):
+    return rows.where(rows.y.index.isin(np.array_split(rows.y.index.to_numpy(), claim.numbers["parts"])[at]))
+
+
+def top_scores(claim, rows):
+    rows, _ = _checked(rows)
+    top = _part(claim, rows, 0)
+    says(claim.text, top.mean, rows.mean)
+    assert {10: "tenth", 5: "fifth", 3: "third"}[claim.numbers["parts"]] in claim.text
+    assert top.mean > rows.mean or "within chance" in claim.text
+
+
+def face_value(claim, rows):
+    rows, said = _checked(rows)
+    part = _part(claim, rows, claim.numbers["part"])
+    predicted = np.average(said[part.y.index], weights=part.weights)
+    says(claim.text, predicted, part.mean)
+    assert ("too low" if predicted > part.mean else "too high") not in claim.text
+
+
+def top_share(claim, rows):
+    rows, _ = _checked(rows)
+    top = _part(claim, rows, 0)
+    says(claim.text, top.y @ top.weights / (rows.y @ rows.weights))
+
+
+def typical_miss(claim, rows):
+    rows, said = _checked(rows)
+    misses, promised = (rows.y - said).abs(), claim.numbers["model"]
+    assert rows.weights[misses < promised * 0.999].sum() <= rows.weights.sum() / 2
+    assert rows.weights[misses <= promised * 1.001].sum() >= rows.weights.sum() / 2
+    says(claim.text, promised, claim.numbers["guess"])

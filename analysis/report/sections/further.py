@@ -7,6 +7,7 @@ from ...explore.enough import ShortList
 from ...explore.interactions import Interactions
 from ...explore.lever import Lever
 from ...explore.questions import Answer, Topic, Unanswered
+from ...explore.score_check import ScoreCheck
 from ...explore.segments import Segments
 from ...explore.who import Groups
 from ...study.study import Study
@@ -16,6 +17,7 @@ from ..briefing import Briefing
 from ..wording.leads import leafless_footer, table_footer
 from ..wording.names import Names
 from .by_segment import segments_section
+from .score_trust import trust_section
 from .short_list import enough_section
 from .together import pairs_section
 from .what_changed import change_section
@@ -28,6 +30,7 @@ QUESTIONS: dict[Topic, str] = {
     "short_list": "Which few are enough?",
     "change": "What changed?",
     "who": "Who?",
+    "score_check": "Can the predictions be trusted?",
     "lever": "What if?",
 }
 
@@ -50,6 +53,8 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = change_section(title, answer, names)
         case Groups():
             section = groups_section(title, answer, names)
+        case ScoreCheck():
+            section = trust_section(title, answer, names)
         case Lever():
             section = lever_section(title, answer, names)
         case Unanswered():

@@ -11,7 +11,7 @@ from ..blocks import Bars, Grid, Json, Mark, Panel, Row, Section, Text
 from ..claims import Band, Claim
 from ..colours import GREY, MID_BLUE, ORANGE
 from ..wording.names import Names
-from ..wording.rule_words import condition_words, rule_in_full, rule_said
+from ..wording.rule_words import condition_words, outcome_is, rule_in_full, rule_said
 
 
 def groups_section(question: str, found: Groups, names: Names) -> Section:
@@ -44,13 +44,9 @@ def _size(rows: int, names: Names) -> str:
 
 def _claim(group: Group, found: Groups, names: Names, write: Callable[[float], str]) -> Claim:
     whom = f"the {_size(group.rows, names)} where {rule_said(group.conditions, names)}"
-    if names.they_do and "weighted" not in names.outcome:
-        text = f"Of {whom}, {write(group.observed)} {names.they_do}"
-    else:
-        text = f"Among {whom}, {names.outcome} is {write(group.observed)}"
     return Claim(
         "group",
-        f"{text}, against {write(found.overall)} overall.",
+        f"Among {whom}, {outcome_is(write(group.observed), names)}, against {write(found.overall)} overall.",
         bands=tuple(Band(each.column, condition_words(each)) for each in group.conditions),
         numbers={"rows": group.rows, "observed": group.observed, "overall": found.overall, "high": group.is_high},
     )

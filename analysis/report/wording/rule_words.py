@@ -58,3 +58,9 @@ def _exact(value: float) -> str:
 
 def _moment(days: float) -> str:
     return str(np.datetime64(round(days * 86400), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
+def outcome_is(figure: str, names: Names) -> str:
+    """Of some rows: "56% leave", or "the churn rate is 56%"."""
+    is_plain = names.they_do and names.outcome.startswith("the share") and names.outcome.endswith(names.they_do)
+    return f"{figure} {names.they_do}" if is_plain else f"{names.outcome} is {figure}"

@@ -1,0 +1,78 @@
+"""Some rows as a list, and the way from the average to one row's prediction. The dashboard alone shows these."""
+
+from math import nan
+
+import numpy as np
+import pandas as pd
+
+from ...explore.row_list import as_ids, id_columns, ids_of
+from ...explore.row_scores import Contributions
+from ...study.dataset import dataset
+from ...study.study import Study
+from ...text import capital, count, quantity, shorten
+from ..blocks import Bars, Mark, Panel, Row
+from ..colours import BLUE, GREY, MID_BLUE, ORANGE, PALE_GREY
+from ..wording.names import Names
+from ..wording.row_reasons import REASONS, amount, facts, scores_of
+
+MOST_STEPS = 7
+PREDICTION, ACTUAL = "Prediction", "Actual"
+REASON_HEADINGS = dict(zip(REASONS, ("Main reason", "Second reason", "Third reason"), strict=True))
+
+
+def row_table(study: Study, rows: np.ndarray, found: Contributions, names: Names) -> pd.DataFrame:
+    """The ID comes first."""
+    ids, outcome = ids_of(study), dataset(study).outcome
+    values = outcome.values[rows]
+    actual = pd.Series(np.take(outcome.classes, values) if outcome.classes else outcome.in_own_units(values))
+    table = scores_of(found, names).rename(columns={"prediction": PREDICTION, **REASON_HEADINGS})
+    table.insert(1, ACTUAL, actual.where(outcome.usable[rows]))
+    heading = names.full(str(ids.name))
+    table.insert(0, "ID" if heading in table else heading, as_ids(ids.iloc[rows]).to_numpy())
+    return table
+
+
+def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
+    values, start, end = found.values[at], float(found.baselines[at]), float(found.predictions[at])
+    order = np.argsort(-np.abs(values), kind="stable")[: np.count_nonzero(values)]
+    shown, rest = np.split(order, [MOST_STEPS + (len(order) == MOST_STEPS + 1)])
+    steps = [
+        (capital(fact), float(value), MID_BLUE if value > 0 else ORANGE)
+        for fact, value in zip(facts(found, np.full(len(shown), at), shown, names), values[shown], strict=True)
+    ]
+    steps += [(count(len(rest), "other driver"), float(values[rest].sum()), PALE_GREY)] * bool(len(rest))
+    write = names.format_for([start, end, 0]) if names.is_chance else lambda value: quantity(value, abs(end - start))
+    rows, marks = [Row("The average prediction")], [Mark(start, nan, nan, write(start), GREY)]
+    for name, value, colour in steps:
+        rows.append(Row(name))
+        marks.append(Mark(marks[-1].end + value, nan, nan, amount(value, names.is_chance), colour, marks[-1].end))
+    rows.append(Row("This prediction"))
+    marks.append(Mark(marks[-1].end, nan, nan, write(end), BLUE))
+    numbers = pd.DataFrame({"Step": [row.name for row in rows], "Amount": [mark.end - mark.start for mark in marks]})
+    title = f"{shorten(called, 48)}: predicted {write(end)}, against {write(start)} on average"
+    key = "From a model that never saw this row. A step is what the model makes of a value, and no proof of cause."
+    return Bars("one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance)
+
+
+def predicted_words(names: Names) -> str:
+    """What a prediction is."""
+    if names.they_do:
+        return f"Chance that they {names.they_do}"
+    return "Predicted " + names.outcome.removeprefix("the ").removeprefix("weighted ").removeprefix("average ")
+
+
+def new_row_table(study: Study, scored: pd.DataFrame) -> pd.DataFrame:
+    """The study's ID if the rows have it, else each one's number. Then only what was added to them."""
+    table = scored[["prediction", *REASONS, *["unlike_in"] * bool(scored["unlike_in"].any())]]
+    table = table.rename(columns={"prediction": PREDICTION, "unlike_in": "Unlike in", **REASON_HEADINGS})
+    known = [name for name in id_columns(study) if name in scored and name not in table]
+    ids = as_ids(scored[known[0]]) if known else pd.Series(scored.index + 1, scored.index, name="Row")
+    return pd.concat([ids, table], axis=1)
+
+
+def scored_sentence(predictions: np.ndarray, names: Names) -> str:
+    write = names.format_for(predictions[[predictions.argmin(), predictions.argmax()]])
+    low, mean, high = map(write, (predictions.min(), predictions.mean(), predictions.max()))
+    what = predicted_words(names)
+    text = f"{count(len(predictions), 'row')} scored. The {what[0].lower()}{what[1:]} is {mean}"
+    return text + f" on average, and runs from {low} to {high}" * (low != high) + "."

@@ -1,0 +1,178 @@
+"""The Explore page's "Who?": groups, the table's rows, new rows, and how far their predictions hold."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from whatmatters.analysis.explore import questions
+from whatmatters.analysis.explore.questions import Unanswered
+from whatmatters.analysis.explore.row_list import Order, listed_rows
+from whatmatters.analysis.explore.row_scores import new_rows, row_contributions, unseen_scores
+from whatmatters.analysis.explore.score_check import ScoreCheck
+from whatmatters.analysis.report.render.plots import chart_of
+from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_file
+from whatmatters.analysis.report.sections import one_row
+from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION
+from whatmatters.analysis.report.sections.score_trust import top_claim
+from whatmatters.analysis.report.wording.leads import leafless_footer
+from whatmatters.analysis.report.wording.names import Names
+from whatmatters.analysis.running.jobs import explain
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import Table
+from whatmatters.analysis.text import count, decimals_for, shorten
+
+from ..session import state, waiting
+from ..widgets.chart_frame import draw
+from ..widgets.controls import key_of, renew_key
+from ..widgets.escaping import aside, literal
+from . import opening
+from .explore_tabs import add_to_report, answer_to, controls_row, own_key, show_answer
+
+ORDERS: dict[Order, str] = {
+    "highest": "Highest first",
+    "lowest": "Lowest first",
+    "surprising": "Biggest surprise first",
+    "id": "By ID",
+}
+PAGE_ROWS, ROW_HEIGHT = 50, 28
+UPLOADER, LIST = "new-rows-upload", "row-list"
+
+
+def who(study: Study) -> None:
+    views = {"Groups": _groups, "Rows": _rows, "New rows": _new_rows, "Trust": _trust}
+    with (row := controls_row("who")):
+        view = st.segmented_control(
+            "Show", list(views), default="Groups", required=True, key="who-view", label_visibility="collapsed",
+            persist_state="session",
+        )  # fmt: skip
+    views[view](study, row)
+
+
+def _groups(study: Study, row: DeltaGenerator) -> None:
+    show_answer(study, questions.about_who(study), _lead_and_switch(study, row))
+    waiting.prefetch([unseen_scores.job(study)])
+
+
+def _trust(study: Study, row: DeltaGenerator) -> None:
+    show_answer(study, questions.about_scores(study), _lead_and_switch(study, row))
+
+
+def _lead_and_switch(study: Study, row: DeltaGenerator) -> DeltaGenerator:
+    lead = row.container()
+    with row:
+        add_to_report("who", study.settings.who, lambda study, on: study.changed(who=on))
+    return lead
+
+
+def _rows(study: Study, row: DeltaGenerator) -> None:
+    names, order_key = Names(study, as_words=True), own_key("row-order", study)
+    search = row.text_input(
+        "Search", key=own_key("row-search", study), placeholder="Search for an ID or a category", max_chars=200,
+        icon=":material/search:", label_visibility="collapsed", persist_state="session",
+    )  # fmt: skip
+    order = row.selectbox(
+        "Order", list(ORDERS), format_func=ORDERS.__getitem__, key=order_key, width=200, label_visibility="collapsed",
+        persist_state="session",
+    )  # fmt: skip
+    checked, found = answer_to(questions.about_scores(study)), waiting.need(listed_rows, study, order, search)
+    if isinstance(checked, ScoreCheck) and not checked.top_stands_out:
+        st.warning(literal(top_claim(checked, names).text), icon=":material/warning:")
+    if not len(found):
+        st.info(literal(f'No row has "{shorten(search, 60)}" in its ID or in a category. Try fewer letters.'))
+        return
+    listing = own_key(f"{order}-{search}-{len(found)}", study)
+    with row:
+        page = st.pagination(-(-len(found) // PAGE_ROWS), max_visible_pages=1, key=f"page-of-{listing}")
+    rows = found[(first := (page - 1) * PAGE_ROWS) : first + PAGE_ROWS]
+    explained = waiting.need(row_contributions, study, tuple(rows.tolist()))
+    table = one_row.row_table(study, rows, explained, names)
+    at = _picked(table, names, f"{key_of(LIST)}-{listing}-{page}", order_key)
+    aside(f"{first + 1:,} to {first + len(rows):,} of {count(len(found), 'row')}. Pick one to see how it adds up.")
+    called = str(table.iloc[at, 0])
+    called = f"{table.columns[0]} {called}" if called.isdigit() else called or f"Row {rows[at] + 1}"
+    draw(chart_of(one_row.waterfall(explained, at, called, names), leafless_footer(study)), "one-row")
+
+
+def _picked(table: pd.DataFrame, names: Names, key: str, order_key: str) -> int:
+    """A click on a heading sorts all the rows. Streamlit's own sorting would sort only this page of them."""
+
+    def clicked() -> None:
+        selection = st.session_state[key]["selection"]
+        if PREDICTION in selection["columns"]:
+            st.session_state[order_key] = "lowest" if st.session_state[order_key] == "highest" else "highest"
+        elif table.columns[0] in selection["columns"]:
+            st.session_state[order_key] = "id"
+        if selection["columns"]:
+            renew_key(LIST)
+        elif selection["cells"]:
+            st.session_state[key] = {"selection": {"rows": [selection["cells"][0][0]], "columns": [], "cells": []}}
+
+    shown = st.dataframe(
+        table, key=key, on_select=clicked, selection_mode=["single-row-required", "single-column", "single-cell"],
+        hide_index=True, column_config=_formats(table, names), placeholder="", row_height=ROW_HEIGHT,
+        height=37 + ROW_HEIGHT * min(len(table), 6),
+    )  # fmt: skip
+    return next(iter(shown.selection.rows), 0)
+
+
+def _formats(table: pd.DataFrame, names: Names) -> dict[str, Any]:
+    about = literal(one_row.predicted_words(names))
+    if names.is_chance:
+        return {PREDICTION: st.column_config.ProgressColumn(help=about, format="percent", max_value=1, step=0.001)}
+    step = 10.0 ** -decimals_for(table[PREDICTION])
+    return {
+        PREDICTION: st.column_config.NumberColumn(help=about, format="localized", step=step),
+        ACTUAL: st.column_config.NumberColumn(format="localized"),
+    }
+
+
+def _new_rows(study: Study, row: DeltaGenerator) -> None:
+    if (table := state.current_work().to_score) is None:
+        _ask_for_file(study)
+        return
+    row.markdown(literal(shorten(table.name, 48)), width="content")
+    row.button("Remove", on_click=_score, args=[None], type="tertiary", icon=":material/close:")
+    row.space("stretch")
+    # Asked first, so that a file that cannot be scored is refused before any long wait.
+    if isinstance(rows := waiting.need(questions.attempt, study, new_rows, table), Unanswered):
+        st.error(literal(rows.why), icon=":material/error:")
+        _ask_for_file(study)
+        return
+    scored, names = waiting.need(scored_file, study, table), Names(study, as_words=True)
+    row.download_button(
+        "Download with scores", lambda: scored.csv, FILE_NAME, "text/csv", on_click="ignore", type="primary",
+        icon=":material/download:",
+    )  # fmt: skip
+    st.markdown(f"**{literal(one_row.scored_sentence(scored.predictions, names))}**")
+    (st.warning if rows.n_unlike else st.caption)(literal(scored.unlike))
+    if isinstance(checked := answer_to(questions.about_scores(study)), ScoreCheck):
+        say = st.caption if checked.top_stands_out else st.warning
+        say(literal(f"Checked on this study's own rows: {top_claim(checked, names).text}"))
+    first = one_row.new_row_table(study, scored.first_rows)
+    st.dataframe(
+        first, hide_index=True, column_config=_formats(first, names), placeholder="", row_height=ROW_HEIGHT,
+        height=37 + ROW_HEIGHT * min(len(first), 10),
+    )  # fmt: skip
+    if len(first) < len(scored.predictions):
+        aside(f"The first {len(first):,} rows. The download has them all, with all of their columns.")
+
+
+def _ask_for_file(study: Study) -> None:
+    label = "Upload rows to score. They need the same columns, in any order, and no outcome."
+    if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
+        try:
+            _score(opening.read(opening.Upload(file.name, file.getvalue()), uploader=UPLOADER))
+        except Exception as error:
+            state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", UPLOADER)
+        opening.empty_uploader(UPLOADER)
+        st.rerun()
+    state.show_problem(UPLOADER)
+
+
+def _score(table: Table | None) -> None:
+    if table is not (work := state.current_work()).to_score:
+        description = f"scoring {shorten(table.name)}" if table else "removing the new rows"
+        state.open_work(replace(work, to_score=table), description)
