@@ -11,6 +11,7 @@ import pandas as pd
 from ..phrases import each_named, joined, named, phrase
 from ..running.run import Run
 from ..stats.variance import explained_by
+from ..study.at_risk import unit_words
 from ..study.columns import column
 from ..study.dataset import Dataset, dataset, features
 from ..study.feature import Feature
@@ -145,6 +146,7 @@ def _drift(study: Study, clock: Clock, period_counts: tuple[int, ...]) -> tuple[
             and (share := explained_by(period[moment], data.outcome, rows)) >= DRIFT_SHARE
         ):
             what, means, write = _averages(data.outcome, rows, period[moment], study.settings.target)
+            what += unit_words(study.settings, data.outcome)
             ends = []
             for at in sorted((means.argmin(), means.argmax())):
                 first, last = (clock.spell(time) for time in moments[period == at][[0, -1]])
@@ -168,7 +170,7 @@ def _averages(
     what = (
         phrase("the average step of {} (1 to {})", named(target), str(len(outcome.steps)))
         if outcome.steps
-        else "the average " + named(target)
+        else ("the rate of " if outcome.is_rate else "the average ") + named(target)
     )
     return what, means, partial(quantity, span=float(np.ptp(means)))
 

@@ -47,7 +47,8 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
     if settings.group_by is not None or settings.time_by is not None:
         return
     # Leaving an ID out does not stop the model from recognising its rows.
-    names = [name for name in study.table.frame if name not in (settings.target, settings.weight_by)]
+    taken = (settings.target, settings.weight_by, settings.exposure, settings.duration)
+    names = [name for name in study.table.frame if name not in taken]
     names = [name for name in names if column_kind(column(study, name)) in ("number", "category")]
     candidates = ((f, *coded) for f in features(study, names) if (coded := _entity_codes(f, data.rows[:MOST_ROWS])))
     found = []

@@ -16,17 +16,21 @@ from .entities import check_entities
 from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill, may_overfit
 from .leaks import check_leaks
+from .likely_at_risk import check_likely_at_risk
 from .moving_together import check_halo
 from .parent_rows import check_parent_rows
 from .repeated_rows import check_duplicates, check_made_rows
 from .rows_and_columns import check_identifiers, check_rare_levels, check_sample_size
 from .target import check_scale, check_set_aside, check_task, check_wild_values
+from .time_at_risk import check_time_at_risk
 from .weights import check_weights
 
 TABLE_CHECKS = (
     check_parent_rows,
     check_codes,
     check_direction,
+    check_likely_at_risk,
+    check_time_at_risk,
     check_wild_values,
     check_leaks,
     check_scale,

@@ -19,6 +19,7 @@ MOST_WILD, ROWS_PER_WILD = 5, 20
 # How many times as far from the middle as any other value. A long tail has wide steps of its own.
 WILD, WILD_IN_A_TAIL = 3, 30
 WILD_SHARE = 0.2
+MANY_SET_ASIDE = 0.2
 
 
 def check_set_aside(study: Study, run: Run) -> Iterator[Finding]:
@@ -28,7 +29,7 @@ def check_set_aside(study: Study, run: Run) -> Iterator[Finding]:
         message = phrase(
             "Set aside: {} ({}) with no usable value of {}.", count(missing, "row"), percent(share), named(target)
         )
-        severity: Severity = "warning" if share > 0.2 else "note"
+        severity: Severity = "warning" if share > MANY_SET_ASIDE else "note"
         title = f"{count(missing, 'row')} without a target"
         yield Finding("missing_target", severity, title, message, (target,), {"rows": missing})
     if rare := dict(data.outcome.rare_classes):
@@ -52,6 +53,9 @@ def check_wild_values(study: Study, run: Run) -> Iterator[Finding]:
     rows = data.rows[~cells.isin(suggested_codes(study, target)).to_numpy()[data.rows]]
     values = cells.to_numpy(float)[rows]
     wild = np.sort(_wild(values))
+    if data.outcome.is_rate:
+        # A huge count is in order where the exposure is huge too.
+        wild = np.intersect1d(wild, _wild(data.outcome.values[rows]))
     if not len(wild):
         return
     places, others = rows[wild] + 1, np.delete(values, wild)
@@ -96,7 +100,7 @@ def _in_full(value: float) -> str:
 def check_scale(study: Study, run: Run) -> Iterator[Finding]:
     data, target, chosen = dataset(study), study.settings.target, study.settings.target_scale
     outcome = data.outcome
-    if outcome.classes or chosen == "log" or (chosen is None and outcome.scale == "plain"):
+    if outcome.classes or outcome.is_rate or chosen == "log" or (chosen is None and outcome.scale == "plain"):
         return
     values = outcome.in_own_units(outcome.values[data.rows])
     if chosen == "plain" and not has_long_tail(values):

@@ -39,12 +39,13 @@ NO_EVENT_WORDS = {
     "open",
     "stayed",
 }
+SPARED_WORDS = {"censored", "alive", "active", "survived", "retained", "stayed"}
 OTHER_ENDS = "any other"
 # Rows are out of reach if their chance of being watched until the horizon is under this part of the usual one.
 LEAST_REACH = 0.1
 
 
-def check_time_at_risk(settings: Settings) -> None:
+def check_together(settings: Settings) -> None:
     """Refuse the settings that make no sense together."""
     name, role = settings.exposure or settings.duration, "exposure" if settings.exposure else "duration"
     if settings.horizon is not None and settings.duration is None:
@@ -113,17 +114,20 @@ def amounts_of(study: Study) -> pd.Series:
     if cells.nunique() != 2 or column_kind(cells) == "date":
         raise InputError(f'An exposure needs a count or an amount as the target, and "{cells.name}" is neither.')
     labels = convert(cells, "category")
-    return (labels == likely_event(list(labels.dropna().unique().sort_values()))).astype(float).where(labels.notna())
+    event = likely_event(list(labels.dropna().unique().sort_values()))
+    return (labels == event).astype(float).where(labels.notna())
 
 
-def likely_event(levels: Sequence[str]) -> str:
-    """Of two levels: the one that sounds like an event, else the later, as 1 after 0."""
+def likely_event(levels: Sequence[str], name: str = "") -> str:
+    """Of two levels: the one that sounds like an event, else the later, as 1 after 0. Under "alive", the other."""
 
     def sounds_like(level: str) -> int:
         words = set(words_of(level))
         return -1 if words & NO_EVENT_WORDS else int(bool(words & EVENT_WORDS) or level.casefold() in YES_WORDS - {"1"})
 
-    return max(reversed(levels), key=sounds_like)
+    event = max(reversed(levels), key=sounds_like)
+    is_reversed = event.casefold() in YES_WORDS and SPARED_WORDS & set(words_of(name))
+    return next(level for level in levels if level != event) if is_reversed else event
 
 
 def _event(study: Study) -> Outcome:
@@ -139,7 +143,7 @@ def _event(study: Study) -> Outcome:
         )
     if event is not None and event not in levels:
         raise InputError(f'"{target}" is never "{event}", so that is no event. {nearest_name_hint(event, levels)}')
-    labels, event = convert(column(study, target), "category"), likely_event(levels) if event is None else event
+    labels, event = convert(column(study, target), "category"), likely_event(levels, target) if event is None else event
     others = [level for level in levels if level != event]
     usable, classes = labels.notna().to_numpy() & ~np.isnan(times), (OTHER_ENDS if others[1:] else others[0], event)
     return Outcome("classification", (labels == event).to_numpy(np.int32), usable, int(labels.isna().sum()), classes)

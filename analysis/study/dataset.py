@@ -11,7 +11,7 @@ from ..metrics import METRICS, Metric
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..text import count, listing, quantity
-from .at_risk import check_time_at_risk, outcome_at_risk, within_horizon
+from .at_risk import check_together, outcome_at_risk, within_horizon
 from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
 from .identifiers import EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
@@ -213,7 +213,7 @@ def _check_roles(study: Study) -> None:
         check_names(study, name, getattr(settings, name))
     for name in ("kinds", "gaps", "orders"):
         check_names(study, name, dict(getattr(settings, name)))
-    check_time_at_risk(settings)
+    check_together(settings)
     for role in ROLES:
         names = settings.columns_of(role, study.table.frame.columns)
         check_names(study, ROLE_NAMES[role], names)

@@ -14,6 +14,7 @@ from whatmatters.analysis.text import count, listing, shorten
 from ..session import state
 from ..widgets.controls import bound, setting, with_label
 from ..widgets.escaping import aside
+from .time_at_risk_panel import at_risk_options
 
 SCALES = {"plain": "Plain", "log": "Log"}
 TIME_SPLITS = {"blocks": "Stretches from all over", "forward": "The latest rows"}
@@ -34,7 +35,7 @@ def row_options(study: Study) -> None:
     with scale:
         setting(
             st.selectbox, "Target's scale", "target_scale", data.outcome.scale, options=list(SCALES),
-            format_func=SCALES.get, disabled=bool(data.outcome.classes),
+            format_func=SCALES.get, disabled=bool(data.outcome.classes) or data.outcome.is_rate,
             help="For a number. A log scale counts a doubling the same, whether the amount is small or large.",
         )  # fmt: skip
     with time:
@@ -52,6 +53,7 @@ def row_options(study: Study) -> None:
         )  # fmt: skip
         if study.settings.fill_down:
             aside(f"Carried down: {_few([*map(label, carried(study))]) or 'nothing, as no column needs it'}.")
+    at_risk_options(study)
 
 
 def column_options(study: Study) -> None:

@@ -97,7 +97,8 @@ def _wording_controls(briefing: Briefing) -> None:
             st.number_input, "Drivers to show", "drivers", min_value=low, max_value=high,
             help="The others share one bar, and so do the columns with no evidence.",
         )  # fmt: skip
-    if outcome.classes:
+    # An event is chosen on the Data page, as it changes the results.
+    if outcome.classes and not outcome.watch:
         with right:
             bound(
                 st.selectbox, "Class of interest", outcome.classes[outcome.class_index(settings.class_of_interest)],

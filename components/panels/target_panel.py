@@ -14,20 +14,22 @@ from whatmatters.analysis.text import shorten
 from ..session import state
 from ..widgets.controls import bound, with_label
 from ..widgets.escaping import literal
+from .time_at_risk_panel import in_place_of_task
 
 NOTE = "target-note"
 
 
 def target_controls(study: Study) -> None:
     names = list(study.table.frame)
-    target, task, split = st.columns([4, 3, 4])
+    is_at_risk = bool(study.settings.exposure or study.settings.duration)
+    target, task, split = st.columns([3, 5, 3] if study.settings.duration else [4, 3, 4])
     with target:
         bound(
             st.selectbox, "Target", study.settings.target, column_edits.with_target, options=names,
             format_func=with_label(study), help="The outcome to explain. It starts as a guess.",
         )  # fmt: skip
     with task:
-        _task_menu(study)
+        (in_place_of_task if is_at_risk else _task_menu)(study)
     with split:
         _split_menu(study)
     with st.container():
@@ -86,6 +88,8 @@ def _target_note(study: Study) -> None:
     elif data.outcome.scale == "log" and study.settings.target_scale is None:
         sentence = f"{target} is explained on a log scale, so that its few very large values do not decide everything."
         _line(sentence, {"Use the plain scale": {"target_scale": "plain"}})
+    elif study.settings.exposure or study.settings.duration:
+        return
     elif sentence := overview.top_of_scale(study):
         with _row(sentence):
             st.button("Reverse it", on_click=_reverse, type="tertiary", icon=":material/swap_vert:")

@@ -1,0 +1,162 @@
+"""A column that looks like an exposure or a duration. It needs both the name and the values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import mannwhitneyu
+
+from ..phrases import named, phrase
+from ..running.run import Run
+from ..study.at_risk import EVENT_WORDS, event_levels
+from ..study.at_risk_edits import MOST_ENDS, event_among
+from ..study.columns import column
+from ..study.dataset import dataset
+from ..study.name_words import words_of
+from ..study.outcome import MIN_CLASS_ROWS
+from ..study.study import Study
+from ..study.time_units import UNIT_OF, per_unit, span_of, written_time
+from ..study.watch import Watch, suggested_horizon
+from ..tables import column_kind, convert
+from ..text import YEARS, quantity
+from .finding import Finding, Remedy
+
+# A name is of a length of time if all its words are among these, and not all are fillers. "Years of school" is not.
+TIME_WORDS = {
+    *UNIT_OF, "time", "duration", "futime", "stime", "survtime", "survival", "surv", "followup", "follow", "lenfol",
+    "lifetime", "tte", "stop",
+}  # fmt: skip
+FILLERS = {
+    "to", "until", "of", "in", "at", "on", "as", "up", "n", "num", "total", "risk", "watched", "observed", "obs",
+    "followed", "active", "subscribed", "tenure", "customer", "member", "employed", "study", "fu", "os", "run",
+    "running", "operating", "operation", "service", "insured", "covered", "driven", "flown", "worked", "churn",
+    "machine", "engine", "flight", "elapsed", "survived", "last", "or", *EVENT_WORDS,
+}  # fmt: skip
+AT_RISK = {"person", "patient", "policy", "vehicle", "car", "risk", "earned"}
+EXPOSURE_WORDS = {"exposure", "exposures", "expo", "exposed"}
+PERSON_TIME = {"pyears", "pyrs", "pyr", "py", "personyears", "persontime", "ptime"}
+HEAD_COUNTS = {"holders", "policyholders", "policies", "insured", "population", "pop", "service", "impressions"}
+MARKER_WORDS = {"status", "cens", "censor", "censored", "censoring", "delta", "fustat", "churn", "arrest", *EVENT_WORDS}
+MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
+# By what power of the exposure the count may grow, where its name is clear and where it is not. In proportion is 1.
+GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
+# How often a row with the event has the shorter time of a pair, where only the values say that it is an event.
+SHORTER = 0.65
+
+
+def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
+    settings = study.settings
+    if settings.exposure is None and settings.duration is None:
+        used = {*dataset(study).real_columns, settings.weight_by}
+        names = [name for name in study.table.frame if name in used and _could_be_time(study, name)]
+        found = [*(_duration(study, settings.target, name) for name in names), *(_exposure(study, n) for n in names)]
+        if _could_be_time(study, settings.target):
+            markers = [name for name in dataset(study).real_columns if MARKER_WORDS & set(words_of(name))]
+            found += [_duration(study, name, settings.target) for name in markers]
+        yield from [finding for finding in found if finding][:1]
+
+
+def _could_be_time(study: Study, name: str) -> bool:
+    words = set(words_of(name))
+    if not words & (TIME_WORDS | EXPOSURE_WORDS | PERSON_TIME | HEAD_COUNTS | {"risk"}):
+        return False
+    values = column(study, name)
+    if column_kind(values) != "number":
+        return False
+    return bool(values.min() >= 0 and not YEARS[0] <= values.min() <= values.max() <= YEARS[1])
+
+
+def _is_time_name(words: set[str]) -> bool:
+    return bool(words & TIME_WORDS) and words <= TIME_WORDS | FILLERS
+
+
+def _pairs(study: Study, target: str, name: str) -> tuple[pd.Series, np.ndarray]:
+    """The target and the column, where both are known."""
+    step = len(study.table.frame) // MOST_ROWS + 1
+    cells, values = column(study, target).iloc[::step], column(study, name).to_numpy(float)[::step]
+    known = cells.notna().to_numpy() & np.isfinite(values)
+    return cells[known], values[known]
+
+
+def _exposure(study: Study, name: str) -> Finding | None:
+    target, words = study.settings.target, set(words_of(name))
+    is_person_time = bool(words & PERSON_TIME or (words & AT_RISK and _is_time_name(words - AT_RISK)))
+    is_clear = is_person_time or words == {"at", "risk"} or bool(words & EXPOSURE_WORDS)
+    # "Year" and "hour" tell when, and "years" and "hours" how long.
+    is_length = _is_time_name(words) and not words <= set(UNIT_OF.values())
+    if not (is_clear or is_length or (words & HEAD_COUNTS and words <= HEAD_COUNTS | FILLERS)):
+        return None
+    cells, exposure = _pairs(study, target, name)
+    if column_kind(cells) != "number" or len(cells) < FEWEST_ROWS or _could_be_time(study, target):
+        return None
+    amounts, longer = cells.to_numpy(float), exposure > np.median(exposure)
+    longer = longer if longer.any() else exposure == exposure.max()
+    is_count = not (amounts % 1).any() and (amounts.max() > 1 or is_clear)
+    # An amount such as a claim's cost is zero wherever nothing happened.
+    if not np.isfinite(amounts).all() or amounts.min() < 0 or not (is_count or (is_clear and amounts.min() == 0)):
+        return None
+    if (
+        min(longer.sum(), (~longer).sum()) < FEWEST_ROWS / 2
+        or not exposure[~longer].any()
+        or not amounts[~longer].any()
+    ):
+        return None
+    low, high = amounts[~longer].mean(), amounts[longer].mean()
+    growth = np.log(max(high, low * 1e-9) / low) / np.log(exposure[longer].mean() / exposure[~longer].mean())
+    is_beyond_chance = mannwhitneyu(amounts[longer], amounts[~longer], alternative="greater").pvalue < 0.01
+    if not (is_person_time or (is_beyond_chance and GROWTH[is_clear][0] <= growth <= GROWTH[is_clear][1])):
+        return None
+    rate = phrase("{} {}", named(target), per_unit(name) or "per unit of " + named(name))
+    message = phrase(
+        "{} averages {} where {} is over {}, and {} elsewhere. If that is how long or how much was at risk, whatever "
+        "goes with it passes for a driver, even where the rate is flat.",
+        named(target), quantity(high), named(name), quantity(exposure[~longer].max()), quantity(low),
+    )  # fmt: skip
+    title, remedy = named(name) + " looks like an exposure", Remedy("Explain " + rate, {"exposure": name})
+    return Finding("likely_exposure", "warning", title, message, (name,), {"growth": growth}, remedy)
+
+
+def _duration(study: Study, target: str, name: str) -> Finding | None:
+    words = set(words_of(name))
+    if not _is_time_name(words - set(words_of(target)) or words) or column_kind(column(study, target)) == "date":
+        return None
+    cells, times = _pairs(study, target, name)
+    is_marker = bool(MARKER_WORDS & set(words_of(target)))
+    if not 2 <= cells.nunique() <= (MOST_ENDS if is_marker else 2) or len(np.unique(times)) < FEWEST_TIMES:
+        return None
+    labels, levels = convert(cells, "category"), event_levels(study.changed(target=target))
+    event = event_among(levels, cells, times)
+    happened = (labels == event).to_numpy()
+    if min(happened.sum(), (~happened).sum()) < MIN_CLASS_ROWS:
+        return None
+    test = mannwhitneyu(times[~happened], times[happened])
+    shorter, is_clear = test.statistic / happened.sum() / (~happened).sum(), test.pvalue < 0.001
+    is_marker = is_marker or any(EVENT_WORDS & set(words_of(level)) for level in levels)
+    # A bare "day" or "month" is mostly a place in the calendar.
+    if is_marker and not words <= set(UNIT_OF.values()):
+        if is_clear and shorter < 0.5:
+            return None
+    elif not (is_clear and shorter >= SHORTER):
+        return None
+    horizon = suggested_horizon(Watch(times, times, happened, np.ones(len(times))), name)
+    changes = {"target": target, "duration": name, "horizon": horizon, "class_of_interest": event}
+    return _offer_of_duration(study, changes, times[~happened])
+
+
+def _offer_of_duration(study: Study, changes: dict[str, Any], watched: np.ndarray) -> Finding:
+    target, name, horizon = changes["target"], changes["duration"], changes["horizon"]
+    span = span_of(name, horizon)
+    when = f"within {span}" if span else phrase("by {} {}", named(name), written_time(horizon))
+    if target == study.settings.target:
+        harm = phrase("{} follows from the outcome, and whatever goes with a short watch looks protective", named(name))
+    else:
+        harm = "those rows' real times are longer than the table says"
+        changes = changes | dict.fromkeys(["title", "outcome_words"])
+    ends = " to ".join(dict.fromkeys(quantity(end) for end in (watched.min(), watched.max())))
+    message = phrase(
+        "Where {} is not “{}”, {} is {}. If that is how long they were watched with no event, {}.",
+        named(target), changes["class_of_interest"], named(name), ends, harm,
+    )  # fmt: skip
+    title, remedy = named(name) + " looks like the time until an event", Remedy("Explain the chance " + when, changes)
+    return Finding("likely_duration", "warning", title, message, (name, target), {"horizon": horizon}, remedy)

@@ -1,0 +1,90 @@
+"""With an exposure or a duration: the rows that it sets aside, and the columns that follow from the time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..phrases import each_named, named, phrase
+from ..running.run import Run
+from ..study.at_risk import amounts_of, time_at_risk
+from ..study.censoring import following_the_time
+from ..study.columns import column
+from ..study.dataset import dataset, features
+from ..study.study import Study
+from ..study.time_units import written_time
+from ..study.watch import Watch
+from ..text import count, listing, percent, quantity, verb
+from .finding import Finding, Remedy, Severity
+from .target import MANY_SET_ASIDE
+
+
+def check_time_at_risk(study: Study, run: Run) -> Iterator[Finding]:
+    if (name := study.settings.exposure) is not None:
+        yield from _without_exposure(study, name)
+    if (watch := dataset(study).outcome.watch) and (name := study.settings.duration) is not None:
+        yield from _following(study, watch, name)
+        yield from _without_duration(study, name)
+        yield from _out_of_reach(watch, name)
+
+
+def _without_exposure(study: Study, name: str) -> Iterator[Finding]:
+    amounts, target = amounts_of(study).to_numpy(), study.settings.target
+    lacking = ~(time_at_risk(study, name, "exposure") > 0) & ~np.isnan(amounts)
+    if rows := int(lacking.sum()):
+        share, impossible = rows / len(lacking), np.flatnonzero(lacking & (amounts != 0))
+        message = phrase(
+            "Set aside: {} ({}) where {} is zero or empty.", count(rows, "row"), percent(share), named(name)
+        )
+        if len(impossible):
+            message += phrase(
+                " Yet {} is not zero in {} of them, such as {} in row {}, and no rate counts that.",
+                named(target), f"{len(impossible):,}", quantity(amounts[impossible[0]]), f"{impossible[0] + 1:,}",
+            )  # fmt: skip
+        severity: Severity = "warning" if len(impossible) or share > MANY_SET_ASIDE else "note"
+        title = f"{count(rows, 'row')} without an exposure"
+        yield Finding("missing_exposure", severity, title, message, (name,), {"rows": rows})
+
+
+def _without_duration(study: Study, name: str) -> Iterator[Finding]:
+    cells, event = column(study, study.settings.target), dataset(study).outcome.classes[1]
+    lacking = np.isnan(time_at_risk(study, name, "duration")) & cells.notna().to_numpy()
+    if rows := int(lacking.sum()):
+        message = phrase(
+            "Set aside: {} ({}) with no value of {}.", count(rows, "row"), percent(lacking.mean()), named(name)
+        )
+        # Tables often give a time only where the event came.
+        is_lopsided = rows >= 5 and cells[lacking].nunique() == 1
+        if is_lopsided:
+            message += phrase(
+                " All have the same {}, which skews the chance of “{}”. Fill in how long they were watched.",
+                named(study.settings.target), event,
+            )  # fmt: skip
+        severity: Severity = "warning" if is_lopsided or lacking.mean() > MANY_SET_ASIDE else "note"
+        title = f"{count(rows, 'row')} without a duration"
+        yield Finding("missing_duration", severity, title, message, (name,), {"rows": rows})
+
+
+def _out_of_reach(watch: Watch, name: str) -> Iterator[Finding]:
+    if rows := watch.out_of_reach:
+        share = rows / len(watch.rows)
+        message = phrase(
+            "Of some kinds of row, such as the newest, hardly any was watched until {} reached {}. The ranking leaves "
+            "out {} such rows ({}), and the observed figures count them. A shorter horizon takes more of them in.",
+            named(name), written_time(watch.horizon), f"{rows:,}", percent(share),
+        )  # fmt: skip
+        severity: Severity = "warning" if share > 0.5 else "note"
+        title = f"{count(rows, 'row')} watched too briefly for the horizon"
+        yield Finding("short_watch", severity, title, message, (name,), {"rows": rows})
+
+
+def _following(study: Study, watch: Watch, name: str) -> Iterator[Finding]:
+    if found := following_the_time(watch, features(study, dataset(study).real_columns)):
+        names, them = listing(each_named(found)), verb([*found], "it", "them")
+        title = phrase("{} {} from {}", names, verb([*found], "follows", "follow"), named(name))
+        message = phrase(
+            "A column that builds up while a row is watched, such as the total paid, gives away how long the row "
+            "lasted. Use only what was known at the start. Rank correlation with {}: {}.",
+            named(name), listing([f"{abs(value):.2f}" for value in found.values()]),
+        )  # fmt: skip
+        remedy = Remedy(f"Leave {them} out", {"exclude": tuple(found)})
+        yield Finding("follows_duration", "warning", title, message, tuple(found), found, remedy)

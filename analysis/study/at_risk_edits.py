@@ -1,0 +1,41 @@
+"""The user's choice of an exposure, a duration or an event. An empty name clears it."""
+
+import numpy as np
+import pandas as pd
+
+from ..tables import convert
+from .at_risk import event_levels, likely_event, time_at_risk
+from .column_edits import overruled
+from .columns import column
+from .study import Study
+
+# A target with more values than this is no list of the ways in which a watch can end.
+MOST_ENDS = 4
+
+
+def with_exposure(study: Study, name: str) -> Study:
+    return overruled(study, {"exposure": name or None})
+
+
+def with_duration(study: Study, name: str) -> Study:
+    """Of several ways to end, one is taken as the event, for the user to see and to change."""
+    if not name:
+        return study.changed(duration=None, horizon=None, class_of_interest=None)
+    event, levels = study.settings.event, event_levels(study)
+    if event is None and 2 <= len(levels) <= MOST_ENDS:
+        event = event_among(levels, column(study, study.settings.target), time_at_risk(study, name, "duration"))
+    return with_event(overruled(study, {"duration": name}), event)
+
+
+def with_event(study: Study, event: str | None) -> Study:
+    """The user's words were for the class that was of interest."""
+    is_other = study.settings.class_of_interest not in (None, event)
+    return study.changed(class_of_interest=event, outcome_words=None if is_other else study.settings.outcome_words)
+
+
+def event_among(levels: tuple[str, ...], cells: pd.Series, times: np.ndarray) -> str:
+    """Of two, by their words. Of more, a common one that comes soonest."""
+    if len(levels) == 2:
+        return likely_event(levels, str(cells.name))
+    ends = pd.Series(times).groupby(convert(cells, "category").to_numpy()).agg(["size", "median"])
+    return str(ends["median"][ends["size"] >= ends["size"].max() / 5].fillna(np.inf).idxmin())
