@@ -175,6 +175,30 @@ def steep_effect(random: Random) -> Planted:
     return frame.assign(real_a=late, y=random.random(rows) < np.array([0.1, 0.35, 0.7, 0.7])[late]), {}
 
 
+def policies(random: Random) -> Planted:
+    rows = random.choice([3000, 8000])
+    frame = normal(random, rows, 4)
+    years = random.gamma(2, 0.5 * np.exp(0.6 * frame["noise_0"] - 0.3 * frame["real_b"]))
+    y = random.poisson(random.uniform(0.06, 0.3) * years * np.exp(weighted(frame, 0.6, 0.45, -0.35)))
+    # Half of the tables have the claims' cost.
+    y = random.gamma(y * 2, 400).round(2) if random.random() < 0.5 else y
+    return frame.assign(years=years, y=y), {"exposure": "years"}
+
+
+def subscriptions(random: Random) -> Planted:
+    """Each is watched from its start until today, and some are lost sooner."""
+    rows = random.choice([1500, 4000])
+    frame = normal(random, rows, 4)
+    frame["noise_start"] = random.integers(0, 1460, rows)
+    frame["noise_app"] = random.random(rows) < 0.2 + 0.6 * frame["noise_start"] / 1460
+    lasts = random.exponential(900 / np.exp(weighted(frame, 0.8, 0.55, -0.4)))
+    lost = random.exponential(1500 / np.exp(0.7 * frame["noise_0"] + 0.4 * frame["real_b"]))
+    watch = np.minimum(1461 - frame["noise_start"], lost)
+    frame = frame.assign(days=np.ceil(np.minimum(lasts, watch)), y=lasts <= watch)
+    # In half of the tables, only the app tells of a late start.
+    return frame.drop(columns=["noise_start"] * random.integers(2)), {"duration": "days"}
+
+
 def two_hundred_noise_columns(random: Random) -> Planted:
     rows = random.choice([600, 1000])
     frame = normal(random, rows, 200)
@@ -187,6 +211,6 @@ DESIGNS = {
     for design in (
         linear, interacting, correlated, many_levels, rare_outcome, repeated_entities, ordered_in_time, slow_noise,
         date_in_parts, halo, tight_halo, postcodes, stand_in, weak_relative, skewed_claims, large_offset,
-        opposite_segments, weighted_sample, steep_effect, two_hundred_noise_columns,
+        opposite_segments, weighted_sample, steep_effect, policies, subscriptions, two_hundred_noise_columns,
     )
 }  # fmt: skip

@@ -20,7 +20,9 @@ TABLES = {
     "bank": ("bank.csv", ";", ["y"]),
     "bikes": ("bike_hour.csv", ",", ["instant", "dteday", "casual", "registered", "cnt"]),
 }
-ROWS = 2000
+ROWS, HORIZON = 2000, 12
+# The table with its time at risk, the target, and the settings.
+AtRisk = tuple[pd.DataFrame, np.ndarray, dict[str, Any]]
 
 
 class Planted(NamedTuple):
@@ -70,8 +72,27 @@ KINDS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], float | None]] = {
     "weighted": (signal, 1.3),
     "grouped": (signal, 1.3),
     "in time": (signal, 1.3),
+    "exposure": (lambda effects: 0.25 * np.exp(1.8 * np.tanh(signal(effects) / 4)), None),
+    "duration": (lambda effects: -np.expm1(-0.35 * np.exp(0.6 * signal(effects))), None),
     "shuffled": (lambda effects: np.zeros(len(effects)), 1.0),
 }
+
+
+def exposed(frame: pd.DataFrame, rate: np.ndarray, length: np.ndarray, random: Random) -> AtRisk:
+    years = length * random.gamma(2, 1, len(frame))
+    # Rows also differ in ways that no column shows.
+    claims = random.poisson(rate * years * random.gamma(5, 1 / 5, len(frame)))
+    return frame.assign(years=years), claims, {"exposure": "years"}
+
+
+def watched(frame: pd.DataFrame, chance: np.ndarray, length: np.ndarray, random: Random) -> AtRisk:
+    """`chance` is that of the event within the horizon. The risk rises or falls with time."""
+    lasts = HORIZON * (random.exponential(size=len(frame)) / -np.log1p(-chance * (1 - 1e-12))) ** random.uniform(
+        0.7, 1.4
+    )
+    watch = 2 * HORIZON * length * random.weibull(random.uniform(1, 2), len(frame))
+    months = np.minimum(lasts, watch).round(1)
+    return frame.assign(months=months), (lasts <= watch) * 1, {"duration": "months", "horizon": HORIZON}
 
 
 def planted(columns: pd.DataFrame, kind: str, seed: int) -> Planted:
@@ -95,7 +116,12 @@ def planted(columns: pd.DataFrame, kind: str, seed: int) -> Planted:
     elif kind == "in time":
         frame["moment"], settings = np.arange(n), {"time_by": "moment"}
         luck = 0.85 * luck + 0.5 * lfilter([np.sqrt(1 - 0.9**2)], [1, -0.9], random.normal(size=n))
-    if kind == "skewed":
+    if kind in ("exposure", "duration"):
+        # How long a row is at risk goes with one driver, and more so with two columns that may drive nothing.
+        telling = [effects[:, 1], *(effect_of(frame[name], random) for name in random.choice(varied, 2, replace=False))]
+        length = np.exp(np.column_stack(telling).clip(-2, 2) @ [0.2, 0.4, 0.3])
+        frame, y, settings = (exposed if kind == "exposure" else watched)(frame, mean, length, random)
+    elif kind == "skewed":
         y = mean * np.exp(luck - 0.5) * (random.random(n) < 0.8) / 0.8
     elif kind == "shuffled":
         y, drivers = [luck, luck > 0.5, luck > 1.7, np.exp(1.5 * luck) * (luck > 0.5)][seed % 4] * 1.0, []

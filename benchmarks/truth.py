@@ -96,7 +96,7 @@ def intervals_held(case: Planted, study: Study, effect: Effect) -> list[bool]:
     if effect.column not in case.drivers or effect.adjusted.share < 1:
         return []
     rows, at, held = np.arange(len(case.frame)), case.drivers.index(effect.column), []
-    weights = case.frame.get("weight", pd.Series(1.0, rows)).to_numpy()
+    weights = case.frame.get(case.settings.get("exposure", "weight"), pd.Series(1.0, rows)).to_numpy()
     for band, members in enumerate(effect.bands.members(features(study, [effect.column])[0], rows)):
         if not np.isnan(low := effect.adjusted.low[band, -1]):
             moved = np.tile(case.effects, (10, 1))
