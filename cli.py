@@ -15,8 +15,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from .join_flags import add_join_flags, with_joins
+
 if TYPE_CHECKING:
     from .analysis.tables import ReadOptions, Table
+    from .analysis.tables.links import SavedJoin
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -144,6 +147,7 @@ def parser(with_settings: bool = True) -> Parser:
         add("--encoding", metavar="NAME")
         add("--date-order", choices=["dmy", "mdy", "ymd"])
         add("--missing", metavar="TEXT", action="append", help="replaces the default markers; repeat for more")
+        add_join_flags(command)
     return top
 
 
@@ -204,7 +208,7 @@ def inspect(options: argparse.Namespace) -> str:
     from .analysis.report.render.terminal import inspection_text
     from .analysis.tables import ReadOptions, describe
 
-    description = describe(_read(options.file, options, ReadOptions()))
+    description = describe(_joined(_read(options.file, options, ReadOptions()), options))
     return _as_json(description) if options.json else inspection_text(description)
 
 
@@ -227,6 +231,7 @@ def report(options: argparse.Namespace) -> str:
     template = _template(options)
     saved = load_study_file(options.study) if options.study else None
     table = _read(options.file, options, saved.reading if saved else ReadOptions())
+    table = _joined(table, options, saved.joins if saved else ())
     earlier = _read(options.compare_with, options, table.requested) if options.compare_with else None
     flags = _setting_flags(options, table)
     if saved:
@@ -282,6 +287,13 @@ def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "T
     if options.query and file == options.file:
         check_queried(table)
     return table
+
+
+def _joined(table: "Table", options: argparse.Namespace, saved: "tuple[SavedJoin, ...]" = ()) -> "Table":
+    from .analysis.running.run import Run
+
+    with _progress() as show:
+        return with_joins(table, options.join or [], saved, Run(show)) if options.join or saved else table
 
 
 def _as_json(document: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .checks.finding import Finding
+from .errors import InputError
 from .explore.questions import check_questions, compared_with
 from .report.briefing import Briefing
 from .report.render.files import read_template, write_all
@@ -17,10 +18,12 @@ from .running.run import QUIET, Run
 from .study.column_edits import with_parents_together
 from .study.columns import with_named_columns
 from .study.migration import FORMAT_1_NAMES, from_format_1
+from .study.related.joining import joined
 from .study.settings import Settings
 from .study.starting import validated, with_task_of_metric
 from .study.study import Study
 from .tables import Table, refreshed, table_from_frame
+from .tables.links import Join
 from .verdicts.verdict import Verdicts
 
 if TYPE_CHECKING:
@@ -91,10 +94,18 @@ def _table(frame: pd.DataFrame | Table) -> Table:
     return refreshed(frame) if isinstance(frame, Table) else table_from_frame(frame)
 
 
+def _asked(join: Any) -> tuple[Table, Join]:
+    choices = dict(join) if isinstance(join, dict) else {"table": join}
+    if "table" not in choices:
+        raise InputError('Give a join as a table, or as a dict such as {"table": lines, "on": "order_id"}.')
+    return _table(choices.pop("table")), Join.from_dict(choices)
+
+
 def analyze(
     frame: pd.DataFrame | Table,
     target: str,
     *,
+    join: Any = (),
     compare_with: pd.DataFrame | Table | None = None,
     cluster: str | None = None,
     **settings: Any,
@@ -104,6 +115,8 @@ def analyze(
     Args:
         frame: A pandas, Polars or Arrow table, which is not changed, or what `read_table` returned.
         target: The column to explain.
+        join: Related tables whose columns to add. Each is a table, or a dict of "table" and choices such as "on" and
+            "cutoff", which docs/related-tables.md lists.
         compare_with: An earlier table with the same target, to say what changed since.
         cluster: The address of a Dask scheduler to send the refits, and so the data, to.
         **settings: Such as `exclude`, `group_by`, `time_by`, `min_samples_leaf` and `seed`. docs/api.md
@@ -112,7 +125,10 @@ def analyze(
     Raises:
         InputError: The table or a setting cannot be used. The message says what to change.
     """
-    table, earlier = _table(frame), None if compare_with is None else _table(compare_with)
+    table = joined(
+        _table(frame), [*map(_asked, join if isinstance(join, list | tuple) else [join] * (join is not None))]
+    )
+    earlier = None if compare_with is None else _table(compare_with)
     settings["target"] = target
     # A script that release 1.0 exported names exactly these.
     if settings.keys() == FORMAT_1_NAMES:

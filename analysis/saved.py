@@ -17,6 +17,7 @@ from .study.renaming import with_new_names
 from .study.settings import Settings
 from .study.study import Study
 from .tables import ReadOptions, Table, column_kind, scale_of
+from .tables.links import Join, SavedJoin
 from .text import count, listing
 from .verdicts.verdict import TIER_LABELS, Tier, Verdicts
 
@@ -53,6 +54,7 @@ class SavedStudy:
     rows: int | None = None
     read_by_this_release: bool = True
     importances: dict[frozenset[str], float] = field(default_factory=dict)
+    joins: tuple[SavedJoin, ...] = ()
 
     def applied_to(self, table: Table) -> tuple[Study, list[str]]:
         """The study on this table, keeping what fits, and sentences on what differs."""
@@ -206,6 +208,7 @@ def study_json(study: Study, judged: Verdicts | None = None) -> str:
             "read_by": max(RELEASES),
         },
         "reading": asdict(study.table.requested),
+        "joins": [link.saved.to_dict() for link in study.table.links],
         "settings": study.settings.to_dict(),
         "ranking": [
             {"name": v.name, "columns": v.columns, "importance": v.importance, "tier": v.tier}
@@ -248,13 +251,11 @@ def load_study(data: bytes | str) -> SavedStudy:
 def _saved_study(document: dict[str, Any]) -> SavedStudy:
     if isinstance(document.get("version"), bool) or document.get("version") not in range(1, VERSION + 1):
         raise InputError(f'"version" should hold a whole number from 1 to {VERSION}')
-    data, settings, reading = (_part(document, key, dict) for key in ("data", "settings", "reading"))
-    known = [option.name for option in fields(ReadOptions)]
-    if unknown := [name for name in reading if name not in known]:
-        raise InputError(f'"reading" holds "{unknown[0]}", and should hold only {listing(known, 9)}')
+    data, settings = (_part(document, key, dict) for key in ("data", "settings"))
+    joins = _part(document, "joins", list) if "joins" in document else []
     return SavedStudy(
         Settings.from_dict(from_format_1(settings) if document["version"] == 1 else settings),
-        ReadOptions(**reading),
+        _reading(document),
         _part(data, "name", str, "data."),
         _part(data, "fingerprint", str, "data."),
         {name: str(kind) for name, kind in _part(data, "columns", dict, "data.").items()},
@@ -266,7 +267,20 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
             for entry in document["ranking"]
             if isinstance(entry.get("importance"), float)
         },
+        tuple(_saved_join(entry, f"joins[{at}].") for at, entry in enumerate(joins)),
     )
+
+
+def _reading(holder: Any, path: str = "") -> ReadOptions:
+    reading, known = _part(holder, "reading", dict, path), [option.name for option in fields(ReadOptions)]
+    if unknown := [name for name in reading if name not in known]:
+        raise InputError(f'"{path}reading" holds "{unknown[0]}", and should hold only {listing(known, 9)}')
+    return ReadOptions(**reading)
+
+
+def _saved_join(entry: Any, path: str) -> SavedJoin:
+    file, join = _part(entry, "file", str, path), _part(entry, "join", dict, path)
+    return SavedJoin(file, _reading(entry, path), Join.from_dict(join))
 
 
 def _tier(entry: Any, path: str) -> tuple[frozenset[str], tuple[str, Tier]]:

@@ -15,6 +15,7 @@ from .drift import check_drift
 from .entities import check_entities
 from .finding import Finding
 from .fit import check_imbalance, check_overfit, check_skill, check_split_skill, may_overfit
+from .joins import check_joins
 from .leaks import check_leaks
 from .likely_at_risk import check_likely_at_risk
 from .moving_together import check_halo
@@ -27,6 +28,7 @@ from .weights import check_weights
 
 TABLE_CHECKS = (
     check_parent_rows,
+    check_joins,
     check_codes,
     check_direction,
     check_likely_at_risk,

@@ -96,8 +96,9 @@ def _under(study: Study, key: str, filled: dict[str, np.ndarray]) -> Parents | N
 
 
 def _is_a_parents(filled: np.ndarray, first: np.ndarray, sizes: np.ndarray) -> bool:
-    """In a panel of two waves, a change or a follow-up is also filled once, but never in the first."""
-    return bool(first[filled].mean() >= 0.25 or sizes.max() > 2)
+    """In a panel of a few waves, a change or a follow-up is also filled once, but never in the first."""
+    is_panel = sizes.max() == 2 or np.bincount(sizes).max() >= MOST * len(sizes)
+    return not is_panel or bool(first[filled].mean() >= 0.5 / sizes.mean())
 
 
 def _opens_blocks(study: Study, key: str, codes: np.ndarray, beside: list[str]) -> bool:

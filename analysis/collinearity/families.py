@@ -42,9 +42,10 @@ def _blocks(study: Study, run: Run) -> list[list[str]]:
 
 
 def _questions(study: Study) -> dict[frozenset[str], str]:
-    """Each block of tick columns in use, with its question."""
-    used = set(dataset(study).real_columns) if study.settings.methods.joins_ticks else set()
-    return {frozenset(used.intersection(ticks)): question for question, ticks in study.table.tick_blocks.items()}
+    """Each block of tick columns in use, with its question; and each summary of a related table, with its name."""
+    blocks = (study.table.tick_blocks if study.settings.methods.joins_ticks else {}) | study.table.summaries
+    used = set(dataset(study).real_columns)
+    return {frozenset(used.intersection(columns)): name for name, columns in blocks.items()}
 
 
 @result(*SPLIT)
@@ -108,7 +109,7 @@ def tree_notes(study: Study, names: Sequence[str]) -> list[str]:
             )
         )
     if any(len(drawn.intersection(block)) > 1 for block in [*_blocks(study), *_questions(study)]):
-        notes.append("The columns that spell one category or one question join at 1, whatever the heatmap says.")
+        notes.append("The columns of one category, one question or one summary join at 1, whatever the heatmap says.")
     at = related.matrix.index.get_indexer(pd.Index(names))
     if not related.measured[np.ix_(at, at)].all():
         notes.append("Pairs that could not be measured join last, as if at 0.")
@@ -196,8 +197,10 @@ def family_notes(study: Study, run: Run) -> tuple[FamilyNote, ...]:
 
 def _why(study: Study, family: Family, related: Association) -> str:
     columns = list(family.columns)
-    if frozenset(columns) in _questions(study):
-        return "The options of one question."
+    if question := _questions(study).get(frozenset(columns)):
+        return (
+            "Summaries of one related table." if question in study.table.summaries else "The options of one question."
+        )
     if _is_block(study, columns):
         return "One-hot columns of one category."
     if shared := _shared_level(study, columns):

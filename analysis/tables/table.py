@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from .kinds import column_kind
+from .links import Link
 from .options import ReadOptions
 from .surveys.scales import MOST_STEPS, implied_scale, scale_of
 
@@ -35,6 +36,14 @@ class Table:
     unjoined: pd.DataFrame | None = None  # all the file's columns, if some became part of a multi-select
     # For a column that tidying may have changed: what it became, and what it was.
     untidied: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()  # the related tables whose columns were added
+    main: "Table | None" = None  # what it was before them
+
+    @property
+    def summaries(self) -> dict[str, tuple[str, ...]]:
+        """For the rows of a related table, such as "order lines", the columns that summarise them."""
+        summarised = (link for link in self.links if link.join.rows == "summary" and link.join.through is None)
+        return {str(link.join.name): link.columns for link in summarised}
 
     def as_given(self, name: str) -> pd.Series:
         """A column before it was tidied, for a model that learned from it so. One that was edited since is as it is."""
@@ -62,7 +71,7 @@ class Table:
     @cached_property
     def meaning(self) -> str:
         """A digest of what a result may read besides the values: labels, tick blocks, the order of levels."""
-        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined", "untidied")
+        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined", "untidied", "main")
         told = [getattr(self, each.name) for each in fields(self) if each.name not in unread]
         levels = [(list(kind.categories), kind.ordered) for kind in self.frame.dtypes if kind == "category"]
         return hashlib.sha256(repr([told, levels]).encode()).hexdigest()
@@ -95,6 +104,7 @@ def describe(table: Table) -> dict[str, Any]:
         "notes": list(table.notes),
         "read_as": read_as,
         "sheets": list(table.sheets),
+        "joins": [link.to_dict() for link in table.links],
         "columns": [
             _describe_column(str(name), table.labels.get(str(name)), column) for name, column in table.frame.items()
         ],

@@ -16,7 +16,7 @@ LIBRARIES = (
 SCRIPT = Template('''\
 """Reproduce a What Matters ranking from its data file.
 
-    python reproduce.py DATA_FILE [EARLIER_FILE]
+    python reproduce.py DATA_FILE [EARLIER_FILE] [--join FILE ...]
 
 If READING holds a query, DATA_FILE is the SQLite file or the database's URL.
 Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
@@ -34,6 +34,9 @@ SAVED_FROM = $footer
 
 # How to read the file. None means "guess".
 READING = $reading
+
+# The related tables. Give each file with --join, in this order.
+JOINS = $joins
 
 # None means "choose for me". The seed makes those choices repeat.
 SETTINGS = $settings
@@ -114,12 +117,16 @@ def main():
     parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
     parser.add_argument("data_file", help="the table that the report was made from")
     parser.add_argument("earlier_file", nargs="?", help="the table that it was compared with, if any")
+    parser.add_argument("--join", metavar="FILE", action="append", default=[], help="a table that was joined to it")
     files = parser.parse_args()
+    if len(files.join) != len(JOINS):
+        parser.error(f"give each table that the study joins with --join, in this order: {[j['file'] for j in JOINS]}")
     sys.stdout.reconfigure(errors="backslashreplace")
     try:
         table = read_table(files.data_file, **READING)
         earlier = read_table(files.earlier_file, **READING) if files.earlier_file else None
-        report = analyze(table, compare_with=earlier, **SETTINGS).to_dict()
+        join = [{"table": read_table(file, **j["reading"]), **j["join"]} for file, j in zip(files.join, JOINS)]
+        report = analyze(table, join=join, compare_with=earlier, **SETTINGS).to_dict()
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
@@ -147,6 +154,7 @@ def script_bytes(briefing: Briefing) -> bytes:
         "headline": briefing.headline,
         "footer": briefing.footer,
         "reading": asdict(study.table.requested),
+        "joins": [link.saved.to_dict() for link in study.table.links],
         "settings": study.settings.to_dict(),
         "ranking": [(list(v.columns), v.tier, round(float(v.importance), 9)) for v in briefing.verdicts.ranking],
         "versions": {name: found.version for name in LIBRARIES for found in [*metadata.distributions(name=name)][:1]},

@@ -9,6 +9,7 @@ from ...modelling.learners import learner_of
 from ...modelling.recipe import max_features
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, rows_seen
+from ...study.related.join_notes import key_in_words
 from ...study.splits import describe_split
 from ...study.time_units import written_time
 from ..blocks import Grid, Section, Text
@@ -28,6 +29,7 @@ def settings_used(briefing: Briefing) -> Section:
         for name, value in values.items()
         if value is not None
     ]
+    joins = [link.to_dict() for link in briefing.study.table.links]
     words = pd.DataFrame(settings_text(briefing), columns=HEADER, dtype=object)
     blocks = [
         Grid("Settings", words, title="The settings behind these results", key=KEY, only=("deck", "html")),
@@ -37,7 +39,7 @@ def settings_used(briefing: Briefing) -> Section:
             only=("workbook",),
         ),
     ]
-    return Section("Settings", "", blocks, {"settings": settings}, appendix=True)
+    return Section("Settings", "", blocks, {"settings": settings, "joins": joins}, appendix=True)
 
 
 def how_it_was_read(briefing: Briefing) -> Section:
@@ -54,6 +56,7 @@ def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
     families = "chosen by hand" if settings.families is not None else f"suggested at {settings.family_threshold:g}"
     return [
         ("Table", study.table.name),
+        *(("Joined", f"{link.table.name}, on {key_in_words(link.join.on)}") for link in study.table.links),
         ("Rows used", rows_seen(study)),
         ("Rows in the table", len(study.table.frame)),
         ("Target", settings.target),

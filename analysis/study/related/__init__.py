@@ -1,0 +1,1 @@
+"""Adding the columns of a second table: its key, its match, and summaries of its rows."""
