@@ -1,6 +1,6 @@
 """Time permutation importance beside its peers, and as tables grow.
 
-    python benchmarks/permutation.py DATA_FOLDER [--parts peers boosted growth] [--tables ...] [--metrics ...]
+    python benchmarks/permutation.py DATA_FOLDER [--parts peers boosted libraries growth] [--tables ...] [--metrics ...]
 
 The folder holds titanic3.csv, telco_churn.csv and bank_full.csv. Every row is 100 trees (or rounds of boosting),
 leaf size 20 and 20 shuffles of the test quarter, on two cores, with compiled code and worker processes already started.
@@ -32,7 +32,7 @@ REPEATS = 20
 PEER_TARGET = 15
 BOOSTED_TARGET = 20
 GROWTH_LIMIT = 15
-PARTS = ["peers", "boosted", "growth"]
+PARTS = ["peers", "boosted", "libraries", "growth"]
 
 # The outcome, the identifiers and leaks to leave out, and the speed-up to reach over scikit-learn.
 TABLES = {
@@ -51,7 +51,7 @@ SCORERS: dict[str, tuple[str, Callable[..., float]]] = {
 @dataclass(frozen=True)
 class Case:
     model: Any
-    X: np.ndarray
+    X: np.ndarray | pd.DataFrame
     y: np.ndarray
 
     @classmethod
@@ -178,19 +178,40 @@ def compare_with_peers(folder: Path, tables: list[str], metric_keys: list[str], 
                 )
 
 
-def compare_boosted(folder: Path, tables: list[str], metric_keys: list[str]) -> None:
+def scikit_learns_boosting(folder: Path, name: str) -> Iterator[tuple[str, Case]]:
+    histograms = partial(HistGradientBoostingClassifier, early_stopping=False, random_state=0)
+    X, y, is_category = real_table(folder, name)
+    yield "HistGradientBoosting", Case.fit(X, y, histograms())
+    yield "the same, with categories", Case.fit(X, y, histograms(categorical_features=is_category))
+    yield "GradientBoosting", Case.fit(X, y, GradientBoostingClassifier(min_samples_leaf=20, random_state=0))
+
+
+def other_libraries(folder: Path, name: str) -> Iterator[tuple[str, Case]]:
+    """Each library's defaults, on an array of codes and on a DataFrame with categories."""
+    from lightgbm import LGBMClassifier
+    from xgboost import XGBClassifier
+
+    X, y, is_category = real_table(folder, name)
+    frame = pd.DataFrame(X).astype(dict.fromkeys(np.flatnonzero(is_category), int))
+    frame = frame.astype(dict.fromkeys(np.flatnonzero(is_category), "category")).add_prefix("x")
+    train_X, test_X, train_y, test_y = train_test_split(frame, y, random_state=0)
+    # One thread each, as for the forest: scikit-learn spreads the columns over the cores.
+    for label, make in (
+        ("LightGBM", partial(LGBMClassifier, n_jobs=1, verbose=-1)),
+        ("XGBoost", partial(XGBClassifier, n_jobs=1, enable_categorical=True)),
+    ):
+        yield label, Case.fit(X, y, make())
+        yield "the same, with categories", Case(make().fit(train_X, train_y), test_X, test_y)
+
+
+def compare_boosted(
+    cases: Callable[[Path, str], Iterator[tuple[str, Case]]], folder: Path, tables: list[str], metric_keys: list[str]
+) -> None:
     with_scikit_learn(Case.fit(np.eye(8), np.arange(8) % 2, GradientBoostingClassifier(n_estimators=1)), "accuracy")
     print_header("table", "model", "metric", "ours", "scikit-learn", "speed-up", "target", "largest difference")
-    histograms = partial(HistGradientBoostingClassifier, early_stopping=False, random_state=0)
     for name in tables:
-        X, y, is_category = real_table(folder, name)
-        models = {
-            "HistGradientBoosting": histograms(),
-            "the same, with categories": histograms(categorical_features=is_category),
-            "GradientBoosting": GradientBoostingClassifier(min_samples_leaf=20, random_state=0),
-        }
-        for label, model in models.items():
-            case = Case.fit(X, y, model)
+        for label, case in cases(folder, name):
+            ours(case, "accuracy")  # XGBoost's float32 sums have a kernel of their own to compile.
             for metric in metric_keys:
                 our_seconds, importances = timed(partial(ours, case, metric))
                 seconds, theirs = timed(partial(with_scikit_learn, case, metric))
@@ -248,7 +269,9 @@ def main() -> None:
     if "peers" in options.parts:
         compare_with_peers(options.folder, options.tables, options.metrics, options.peers)
     if "boosted" in options.parts:
-        compare_boosted(options.folder, options.tables, options.metrics)
+        compare_boosted(scikit_learns_boosting, options.folder, options.tables, options.metrics)
+    if "libraries" in options.parts:
+        compare_boosted(other_libraries, options.folder, options.tables, options.metrics)
     if "growth" in options.parts:
         measure_growth(options.metrics)
 

@@ -1,6 +1,6 @@
 """Permutation importance: how far a model's score falls when a column, or a group of them, is shuffled."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, overload
@@ -14,22 +14,42 @@ from sklearn.utils.random import sample_without_replacement
 from ..errors import InputError
 from ..running.warning_filters import kept_filters
 from ..running.workers import Workers
+from ..trees.native_models import as_estimator
 from .shuffling import arguments, general, kernel
+from .shuffling.containers import as_column, take_rows
 from .shuffling.orders import Shuffles
 from .shuffling.scorers import CallableScorer
 from .shuffling.scoring import find_scorers, method_of
+
+KEYS = "importances_mean", "importances_std", "importances"
 
 OneScorer = str | Callable[..., float] | None
 SeveralScorers = list[str] | tuple[str, ...] | Mapping[str, OneScorer] | Callable[..., dict[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
-class PermutationImportance:
-    """`importances[i, r]` is `baseline`, the unshuffled score, minus the score with `names[i]` shuffled."""
+class PermutationImportance(Mapping[str, np.ndarray]):
+    """`importances[i, r]` is `baseline`, the unshuffled score, minus the score with `names[i]` shuffled.
+
+    It also has the keys of scikit-learn's result.
+    """
 
     names: tuple[Any, ...]
     importances: np.ndarray
     baseline: float
+
+    __eq__, __hash__ = object.__eq__, object.__hash__  # A mapping's own would compare arrays.
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        if key not in KEYS:
+            raise KeyError(key)
+        return getattr(self, key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(KEYS)
+
+    def __len__(self) -> int:
+        return len(KEYS)
 
     @property
     def importances_mean(self) -> np.ndarray:
@@ -80,8 +100,8 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
     Forests and boosted trees take a compiled kernel that gives the same numbers much sooner.
 
     Args:
-        model: A fitted scikit-learn estimator or pipeline.
-        X: An array or DataFrame. It is not changed.
+        model: A fitted scikit-learn estimator or pipeline, or a native LightGBM, XGBoost or CatBoost booster.
+        X: An array, or a pandas, Polars or Arrow table. It is not changed.
         y: The outcome of each row.
         scoring: None for the model's own score, a key of `METRICS`, a scikit-learn scorer name, or a
             callable `(model, X, y) -> float`, which is called on this thread only. For several scores of the
@@ -102,6 +122,7 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
     Raises:
         InputError: An argument cannot be used.
     """
+    model, y = as_estimator(model), as_column(y)
     arguments.check_model(model)
     table = arguments.check_table(model, X)
     outcome = arguments.check_outcome(model, y, len(table))
@@ -130,7 +151,7 @@ def permutation_importance(  # type: ignore[misc]  # The overloads leave out wha
             with workers.uncounted():
                 of_all_rows = score(table, scorers, Shuffles([[]], 1, np.random.RandomState(0)), workers)
             rows = sample_without_replacement(len(table), n_samples, random_state=generator)
-            table, weights = table.take(rows, axis=0), arguments.check_weights(_take(weights, rows), n_samples)
+            table, weights = take_rows(table, rows), arguments.check_weights(_take(weights, rows), n_samples)
             scorers = find_scorers(model, scoring, _take(y, rows), outcome[rows] if outcome.ndim else outcome, weights)
         scores = score(table, scorers, Shuffles(columns, n_repeats, generator), workers)
     if progress:

@@ -42,7 +42,7 @@ class Booster:
     ensemble: Ensemble
     inputs: tuple[Column, ...]
     n_classes: int  # 0 for a number.
-    precision: type = np.float64  # In which the library compares.
+    precision: type = np.float64  # In which the library compares and adds.
     missing: float = np.nan  # One more number that stands for a gap.
     loose_levels: tuple[Levels, ...] = ()  # LightGBM lists levels in order, without saying whose they are.
 
@@ -70,6 +70,15 @@ class Booster:
                 + f" {hint}" * hint.startswith("Did")
             )
         return [own[name] for name in self.names]
+
+    def by_position(self) -> "Booster":
+        return replace(self, inputs=tuple(replace(column, name=None) for column in self.inputs))
+
+    def rounding_as_its_library(self) -> Ensemble:
+        """For ties to fall the library's way. An ensemble adds in the precision of its start."""
+        boosting = self.ensemble.boosting
+        assert boosting
+        return replace(self.ensemble, boosting=replace(boosting, start=boosting.start.astype(self.precision)))
 
     def bound_to(self, frame: pd.DataFrame) -> "Booster":
         """The model with what its file leaves open settled by this table, so that any few rows are read alike."""

@@ -20,7 +20,7 @@ GAPS = NO_GAPS, ZEROS, NANS = range(3)
 
 LINKS: dict[str, Callable[..., np.ndarray] | None] = {
     **dict.fromkeys(["regression", "regression_l1", "huber", "fair", "quantile", "mape", "lambdarank", "rank_xendcg"]),
-    **dict.fromkeys(["poisson", "gamma", "tweedie"], np.exp),
+    **dict.fromkeys(["poisson", "gamma", "tweedie"], links.exp),
     "binary": links.two_chances,
     "multiclass": links.softmax,
     "multiclassova": links.chance,

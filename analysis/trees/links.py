@@ -1,11 +1,16 @@
-"""What turns LightGBM's and XGBoost's rows × scores into predictions."""
+"""What turns LightGBM's and XGBoost's rows × scores into predictions. Float32 scores round as they do in XGBoost."""
 
 import numpy as np
-from scipy.special import expit
+
+
+def exp(scores: np.ndarray) -> np.ndarray:
+    # NumPy's own float32 exp is often a step off the C library's.
+    with np.errstate(over="ignore"):
+        return np.exp(scores, dtype=np.float64).astype(scores.dtype, copy=False)
 
 
 def chance(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
-    return expit(slope * scores)
+    return 1 / (1 + exp(-slope * scores))
 
 
 def two_chances(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
@@ -14,8 +19,8 @@ def two_chances(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    odds = exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True, dtype=np.float64).astype(odds.dtype)
 
 
 def signed_square(scores: np.ndarray) -> np.ndarray:

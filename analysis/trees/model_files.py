@@ -13,6 +13,7 @@ from ..errors import InputError
 from .booster import Booster
 from .foreign_trees import require
 from .lightgbm_format import from_lightgbm_json, from_lightgbm_text
+from .native_models import Native, library_of
 from .xgboost_format import from_xgboost_json
 
 MAX_BYTES = 200_000_000
@@ -77,13 +78,9 @@ def _bounded(booster: Booster) -> Booster:
     return booster
 
 
-def library_of(model: Any) -> str:
-    """The package that defines the model's type, which so needs no importing."""
-    return type(model).__module__.partition(".")[0]
-
-
 def booster_of(model: Any) -> Booster | None:
     """A fitted LightGBM or XGBoost model, wrapped or native. None for any other, or if only its library can run it."""
+    model = model.booster if isinstance(model, Native) else model
     library, is_native = library_of(model), type(model).__name__ == "Booster"
     if type(model).__name__ not in LIVE_TYPES.get(library, ()) or callable(getattr(model, "objective", None)):
         return None

@@ -6,7 +6,6 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from . import links
 from .boosted_trees import Boosting
@@ -14,15 +13,24 @@ from .booster import Booster, Column
 from .ensemble import Ensemble
 from .foreign_trees import MAX_CLASSES, MAX_COLUMNS, Coding, ForeignTrees, Unwalkable, check_limit, recoded, require
 
+
+def _log(base: np.ndarray) -> np.ndarray:
+    return np.log(base, dtype=np.float64).astype(np.float32)
+
+
+def _logit(base: np.ndarray) -> np.ndarray:
+    return -_log(1 / base - 1)
+
+
 PLAIN = "squarederror", "linear", "squaredlogerror", "pseudohubererror", "absoluteerror", "quantileerror"
 # Each objective's link, and what turns its `base_score` into a score.
 LINKS: dict[str, tuple[Callable[..., np.ndarray] | None, Callable[..., np.ndarray]]] = {
     **{f"reg:{loss}": (None, np.asarray) for loss in PLAIN},
     **dict.fromkeys(["rank:pairwise", "rank:ndcg", "rank:map", "binary:logitraw"], (None, np.asarray)),
-    **dict.fromkeys(["count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"], (np.exp, np.log)),
+    **dict.fromkeys(["count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"], (links.exp, _log)),
     **dict.fromkeys(["multi:softprob", "multi:softmax"], (links.softmax, np.asarray)),
-    "binary:logistic": (links.two_chances, logit),
-    "reg:logistic": (links.chance, logit),
+    "binary:logistic": (links.two_chances, _logit),
+    "reg:logistic": (links.chance, _logit),
 }
 
 
@@ -57,8 +65,8 @@ def from_xgboost_json(model: dict[str, Any], stops_at_best: bool | None = None) 
     walkable, codings = recoded(foreign, n_columns, n_scores)
 
     link, to_score = LINKS[objective]
-    base = np.array(json.loads(sizes["base_score"]), dtype=np.float32).astype(np.float64)
-    start = np.broadcast_to(to_score(base), n_scores).copy()
+    base = np.array(json.loads(sizes["base_score"]), dtype=np.float32)
+    start = np.broadcast_to(to_score(base), n_scores).astype(np.float64)
     require(np.isfinite(start).all(), "its base score is out of range")
     names = [str(name) for name in learner.get("feature_names", [])] or [None] * n_columns
     kinds = learner.get("feature_types") or ["float"] * n_columns

@@ -136,7 +136,8 @@ def test_warm_up_compiles_all_that_a_call_needs_and_is_safe_beside_one():
         permutation_importance(FOREST, X, Y, n_repeats=1)
         warming.result()
     permutation_importance(RandomForestRegressor(1, max_depth=2, random_state=0).fit(X, Y), X[:1], Y[:1], n_repeats=1)
-    assert len(walk.walk.signatures) == 1
+    # XGBoost's float32 sums have a walk of their own, which the analysis never needs.
+    assert [str(signature[-1].dtype) for signature in walk.walk.signatures].count("float64") == 1
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ...errors import InputError, nearest_name_hint
-
-Table: TypeAlias = np.ndarray | pd.DataFrame
+from .containers import Table, as_table
 
 
 def check_model(model: Any) -> None:
     if isinstance(model, type) or not hasattr(model, "fit"):
-        raise InputError("model must be a fitted scikit-learn estimator or pipeline.")
+        raise InputError("model must be a fitted scikit-learn estimator or pipeline, or a native booster.")
     try:
         check_is_fitted(model)
     except NotFittedError:
@@ -30,14 +29,16 @@ def check_table(model: Any, X: Any) -> Table:
     if issparse(X):
         raise InputError("X must be dense: pass X.toarray().")
     try:
-        table = X if isinstance(X, pd.DataFrame) else np.asarray(X)
+        table = as_table(X, model)
+    except InputError:
+        raise
     except ValueError:
         raise InputError("X must have the same number of values in every row.") from None
-    if table.ndim != 2 or 0 in table.shape:
+    if len(table.shape) != 2 or 0 in table.shape:
         raise InputError(f"X must be rows × columns, with at least one of each, not shape {table.shape}.")
     # A pipeline may pick its columns from a DataFrame by name, and ignore the rest.
-    may_select = isinstance(table, pd.DataFrame) and hasattr(model, "steps")
-    expected = getattr(model, "n_features_in_", table.shape[1])
+    may_select = not isinstance(table, np.ndarray) and hasattr(model, "steps")
+    expected = getattr(model, "n_features_in_", None) or table.shape[1]
     if table.shape[1] != expected and not may_select:
         raise InputError(f"X must have the {expected} columns that the model knows, not {table.shape[1]}.")
     return table
@@ -107,7 +108,7 @@ def draw_seed(random_state: Any) -> int:
 
 def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], list[list[int]]]:
     """The name and column positions of each thing to shuffle."""
-    columns = list(table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1]))
+    columns = list(range(table.shape[1]) if isinstance(table, np.ndarray) else table.columns)
     if groups is None:
         return tuple(columns), [[position] for position in range(len(columns))]
     if not isinstance(groups, Mapping) or not groups:
@@ -115,6 +116,8 @@ def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], lis
     positions: dict[Hashable, list[int]] = {}
     for position, column in enumerate(columns):
         positions.setdefault(column, []).append(position)
+    if not isinstance(table, pd.DataFrame):  # Polars and Arrow name columns only by text, so a number is a position.
+        positions |= {position: [position] for position in range(len(columns))}
     resolved = []
     for name, members in groups.items():
         listed = [members] if isinstance(members, str) or not isinstance(members, Iterable) else list(members)
@@ -130,7 +133,7 @@ def resolve_groups(table: Table, groups: Any) -> tuple[tuple[Hashable, ...], lis
 
 
 def _what_to_list(table: Table, mistake: object) -> str:
-    if isinstance(table, pd.DataFrame):
+    if not isinstance(table, np.ndarray):
         hint = nearest_name_hint(str(mistake), map(str, table.columns))
         return f"column names of X, not {mistake!r}. {hint}"
     return f"column positions from 0 to {table.shape[1] - 1}, not {mistake!r}."

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
 from ...running.workers import Workers
-from .arguments import Table
+from .containers import Table, as_given, take_rows, with_values_from
 from .orders import Shuffles, even_slices
 from .scorers import CallableScorer, Scorer
 
@@ -32,11 +32,11 @@ class Stack:
     shuffles: Sequence[Shuffle]
     checkpoint: Callable[[], None]
 
-    def rows(self, rows: slice) -> Table:
+    def rows(self, rows: slice) -> Any:
         """These rows of every copy."""
         own = np.arange(len(self.table))[rows]
         every_copy = np.tile(own, len(self.shuffles))
-        stacked = self.table.take(every_copy, axis=0)
+        stacked = take_rows(self.table, every_copy)
         if isinstance(stacked, np.ndarray):
             for part, (columns, order) in zip(np.split(stacked, len(self.shuffles)), self.shuffles, strict=True):
                 part[:, columns] = self.donors[order[rows, np.newaxis], columns]
@@ -48,21 +48,19 @@ class Stack:
                 if column not in sources:
                     sources[column] = every_copy.copy()
                 sources[column][copy * len(own) : (copy + 1) * len(own)] = order[rows]
-        for column, source in sources.items():
-            # As a Series, so that pandas does not infer another dtype.
-            stacked.isetitem(
-                column, cast(pd.DataFrame, self.table).iloc[:, column].take(source).set_axis(stacked.index)
-            )
-        if len(self.shuffles) > 1:
+        stacked = with_values_from(stacked, self.table, sources)
+        if isinstance(stacked, pd.DataFrame) and len(self.shuffles) > 1:
             return stacked.reset_index(drop=True)  # Steps that join on the index need it unique.
-        return stacked
+        return as_given(stacked)
 
     def predict(self, method: Callable[[Table], Any]) -> np.ndarray:
         """Copies × rows × whatever the method gives for a row."""
         blocks = []
         for rows in even_slices(len(self.table), rows_per_call(self.table) // len(self.shuffles)):
             self.checkpoint()
-            block = np.asarray(method(self.rows(rows)))
+            given = method(self.rows(rows))
+            # With several outputs, each has its own rows × classes.
+            block = np.hstack(given) if isinstance(given, list) and np.ndim(given[0]) == 2 else np.asarray(given)
             blocks.append(block.reshape(len(self.shuffles), -1, *block.shape[1:]))
         return np.concatenate(blocks, axis=1)
 

@@ -11,8 +11,10 @@ from ...errors import InputError
 from ...metrics import RowMeanMetric
 from ...running.workers import Workers
 from ...trees.boosted_trees import ON_HISTOGRAMS, boosting_of, on_codes
+from ...trees.booster import Booster
 from ...trees.ensemble import Ensemble, ensemble_of, trees_from
-from .arguments import Table
+from ...trees.model_files import booster_of
+from .containers import Table, as_given, for_numpy, take_rows
 from .lanes import MAX_LANES
 from .orders import Shuffles, even_slices
 from .scorers import VOTES, Answers, MetricScorer, NamedScorer
@@ -24,10 +26,14 @@ HELD_PREDICTIONS = 40_000_000
 SCORED_PREDICTIONS = 250_000
 # Far above the rounding in a sum over trees.
 NEAR_TIE = 1e-9
+CHECKED_ROWS = 64
 
 
 def for_kernel(model: Any, table: Table, checkpoint: Callable[[], None]) -> tuple[Ensemble, np.ndarray] | None:
     """An ensemble and values from which it predicts as the model does from the table, if there is one."""
+    if booster := booster_of(model):
+        return _for_booster(booster, model, table)
+    table = for_numpy(table)
     try:
         if type(model) in ON_HISTOGRAMS and (boosting := boosting_of(model)):
             nodes, codes = on_codes(model, table)
@@ -42,6 +48,24 @@ def for_kernel(model: Any, table: Table, checkpoint: Callable[[], None]) -> tupl
         return ensemble, model._validate_X_predict(table)
     except (TypeError, ValueError) as error:
         raise _unreadable(error) from error
+
+
+def _for_booster(booster: Booster, model: Any, table: Table) -> tuple[Ensemble, np.ndarray] | None:
+    """The library has the last word on how a table is read, so it predicts a few rows first."""
+    rows = np.linspace(0, len(table) - 1, CHECKED_ROWS).astype(np.intp)
+    try:
+        expected = (model.predict_proba if booster.n_classes else model.predict)(as_given(take_rows(table, rows)))
+    except Exception as error:  # Each library has errors of its own.
+        raise _unreadable(error) from error
+    values = for_numpy(table)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
+        values = values.astype(np.float32)  # As both libraries do.
+    try:
+        ensemble, codes = booster.rounding_as_its_library(), booster.by_position().matrix(values)
+    except InputError:
+        return None
+    agrees = np.allclose(booster.ensemble(codes[rows]), expected, rtol=1e-4, atol=1e-5 * np.abs(expected).max())
+    return (ensemble, codes) if agrees else None
 
 
 def _unreadable(error: Exception) -> InputError:
@@ -103,7 +127,8 @@ class _SweepScorer:
     def score(self, sweep: Sweep, share: float) -> np.ndarray:
         """Scorers × (unshuffled, then each shuffle). `share` is the sweep's part of the whole job."""
         workers, n_copies = self._workers, 1 + sweep.n_shuffles
-        held = np.empty((self._n_summed, n_copies, self._n_rows if self._at_once else 0))
+        precision = np.result_type(self._ensemble.terms[0][0])
+        held = np.empty((self._n_summed, n_copies, self._n_rows if self._at_once else 0), precision)
         # Claim the memory in steps: the first block would touch all of it, too slowly to report progress.
         for part in even_slices(held.size, 1_000_000):
             held.reshape(-1)[part] = 0

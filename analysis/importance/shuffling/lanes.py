@@ -49,14 +49,15 @@ def add_to_lanes(typing: Any, sums: Any, start: Any, n_lanes: Any, mask: Any, va
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         array, start, n_lanes, mask, value = arguments
         data = context.make_array(signature.args[0])(context, builder, array).data
+        number = context.get_data_type(signature.args[0].dtype)
         masks, values = _splat(builder, mask, LANE_STEP), _splat(builder, value, LANE_STEP)
         end = builder.append_basic_block()
         for lane in range(0, MAX_LANES, LANE_STEP):
             bits = ir.Constant(masks.type, [1 << (lane + offset) for offset in range(LANE_STEP)])
             chosen = builder.icmp_unsigned("==", builder.and_(masks, bits), bits)
             addends = builder.select(chosen, values, ir.Constant(values.type, None))
-            pointer = _vector_at(builder, data, builder.add(start, _WORD(lane)), ir.DoubleType(), LANE_STEP)
-            builder.store(builder.fadd(builder.load(pointer, align=8), addends), pointer, align=8)
+            pointer = _vector_at(builder, data, builder.add(start, _WORD(lane)), number, LANE_STEP)
+            builder.store(builder.fadd(builder.load(pointer, align=4), addends), pointer, align=4)
             more = builder.append_basic_block()
             builder.cbranch(builder.icmp_signed(">", n_lanes, _WORD(lane + LANE_STEP)), more, end)
             builder.position_at_end(more)
@@ -64,4 +65,4 @@ def add_to_lanes(typing: Any, sums: Any, start: Any, n_lanes: Any, mask: Any, va
         builder.position_at_end(end)
         return context.get_dummy_value()
 
-    return types.none(sums, types.int64, types.int64, types.int64, types.float64), emit
+    return types.none(sums, types.int64, types.int64, types.int64, sums.dtype), emit

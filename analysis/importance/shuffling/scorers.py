@@ -88,8 +88,12 @@ class _Replay:
         if name not in ("predict", "predict_proba", "decision_function"):
             return attribute
 
-        def replay(table: Any) -> np.ndarray:
-            return self._answers(name)[self._copy]
+        def replay(table: Any) -> Any:
+            given, classes = self._answers(name)[self._copy], getattr(self._model, "classes_", None)
+            if name == "predict_proba" and isinstance(classes, list) and np.ndim(classes[0]):
+                ends = np.cumsum([len(of_output) for of_output in classes])
+                return np.split(given, ends[:-1], axis=1) if given.shape[1] == ends[-1] else given
+            return given
 
         replay.__name__ = name  # Scorers tell the kind of answer by it.
         return replay

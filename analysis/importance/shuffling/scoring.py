@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from ...errors import InputError, nearest_name_hint
 from ...metrics import METRICS, SCIKIT_LEARN_SCORERS, Metric, RowMeanMetric, Weights
+from ...trees.native_models import Native, library_of
 from .scorers import VOTES, CallableScorer, MetricScorer, NamedScorer, Scorer
 
 
@@ -38,7 +39,8 @@ def method_of(model: Any, name: str) -> Callable[[Any], Any]:
 
 def _find_scorer(model: Any, scoring: Any, y: Any, outcome: np.ndarray, weights: Weights) -> Scorer:
     if callable(scoring):
-        return CallableScorer(scoring, model, y, weights)
+        is_users_own = isinstance(model, Native) and library_of(scoring) != "sklearn"
+        return CallableScorer(scoring, model.booster if is_users_own else model, y, weights)
     if metric := _find_metric(model, outcome, scoring):
         return MetricScorer(
             metric, _method_for(model, metric, scoring), _encode_outcome(model, outcome, metric), weights

@@ -49,9 +49,10 @@ class Sweep:
         block, terms = self._block(rows), self._ensemble.terms
         n_rows, n_outputs = len(block.own), self._ensemble.trees.leaves.shape[1] - first_output
         n_lanes = -(-self._n_repeats // LANE_STEP) * LANE_STEP
-        own_sums, scratch = np.empty((n_rows, n_outputs)), self._scratch(n_rows)
-        sums = _aligned(n_rows, self._n_groups, n_outputs, n_lanes)
-        scores = np.empty((len(terms), n_outputs, 1 + self.n_shuffles, n_rows))
+        precision = np.result_type(terms[0][0])
+        own_sums, scratch = np.empty((n_rows, n_outputs), precision), self._scratch(n_rows)
+        sums = _aligned(precision, n_rows, self._n_groups, n_outputs, n_lanes)
+        scores = np.empty((len(terms), n_outputs, 1 + self.n_shuffles, n_rows), precision)
         for (start, trees), of_term in zip(terms, scores, strict=True):
             own_sums.fill(start)
             sums.fill(start)
@@ -97,8 +98,8 @@ class Sweep:
         return Scratch(paths, turns, lefts, own_leaf, staying, walking, forking, arrived)
 
 
-def _aligned(*shape: int) -> np.ndarray:
+def _aligned(precision: np.dtype, *shape: int) -> np.ndarray:
     """Starting on a cache line, so that no vector of lanes straddles two."""
-    buffer = np.empty(prod(shape) + 8)
+    buffer = np.empty(prod(shape) + 16, precision)
     start = -buffer.ctypes.data % 64 // buffer.itemsize
     return buffer[start : start + prod(shape)].reshape(shape)
