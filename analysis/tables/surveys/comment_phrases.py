@@ -154,7 +154,9 @@ def _distinct(candidates: Vocabulary, ticks: np.ndarray, copies: np.ndarray) -> 
     flags = ticks.astype(np.float32)
     shared = (flags.T * copies.astype(np.float32)) @ flags
     sizes, phrases, kept = shared.diagonal(), candidates.phrases, list[int]()
-    for at in sorted(range(len(phrases)), key=lambda at: (not candidates.negations & {*phrases[at]}, -len(phrases[at]))):
+    for at in sorted(
+        range(len(phrases)), key=lambda at: (not candidates.negations & {*phrases[at]}, -len(phrases[at]))
+    ):
         either = sizes[at] + sizes[kept] - shared[at, kept]
         if sizes[at] >= FEWEST_ROWS and not (shared[at, kept] >= SAME_ROWS * either).any():
             kept.append(at)
