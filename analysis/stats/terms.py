@@ -117,10 +117,14 @@ def _hats(values: np.ndarray, knots: np.ndarray, gaps: np.ndarray) -> np.ndarray
 
 def _flags(feature: Feature, sample: Sample, fewest: int = COARSE_LEVELS) -> Terms:
     codes = feature.values[sample.rows]
-    sizes = np.bincount(codes, minlength=len(feature.levels))
-    if feature.ticks is not None:
-        sizes = sizes @ feature.ticks
-    common = np.argsort(-sizes, kind="stable")[: np.clip(len(codes) // 40, fewest, FINE_LEVELS)]
+    sizes = np.bincount(codes, minlength=len(feature.levels)) if feature.ticks is None else feature.ticks[codes].sum(0)
+    # In comments, the commonest words say the least.
+    most = (
+        max(len(codes) // ROWS_PER_COLUMN, fewest)
+        if feature.vocabulary
+        else np.clip(len(codes) // 40, fewest, FINE_LEVELS)
+    )
+    common = np.argsort(-sizes, kind="stable")[:most]
     common = common[sizes[common] >= FEWEST_ROWS]
     flags = (codes[:, None] == common if feature.ticks is None else feature.ticks[:, common][codes]).astype(float)
     fine = flags

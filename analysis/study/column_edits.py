@@ -29,6 +29,8 @@ def overruled(study: Study, changes: dict[str, Any]) -> Study:
     if "gaps" in changes:
         before = dict(study.settings.gaps)
         changes["gaps"] = before | {name: (*before.get(name, ()), *codes) for name, codes in changes["gaps"].items()}
+    if "comments" in changes:
+        changes["comments"] = (*study.settings.comments, *changes["comments"])
     if "orders" in changes:
         changes["orders"] = dict(study.settings.orders) | dict(changes["orders"])
     return with_parents_together(with_columns(study, used).changed(**changes), changes)
@@ -64,7 +66,8 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
     overruled = {name: kind for name, kind in chosen.items() if kind != column_kind(frame[name])}
     # A column with an order is a category, whatever its kind.
     orders = [(name, steps) for name, steps in settings.orders if (kinds or {}).get(name, "category") == "category"]
-    study = study.changed(kinds=overruled, orders=orders)
+    comments = [name for name in settings.comments if (kinds or {}).get(name, "text") == "text"]
+    study = study.changed(kinds=overruled, orders=orders, comments=comments)
     if settings.target in (kinds or {}):
         study = study.changed(task=None, metric=None)
     unusable = unusable_columns(study)

@@ -10,6 +10,7 @@ from ..errors import InputError, nearest_name_hint
 from ..running.run import QUIET, Run
 from ..tables import Table, column_kind, convert, options_of, scale_of, sorted_levels
 from ..tables.frames import taken_apart
+from ..tables.surveys.comment_phrases import FEWEST_ROWS, Vocabulary, reads_like_comments, vocabulary_of
 from ..text import listing
 from .feature import Feature
 from .parents import carried_columns
@@ -84,6 +85,16 @@ def steps_of(study: Study, name: str) -> tuple[str, ...]:
 @result(*COLUMNS, kind="rows")
 def feature(study: Study, run: Run, name: str) -> Feature:
     values = column(study, name)
+    if name in study.settings.comments:
+        if not (found := vocabulary(study, run, name, True)).phrases:
+            raise InputError(
+                f'"{name}" has no word or phrase that {FEWEST_ROWS} rows share, apart from names and addresses, so it '
+                "cannot be read as comments."
+            )
+        return Feature.of_comments(values, found)
+    is_text = column_kind(values) == "text" and name != study.settings.target
+    if is_text and study.settings.methods.reads_comments and (found := vocabulary(study, run, name, False)).phrases:
+        return Feature.of_comments(values, found)
     if steps := steps_of(study, name):
         values = values.cat.reorder_categories(list(dict.fromkeys([*steps, *values.cat.categories])))
         return replace(Feature.of(values), steps=len(steps), off_scale_apart=study.settings.methods.off_scale_apart)
@@ -97,6 +108,16 @@ def feature(study: Study, run: Run, name: str) -> Feature:
         options = [option + " (option)" * (f"{name}: {option}" in study.table.frame) for option in ticked.columns]
         return replace(plain, options=tuple(options), ticks=ticks)
     return plain
+
+
+@result(*COLUMNS)
+def vocabulary(study: Study, run: Run, name: str, asked_for: bool) -> Vocabulary:
+    """Unless it is `asked_for`, only of a column that reads like comments."""
+    values = column(study, name)
+    is_words = column_kind(values) in ("text", "category")
+    if is_words and (asked_for or (reads_like_comments(values) and options_of(values) is None)):
+        return vocabulary_of(values)
+    return Vocabulary((), frozenset())
 
 
 def with_named_columns(table: Table, settings: Settings) -> Table:

@@ -6,12 +6,15 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..tables import column_kind, convert
+from ..tables.surveys.comment_phrases import Vocabulary
 
 LONG_CATEGORY = 12
 MIN_LEVEL_ROWS = 10
-GAP = "(missing)"
+GAP, NO_PHRASE = "(missing)", "(no common phrase)"
 EMPTY = {"number": "float64", "category": "category", "date": "datetime64[us]"}
 
 
@@ -20,7 +23,8 @@ class Feature:
     """One value per table row: numbers, days since 1970, or codes into `levels` (a gap is a level).
 
     The first `steps` levels of an ordered scale are on it, lowest first. In a multi-select column, a level is a
-    whole answer, and `ticks[level, option]` says which of the `options` it holds.
+    whole answer, and `ticks[level, option]` says which of the `options` it holds. Comments are a multi-select
+    with a `vocabulary`. Their levels list phrases, so that nothing downstream can quote a row.
     """
 
     name: str
@@ -34,6 +38,7 @@ class Feature:
     pooled: bool = False
     off_scale_apart: bool = False
     is_probe: bool = False
+    vocabulary: Vocabulary | None = None
 
     @classmethod
     def of(cls, column: pd.Series) -> "Feature":
@@ -51,14 +56,32 @@ class Feature:
             codes, levels = np.where(codes < 0, codes.dtype.type(len(levels)), codes), (*levels, GAP)
         return cls(name, "category", codes, levels)
 
+    @classmethod
+    def of_comments(cls, column: pd.Series, vocabulary: Vocabulary, blanks: bool | None = None) -> "Feature":
+        """With `blanks`, or by default with enough of them, the last option is to have written nothing."""
+        codes, texts = pd.factorize(column.astype("str"))
+        blanks = bool((codes < 0).sum() >= MIN_LEVEL_ROWS) if blanks is None else blanks
+        options = (*vocabulary.labels, *[GAP] * blanks)
+        ticks = np.pad(vocabulary.ticks(texts), ((0, 1), (0, int(blanks))))  # the last row serves the gaps
+        ticks[-1, -1] = blanks
+        packed = np.packbits(ticks, axis=1)
+        _, firsts, level = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
+        ticks = ticks[firsts]
+        starts = np.r_[0, np.cumsum(ticks.sum(axis=1))]
+        listed = pa.LargeListArray.from_arrays(starts, pa.array(options, pa.large_string()).take(np.nonzero(ticks)[1]))
+        levels = tuple(
+            each or NO_PHRASE for each in pc.binary_join(listed, pa.scalar("; ", pa.large_string())).to_pylist()
+        )
+        return cls(str(column.name), "category", level[codes], levels, 0, options, ticks, vocabulary=vocabulary)
+
     @property
     def is_ordered(self) -> bool:
         return self.kind != "category" or self.steps > 0
 
     @property
     def option_names(self) -> tuple[str, ...]:
-        """What a multi-select column's options are called among other columns."""
-        return tuple(f"{self.name}: {option}" for option in self.options)
+        """What a multi-select column's options are called among other columns. Phrases are too many to judge alone."""
+        return () if self.vocabulary else tuple(f"{self.name}: {option}" for option in self.options)
 
     def numbers(self, rows: np.ndarray) -> np.ndarray:
         """The values as floats, or a scale's steps from 1. Infinities, and levels off the scale, are gaps."""
@@ -69,6 +92,13 @@ class Feature:
 
     def on(self, column: pd.Series) -> "Feature":
         """The same column in another table. Known levels keep their codes, and new ones come after them."""
+        if self.vocabulary and self.ticks is not None:
+            new = Feature.of_comments(column, self.vocabulary, GAP in self.options)
+            assert new.ticks is not None
+            levels, ticks = (*self.levels, *new.levels), np.vstack([self.ticks, new.ticks])
+            codes, distinct = pd.factorize(pd.Index(levels))
+            ticks = ticks[np.unique(codes, return_index=True)[1]]
+            return replace(self, values=codes[len(self.levels) + new.values], levels=tuple(distinct), ticks=ticks)
         other = Feature.of(convert(column, self.kind) if column.notna().any() else column.astype(EMPTY[self.kind]))
         if self.kind != "category":
             return replace(self, values=other.values)

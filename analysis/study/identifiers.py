@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
+from ..errors import InputError
 from ..running.run import Run
 from ..tables import column_kind, options_of
+from .columns import check_names
 from .columns import column as column_of
 from .methods import Methods
 from .settings import COLUMNS
@@ -26,8 +28,13 @@ TELLING_NEIGHBOURS = 18
 @result(*COLUMNS)
 def unusable_columns(study: Study, run: Run) -> dict[str, str]:
     thorough = study.settings.methods.finds_issued_ids
+    check_names(study, "comments", study.settings.comments)
+    if study.settings.target in study.settings.comments:
+        raise InputError(f'"{study.settings.target}" is the target, so its phrases cannot also be a driver.')
 
     def useful_after_all(column: pd.Series, why: str) -> bool:
+        if why == FREE_TEXT and column.name in study.settings.comments:
+            return True
         if why == FREE_TEXT:
             return study.settings.methods.full_categories and options_of(column) is not None
         # A budget can look like an ID. Losing a real driver costs more than keeping an ID.

@@ -21,6 +21,8 @@ class Methods:
     converts_as_read: bool = True
     # Scales keep their order, and long categories and multi-selects count in full. Otherwise they are codes.
     full_categories: bool = True
+    # Comments that are put back count by their phrases. Otherwise each whole text is a level.
+    reads_comments: bool = True
     # The model can tell apart the levels that are off a scale.
     off_scale_apart: bool = True
     # A split whose held-out rows can tell nothing is refused.
@@ -51,6 +53,7 @@ RELEASE_3 = Methods()
 RELEASE_2 = replace(
     RELEASE_3,
     confirms=False,
+    reads_comments=False,
     keeps_other=False,
     counts_are_numbers=False,
     finds_sorted_ids=False,

@@ -23,6 +23,7 @@ def with_new_names(settings: Settings, new_names: Mapping[str, str]) -> Settings
         },
         lever=settings.lever and new(settings.lever),
         after_lever=[*map(new, settings.after_lever)],
+        comments=[*map(new, settings.comments)],
         fill_down=settings.fill_down and new(settings.fill_down),
         families=settings.families and [family(*each) for each in settings.families],
     )

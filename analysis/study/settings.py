@@ -69,6 +69,9 @@ class Settings:
     fill_down: str | None = setting(
         None, "columns", rules.name, "Carry a parent's values to its other rows, and split by this key.", "KEY"
     )
+    comments: tuple[str, ...] = setting(
+        (), "columns", rules.set_of_names, "Free text, whose commoner words and phrases are one driver.", "COLUMN"
+    )
     categories: str = setting(
         "full", "columns", Choice(("full", "codes")), "Categories count in full, or are codes with rare levels pooled."
     )
@@ -231,6 +234,7 @@ class Settings:
         kept: dict[str, Any] = {"periods": periods, "effects_for": [n for n in self.effects_for if n != target]}
         # The old target may well come after the lever too, but that is for the user to say.
         kept |= NO_LEVER if self.lever == target else {"after_lever": [n for n in self.after_lever if n != target]}
+        kept["comments"] = [name for name in self.comments if name != target]
         return self.changed(target=target, accepted_leaks=(), **kept, **dict.fromkeys([*about_target, *roles]))
 
     def limited_to(self, names: Collection[str]) -> "Settings":
@@ -245,6 +249,7 @@ class Settings:
             **{role: None for role in ROLES if any(name not in names for name in self.columns_of(role, names))},
             **{key: None for key in ("segment_by", "period_by") if getattr(self, key) not in names},
             effects_for=[name for name in self.effects_for if name in names],
+            comments=[name for name in self.comments if name in names],
             fill_down=self.fill_down if self.fill_down in names else None,
             **({"after_lever": [n for n in self.after_lever if n in names]} if self.lever in names else NO_LEVER),
             horizon=self.horizon if self.duration in names else None,

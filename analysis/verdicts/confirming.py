@@ -63,7 +63,7 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     """On all the study's rows, or the given ones. No seed plays a part. `proposed` are those that a model leans on."""
     ready = prepared(study)
     features = {feature.name: feature for feature in ready.features_of(ready.data.real_columns)}
-    sample = _tamed(Sample.of(study, rows, index=0).at_most(max(FEWEST_ROWS, MOST_CELLS // len(features))))
+    sample = tamed(Sample.of(study, rows, index=0).at_most(max(FEWEST_ROWS, MOST_CELLS // len(features))))
     terms = terms_of(list(features.values()), sample)
     if not terms or not np.ptp(sample.outcomes):
         return Confirmation({}, (), {}, frozenset(), frozenset())
@@ -94,7 +94,7 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), frozenset(related), told)
 
 
-def _tamed(sample: Sample) -> Sample:
+def tamed(sample: Sample) -> Sample:
     """A few huge amounts would drown what the other rows show, so a long tail is tested by its square root."""
     apart = sample.y - np.median(sample.y)
     # The root of a rate would be lower wherever exposures are short.

@@ -24,6 +24,7 @@ from ..study.watch import Watch
 from ..tables import column_kind
 from .adjusting import Adjusted, Adjuster
 from .over_time import Course, course_of
+from .telling_phrases import telling
 from .tiers import verdicts
 from .verdict import Verdict, Verdicts
 
@@ -46,6 +47,8 @@ class Effect:
     overall: Averages
     held_equal: tuple[str, ...]
     course: Course | None = None
+    # Of comments, bands × classes: 1 or -1 for a phrase that goes with a higher or a lower outcome, and else 0.
+    ways: np.ndarray | None = None
 
 
 @result(*VERDICTS)
@@ -72,8 +75,12 @@ def check_subject(study: Study, name: str) -> None:
     check_names(study, "an effect", [name])
     if name == study.settings.target:
         raise InputError(f'"{name}" is the target, so it has no effect on itself. Choose another column.')
-    if column_kind(column(study, name)) == "text" and name in unusable_columns(study):
+    if column_kind(column(study, name)) == "text" and name in unusable_columns(study) and not _has_phrases(study, name):
         raise InputError(f'"{name}" holds identifiers or free text, which have no bands. Choose another column.')
+
+
+def _has_phrases(study: Study, name: str) -> bool:
+    return name in dataset(study).columns and features(study, [name])[0].vocabulary is not None
 
 
 @result(*VERDICTS, kind="rows")
@@ -86,6 +93,7 @@ def _adjuster(study: Study, run: Run) -> Adjuster:
 def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effect:
     data, adjuster, feature = dataset(study), _adjuster(study, run), _as_one(features(study, names))
     feature = _clearest(study, feature) if feature.kind == "date" else feature
+    feature, ways = telling(study, feature) if feature.vocabulary else (feature, None)
     bands, clusters = bands_of(feature, data.counted_rows), clusters_of(study, data.rows)
     members = bands.members(feature, data.rows)
     seen = observed(data.outcome, data.rows, members, clusters)
@@ -97,6 +105,7 @@ def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effe
         gap_errors=gap_errors(data.outcome, data.rows, members, clusters, seen),
         adjusted=adjuster.adjusted(names, bands.members(feature, adjuster.sample.rows), seen),
         overall=overall(study, run),
+        ways=ways,
         held_equal=tuple(name for name in adjuster.columns if name not in names),
     )
     return _in_time(study, effect, feature, data.outcome.watch) if data.outcome.watch else effect

@@ -1,7 +1,6 @@
 """Which of a comment's phrases go with a higher or a lower outcome, beyond chance and beyond each other."""
 
 from dataclasses import replace
-from os.path import commonprefix
 
 import numpy as np
 
@@ -83,8 +82,8 @@ def _say_the_same(first: str, second: str) -> bool:
     """One's words are all in the other, give or take an ending."""
 
     def alike(a: str, b: str) -> bool:
-        shared = len(commonprefix([a, b]))
-        return a == b or shared >= max(4, min(len(a), len(b)) - 1, max(len(a), len(b)) - 3)
+        stem = max(4, min(len(a), len(b)) - 1, max(len(a), len(b)) - 3)
+        return a[:stem] == b[:stem]
 
     fewer, more = sorted((first.split(), second.split()), key=len)
     return all(any(alike(word, other) for other in more) for word in fewer)

@@ -5,10 +5,10 @@ Each kind of claim has a function of that name in one of the `CHECKS`. It takes 
 
 from whatmatters.analysis.report.sections.contents import claims_of
 
-from . import of_the_answer, of_the_lever, of_the_questions, of_who
+from . import of_comments, of_the_answer, of_the_lever, of_the_questions, of_who
 from .pivot_rows import Rows
 
-CHECKS = (of_the_answer, of_the_lever, of_the_questions, of_who)
+CHECKS = (of_comments, of_the_answer, of_the_lever, of_the_questions, of_who)
 
 
 def check_of(kind):

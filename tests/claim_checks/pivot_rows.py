@@ -8,7 +8,7 @@ import pandas as pd
 
 from whatmatters.analysis.stats.sample import class_index
 from whatmatters.analysis.study.columns import column, steps_of
-from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.dataset import dataset, features
 
 FIGURE = re.compile(r"(?<![\w.])([<>]?)(−?\d[\d,]*(?:\.(\d+))?)(?:e([+−]?\d+))?(%?)")
 
@@ -62,7 +62,22 @@ class Rows:
         if name not in self.frame:
             # A block of tick columns, whose bands are its members.
             return self.frame[label].astype(str).str.casefold().isin(["1", "1.0", "yes", "y", "true"]).to_numpy()
+        if (vocabulary := features(self.briefing.study, [name])[0].vocabulary) and label != "(missing)":
+            return mentions(label, self.frame[name], vocabulary).to_numpy()
         return described_by(label, self.frame[name]).to_numpy()
+
+
+def mentions(label, comments, vocabulary):
+    """A search for whole words, once the longer phrases that negate them are struck out."""
+
+    def whole(words):
+        return re.compile(rf"(?<![\w@])(?<!\w['-]){re.escape(words)}(?![\w@]|['-]\w)")
+
+    texts = comments.astype(object).fillna("").str.lower().str.replace("’", "'")
+    negating = [other for other in vocabulary.labels if vocabulary.negations & {*other.split()}]
+    for other in negating if label not in negating else ():
+        texts = texts.str.replace(whole(other), ".", regex=True) if whole(label).search(other) else texts
+    return texts.str.contains(whole(label)).astype(bool)
 
 
 def is_level(values, label):

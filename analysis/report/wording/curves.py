@@ -15,6 +15,7 @@ from ...text import DATE, count, dates_in_words, one_format, percent, with_inter
 from ...verdicts.effects import Effect
 from ..blocks import FEWEST_ROWS, Lines
 from ..claims import Claim
+from .comment_reading import phrases_reading
 from .names import Names, level_said
 from .readings import Reading, caveat_of, reading_of, size_of
 
@@ -62,6 +63,8 @@ class Curve:
     has_rarer: bool
     method: str
     opposed: Lines | None = None
+    # Of comments: 1 or -1 for a phrase that goes with a higher or a lower outcome, and else 0.
+    ways: np.ndarray | None = None
 
     @cached_property
     def written(self) -> Callable[[float], str]:
@@ -104,7 +107,7 @@ class Curve:
     @cached_property
     def reading(self) -> Reading:
         if not self.opposed:
-            return reading_of(self)
+            return reading_of(self) if self.ways is None else phrases_reading(self)
         gist = f"goes opposite ways with {self.column}, by {self.opposed.pivot.by}"
         return Reading(Claim("opposite", self.opposed.title), gist, f"depends on {self.opposed.pivot.by}")
 
@@ -177,6 +180,12 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
                 kept = np.concatenate([kept[:half], kept[-half:]])
                 method += f" The highest and lowest of {total:,} values."
         kept = kept[np.argsort([bands.labels[at] == GAP for at in kept], kind="stable")]
+    ways = None if effect.ways is None else effect.ways[:, class_index]
+    if ways is not None and ways.any():
+        kept = kept[ways[kept] != 0]
+        method += " Only phrases that differ beyond chance. A row can have several."
+    elif ways is not None:
+        method += " These phrases are common, and none differs beyond chance."
     if bands.rare_levels:
         method += f" Not shown: {count(bands.rare_levels, 'value')} with under {bands.least_rows:,} rows."
     is_block = bands.overlap and names.is_family(effect.column)
@@ -217,4 +226,5 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         least_rows=least,
         has_rarer=bool(bands.rare_levels or (seen.rows < least).any()),
         method=method + names.key([effect.column]),
+        ways=None if ways is None else ways[kept],
     )
