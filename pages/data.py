@@ -11,6 +11,7 @@ from whatmatters.components import shell
 from whatmatters.components.panels import data_options, opening, table_panels, target_panel
 from whatmatters.components.panels.database_form import database_form
 from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.panels.related_tables import related_tables
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.escaping import aside, bullets, say
 
@@ -62,6 +63,7 @@ with main:
 columns, options, preview, reading = st.tabs(["Columns", "Weights, codes and order", "Preview", "How it was read"])
 with columns:
     table_panels.column_editor(study)
+    related_tables(study)
 with options:
     data_options.row_options(study)
     data_options.column_options(study)

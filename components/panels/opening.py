@@ -13,6 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.saved import FORMAT, MOST_BYTES, SavedStudy, load_study
+from whatmatters.analysis.study.related.joining import asked_of, joined
+from whatmatters.analysis.study.related.trials import rejoined
 from whatmatters.analysis.study.starting import carried_over, first_study, validated
 from whatmatters.analysis.tables import ReadOptions, Table, read_table
 from whatmatters.analysis.text import shorten
@@ -149,6 +151,8 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
     try:
         if again:
             _open_again(upload)
+        elif (work := state.workspace().work) and work.awaited and not upload.url:
+            _join_awaited(upload, work, work.awaited)
         else:
             _open_new(upload)
     except Exception as error:
@@ -171,6 +175,12 @@ def empty_uploader(name: str) -> None:
 
 def _waiting_study_note() -> None:
     space = state.workspace()
+    if space.work and space.work.awaited:
+        table, needed = space.work.study.table, space.work.awaited.joins
+        sheet = f', for its sheet "{name}"' if (name := needed[len(table.links)].reading.sheet) else ""
+        st.info(literal(f"The study joins {needed[len(table.links)].file}. Upload that file here{sheet}."))
+        st.button("Go on without it", on_click=_go_on_without)
+        return
     if (saved := space.waiting_study) is None:
         return
     if space.work and space.work.saved is saved:
@@ -180,6 +190,26 @@ def _waiting_study_note() -> None:
     else:
         st.info(literal(f"The study is ready. Now upload its table ({saved.table_name}) or a newer one."))
     st.button("Set the study aside", on_click=_set_study_aside)
+
+
+def _go_on_without() -> None:
+    work = state.current_work()
+    try:
+        if work.awaited:
+            saved = replace(work.awaited, joins=())
+            state.open_work(_with_saved(saved, work.study.table, work.source), "the study without its related table")
+    except InputError as error:
+        state.open_work(replace(work, awaited=None), "setting the study aside")
+        state.refuse(f"The study is set aside. {error}", UPLOADER)
+
+
+def _join_awaited(upload: Upload, work: Work, saved: SavedStudy) -> None:
+    table = work.study.table
+    wanted, *later = saved.joins[len(table.links) :]
+    if upload.name != wanted.file and upload.name in (each.file for each in later):
+        raise InputError(f"The study needs {wanted.file} first.")
+    table = joined(table, [(read(upload, wanted.reading), wanted.join)])
+    state.open_work(_with_saved(saved, table, work.source), f"joining {shorten(upload.name)}", announce=True)
 
 
 def _set_study_aside() -> None:
@@ -215,7 +245,7 @@ def _open_again(upload: Upload) -> None:
         with suppress(InputError):
             state.open_work(_with_saved(saved, table, upload.source), f"{description}, with the study", announce=True)
             return
-    wanted = work.before_rereading or work.study
+    wanted, table = work.before_rereading or work.study, joined(table, asked_of(work.study.table))
     study, fits = carried_over(wanted, table, work.study.settings.target)
     state.open_work(replace(work, study=study, before_rereading=None if fits else wanted), description)
     if not fits:
@@ -237,6 +267,8 @@ def _open_study(data: bytes) -> None:
         table = work.study.table
         if work.source is not None and saved.reading != table.requested:
             table = read(Upload(table.name, work.source, saved.reading))
+        if saved.joins:
+            table = rejoined(table.main or table, saved.joins, work.study.table)
         state.open_work(_with_saved(saved, table, work.source), "opening the saved study", announce=True)
     except InputError as error:
         state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
@@ -264,5 +296,10 @@ def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = U
 
 
 def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:
+    if saved.joins[len(table.links) :]:
+        with suppress(InputError):
+            return Work(validated(saved.applied_to(table)[0]), source, awaited=saved)
+        # Its target may be in a table that is yet to come.
+        return Work(first_study(table), source, awaited=saved)
     study, notes = saved.applied_to(table)
     return Work(validated(study), source, saved, tuple(notes))

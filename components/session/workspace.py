@@ -22,6 +22,7 @@ class Work:
 
     `before_rereading` holds the choices that such a reading had no columns for, in case the next one has.
     `compared` is the earlier table of "What changed?", and `to_score` holds the new rows of "Who?".
+    `awaited` is a saved study whose related tables are yet to be uploaded.
     """
 
     study: Study
@@ -31,6 +32,7 @@ class Work:
     before_rereading: Study | None = None
     compared: Table | None = None
     to_score: Table | None = None
+    awaited: SavedStudy | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -39,7 +41,7 @@ class Work:
     @property
     def origin(self) -> bytes | str:
         """The same for every reading of one file."""
-        return self.source or self.fingerprint
+        return self.source or (self.study.table.main or self.study.table).fingerprint
 
     @property
     def fingerprints(self) -> list[str]:
@@ -136,7 +138,8 @@ def bytes_of(works: Iterable[Work]) -> int:
     for work in works:
         sizes[id(work.source)] = len(work.source or b"")
         studies = filter(None, (work.study, work.before_rereading))
-        for table in filter(None, (work.compared, work.to_score, *(study.table for study in studies))):
+        related = (link.table for link in work.study.table.links)
+        for table in filter(None, (work.compared, work.to_score, *related, *(study.table for study in studies))):
             if id(table) not in sizes:
                 sizes[id(table)] = int(table.frame.memory_usage().sum())
     return sum(sizes.values())

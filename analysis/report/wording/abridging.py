@@ -59,6 +59,7 @@ def _groups(names: list[str], most: int) -> dict[str, list[str]]:
         for word in list(WORDS.finditer(name))[:-1]:
             if word.end() >= SHORTEST_STEM:
                 sharing[name[: word.end()]].append(name)
+    sharing = defaultdict(list, {stem: members for stem, members in sharing.items() if _leaves_each(stem, members)})
     groups: dict[str, list[str]] = {}
     while len(groups) < MOST_STEMS:
         options = {stem: members for stem, members in sharing.items() if members[1:] and too_long.intersection(members)}
@@ -68,6 +69,13 @@ def _groups(names: list[str], most: int) -> dict[str, list[str]]:
         groups[stem], taken = options[stem], set(options[stem])
         sharing = defaultdict(list, {s: [n for n in members if n not in taken] for s, members in options.items()})
     return groups
+
+
+def _leaves_each(stem: str, names: list[str]) -> bool:
+    """False where a name is only the stem and the words that all end with, as "total cost | in orders" may be."""
+    rests = [name[len(stem) :] for name in names]
+    shortest = min(rests, key=len)
+    return bool(END_OF_QUESTION.search(stem)) or " " not in shortest or not all(r.endswith(shortest) for r in rests)
 
 
 def _shared_start(runs: Sequence[Sequence[str]]) -> list[str]:

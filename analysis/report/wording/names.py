@@ -61,7 +61,10 @@ class Names:
             name: f"{label} ({name})" if label in shared else label for name, label in labels.items() if label != name
         } | chosen
         self._families, self._chosen = dict(families), chosen
-        self._columns = [name for name in study.table.frame if name != self._target and name not in chosen]
+        # These are already in words, every one of which is needed.
+        self._summaries = {name for columns in study.table.summaries.values() for name in columns}
+        whole = {self._target, *chosen, *self._summaries}
+        self._columns = [name for name in study.table.frame if name not in whole]
 
     @cached_property
     def _abridged(self) -> Abridged:
@@ -79,6 +82,7 @@ class Names:
         own = [name for name in self._study.table.frame if name not in self._full and self._as_words]
         habit = self._capitals_are_habit
         words = {name: name.lower() if habit and name.isalpha() and name.istitle() else in_words(name) for name in own}
+        words |= {name: " ".join(map(in_words, name.split())) for name in own if name in self._summaries}
         uses = Counter(words.values())
         return {name: new for name, new in words.items() if uses[new] == 1 and new != name}
 
@@ -214,7 +218,9 @@ class Names:
 
     def goes_by_members(self, name: str) -> bool:
         """True of a family that neither the user nor the file has named."""
-        return name not in self._chosen and (name.endswith(FAMILY_SUFFIX) or len(self._parts(name)[0]) > 1)
+        return name not in self._chosen and (
+            name.endswith(FAMILY_SUFFIX) or name in self._study.table.summaries or len(self._parts(name)[0]) > 1
+        )
 
     def format_for(self, outcomes: Iterable[float]) -> Callable[[float], str]:
         return one_format(outcomes, self.is_chance)

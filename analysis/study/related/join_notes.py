@@ -27,7 +27,7 @@ def join_sentences(other: Table, join: Join, match: Match) -> tuple[str, ...]:
     if match.unused:
         said.append(f"It has {count(match.unused, 'row')} that nothing here matches, of {match.other_rows:,}.")
     if join.rows == "summary":
-        said.append(f"Up to {count(match.most, 'row')} of it go into each summary.")
+        said.append(f"Its rows are summarised, up to {match.most:,} for each row here.")
     elif match.most > 1:
         order = f"by {join.dated_by}" if join.dated_by else "in the file"
         said.append(f"Where a key has several rows, the last {order} is taken.")

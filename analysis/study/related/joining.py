@@ -87,7 +87,7 @@ def _with_join(table: Table, other: Table, asked: Join, run: Run) -> Table:
             main, remade = _attached(main, _enriched(link, links), link.join, None, run)
             links[at] = replace(remade, table=link.table)
         else:
-            main = replace(main, notes=[*main.notes, *link.sentences])
+            main = replace(main, notes=[*main.notes, *_notes(link)])
     return replace(main, main=table.main, links=tuple(links))
 
 
@@ -147,11 +147,16 @@ def _with_columns(host: Table, link: Link, added: pd.DataFrame, new: dict[str, s
         host,
         frame=pd.concat([host.frame, added], axis=1),
         unjoined=None if host.unjoined is None else pd.concat([host.unjoined, added], axis=1),
-        notes=[*host.notes, *link.sentences],
+        notes=[*host.notes, *_notes(link)],
         labels=host.labels | {new[name]: label for name, label in other.labels.items() if name in new},
         tick_blocks={question: tuple(map(new.__getitem__, block)) for question, block in blocks.items()}
         | host.tick_blocks,
     )
+
+
+def _notes(link: Link) -> list[str]:
+    """How its file was read can decide what matches."""
+    return [" ".join(link.sentences), *(f"{link.table.name}: {note}" for note in link.table.notes)]
 
 
 def _free(name: str, taken: set[str], suffix: str) -> str:

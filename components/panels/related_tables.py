@@ -1,0 +1,233 @@
+"""Adding the columns of a related table. Its match shows before anything changes."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from whatmatters.analysis.errors import InputError
+from whatmatters.analysis.running.jobs import explain
+from whatmatters.analysis.study.related import trials
+from whatmatters.analysis.study.related.join_notes import key_in_words, match_in_words
+from whatmatters.analysis.study.related.joining import date_columns
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import ReadOptions, Table
+from whatmatters.analysis.tables.links import Join
+from whatmatters.analysis.text import capital, count, listing, shorten
+
+from ..session import state, waiting
+from ..widgets.controls import key_of
+from ..widgets.escaping import aside, literal
+from . import opening
+
+UPLOADER = "related-upload"
+WAYS = {"summary": "Summarise them", "latest": "Take the last one"}
+NO_CUTOFF, A_DATE = "", "\0"
+PREVIEW_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A table that is tried beside the table `of`, as its join number `at`. `join` is one that is being changed."""
+
+    table: Table
+    of: Table
+    at: int
+    source: bytes | None = None
+    join: Join | None = None
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+
+def related_tables(study: Study) -> None:
+    files = [shorten(link.table.name) for link in study.table.links]
+    label = f"Related tables: {listing(files, 3)}" if files else "Add columns from a related table"
+    # Drawn only while it is open, since trying a join takes time.
+    fold = st.expander(literal(label), key="related-tables", icon=":material/join_left:", on_change="rerun")
+    if not fold.open:
+        return
+    with fold:
+        candidate = st.session_state.get("candidate")
+        if candidate and candidate.of is study.table:
+            _try(study, candidate)
+        else:
+            st.session_state.candidate = None
+            _joins_made(study)
+            _ask_for_table(study)
+        state.show_problem(UPLOADER)
+
+
+def _joins_made(study: Study) -> None:
+    for at, link in enumerate(study.table.links):
+        with st.container(key=f"row-join-{at}", horizontal=True, vertical_alignment="center", wrap=False):
+            said = f"On {key_in_words(link.join.on)}, {match_in_words(link.join, link.match)}"
+            st.markdown(f"**{literal(link.table.name)}**  \n:small[{literal(said)}]", width="stretch")
+            again = Candidate(link.table, study.table, at, join=link.join)
+            st.button("Change", key=f"change-join-{at}", on_click=_consider, args=[again])
+            if st.button("Remove", key=f"remove-join-{at}"):
+                _remove(study.table, at)
+
+
+def _remove(table: Table, at: int) -> None:
+    name = shorten(table.links[at].table.name)
+    try:
+        _use(trials.without_join(table, at), f"removing {name}")
+    except InputError as error:
+        state.refuse(f"A later join needs {name}, so remove that first. {error}", UPLOADER)
+    st.rerun()
+
+
+def _ask_for_table(study: Study) -> None:
+    label = "Upload a table that shares a key with this one, such as an order's lines or a list of customers"
+    if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
+        upload = opening.Upload(file.name, file.getvalue())
+        _read(upload)
+        opening.empty_uploader(UPLOADER)
+        st.rerun()
+    table, work = study.table, state.current_work()
+    sheets = [sheet for sheet in table.sheets if sheet != table.used.sheet] if work.source else []
+    others = {each.origin: each.study.table for each in state.earlier_work() if each.origin != work.origin}
+    if sheets or others:
+        with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-related"):
+            st.caption("Or take:", width="content")
+            for sheet in sheets:
+                if work.source and st.button(literal(shorten(sheet, 28)), f"related-sheet-{sheet}", type="tertiary"):
+                    _read(opening.Upload(table.name, work.source, ReadOptions(sheet=sheet)))
+                    st.rerun()
+            for other in others.values():
+                candidate = Candidate(other.main or other, table, len(table.links))
+                name, key = literal(shorten(other.name, 28)), f"related-{id(other)}"
+                st.button(name, key, on_click=_consider, args=[candidate], type="tertiary")
+
+
+def _read(upload: opening.Upload) -> None:
+    table = state.current_study().table
+    try:
+        _consider(Candidate(opening.read(upload, uploader=UPLOADER), table, len(table.links), upload.data))
+    except Exception as error:
+        state.refuse(f"{shorten(upload.name, 60)} could not be opened. {explain(error)}", UPLOADER)
+
+
+def _consider(candidate: Candidate | None) -> None:
+    state.clear_messages()
+    st.session_state.candidate = candidate
+
+
+def _try(study: Study, candidate: Candidate) -> None:
+    other, at = candidate.table, candidate.at
+    hosts = waiting.need(trials.hosts_before, study, study.table, at)
+    start = candidate.join or waiting.need(trials.proposal, study, study.table, other)
+    size = f"{count(len(other.frame), 'row')} × {count(other.frame.shape[1], 'column')}"
+    st.markdown(f"**{literal(other.name)}** :gray[{size}]")
+    with st.container(horizontal=True):
+        _sheet_menu(candidate)
+        join = _key(candidate, start, hosts)
+    with st.container(horizontal=True):
+        join = _cutoff(candidate, join, hosts[join.through])
+        way = st.empty()
+    tried: Table | str = "Choose the key: as many columns on each side, which say which rows belong together."
+    if join.on:
+        tried = waiting.need(trials.trial, study, study.table, at, other, join)
+    if isinstance(tried, Table) and (tried.links[at].match.most > 1 or join.rows == "summary"):
+        usual = tried.links[at].join.rows
+        rows: Any = way.selectbox(
+            "Several rows with one key", list(WAYS), list(WAYS).index(str(usual)), WAYS.__getitem__,
+            key=f"{candidate.key}-rows-{usual}", width=220,
+        )  # fmt: skip
+        if rows != usual:
+            tried = waiting.need(trials.trial, study, study.table, at, other, replace(join, rows=rows))
+    _outcome(candidate, tried, is_asked=bool(join.on))
+
+
+def _sheet_menu(candidate: Candidate) -> None:
+    other = candidate.table
+    if candidate.source and other.sheets[1:]:
+        place = other.sheets.index(str(other.used.sheet))
+        sheet = st.selectbox("Sheet", other.sheets, place, key=f"{candidate.key}-sheet-{id(candidate)}", width=220)
+        if sheet != other.used.sheet:
+            _read(opening.Upload(other.name, candidate.source, ReadOptions(sheet=sheet)))
+            st.session_state.candidate = replace(st.session_state.candidate, key=uuid4().hex)
+            st.rerun()
+
+
+def _key(candidate: Candidate, start: Join, hosts: dict[str | None, Table]) -> Join:
+    names = [name or "" for name in hosts]
+    through = start.through or ""
+    if names[1:]:
+        through = st.selectbox(
+            "Join it to", names, names.index(through), lambda name: f"The {name}" if name else "This table",
+            key=f"{candidate.key}-through", width=220,
+        )  # fmt: skip
+    host, is_as_proposed = hosts[through or None], through == (start.through or "")
+    sides = []
+    for side, table in enumerate((host, candidate.table)):
+        first = [pair[side] for pair in start.on or () if is_as_proposed]
+        label = f"Key in the {through}" if through and not side else ("Key in this table", "Key in the new one")[side]
+        sides.append(
+            st.multiselect(
+                literal(label), list(table.frame), first, key=f"{candidate.key}-key-{side}-{through}",
+                placeholder="Choose a column", select_all=False, help="For a key in parts, choose each, in one order.",
+            )
+        )  # fmt: skip
+    on = tuple(zip(*sides, strict=True)) if len(sides[0]) == len(sides[1]) else ()
+    # Another key may have other numbers of rows.
+    return replace(start, on=on or None, through=through or None, rows=start.rows if on == start.on else None)
+
+
+def _cutoff(candidate: Candidate, join: Join, host: Table) -> Join:
+    if not (dates := date_columns(candidate.table)):
+        return join
+    columns, key = date_columns(host), candidate.key
+    options = {NO_CUTOFF: "None: all its rows count", A_DATE: "Before a date", **{n: f"Before {n}" for n in columns}}
+    first = NO_CUTOFF if join.cutoff is None else join.cutoff if join.cutoff in columns else A_DATE
+    cutoff = st.selectbox(
+        "Cut-off", list(options), list(options).index(first), options.__getitem__, key=f"{key}-cutoff", width=260,
+        help="What happened after the outcome cannot have driven it. Only rows from before the cut-off count.",
+    )  # fmt: skip
+    dated_by = join.dated_by
+    if dates[1:]:
+        dated_by = st.selectbox(
+            "Its rows are dated by", dates, dates.index(dated_by) if dated_by else None, key=f"{key}-dated",
+            placeholder="The fullest date", width=220,
+        )  # fmt: skip
+    if cutoff == A_DATE:
+        last = candidate.table.frame[dated_by or dates[0]].max().date()
+        day = st.date_input(
+            "Date", join.cutoff if first == A_DATE and join.cutoff[:4].isdigit() else last, date.min, date.max,
+            key=f"{key}-day", format="YYYY-MM-DD", width=160,
+        )  # fmt: skip
+        cutoff = day.isoformat() if day else NO_CUTOFF
+    return replace(join, cutoff=cutoff or None, dated_by=dated_by)
+
+
+def _outcome(candidate: Candidate, tried: Table | str, *, is_asked: bool) -> None:
+    if isinstance(tried, str):
+        (st.error if is_asked else st.info)(literal(tried))
+    else:
+        link = tried.links[candidate.at]
+        st.markdown(
+            f"**{literal(capital(match_in_words(link.join, link.match)))}** {literal(' '.join(link.sentences[1:]))}"
+        )
+        added = [name for name in tried.frame if name in link.columns or name not in candidate.of.frame]
+        shown = [*(ours for ours, _ in link.join.on or () if not link.join.through), *added]
+        st.dataframe(tried.frame.loc[: PREVIEW_ROWS - 1, list(dict.fromkeys(shown))], hide_index=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if isinstance(tried, Table):
+            label = "Use this join" if candidate.join else f"Add {count(len(added), 'column')}"
+            st.button(label, type="primary", on_click=_use, args=[tried, f"joining {shorten(candidate.table.name)}"])
+        st.button("Cancel", on_click=_consider, args=[None])
+        if isinstance(tried, Table):
+            aside(f"This table keeps its {count(len(tried.frame), 'row')}.")
+
+
+def _use(table: Table, description: str) -> None:
+    work = state.current_work()
+    try:
+        study = trials.on_table(work.study, table)
+    except InputError as error:
+        state.refuse(str(error), UPLOADER)
+        return
+    state.open_work(replace(work, study=study, before_rereading=None, awaited=None), description, announce=True)
+    if study.settings.target != work.study.settings.target:
+        state.tell(f"The target is now {study.settings.target}.")
