@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ..phrases import named, phrase
 from ..running.run import Run
-from ..study.columns import column, vocabulary
-from ..study.dataset import dataset
+from ..study.columns import vocabulary
+from ..study.dataset import dataset, features
+from ..study.feature import LONG_CATEGORY
 from ..study.identifiers import FREE_TEXT
 from ..study.study import Study
-from ..tables import column_kind
 from .finding import Finding, Remedy
 
 
@@ -16,9 +16,8 @@ def unread_comments(study: Study, run: Run) -> list[str]:
     """Those that are left out, or that count as a category because some answers repeat."""
     data = dataset(study)
     left_out = [name for name, why in data.excluded.items() if why == FREE_TEXT]
-    whole = [name for name in data.real_columns if column_kind(column(study, name)) == "category"]
-    unread = (name for name in (*left_out, *whole) if name not in study.settings.comments)
-    return [name for name in unread if vocabulary(study, run, name, False).phrases]
+    whole = [f.name for f in features(study, data.real_columns) if len(f.levels) > LONG_CATEGORY and not f.options]
+    return [name for name in (*left_out, *whole) if vocabulary(study, run, name, False).phrases]
 
 
 def check_comments(study: Study, run: Run) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from ..study.study import Study, result
 from ..verdicts.tiers import verdicts
 from .better_model import better_model
 from .codes import check_codes
+from .comments import check_comments
 from .direction import check_direction
 from .drift import check_drift
 from .entities import check_entities
@@ -43,6 +44,7 @@ TABLE_CHECKS = (
     check_made_rows,
     check_sample_size,
     check_set_aside,
+    check_comments,
     check_identifiers,
     check_rare_levels,
 )
