@@ -6,15 +6,16 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..running.run import Run
 from ..stats.sample import class_index
 from ..study.columns import column
 from ..study.dataset import dataset
 from ..study.identifiers import GLANCE_ROWS, identifying_columns
-from ..study.settings import ROWS
+from ..study.settings import FIT, ROWS
 from ..study.study import Study, result
-from ..tables import column_kind
-from .row_scores import SCORES, unseen_scores
+from ..tables import Table, column_kind
+from .row_scores import SCORES, new_rows, unseen_scores
 
 Order = Literal["highest", "lowest", "surprising", "id"]
 ID_WORD = re.compile(r"(?<![A-Za-z])(?i:id|key|number|no)\b|[a-z](ID|Id|Number)\b")
@@ -81,3 +82,13 @@ def _holding(study: Study, ids: pd.Series, word: str) -> np.ndarray:
             levels = [level for level in values.cat.categories if start.search(str(level).casefold())]
             found |= values.isin(levels).to_numpy() if levels else False
     return found
+
+
+@result(*FIT, "display_names")
+def why_unscored(study: Study, run: Run, table: Table) -> str:
+    """Empty if the new rows can be scored."""
+    try:
+        new_rows(study, run, table)
+    except InputError as error:
+        return str(error)
+    return ""

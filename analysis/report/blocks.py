@@ -138,7 +138,7 @@ class Bars(Figure):
     """Panels side by side on one scale, each with a mark for each row.
 
     A lone panel may have a `second` series, and then the two headings are the legend. `along` names the scale that
-    the rows lie on, if they do. `span` is a range that the axis must hold.
+    the rows lie on, if they do. `span` is a range that the axis must hold. `wordy` names get more room.
     """
 
     rows: list[Row]
@@ -150,6 +150,7 @@ class Bars(Figure):
     whole: Whole | None = None
     along: str = ""
     span: tuple[float, ...] = ()
+    wordy: bool = False
 
     @property
     def reach(self) -> tuple[float, float]:

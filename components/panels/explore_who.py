@@ -8,8 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.questions import Unanswered
-from whatmatters.analysis.explore.row_list import Order, listed_rows
+from whatmatters.analysis.explore.row_list import Order, listed_rows, why_unscored
 from whatmatters.analysis.explore.row_scores import new_rows, row_contributions, unseen_scores
 from whatmatters.analysis.explore.score_check import ScoreCheck
 from whatmatters.analysis.report.render.plots import chart_of
@@ -84,13 +83,18 @@ def _rows(study: Study, row: DeltaGenerator) -> None:
         st.info(literal(f'No row has "{shorten(search, 60)}" in its ID or in a category. Try fewer letters.'))
         return
     listing = own_key(f"{order}-{search}-{len(found)}", study)
-    with row:
-        page = st.pagination(-(-len(found) // PAGE_ROWS), max_visible_pages=1, key=f"page-of-{listing}")
+    place, under = st.container(key="paged-list"), controls_row("pages")
+    counted = under.container()
+    with under:
+        page = st.pagination(-(-len(found) // PAGE_ROWS), max_visible_pages=5, key=f"page-of-{listing}")
     rows = found[(first := (page - 1) * PAGE_ROWS) : first + PAGE_ROWS]
     explained = waiting.need(row_contributions, study, tuple(rows.tolist()))
     table = one_row.row_table(study, rows, explained, names)
-    at = _picked(table, names, f"{key_of(LIST)}-{listing}-{page}", order_key)
-    aside(f"{first + 1:,} to {first + len(rows):,} of {count(len(found), 'row')}. Pick one to see how it adds up.")
+    with place:
+        at = _picked(table, names, f"{key_of(LIST)}-{listing}-{page}", order_key)
+    counted.caption(
+        f"{first + 1:,} to {first + len(rows):,} of {count(len(found), 'row')}. Pick one to see how it adds up."
+    )
     called = str(table.iloc[at, 0])
     called = f"{table.columns[0]} {called}" if called.isdigit() else called or f"Row {rows[at] + 1}"
     draw(chart_of(one_row.waterfall(explained, at, called, names), leafless_footer(study)), "one-row")
@@ -136,9 +140,8 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
     row.markdown(literal(shorten(table.name, 48)), width="content")
     row.button("Remove", on_click=_score, args=[None], type="tertiary", icon=":material/close:")
     row.space("stretch")
-    # Asked first, so that a file that cannot be scored is refused before any long wait.
-    if isinstance(rows := waiting.need(questions.attempt, study, new_rows, table), Unanswered):
-        st.error(literal(rows.why), icon=":material/error:")
+    if why := waiting.need(why_unscored, study, table):
+        st.error(literal(why), icon=":material/error:")
         _ask_for_file(study)
         return
     scored, names = waiting.need(scored_file, study, table), Names(study, as_words=True)
@@ -147,7 +150,7 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
         icon=":material/download:",
     )  # fmt: skip
     st.markdown(f"**{literal(one_row.scored_sentence(scored.predictions, names))}**")
-    (st.warning if rows.n_unlike else st.caption)(literal(scored.unlike))
+    (st.warning if waiting.need(new_rows, study, table).unlike else st.caption)(literal(scored.unlike))
     if isinstance(checked := answer_to(questions.about_scores(study)), ScoreCheck):
         say = st.caption if checked.top_stands_out else st.warning
         say(literal(f"Checked on this study's own rows: {top_claim(checked, names).text}"))

@@ -28,7 +28,7 @@ def draw_bars(figure: Bars) -> Drawing:
     labels, widths, notes, shapes = [], [], [], []
     for row, beyond in zip(rows, after, strict=True):
         under = row.detail * (not beyond)
-        lines = _lines(row.name, size, NAMES if figure.wide else NAMES * 2 / 3)
+        lines = _lines(row.name, size, NAMES * (1.6 if figure.wordy else 1 if figure.wide else 2 / 3))
         more = _lines(under, 11.5, NAMES) * bool(under)
         small = [f'<span style="font-size:77%;opacity:0.75">{plain(line)}</span>' for line in more]
         labels.append("<br>".join([*map(plain, lines), *small]))

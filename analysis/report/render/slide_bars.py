@@ -37,7 +37,7 @@ def add_bars(slide: Slide, figure: Bars, room: Box) -> None:
     rows = room._replace(top=room.top + above, height=row * len(figure.rows))
     size: float = 15 if row >= 28 and figure.wide else 12 if row >= 19 else min(10, int(row / 1.2))
     add_groups(slide, figure, rows, size)
-    widest = int(room.width / 2) if is_crowded else WIDEST_NAMES if figure.wide else 170
+    widest = int(room.width / 2) if is_crowded or figure.wordy else WIDEST_NAMES if figure.wide else 170
     size = max(min(size, 11), min(size, int(widest / max(width_of(each.name or "x") for each in figure.rows))))
     names = [each.name for each in figure.rows]
     longest = max(width_of(name, size) for name in names)

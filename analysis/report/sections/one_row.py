@@ -9,11 +9,11 @@ from ...explore.row_list import as_ids, id_columns, ids_of
 from ...explore.row_scores import Contributions
 from ...study.dataset import dataset
 from ...study.study import Study
-from ...text import capital, count, quantity, shorten
+from ...text import capital, count, one_format, shorten
 from ..blocks import Bars, Mark, Panel, Row
 from ..colours import BLUE, GREY, MID_BLUE, ORANGE, PALE_GREY
 from ..wording.names import Names
-from ..wording.row_reasons import REASONS, amount, facts, scores_of
+from ..wording.row_reasons import REASONS, facts, scores_of
 
 MOST_STEPS = 7
 PREDICTION, ACTUAL = "Prediction", "Actual"
@@ -41,17 +41,26 @@ def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
         for fact, value in zip(facts(found, np.full(len(shown), at), shown, names), values[shown], strict=True)
     ]
     steps += [(count(len(rest), "other driver"), float(values[rest].sum()), PALE_GREY)] * bool(len(rest))
-    write = names.format_for([start, end, 0]) if names.is_chance else lambda value: quantity(value, abs(end - start))
+    # One number of decimals for all, so that the steps are seen to add up.
+    scale, unit, units = (100, "%", " points") if names.is_chance else (1, "", "")
+    figure = one_format([scale * start, scale * end, *([0] * names.is_chance)])
+
+    def write(value: float) -> str:
+        return figure(scale * value) + unit
+
     rows, marks = [Row("The average prediction")], [Mark(start, nan, nan, write(start), GREY)]
     for name, value, colour in steps:
         rows.append(Row(name))
-        marks.append(Mark(marks[-1].end + value, nan, nan, amount(value, names.is_chance), colour, marks[-1].end))
+        step = "+−"[value < 0] + figure(scale * abs(value)) + units
+        marks.append(Mark(marks[-1].end + value, nan, nan, step, colour, marks[-1].end))
     rows.append(Row("This prediction"))
     marks.append(Mark(marks[-1].end, nan, nan, write(end), BLUE))
     numbers = pd.DataFrame({"Step": [row.name for row in rows], "Amount": [mark.end - mark.start for mark in marks]})
     title = f"{shorten(called, 48)}: predicted {write(end)}, against {write(start)} on average"
     key = "From a model that never saw this row. A step is what the model makes of a value, and no proof of cause."
-    return Bars("one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance)
+    return Bars(
+        "one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance, wordy=True
+    )
 
 
 def predicted_words(names: Names) -> str:

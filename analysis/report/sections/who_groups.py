@@ -69,7 +69,7 @@ def _bars(found: Groups, names: Names, write: Callable[[float], str], table: pd.
     ways = " and ".join(dict.fromkeys("highest" if group.is_high else "lowest" for group in found.groups))
     key = "Bars: all rows in the group. Lines: 95% intervals, from the rows that the search never saw."
     title = f"Groups in which {names.outcome} is {ways}"
-    return Bars("who", title, key, table, rows, [Panel(marks)], names.axis, names.is_chance)
+    return Bars("who", title, key, table, rows, [Panel(marks)], names.axis, names.is_chance, wordy=True)
 
 
 def _entry(group: Group) -> Json:
