@@ -9,7 +9,7 @@ from ..shuffling.orders import even_slices
 from .pattern_walk import Room, walk_tree
 
 # More rows share more patterns, until their sums no longer fit in the processor's cache.
-MOST_ROWS, MOST_BYTES = 8192, 64 * 2**20
+MOST_ROWS, MOST_BYTES = 16_384, 64 * 2**20
 
 
 def tree_values(
