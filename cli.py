@@ -127,6 +127,7 @@ def parser(with_settings: bool = True) -> Parser:
     add("--study", metavar="STUDY.JSON", type=Path, help="start from a saved study; other flags overrule it")
     add = groups["further questions"]
     add("--compare-with", metavar="FILE", help="an earlier table, read as FILE is: say what changed since")
+    add("--score", metavar="FILE", help="new rows, read as FILE is: add scores.csv, with reasons, to --out")
     add = groups["wording and files"]
     add("--out", metavar="FOLDER", type=Path, help="write the deck, HTML, workbook, script and study here")
     add("--template", metavar="FILE.PPTX", type=Path, help="make the deck in this company template (or .potx)")
@@ -216,6 +217,7 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.api import report_of
     from .analysis.errors import InputError
     from .analysis.report.render.files import write_all
+    from .analysis.report.render.scores_file import FILE_NAME, checked_rows, scores_csv, unlike_in
     from .analysis.report.render.terminal import printable, report_text
     from .analysis.report.wording.all_rows import time_on_all_rows
     from .analysis.running.run import Run
@@ -228,6 +230,8 @@ def report(options: argparse.Namespace) -> str:
 
     if options.target is None and options.study is None:
         raise InputError("Name the column to explain with --target, or give a saved study with --study.")
+    if options.score and options.out is None:
+        raise InputError("The scores go in a file, scores.csv. Say where to write it, with --out.")
     template = _template(options)
     saved = load_study_file(options.study) if options.study else None
     table = _read(options.file, options, saved.reading if saved else ReadOptions())
@@ -249,11 +253,16 @@ def report(options: argparse.Namespace) -> str:
     if earlier is None and (name := study.settings.earlier_file):
         print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)
 
+    # Checked first, so that no analysis is wasted.
+    to_score = checked_rows(study, _read(options.score, options, table.requested)) if options.score else None
     if study.settings.max_rows == ALL_ROWS and (forecast := time_on_all_rows(study)):
         print(f"On this machine, all rows take {forecast}.", file=sys.stderr)
     with _progress() as show:
         result = report_of(study, Run(show, options.cluster), earlier)
-        written = write_all(replace(result.briefing, template=template), options.out) if options.out else []
+        scores = {FILE_NAME: scores_csv(result.study, Run(show), to_score)} if to_score else {}
+        written = write_all(replace(result.briefing, template=template), options.out, scores) if options.out else []
+    if to_score:
+        print(printable(unlike_in(result.study, to_score)), file=sys.stderr)
     if written:
         print(f"Wrote {', '.join(path.name for path in written)} to {options.out}", file=sys.stderr)
 

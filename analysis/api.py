@@ -1,6 +1,7 @@
 """A study's answer: the ranking, the findings and what they rest on."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from .errors import InputError
 from .explore.questions import check_questions, compared_with
 from .report.briefing import Briefing
 from .report.render.files import read_template, write_all
+from .report.render.row_frames import contributions_frame, scores_frame
 from .report.sections.contents import json_of
 from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
@@ -35,6 +37,7 @@ class Report:
     """What `analyze` returns. `to_dict()` and `frame()` are its lasting interface."""
 
     briefing: Briefing
+    index: pd.Index | None = field(default=None, compare=False)
 
     @property
     def study(self) -> Study:
@@ -64,6 +67,22 @@ class Report:
         ]
         return pd.DataFrame(rows)
 
+    def contributions(self, frame: pd.DataFrame | Table | None = None) -> pd.DataFrame:
+        """A column for each driver, and "baseline". Each row sums to its prediction.
+
+        Without `frame`, these are the table's own rows, each from a model that did not see it.
+        """
+        return self._of_rows(contributions_frame, frame)
+
+    def score(self, frame: pd.DataFrame | Table | None = None) -> pd.DataFrame:
+        """Each row's "prediction", and "reason_1" to "reason_3" in words. `frame` is as for `contributions`."""
+        return self._of_rows(scores_frame, frame)
+
+    def _of_rows(self, made: Callable[[Briefing, Table | None], pd.DataFrame], frame: Any) -> pd.DataFrame:
+        found = made(self.briefing, None if frame is None else _table(frame))
+        index = self.index if frame is None else _index(frame)
+        return found if index is None else found.set_axis(index)
+
     def figures(self) -> dict[str, "Figure"]:
         """Each chart as a Plotly figure, by name. The first is "tiers"."""
         from .report.render.notebook import plotly_figures
@@ -92,6 +111,11 @@ def report_of(study: Study, run: Run = QUIET, earlier: Table | None = None) -> R
 
 def _table(frame: pd.DataFrame | Table) -> Table:
     return refreshed(frame) if isinstance(frame, Table) else table_from_frame(frame)
+
+
+def _index(frame: Any) -> pd.Index | None:
+    given = frame.frame if isinstance(frame, Table) else frame
+    return given.index if isinstance(given, pd.DataFrame) else None
 
 
 def _asked(join: Any) -> tuple[Table, Join]:
@@ -136,4 +160,4 @@ def analyze(
     chosen = Settings.from_dict(settings)
     table, earlier = with_named_columns(table, chosen), earlier and with_named_columns(earlier, chosen)
     study = with_parents_together(Study(table, chosen), settings)
-    return report_of(with_task_of_metric(study), Run(cluster=cluster), earlier)
+    return replace(report_of(with_task_of_metric(study), Run(cluster=cluster), earlier), index=_index(frame))

@@ -1,6 +1,7 @@
 """Another table's rows in the study's own columns and spellings, and those among them that it has no like of."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,10 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..study.columns import without_codes
-from ..study.feature import GAP, Feature
+from ..study.columns import column, without_codes
+from ..study.feature import EMPTY, GAP, Feature
+from ..study.parents import carried_columns
+from ..study.related.joining import asked_of, joined
 from ..study.study import Study
-from ..tables import Table, column_kind, convert
+from ..tables import ReadOptions, Table, column_kind, convert
+from ..tables.values.cells import cells_of
+from ..tables.values.dates import possible_orders
 from ..text import listing, verb
 from .matching import SAME_ANSWER, spelling_key
 
@@ -31,12 +36,14 @@ class NewRows:
 
     @classmethod
     def of(cls, study: Study, table: Table, features: Sequence[Feature], learned_from: np.ndarray) -> "NewRows":
-        columns, unlike = {}, {}
-        for feature, given in zip(features, _columns(study, table, [each.name for each in features]), strict=True):
-            read = _in_kind(feature, given.rename(feature.name), study)
+        table, found = matched_columns(study, table, [feature.name for feature in features])
+        key = found.get(study.settings.fill_down or "")
+        source, columns, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), {}, {}
+        for feature in features:
+            read, is_unreadable = source.read(feature)
             codes = dict(study.settings.gaps).get(feature.name)
             columns[feature.name] = values = without_codes(read, codes) if codes else read
-            flags = _is_unlike(feature.at(learned_from), feature.on(values)) | (read.isna() & given.notna()).to_numpy()
+            flags = _is_unlike(feature.at(learned_from), feature.on(values)) | is_unreadable
             if flags.any():
                 unlike[feature.name] = flags
         return cls(table, pd.DataFrame(columns, copy=False), unlike)
@@ -46,21 +53,90 @@ class NewRows:
         return int(np.count_nonzero(np.any(list(self.unlike.values()), axis=0)))
 
 
-def _columns(study: Study, table: Table, names: Sequence[str]) -> list[pd.Series]:
-    """By name, else by a name that differs only in case and punctuation, else by label or display name."""
-    given = dict(() if table.unjoined is None else table.unjoined.items()) | dict(table.frame.items())
-    spare = [str(name) for name in given if name not in study.table.frame]
-    found = _matches(names, spare, _name_key) | {name: name for name in names if name in given}
-    for called in (study.table.labels, dict(study.settings.display_names)):
-        others = _matches([called[name] for name in names if name in called], spare, _name_key)
-        found = {name: others[called[name]] for name in names if called.get(name) in others} | found
-    if missing := [f'"{name}"' for name in names if name not in found]:
+def matched_columns(study: Study, table: Table, needed: Sequence[str]) -> tuple[Table, dict[str, str]]:
+    """The table, joined as the study's was if it needs to be, and its name for each of the study's that it has."""
+    found = _names_in(study, table)
+    if any(name in needed and name not in found for link in study.table.links for name in link.columns):
+        table = joined(table, asked_of(study.table))
+        found = _names_in(study, table)
+    if missing := [f'"{name}"' for name in needed if name not in found]:
         them = verb(missing, "it", "them")
         raise InputError(
             f"The new rows lack {listing(missing, 12)}, which the model needs. "
             f"Add {them} to these rows, or leave {them} out of the study."
         )
-    return [given[found[name]] for name in names]
+    return table, found
+
+
+def _names_in(study: Study, table: Table) -> dict[str, str]:
+    """The same name, else one that differs only in case and punctuation, else a label or a display name."""
+    given, names = {*table.frame, *(() if table.unjoined is None else table.unjoined)}, list(study.table.frame)
+    found = {name: name for name in names if name in given}
+    for called in ({}, study.table.labels, dict(study.settings.display_names)):
+        wanted = {called.get(name, name): name for name in names if name not in found}
+        matches = _matches(list(wanted), sorted(given - set(found.values())), _name_key)
+        uses = Counter(matches.values())
+        found |= {wanted[key]: match for key, match in matches.items() if uses[match] == 1}
+    return found
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A reader guesses from all of a column, so it may read a few new rows in another way than it did the study's."""
+
+    study: Study
+    table: Table
+    found: dict[str, str]
+    carried: dict[str, pd.Series]
+
+    def read(self, feature: Feature) -> tuple[pd.Series, np.ndarray]:
+        """The column as the study would have it, and which of its values could not be read."""
+        name = self.found[feature.name]
+        if name in self.table.frame:
+            tidy, written = self.table.frame[name], self.table.as_given(name).reset_index(drop=True)
+        else:
+            assert self.table.unjoined is not None
+            tidy = written = self.table.unjoined[name]
+        tidy = self.carried.get(name, tidy)
+        if feature.kind == "date" and not self.table.requested.date_order:
+            tidy = self._in_studys_order(feature.name, written, tidy)
+        twins = self._twins(feature.name, written)
+        values = _in_kind(feature, tidy.mask(twins >= 0).rename(feature.name), self.study, may_fail=(twins >= 0).any())
+        is_unreadable = (values.isna() & tidy.notna()).to_numpy() & (twins < 0)
+        if (twins >= 0).any():
+            known = convert(column(self.study, feature.name), feature.kind).take(twins).set_axis(values.index)
+            values = _either(known, values, twins >= 0)
+        return values, is_unreadable
+
+    def _twins(self, name: str, written: pd.Series) -> np.ndarray:
+        """For each row, one of the study's whose cell was written the same, or −1."""
+        before = self.study.table.as_given(name)
+        block = next((block for block in self.study.table.tick_blocks.values() if name in block), ())
+        if not block and not (before.dtype.kind == written.dtype.kind == "O"):
+            return np.full(len(written), -1)
+        old, new = (convert(each, "category").cat for each in (before, written))
+        codes, firsts = np.unique(old.codes, return_index=True)
+        row_of = np.full(len(old.categories) + 2, -1)
+        # A blank means something only in a tick box.
+        row_of[codes] = np.where((codes >= 0) | bool(block), firsts, -1)
+        places = old.categories.get_indexer(new.categories)
+        return row_of[np.append(np.where(places < 0, -2, places), -1)[new.codes]]
+
+    def _in_studys_order(self, name: str, written: pd.Series, tidy: pd.Series) -> pd.Series:
+        """01/02/2024 is read as it was in the study, unless the other dates rule that out."""
+        before = self.study.table.as_given(name)
+        orders = possible_orders(cells_of(before).texts) if before.dtype.kind == "O" else []
+        order = self.study.table.used.date_order or (orders[0] if len(orders) == 1 else None)
+        if order is None or written.dtype.kind != "O" or column_kind(tidy) != "date":
+            return tidy
+        return convert(written.astype("str"), "date", ReadOptions(date_order=order)).fillna(tidy)
+
+
+def _either(first: pd.Series, second: pd.Series, takes_first: np.ndarray) -> pd.Series:
+    if column_kind(first) == "category":
+        levels = first.cat.categories.union(second.cat.categories, sort=False)
+        first, second = (each.cat.set_categories(levels, ordered=False) for each in (first, second))
+    return first.where(takes_first, second)
 
 
 def _name_key(name: str) -> str:
@@ -75,9 +151,10 @@ def _matches(given: Sequence[str], known: Sequence[str], key: Callable[[str], ob
     return {each: same[0] for each in given if len(same := by_key.get(key(each), [])) == 1}
 
 
-def _in_kind(feature: Feature, given: pd.Series, study: Study) -> pd.Series:
+def _in_kind(feature: Feature, given: pd.Series, study: Study, may_fail: bool) -> pd.Series:
+    gaps = pd.Series(index=given.index, name=given.name, dtype=EMPTY[feature.kind])
     if given.isna().all():
-        return given
+        return gaps
     if feature.kind == "category":
         return _respelled(convert(given, "category"), [level for level in feature.levels if level != GAP])
     if column_kind(given) in ("category", "text") and feature.kind == "number":
@@ -85,6 +162,8 @@ def _in_kind(feature: Feature, given: pd.Series, study: Study) -> pd.Series:
     try:
         return convert(given, feature.kind, study.table.used)
     except InputError:
+        if may_fail:
+            return gaps
         raise InputError(
             f'The model needs {feature.kind}s in "{feature.name}", and the new rows have '
             f'"{given.dropna().iloc[0]}". Correct that column.'

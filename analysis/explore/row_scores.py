@@ -4,11 +4,19 @@ A prediction is in the target's own units, or the chance of the class of interes
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 
-from ..importance.exact.row_values import ASKED_BACKGROUND_ROWS, BACKGROUND_ROWS, is_exact, row_values, through_link
+from ..importance.exact.row_values import (
+    ASKED_BACKGROUND_ROWS,
+    BACKGROUND_ROWS,
+    Method,
+    method_of,
+    row_values,
+    through_link,
+)
 from ..importance.shuffling.orders import even_slices
 from ..modelling.predictor import Predictor
 from ..modelling.row_models import fold_models, folds, whole_model
@@ -50,6 +58,7 @@ class Contributions:
     values: np.ndarray
     features: tuple[Feature, ...]
     leads: np.ndarray
+    method: Method = "exact"
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,11 @@ class Scorer:
     predictor: Predictor
     outcome: Outcome
     index: int
+
+    @property
+    def method(self) -> Method:
+        method = method_of(self.predictor.model, bool(self.outcome.classes))
+        return "scaled" if method == "exact" and self.outcome.log_shift is not None else method
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return self.outcome.in_own_units(self._on_models_scale(X))
@@ -135,9 +149,10 @@ def contribution_blocks(
             predictions[chosen] = models[at](X)
             values[chosen] = models[at].by_feature(X, backgrounds[at], workers.advance)
             workers.advance(len(chosen) / len(places))
-        return _by_driver(ranked, own, predictions, baselines[model_of[part]], values)
+        return replace(_by_driver(ranked, own, predictions, baselines[model_of[part]], values), method=method)
 
     baselines = np.array([model(background).mean() for model, background in zip(models, backgrounds, strict=True)])
+    method = max((model.method for model in models), key=get_args(Method).index)
     size = block_rows or _block_rows(models[0].predictor.encoder.width)
     with Workers(run.jobs, run.part(0.05, 1, "Scoring rows").step) as workers:
         yield from workers.map(explained, even_slices(len(places), size) if len(places) else [slice(0)])
@@ -169,7 +184,7 @@ def _backgrounds(study: Study, run: Run, for_new_rows: bool) -> list[np.ndarray]
     rows = np.random.default_rng(seed).permutation(ready.sampler.draw(seed))[:MOST_ROWS]
     weights = np.ones(len(rows)) if ready.outcome.weights is None else ready.outcome.weights[rows]
     for scorer in scorers(study, run, for_new_rows):
-        size = BACKGROUND_ROWS if is_exact(scorer.predictor.model) else ASKED_BACKGROUND_ROWS
+        size = ASKED_BACKGROUND_ROWS if scorer.method == "estimated" else BACKGROUND_ROWS
         chosen = _typical(scorer.of_table(rows, run), weights, min(size, len(rows)))
         found.append(scorer.predictor.encoder.matrix(rows[chosen]))
     return found

@@ -4,7 +4,7 @@ The values of a row sum to that difference, and depend on no other row and on no
 """
 
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .tree_values import tree_values
 
 Link = Callable[[np.ndarray], np.ndarray]
 Checkpoint = Callable[[], None]
+Method = Literal["exact", "scaled", "estimated"]
 
 # A model that can only be asked for predictions costs one for each player and background row.
 BACKGROUND_ROWS, ASKED_BACKGROUND_ROWS = 100, 24
@@ -34,8 +35,11 @@ class Additive(Protocol):
         """From rows × sums to rows × outputs."""
 
 
-def is_exact(model: Model) -> bool:
-    return isinstance(model, Ensemble | Additive)
+def method_of(model: Model, has_classes: bool) -> Method:
+    """Values are "scaled" where they are exact on a score, such as the log-odds, that is not yet the prediction."""
+    if isinstance(model, Ensemble):
+        return "exact" if model.is_additive and not (model.lines and has_classes) else "scaled"
+    return ("scaled" if has_classes else "exact") if isinstance(model, Additive) else "estimated"
 
 
 def row_values(

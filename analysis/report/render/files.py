@@ -1,6 +1,6 @@
 """The five exports: what each is called, and how to make or write them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,16 +76,18 @@ def export(key: str, briefing: Briefing) -> bytes:
     return EXPORTS[key].make(briefing)
 
 
-def write_all(briefing: Briefing, folder: Path) -> list[Path]:
-    """Files of the same names are replaced, all of them or none."""
-    contents = {folder / entry.file_name: export(key, briefing) for key, entry in EXPORTS.items()}
+def write_all(briefing: Briefing, folder: Path, more: Mapping[str, Iterable[bytes]] | None = None) -> list[Path]:
+    """Files of the same names are replaced, all of them or none. `more` are further files, by name and in pieces."""
+    files = {entry.file_name: [export(key, briefing)] for key, entry in EXPORTS.items()} | dict(more or {})
+    contents = {folder / name: pieces for name, pieces in files.items()}
     drafts = {path: path.with_name(f".{path.name}.{uuid4().hex}") for path in contents}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, draft in drafts.items():
             if path.is_dir():
                 raise InputError(f'Cannot write "{path}": a folder has that name. Choose another folder.')
-            draft.write_bytes(contents[path])
+            with draft.open("wb") as file:
+                file.writelines(contents[path])
         _swap_in(drafts)
     except OSError as error:
         why = "a file has that name" if isinstance(error, FileExistsError) else error.strerror or error

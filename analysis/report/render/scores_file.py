@@ -7,8 +7,10 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
+from ...explore.new_rows import matched_columns
 from ...explore.row_scores import REASONS, contribution_blocks, new_rows
-from ...running.run import Run
+from ...running.run import QUIET, Run
+from ...study.dataset import dataset
 from ...study.study import Study, result
 from ...tables import Table
 from ..wording.names import Names
@@ -39,8 +41,16 @@ def scored_file(study: Study, run: Run, table: Table) -> ScoredFile:
             first_rows = block.head(PREVIEW_ROWS).copy()
         csv.write(csv_bytes(block, first=not predictions))
         predictions.append(block["prediction"].to_numpy())
-    unlike = unlike_sentence(new_rows(study, run, table), Names(study))
-    return ScoredFile(csv.getvalue(), first_rows, np.concatenate(predictions), unlike)
+    return ScoredFile(csv.getvalue(), first_rows, np.concatenate(predictions), unlike_in(study, table))
+
+
+def checked_rows(study: Study, table: Table) -> Table:
+    """Refuses rows that lack a column, before any model is fitted."""
+    return matched_columns(study, table, dataset(study).real_columns)[0]
+
+
+def unlike_in(study: Study, table: Table) -> str:
+    return unlike_sentence(new_rows(study, QUIET, table), Names(study))
 
 
 def scored_blocks(study: Study, run: Run, table: Table) -> Iterator[pd.DataFrame]:

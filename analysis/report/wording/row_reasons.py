@@ -16,6 +16,11 @@ REASONS = ("reason_1", "reason_2", "reason_3")
 LONGEST_LEVEL = 60
 # Below this share of a row's largest contribution, one is only rounding error.
 NOTHING = 1e-9
+METHODS = {
+    "exact": "These are exact Shapley values.",
+    "scaled": "These are exact Shapley values of the model's score, scaled to sum to the prediction.",
+    "estimated": "These are Shapley values estimated from fixed orders of the columns. They sum to the prediction.",
+}
 
 
 def scores_of(found: Contributions, names: Names) -> pd.DataFrame:
@@ -70,10 +75,11 @@ def _amounts(values: np.ndarray, is_chance: bool) -> np.ndarray:
 
 def unlike_sentence(rows: NewRows, names: Names) -> str:
     n, total = rows.n_unlike, len(rows.frame)
+    joins = "".join(f" Of all the rows, {each.match.matched:,} are in {each.table.name}." for each in rows.table.links)
     if not n:
-        return "No row has a value unlike those that the model learned from."
+        return f"None of the rows has a value unlike those that the model learned from.{joins}"
     columns = names.listed(sorted(rows.unlike, key=lambda name: -rows.unlike[name].sum()), 3)
     return (
         f"{n:,} of {count(total, 'row')} {'is' if n == 1 else 'are'} unlike any that the model learned from, "
-        f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less."
+        f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less.{joins}"
     )
