@@ -28,6 +28,10 @@ class Unwalkable(InputError):
         super().__init__(f"This model {what}, which cannot be read from a file. Pass it to explain() in Python.")
 
 
+class PastLimit(InputError):
+    """A model too large to read."""
+
+
 def require(is_sound: object, what: str) -> None:
     if not is_sound:
         raise InputError(f"The model file is damaged: {what}. Save the model again.")
@@ -86,7 +90,7 @@ def recoded(foreign: ForeignTrees, n_columns: int, n_scores: int) -> tuple[Trees
 
     codings, cut_at, cuts, starts_left = _cuts(foreign, forks, n_columns)
     counts = np.bincount(cut_at, minlength=len(forks))
-    require(len(cuts) <= MAX_NODES, f"its sets of categories need more than {MAX_NODES:,} tests")
+    check_limit(len(cuts), MAX_NODES, "tests in its trees")
     firsts = counts.cumsum() - counts
     starts = np.append(0, np.bincount(place_of[forks][cut_at], minlength=n_trees).cumsum())
     number = np.zeros(len(tree_of), dtype=np.int64)
@@ -112,7 +116,7 @@ def recoded(foreign: ForeignTrees, n_columns: int, n_scores: int) -> tuple[Trees
 
 def check_limit(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise InputError(f"This model has more than {limit:,} {what}, which is the limit.")
+        raise PastLimit(f"This model has more than {limit:,} {what}, which is the limit.")
 
 
 def _check_sizes(foreign: ForeignTrees, n_columns: int, n_scores: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 def exp(scores: np.ndarray) -> np.ndarray:
     # NumPy's own float32 exp is often a step off the C library's.
     with np.errstate(over="ignore"):
-        return np.exp(scores, dtype=np.float64).astype(scores.dtype, copy=False)
+        return np.exp(scores, dtype=np.float64, out=np.empty_like(scores), casting="same_kind")
 
 
 def chance(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
@@ -14,8 +14,8 @@ def chance(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
 
 
 def two_chances(scores: np.ndarray, slope: float = 1.0) -> np.ndarray:
-    second = chance(scores, slope)
-    return np.hstack([1 - second, second])
+    second = chance(scores[:, 0], slope)
+    return np.stack([1 - second, second]).T  # Scorers read one class at a time.
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

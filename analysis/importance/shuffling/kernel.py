@@ -10,9 +10,11 @@ from sklearn.utils.validation import validate_data
 from ...errors import InputError
 from ...metrics import RowMeanMetric
 from ...running.workers import Workers
-from ...trees.boosted_trees import ON_HISTOGRAMS, boosting_of, on_codes
+from ...trees.boosted_trees import ON_HISTOGRAMS, boosting_of
 from ...trees.booster import Booster
-from ...trees.ensemble import Ensemble, ensemble_of, trees_from
+from ...trees.ensemble import Ensemble, ensemble_of
+from ...trees.foreign_trees import PastLimit
+from ...trees.histogram_models import on_codes
 from ...trees.model_files import booster_of
 from .containers import Table, as_given, for_numpy, take_rows
 from .lanes import MAX_LANES
@@ -36,8 +38,9 @@ def for_kernel(model: Any, table: Table, checkpoint: Callable[[], None]) -> tupl
     table = for_numpy(table)
     try:
         if type(model) in ON_HISTOGRAMS and (boosting := boosting_of(model)):
-            nodes, codes = on_codes(model, table)
-            return Ensemble(trees_from(nodes, codes.shape[1]), codes.shape[1], boosting), codes
+            return on_codes(model, boosting, table)
+    except PastLimit:
+        return None
     except (TypeError, ValueError) as error:
         raise _unreadable(error) from error
     if not (ensemble := ensemble_of(model, checkpoint=checkpoint)):

@@ -12,7 +12,7 @@ from numba import types
 from ...compiled import intrinsic
 
 MAX_LANES = 24
-LANE_STEP = 4
+VECTOR_BYTES = 32
 
 _INDEX = ir.IntType(32)
 _WORD = ir.IntType(64)
@@ -44,22 +44,24 @@ def lanes_at_most(typing: Any, values: Any, start: Any, threshold: Any) -> Any:
 
 @intrinsic
 def add_to_lanes(typing: Any, sums: Any, start: Any, n_lanes: Any, mask: Any, value: Any) -> Any:
-    """Add `value` to `sums[start + lane]` for each lane in `mask`. `n_lanes` is a multiple of LANE_STEP."""
+    """Add `value` to `sums[start + lane]` for each lane in `mask`. `n_lanes` fill whole vectors."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         array, start, n_lanes, mask, value = arguments
         data = context.make_array(signature.args[0])(context, builder, array).data
         number = context.get_data_type(signature.args[0].dtype)
-        masks, values = _splat(builder, mask, LANE_STEP), _splat(builder, value, LANE_STEP)
+        width = signature.args[0].dtype.bitwidth
+        step = 8 * VECTOR_BYTES // width
+        masks, values = _splat(builder, builder.trunc(mask, ir.IntType(width)), step), _splat(builder, value, step)
         end = builder.append_basic_block()
-        for lane in range(0, MAX_LANES, LANE_STEP):
-            bits = ir.Constant(masks.type, [1 << (lane + offset) for offset in range(LANE_STEP)])
+        for lane in range(0, MAX_LANES, step):
+            bits = ir.Constant(masks.type, [1 << (lane + offset) for offset in range(step)])
             chosen = builder.icmp_unsigned("==", builder.and_(masks, bits), bits)
             addends = builder.select(chosen, values, ir.Constant(values.type, None))
-            pointer = _vector_at(builder, data, builder.add(start, _WORD(lane)), number, LANE_STEP)
+            pointer = _vector_at(builder, data, builder.add(start, _WORD(lane)), number, step)
             builder.store(builder.fadd(builder.load(pointer, align=4), addends), pointer, align=4)
             more = builder.append_basic_block()
-            builder.cbranch(builder.icmp_signed(">", n_lanes, _WORD(lane + LANE_STEP)), more, end)
+            builder.cbranch(builder.icmp_signed(">", n_lanes, _WORD(lane + step)), more, end)
             builder.position_at_end(more)
         builder.branch(end)
         builder.position_at_end(end)

@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 
 from ...trees.ensemble import Ensemble, with_gaps_lowest
-from .lanes import LANE_STEP, MAX_LANES
+from .lanes import MAX_LANES, VECTOR_BYTES
 from .orders import even_slices
 from .walk import MAX_ROWS, Block, Scratch, walk
 
@@ -48,8 +48,9 @@ class Sweep:
         """Scores × (unshuffled, then groups × repeats) × rows: the model's own, to the bit."""
         block, terms = self._block(rows), self._ensemble.terms
         n_rows, n_outputs = len(block.own), self._ensemble.trees.leaves.shape[1] - first_output
-        n_lanes = -(-self._n_repeats // LANE_STEP) * LANE_STEP
         precision = np.result_type(terms[0][0])
+        step = VECTOR_BYTES // precision.itemsize
+        n_lanes = -(-self._n_repeats // step) * step
         own_sums, scratch = np.empty((n_rows, n_outputs), precision), self._scratch(n_rows)
         sums = _aligned(precision, n_rows, self._n_groups, n_outputs, n_lanes)
         scores = np.empty((len(terms), n_outputs, 1 + self.n_shuffles, n_rows), precision)

@@ -56,7 +56,10 @@ class Scratch(NamedTuple):
 def walk(
     trees: Trees, block: Block, scratch: Scratch, first_output: int, own_sums: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Add every tree's leaf values to `own_sums[row, output]` and `sums[row, group, output, repeat]`."""
+    """Add every tree's leaf values to `own_sums[row, output]` and `sums[row, group, output, repeat]`.
+
+    The sums are float64, or float32 to round as XGBoost does.
+    """
     for tree in range(len(trees.starts) - 1):
         start = trees.starts[tree]
         root = 0 if trees.starts[tree + 1] > start else ~0
