@@ -37,7 +37,8 @@ AT_RISK = {"person", "patient", "policy", "vehicle", "car", "risk", "earned"}
 EXPOSURE_WORDS = {"exposure", "exposures", "expo", "exposed"}
 PERSON_TIME = {"pyears", "pyrs", "pyr", "py", "personyears", "persontime", "ptime"}
 HEAD_COUNTS = {"holders", "policyholders", "policies", "insured", "population", "pop", "service", "impressions"}
-MARKER_WORDS = {"status", "cens", "censor", "censored", "censoring", "delta", "fustat", "churn", "arrest", *EVENT_WORDS}
+STATUS_WORDS = {"status", "cens", "censor", "censored", "censoring", "delta", "fustat", "event"}
+MARKER_WORDS = {*STATUS_WORDS, *EVENT_WORDS, "churn", "arrest"}
 MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
 # By what power of the exposure the count may grow, where its name is clear and where it is not. In proportion is 1.
 GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
@@ -94,7 +95,12 @@ def _exposure(study: Study, name: str) -> Finding | None:
     longer = longer if longer.any() else exposure == exposure.max()
     is_count = not (amounts % 1).any() and (amounts.max() > 1 or is_clear)
     # An amount such as a claim's cost is zero wherever nothing happened.
-    if not np.isfinite(amounts).all() or amounts.min() < 0 or not (is_count or (is_clear and amounts.min() == 0)):
+    if (
+        not np.isfinite(amounts).all()
+        or (not is_clear and _is_label(amounts))
+        or amounts.min() < 0
+        or not (is_count or (is_clear and amounts.min() == 0))
+    ):
         return None
     if (
         min(longer.sum(), (~longer).sum()) < FEWEST_ROWS / 2
@@ -117,6 +123,12 @@ def _exposure(study: Study, name: str) -> Finding | None:
     return Finding("likely_exposure", "warning", title, message, (name,), {"growth": growth}, remedy)
 
 
+def _is_label(numbers: np.ndarray) -> bool:
+    """A visit's number has each of its values equally often, which no count has."""
+    sizes = np.unique(numbers, return_counts=True)[1]
+    return bool(sizes.min() > 1 and sizes.min() >= sizes.max() / 2)
+
+
 def _duration(study: Study, target: str, name: str) -> Finding | None:
     words = set(words_of(name))
     if not _is_time_name(words - set(words_of(target)) or words) or column_kind(column(study, target)) == "date":
@@ -133,8 +145,8 @@ def _duration(study: Study, target: str, name: str) -> Finding | None:
     test = mannwhitneyu(times[~happened], times[happened])
     shorter, is_clear = test.statistic / happened.sum() / (~happened).sum(), test.pvalue < 0.001
     is_marker = is_marker or any(EVENT_WORDS & set(words_of(level)) for level in levels)
-    # A bare "day" or "month" is mostly a place in the calendar.
-    if is_marker and not words <= set(UNIT_OF.values()):
+    # A bare "day" or "month" is mostly a place in the calendar, and a bare "duration" that of a loan or a call.
+    if is_marker and not words <= {*UNIT_OF.values(), "of"} and (words != {"duration"} or _is_status(target)):
         if is_clear and shorter < 0.5:
             return None
     elif not (is_clear and shorter >= SHORTER):
@@ -142,6 +154,10 @@ def _duration(study: Study, target: str, name: str) -> Finding | None:
     horizon = suggested_horizon(Watch(times, times, happened, np.ones(len(times))), name)
     changes = {"target": target, "duration": name, "horizon": horizon, "class_of_interest": event}
     return _offer_of_duration(study, changes, times[~happened])
+
+
+def _is_status(name: str) -> bool:
+    return bool(STATUS_WORDS & set(words_of(name)))
 
 
 def _offer_of_duration(study: Study, changes: dict[str, Any], watched: np.ndarray) -> Finding:

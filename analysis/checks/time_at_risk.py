@@ -7,7 +7,7 @@ import numpy as np
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.at_risk import amounts_of, time_at_risk
-from ..study.censoring import following_the_time
+from ..study.censoring import following_the_time, telling_the_end
 from ..study.columns import column
 from ..study.dataset import dataset, features
 from ..study.study import Study
@@ -78,13 +78,18 @@ def _out_of_reach(watch: Watch, name: str) -> Iterator[Finding]:
 
 
 def _following(study: Study, watch: Watch, name: str) -> Iterator[Finding]:
-    if found := following_the_time(watch, features(study, dataset(study).real_columns)):
-        names, them = listing(each_named(found)), verb([*found], "it", "them")
-        title = phrase("{} {} from {}", names, verb([*found], "follows", "follow"), named(name))
-        message = phrase(
-            "A column that builds up while a row is watched, such as the total paid, gives away how long the row "
-            "lasted. Use only what was known at the start. Rank correlation with {}: {}.",
-            named(name), listing([f"{abs(value):.2f}" for value in found.values()]),
-        )  # fmt: skip
-        remedy = Remedy(f"Leave {them} out", {"exclude": tuple(found)})
-        yield Finding("follows_duration", "warning", title, message, tuple(found), found, remedy)
+    inputs = features(study, dataset(study).real_columns)
+    for found, source, how in (
+        (telling_the_end(watch, inputs), study.settings.target, "nearly settles whether the event ever came"),
+        (
+            following_the_time(watch, inputs),
+            name,
+            "moves in step with how long a row was watched, as a running total does",
+        ),
+    ):
+        if not found:
+            continue
+        title = phrase("{} {} from {}", listing(each_named(found)), verb([*found], "follows", "follow"), named(source))
+        message = f"{verb([*found], 'It', 'Each')} {how}. Use only what was known when the watch began."
+        remedy = Remedy(f"Leave {verb([*found], 'it', 'them')} out", {"exclude": tuple(found)})
+        yield Finding("known_later", "warning", title, message, tuple(found), found, remedy)

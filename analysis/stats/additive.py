@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, expit
 
-from .logistic import log_odds
+from .logistic import log_odds, log_rates
 from .sample import Sample
 from .standard_error import Estimate, cluster_sums
 from .terms import to_axes
@@ -33,14 +33,18 @@ class Gain(NamedTuple):
 
 @dataclass(init=False, eq=False)
 class Additive:
-    """Weighted least squares on a constant and `terms`. With `odds`, a logistic regression."""
+    """Weighted least squares on a constant and `terms`. With `odds`, logistic regression, or for a rate Poisson."""
 
     def __init__(self, terms: Iterable[np.ndarray], sample: Sample, *, odds: bool = False) -> None:
         self._odds, self._weights = odds, sample.weights / sample.weights.mean()
         X = np.column_stack([np.ones(len(sample.y)), *terms])
         # How fast each row's prediction moves with the sum of the effects.
         self._rate = np.ones(len(X))
-        if odds:
+        if odds and sample.outcome.is_rate:
+            intercept, slopes = log_rates(X[:, 1:], sample.y, self._weights, RIDGE)
+            predicted = np.exp(sums := intercept + X[:, 1:] @ slopes)
+            self._rate = np.maximum(predicted, 1e-9 * predicted.max())
+        elif odds:
             intercept, slopes = log_odds(X[:, 1:], sample.y, self._weights, RIDGE)
             predicted = expit(sums := intercept + X[:, 1:] @ slopes)
             self._rate = np.maximum(predicted * (1 - predicted), 1e-9)
@@ -62,7 +66,9 @@ class Additive:
         spare = max(1 - (self._axes.shape[1] - self._freed.shape[1]) / len(y), 1 / len(y))
         # Each row's squared error: as it was, and as it would be if all rows were alike.
         self._scaled_errors = self._errors / np.sqrt(spare)
-        self._usual = weights * (1.0 if self._odds else self._errors @ self._errors / len(y) / spare)
+        alike = np.full(len(y), self._errors @ self._errors / len(y) / spare)
+        # A longer exposure makes a rate as much surer as it makes it heavier.
+        self._usual = alike if sample.outcome.is_rate else weights * (1.0 if self._odds else alike)
         return self
 
     def _beyond(self, columns: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from .outcome import MIN_CLASS_ROWS, YES_WORDS, Outcome, read_outcome
 from .settings import COLUMNS, Settings
 from .study import Study, result
 from .time_units import per_unit, span_of, written_time
+from .times import times_of
 from .watch import Watch, suggested_horizon
 
 EVENT_WORDS = {
@@ -173,7 +174,7 @@ def within_horizon(
     suggested = suggested_horizon(watch, name)
     watch = replace(watch, horizon=study.settings.horizon or suggested)
     _check_horizon(watch, ~watch.lost, name, suggested)
-    chances = still_watched(watch, inputs)
+    chances = still_watched(watch, [*inputs, *_starts(study)])
     in_reach = chances.to_horizon >= LEAST_REACH * np.average(chances.to_horizon, weights=watch.weights)
     known = in_reach & ~watch.lost
     _check_horizon(watch, known, name, suggested)
@@ -183,6 +184,13 @@ def within_horizon(
     watch = replace(watch, out_of_reach=int((~in_reach).sum()))
     outcome = replace(outcome, values=values, usable=usable, watch=watch)
     return replace(outcome, weights=weights if np.ptp(standing_for) else None), rows
+
+
+def _starts(study: Study) -> list[Feature]:
+    """What tells when a row's watch began, though it is no driver: its time, and which of two files it is from."""
+    files = np.searchsorted(study.table.starts, np.arange(len(study.table.frame)), "right") * 1.0
+    told = [times_of(study)] * (study.settings.time_by is not None) + [files] * (len(study.table.starts) > 1)
+    return [Feature("", "number", values) for values in told]
 
 
 def _only(rows: int) -> str:

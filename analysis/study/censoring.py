@@ -23,6 +23,7 @@ MOST_BANDS, MOST_LEVELS, LOST_PER_BAND = 10, 50, 40
 MOST_TELLING, LOOK = 12, 0.05
 # A column that goes this closely with the time, among rows with the event and among those without, follows from it.
 CLOSE_WITH_EVENT, CLOSE_WITHOUT, FEWEST_EVENTS = 0.8, 0.6, 20
+NEARLY_ALL = 0.9
 
 
 class Chances(NamedTuple):
@@ -39,7 +40,7 @@ def still_watched(watch: Watch, inputs: Sequence[Feature]) -> Chances:
     # An event comes before the end of another row's watch at the same time.
     passed = np.searchsorted(np.unique(watch.times[lost]), np.minimum(watch.times, watch.horizon)) + lost
     every, some = _Losses(passed, lost, watch.weights, np.zeros(n, np.intp)), _some(n, len(inputs))
-    following = following_the_time(watch, inputs)
+    following = {*following_the_time(watch, inputs), *telling_the_end(watch, inputs)}
     inputs, pace = [feature for feature in inputs if feature.name not in following], np.ones(n)
     if inputs and lost[some].any():
         every = every._replace(part=_parts(every.at(some), some, watch.rows, inputs))
@@ -56,6 +57,17 @@ def following_the_time(watch: Watch, inputs: Sequence[Feature]) -> dict[str, flo
         if abs(closeness) >= CLOSE_WITH_EVENT:
             without = pair[~watch.happened].corr("spearman", FEWEST_EVENTS).to_numpy()[0, 1]
             found |= {feature.name: float(closeness)} if abs(without) >= CLOSE_WITHOUT else {}
+    return found
+
+
+def telling_the_end(watch: Watch, inputs: Sequence[Feature]) -> dict[str, float]:
+    """Columns such as the reason for leaving, with how much they explain of whether the event ever came."""
+    some, found = _some(len(watch.rows), len(inputs))[:FEWEST_ROWS], {}
+    happened = watch.happened[some]
+    for feature in inputs if min(happened.sum(), (~happened).sum()) >= FEWEST_EVENTS else ():
+        shares = pd.Series(happened).groupby(_bands(feature, watch.rows[some], np.arange(len(some)), MOST_BANDS))
+        if (explained := np.var(shares.transform("mean").to_numpy()) / happened.var()) >= NEARLY_ALL:
+            found[feature.name] = float(explained)
     return found
 
 

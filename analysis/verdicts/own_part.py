@@ -45,7 +45,7 @@ class Given:
         held = [(name,) for name in names] + [pair for pair in rows.pairs if set(pair) <= set(names)]
         blocks = [rows.terms[each[0]].fine if len(each) == 1 else rows.joint(*each) for each in held]
         self._owners = [each for each, block in zip(held, blocks, strict=True) for _ in range(block.shape[1])]
-        self._fit = Additive(blocks, rows.sample, odds=odds and len(rows.sample.outcome.classes) == 2)
+        self._fit = Additive(blocks, rows.sample, odds=odds and rows.multiplies)
 
     def own_part(self, name: str, misfit: float | None = None) -> OwnPart:
         """Given the model's other columns. A part that could be the model's `misfit` must outlast a forest."""
@@ -74,6 +74,12 @@ class Rows:
     terms: Mapping[str, Terms]
     sample: Sample
     pairs: Sequence[tuple[str, str]]
+
+    @property
+    def multiplies(self) -> bool:
+        """Effects on the odds of two classes, or on a rate, multiply rather than add."""
+        outcome = self.sample.outcome
+        return len(outcome.classes) == 2 or (outcome.is_rate and self.sample.y.min() >= 0)
 
     def for_each_class(self, fit: Additive) -> list[Additive]:
         return [fit.for_outcome(y) for y in self.sample.outcomes.T] if len(self.sample.outcome.classes) > 2 else [fit]
