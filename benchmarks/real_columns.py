@@ -72,8 +72,8 @@ KINDS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], float | None]] = {
     "weighted": (signal, 1.3),
     "grouped": (signal, 1.3),
     "in time": (signal, 1.3),
-    "exposure": (lambda effects: 0.25 * np.exp(1.8 * np.tanh(signal(effects) / 4)), None),
-    "duration": (lambda effects: -np.expm1(-0.35 * np.exp(0.6 * signal(effects))), None),
+    "exposure": (lambda effects: 0.4 * np.exp(2.4 * np.tanh(signal(effects) / 4)), None),
+    "duration": (lambda effects: -np.expm1(-0.3 * np.exp(signal(effects))), None),
     "shuffled": (lambda effects: np.zeros(len(effects)), 1.0),
 }
 
