@@ -168,7 +168,6 @@ def _offer_of_duration(study: Study, changes: dict[str, Any], watched: np.ndarra
         harm = phrase("{} follows from the outcome, and whatever goes with a short watch looks protective", named(name))
     else:
         harm = "those rows' real times are longer than the table says"
-        changes = changes | dict.fromkeys(["title", "outcome_words"])
     ends = " to ".join(dict.fromkeys(quantity(end) for end in (watched.min(), watched.max())))
     message = phrase(
         "Where {} is not “{}”, {} is {}. If that is how long they were watched with no event, {}.",

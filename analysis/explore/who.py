@@ -9,6 +9,7 @@ from ..running.run import Run
 from ..stats.averages import observed
 from ..stats.sample import Sample, class_index, clusters_of
 from ..stats.standard_error import Estimate
+from ..stats.survival import chances_by
 from ..study.dataset import features
 from ..study.prepared import prepared
 from ..study.settings import SPLIT
@@ -76,7 +77,7 @@ def groups(study: Study, run: Run) -> Groups:
         for rule in islice(search.rules(sign), EACH_WAY):
             run.step(0.4 + 0.25 * len(proposed) / EACH_WAY, "Searching for groups")
             proposed.append((merged(rule), sign))
-    overall, found = _average(study, data.rows).value, list[Group]()
+    overall, found = _observed(study, data.counted_rows), list[Group]()
     for conditions, sign in proposed:
         run.step(0.95, "Checking the groups on other rows")
         alike = [each.conditions for each in found if each.is_high == (sign > 0)]
@@ -87,15 +88,19 @@ def groups(study: Study, run: Run) -> Groups:
         is_copy = any(are_near_copies(inside, meets(study, each, data.rows)) for each in alike)
         if is_copy or not sign * gap > error.margin(CHANCE / len(proposed)):
             continue
-        rows, others = data.rows[inside], unseen[meets(study, conditions, unseen)]
-        group = Group(
-            conditions, sign > 0, len(rows), _average(study, rows).value, len(others), _average(study, others)
-        )
+        rows, others = (each[meets(study, conditions, each)] for each in (data.counted_rows, unseen))
+        group = Group(conditions, sign > 0, len(rows), _observed(study, rows), len(others), _average(study, others))
         # On a log scale the search and a pivot table can disagree.
         if sign * (group.observed - overall) > 0:
             found.append(group)
     ranked = tuple(sorted(found, key=lambda each: -each.observed))
-    return Groups(ranked, overall, len(data.rows), len(sample.rows), len(unseen))
+    return Groups(ranked, overall, len(data.counted_rows), len(sample.rows), len(unseen))
+
+
+def _observed(study: Study, rows: np.ndarray) -> float:
+    if watch := prepared(study).data.outcome.watch:
+        return chances_by(watch.at(watch.rows.searchsorted(rows)), [watch.horizon], None)[0].value
+    return _average(study, rows).value
 
 
 def _average(study: Study, rows: np.ndarray) -> Estimate:

@@ -18,6 +18,8 @@ def with_target(study: Study, target: str) -> Study:
 def overruled(study: Study, changes: dict[str, Any]) -> Study:
     """Apply a remedy or flags. Lists of columns add to those there, and a new split replaces the old."""
     changes = dict(changes)
+    if changes.get("target", study.settings.target) != study.settings.target:
+        study = with_target(study, changes["target"])
     used = {**dict.fromkeys(changes.pop("include", ()), True), **dict.fromkeys(changes.pop("exclude", ()), False)}
     check_names(study, "exclude or include", used)
     if "group_by" in changes or "time_by" in changes:

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study import choices, column_edits, overview
 from whatmatters.analysis.study.dataset import dataset
+from whatmatters.analysis.study.outcome import YES_WORDS
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import shorten
 
@@ -22,7 +23,7 @@ NOTE = "target-note"
 def target_controls(study: Study) -> None:
     names = list(study.table.frame)
     is_at_risk = bool(study.settings.exposure or study.settings.duration)
-    target, task, split = st.columns([3, 5, 3] if study.settings.duration else [4, 3, 4])
+    target, task, split = st.columns([4, 3, 4])
     with target:
         bound(
             st.selectbox, "Target", study.settings.target, column_edits.with_target, options=names,
@@ -88,7 +89,9 @@ def _target_note(study: Study) -> None:
     elif data.outcome.scale == "log" and study.settings.target_scale is None:
         sentence = f"{target} is explained on a log scale, so that its few very large values do not decide everything."
         _line(sentence, {"Use the plain scale": {"target_scale": "plain"}})
-    elif study.settings.exposure or study.settings.duration:
+    elif data.outcome.watch and (event := data.outcome.classes[1]).casefold() not in YES_WORDS:
+        _row(f"The event is “{shorten(event)}”. Change that under Weights, codes and order.")
+    elif data.outcome.watch or data.outcome.is_rate:
         return
     elif sentence := overview.top_of_scale(study):
         with _row(sentence):

@@ -16,7 +16,7 @@ from ..widgets.controls import bound, setting, with_label
 def at_risk_options(study: Study) -> None:
     """Beside the weights, for a table where no finding offers them."""
     settings, label, names = study.settings, with_label(study), ["", *choices.weight_columns(study)]
-    exposure, duration, _ = st.columns(3)
+    exposure, duration, event, _ = st.columns(4)
     with exposure:
         bound(
             st.selectbox, "Exposure, for a count", settings.exposure or "", at_risk_edits.with_exposure, options=names,
@@ -30,6 +30,13 @@ def at_risk_options(study: Study) -> None:
             help="The time until the event, or until the watch ended with none. The chance of the event within a "
             "horizon is then explained.",
         )  # fmt: skip
+    if settings.duration:
+        with event:
+            bound(
+                st.selectbox, "Event", dataset(study).outcome.classes[1], at_risk_edits.with_event,
+                options=list(event_levels(study)),
+                help="The target's value that says that the event happened. Any other only ends the watch.",
+            )  # fmt: skip
 
 
 def in_place_of_task(study: Study) -> None:
@@ -42,17 +49,10 @@ def in_place_of_task(study: Study) -> None:
             format_func=rate.get, key="rate", help="A rate is the target's sum over the sum of the exposure.",
         )  # fmt: skip
         return
-    event, horizon = st.columns(2, gap="xsmall")
-    with event:
-        bound(
-            st.selectbox, "Event", outcome.classes[1], at_risk_edits.with_event, options=list(event_levels(study)),
-            help="The target's value that says that the event happened. Any other only ends the watch.",
-        )  # fmt: skip
-    with horizon:
-        unit = unit_of(str(settings.duration))
-        setting(
-            st.number_input, f"{unit.capitalize()}s" if unit else "Horizon", "horizon", outcome.watch.horizon,
-            step=1.0, format="%g", key="horizon",
-            help="The chance of the event within this time is explained. It starts as the longest round time that "
-            "most rows were watched for.",
-        )  # fmt: skip
+    unit = unit_of(str(settings.duration))
+    setting(
+        st.number_input, f"Within ({unit}s)" if unit else "Horizon", "horizon", outcome.watch.horizon, step=1.0,
+        format="%g", key="horizon",
+        help="The chance of the event within this time is explained. It starts as the longest round time that most "
+        "rows were watched for.",
+    )  # fmt: skip

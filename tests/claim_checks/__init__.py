@@ -5,10 +5,10 @@ Each kind of claim has a function of that name in one of the `CHECKS`. It takes 
 
 from whatmatters.analysis.report.sections.contents import claims_of
 
-from . import of_comments, of_the_answer, of_the_lever, of_the_questions, of_who
+from . import of_comments, of_the_answer, of_the_lever, of_the_questions, of_time_at_risk, of_who
 from .pivot_rows import Rows
 
-CHECKS = (of_comments, of_the_answer, of_the_lever, of_the_questions, of_who)
+CHECKS = (of_comments, of_the_answer, of_the_lever, of_the_questions, of_time_at_risk, of_who)
 
 
 def check_of(kind):
@@ -19,9 +19,12 @@ def check_of(kind):
 def checked(briefing, earlier=None):
     """Each claim, with None if the rows bear it out, and else the failed assertion. `earlier` is a compared table."""
     rows = Rows.of(briefing, earlier)
+    watched = of_time_at_risk.WatchedRows.of(briefing) if briefing.study.settings.duration else rows
     for claim in claims_of(briefing):
+        # With a duration, the further questions read only the rows whose outcome is known.
+        reads_all = hasattr(of_the_answer, claim.kind) or claim.kind in ("over_time", "group")
         try:
-            check_of(claim.kind)(claim, rows)
+            check_of(claim.kind)(claim, watched if reads_all else rows)
         except AssertionError as fault:
             yield claim, fault
         else:

@@ -36,6 +36,12 @@ class Rows:
         elif classes:
             y = is_level(y, classes[class_index(study)])
         weights = frame[settings.weight_by] if settings.weight_by else pd.Series(1.0, frame.index)
+        if settings.exposure:
+            y, weights = y / frame[settings.exposure], weights * frame[settings.exposure]
+        elif watch := data.outcome.watch:
+            # The weights come from a model of who was watched.
+            y &= frame[settings.duration] <= watch.horizon
+            weights = weights if data.outcome.weights is None else pd.Series(data.outcome.weights)[frame.index]
         return cls(frame, y.astype(float), weights.astype(float), briefing, earlier)
 
     def __len__(self):

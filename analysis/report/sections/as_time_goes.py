@@ -19,9 +19,7 @@ from ..wording.names import Names
 
 TITLE = "Over time"
 MOST_CURVES, MOST_ON_SLIDES = 4, 2
-KEY = (
-    f"Observed, with 95% intervals. A row counts while it was watched, and a curve ends with under {FEWEST_ROWS} left."
-)
+KEY = f"Observed, with 95% intervals. A curve ends where under {FEWEST_ROWS} rows are still watched."
 HEADER = ["Column", "Band", "Time", "Still watched", "Observed", "From", "To"]
 
 

@@ -12,8 +12,9 @@ from ...explore.segments import Segments
 from ...explore.who import Groups
 from ...study.study import Study
 from ...text import shorten
-from ..blocks import Section
+from ..blocks import Section, Text
 from ..briefing import Briefing
+from ..wording.caveats import known_rows_note
 from ..wording.leads import leafless_footer, table_footer
 from ..wording.names import Names
 from .by_segment import segments_section
@@ -59,6 +60,8 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = lever_section(title, answer, names)
         case Unanswered():
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
+    if note := known_rows_note(study, names) * (topic not in ("short_list", "who") and bool(section.blocks)):
+        section = replace(section, blocks=[*section.blocks, Text(note, quiet=True)])
     # A change is of other rows than the study's, and its own sentences count them.
     rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
     modelless = dict.fromkeys(("interactions", "who", "lever"), table_footer(study))

@@ -73,8 +73,10 @@ def _face_value_claim(found: ScoreCheck, names: Names, write: Callable[[float], 
 
 
 def _size_claim(found: ScoreCheck, names: Names) -> Claim:
-    if names.is_chance:
+    # One row's rate is mostly zero or huge, so how far a prediction misses it says nothing.
+    if names.is_chance or (names.unit and 0 <= found.top_share <= 1):
         cases = f"the {names.rows_are or 'rows'} that {names.they_do}" if names.they_do else "the cases"
+        cases = cases if names.is_chance else f"the total of {names.target.removesuffix(names.unit)}"
         text = f"The highest {found.part} holds {percent(found.top_share)} of {cases}."
         return Claim("top_share", text, numbers={"parts": len(found.rows), "share": found.top_share})
     write = names.format_for([found.typical_miss, found.plain_miss, 0])

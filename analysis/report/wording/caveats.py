@@ -84,12 +84,23 @@ def _time_at_risk(study: Study, names: Names) -> list[str]:
         return []
     lines = [f"Each figure is the chance{names.unit}. The event is “{data.outcome.classes[1]}” in {target}."]
     if lost := int(watch.lost.sum()):
-        lines[0] += f" Rows that were not watched so long ({lost:,}) count for the time that they were."
+        lines[0] += f" Rows whose watch ended sooner ({lost:,}) count for as long as it lasted."
     if data.outcome.classes[0] == OTHER_ENDS:
         lines.append(
             f"Any other value of {target} only ends the watch, so chances are as if no other event could occur."
         )
     return lines
+
+
+def known_rows_note(study: Study, names: Names) -> str:
+    """For an answer that cannot count a row for just a part of the horizon."""
+    data = dataset(study)
+    if not data.outcome.watch or data.available_rows == len(data.counted_rows):
+        return ""
+    return (
+        f"This counts only the rows whose outcome{names.unit} is known, weighted to stand for their like. So a "
+        "figure can differ a little from the drivers' own charts."
+    )
 
 
 def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
