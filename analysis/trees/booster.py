@@ -87,7 +87,9 @@ class Booster:
             raise InputError("The table has two columns with the name of one that the model needs. Rename one.")
         owned = _owners(self.loose_levels, self.inputs, columns)
         inputs = tuple(
-            replace(column, levels=owned.get(at, _levels(column, values)))
+            replace(
+                column, levels=owned.get(at, _levels(column, values) if self.library == "XGBoost" else column.levels)
+            )
             for at, (column, values) in enumerate(zip(self.inputs, columns, strict=True))
         )
         return replace(self, inputs=inputs, loose_levels=())
@@ -123,14 +125,15 @@ def _owners(lists: Sequence[Levels], inputs: Sequence[Column], columns: Sequence
     categories = [at for at, values in enumerate(columns) if isinstance(values.dtype, pd.CategoricalDtype)]
     if len(categories) == len(lists):  # LightGBM's own rule.
         return dict(zip(categories, lists, strict=True))
-    seen = [pd.Index(values.dropna().unique()[:100]) for values in columns]
+    seen = [set(map(_spelling, values.dropna().unique()[:100])) for values in columns]
     is_text = [not pd.api.types.is_numeric_dtype(values) for values in columns]
     totals = np.zeros((len(lists) + 1, len(columns) + 1))
     totals[1:] = -np.inf
     for row, levels in enumerate(lists, start=1):
+        spelled = set(map(_spelling, levels))
         for at, column in enumerate(inputs):
             fit = 2 * column.is_category + is_text[at] - 8 * (len(levels) <= column.highest < np.inf)
-            fit += 2 * (_positions(levels, seen[at]) >= 0).sum() / max(len(seen[at]), 1)
+            fit += 2 * len(spelled & seen[at]) / max(len(seen[at]), 1)
             totals[row, at + 1] = max(totals[row, at], totals[row - 1, at] + fit)
     owned, end = {}, len(columns) + 1
     for row in range(len(lists), 0, -1):

@@ -1,7 +1,6 @@
 """Check another library's trees, and recode them so that float32 and `<=` take each row that library's way."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,11 @@ MAX_DEPTH = 1_000
 MAX_COLUMNS = 100_000
 MAX_CLASSES = 1_000
 # Over all columns: tests for a set of categories × the categories that they choose from.
-MAX_SET_CELLS = 200_000_000
+MAX_SET_CELLS = 100_000_000
+MAX_MEMBERS = 10_000_000
+IN_SETS = "categories over all its splits"
+# Ordering a column's categories takes the square of their count.
+MAX_ORDERED = 1_000
 MAX_CATEGORY = 2**31 - 1
 # LightGBM's zero.
 SPECK = float(np.float32(1e-35))
@@ -131,6 +134,7 @@ def _check_sizes(foreign: ForeignTrees, n_columns: int, n_scores: int) -> None:
     require(np.array_equal(np.sort(foreign.score), expected) and len(expected), "its trees do not fit its classes")
     require(len(foreign.score) == len(foreign.sizes), "some trees are missing")
     node, category = foreign.members
+    check_limit(len(node), MAX_MEMBERS, IN_SETS)
     require(((node >= 0) & (node < n_nodes)).all() and foreign.on_set[node].all(), "a set of categories has no split")
     require(((category >= 0) & (category <= MAX_CATEGORY)).all(), "a category is out of range")
 
@@ -172,7 +176,7 @@ def _cuts(
             continue
         holders, categories = members[:, members_of.get(column, [])]
         marks, places = np.unique(categories, return_inverse=True)
-        check_limit(n_cells := n_cells + len(at) * len(marks), MAX_SET_CELLS, "categories over all its splits")
+        check_limit(n_cells := n_cells + len(at) * len(marks), MAX_SET_CELLS, IN_SETS)
         row_of[nodes] = np.arange(len(at))
         goes_left = np.zeros((len(at), len(marks) + 1), dtype=bool)
         goes_left[row_of[holders], places] = True
@@ -203,7 +207,7 @@ def _alike_together(goes_left: np.ndarray) -> np.ndarray:
     """An order of the categories in which each is followed by the one that most often goes its way: fewer runs."""
     sides = np.ascontiguousarray(np.packbits(goes_left, axis=0).T)
     rest = np.arange(len(sides))
-    if sides.size * len(sides) > MAX_SET_CELLS:
+    if len(sides) > MAX_ORDERED:
         return rest
     order, last = [], int(np.bitwise_count(sides ^ sides[0]).sum(axis=1).argmax())
     while len(rest):
@@ -213,7 +217,6 @@ def _alike_together(goes_left: np.ndarray) -> np.ndarray:
     return np.array(order)
 
 
-@cache
 def _binary_search(n_boundaries: int) -> np.ndarray:
     """[boundary tested, left child, right child] × tests. A child is a later test, or ~run."""
     tests: list[list[int]] = []

@@ -12,7 +12,18 @@ from . import links
 from .boosted_trees import Boosting
 from .booster import Booster, Column
 from .ensemble import Ensemble
-from .foreign_trees import MAX_CLASSES, MAX_COLUMNS, MAX_NODES, ForeignTrees, Unwalkable, check_limit, recoded, require
+from .foreign_trees import (
+    IN_SETS,
+    MAX_CLASSES,
+    MAX_COLUMNS,
+    MAX_MEMBERS,
+    MAX_NODES,
+    ForeignTrees,
+    Unwalkable,
+    check_limit,
+    recoded,
+    require,
+)
 
 # The bits of a split's `decision_type`. The two above them say what counts as a gap.
 ON_SET, GAP_GOES_LEFT = 1, 2
@@ -50,7 +61,11 @@ def from_lightgbm_text(text: str) -> Booster:
 def from_lightgbm_json(model: dict[str, Any]) -> Booster:
     infos = [model["feature_infos"].get(name, {}) for name in model["feature_names"]]
     ranges = [(bool(info.get("values")), float(info.get("max_value", np.inf))) for info in infos]
-    return _booster(model, ranges, [_as_in_text(tree["tree_structure"]) for tree in model["tree_info"]])
+    trees, n_words = [], 0
+    for tree in model["tree_info"]:
+        trees.append(_as_in_text(tree["tree_structure"]))
+        check_limit(n_words := n_words + trees[-1]["cat_threshold"].count(" "), MAX_MEMBERS, IN_SETS)
+    return _booster(model, ranges, trees)
 
 
 def _as_in_text(root: dict[str, Any]) -> dict[str, str]:
@@ -71,11 +86,11 @@ def _as_in_text(root: dict[str, Any]) -> dict[str, str]:
     for node in forks:
         threshold, on_set = node["threshold"], ["<=", "=="].index(node["decision_type"])
         if on_set:
-            categories = {int(category) for category in str(threshold).split("||")}
-            check_limit(max(categories), MAX_NODES, "categories in a column")
-            check_limit(len(lists["cat_threshold"]), MAX_NODES, "categories in a tree")
-            bits = sum(1 << category for category in categories).to_bytes(max(categories) // 32 * 4 + 4, "little")
-            lists["cat_threshold"] += np.frombuffer(bits, "<u4").tolist()
+            word, bit = np.divmod(np.array(str(threshold).split("||"), dtype=np.uint32), 32)
+            check_limit(len(lists["cat_threshold"]) + int(word.max()), MAX_MEMBERS, IN_SETS)
+            words = np.zeros(word.max() + 1, dtype=np.uint32)
+            np.bitwise_or.at(words, word, 1 << bit)
+            lists["cat_threshold"] += words.tolist()
             lists["cat_boundaries"].append(len(lists["cat_threshold"]))
             threshold = len(lists["cat_boundaries"]) - 2
         gaps = ["None", "Zero", "NaN"].index(node["missing_type"])
@@ -130,6 +145,7 @@ def _foreign_trees(trees: list[dict[str, str]], n_scores: int) -> ForeignTrees:
         return np.array([word for each in words for word in each], dtype=dtype), counts
 
     n_leaves = np.array([int(tree["num_leaves"]) for tree in trees], dtype=np.int64)
+    check_limit(2 * int(n_leaves.sum()) - len(trees), MAX_NODES, "nodes")
     values, n_forks = listed("leaf_value", np.float64, n_leaves)[0], n_leaves - 1
     column, kind, left, right = (
         listed(key, np.int32, n_forks)[0] for key in ("split_feature", "decision_type", "left_child", "right_child")
@@ -149,10 +165,11 @@ def _foreign_trees(trees: list[dict[str, str]], n_scores: int) -> ForeignTrees:
     first, lengths = bounds[at], bounds[at + 1] - bounds[at]
     is_inside = (first >= 0) & (lengths >= 0) & (bounds[at + 1] <= n_words[owner])
     require(is_inside.all() and lengths.sum() <= len(words), "a set of categories is out of range")
-    check_limit(int(np.bitwise_count(words).sum()), 10 * MAX_NODES, "categories over all its splits")
+    check_limit(len(words), MAX_MEMBERS, IN_SETS)
     holder = np.arange(len(at)).repeat(lengths)
     place = np.arange(len(holder)) - (lengths.cumsum() - lengths)[holder]
     held = words[((n_words.cumsum() - n_words)[owner] + first)[holder] + place]
+    check_limit(int(np.bitwise_count(held).sum()), MAX_MEMBERS, IN_SETS)
     word, bit = np.divmod(np.flatnonzero(np.unpackbits(held.astype("<u4").view(np.uint8), bitorder="little")), 32)
 
     def spread(of_forks: np.ndarray, of_leaves: Any = 0) -> np.ndarray:

@@ -16,7 +16,7 @@ from .lightgbm_format import from_lightgbm_json, from_lightgbm_text
 from .native_models import Native, library_of
 from .xgboost_format import from_xgboost_json
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
 
 HOW_TO_SAVE = (
     'Save a LightGBM model with model.booster_.save_model("model.txt"), or an XGBoost model with '
