@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, unquote_plus
 from ...errors import InputError
 
 EXAMPLE = "postgresql://user:password@host:5432/database"
-_MAY_BE_ADDRESS = re.compile(r"(?is)^\s*(?!https?:)[\w+:-]{2,}:/|\w\w:.*@|(password|pwd)\s*=")
+_MAY_BE_ADDRESS = re.compile(r"(?is)^\s*(?!https?:)[\w+:-]{2,}:/|:(?![\\/]).*@|(password|pwd)\s*=")
 _SCHEME = re.compile(r"(?s)([A-Za-z][\w+]*)://(.*)")
 _PLACE = re.compile(r"(?s)(?:\[[\da-fA-F:.]+\]|[\w.%\\-]*)(?::\d{1,5})?(?:/([^?@]*))?(?:\?(\w+=.*))?")
 _FROM_A_SECRET_ON = re.compile(r"(?is)(?:pass|pwd|secret|token|key|credential|odbc_connect)\w*=(.*)")
