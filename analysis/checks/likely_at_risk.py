@@ -16,6 +16,7 @@ from ..study.dataset import dataset
 from ..study.name_words import words_of
 from ..study.outcome import MIN_CLASS_ROWS
 from ..study.study import Study
+from ..study.task import COUNT_WORDS
 from ..study.time_units import UNIT_OF, per_unit, span_of, written_time
 from ..study.watch import Watch, suggested_horizon
 from ..tables import column_kind, convert
@@ -44,18 +45,20 @@ MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
 GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
 # How often a row with the event has the shorter time of a pair, where only the values say that it is an event.
 SHORTER = 0.65
+LEAST_SPREAD = 0.25
 
 
 def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
     settings = study.settings
-    if settings.exposure is None and settings.duration is None:
-        used = {*dataset(study).real_columns, settings.weight_by}
-        names = [name for name in study.table.frame if name in used and _could_be_time(study, name)]
-        found = [*(_duration(study, settings.target, name) for name in names), *(_exposure(study, n) for n in names)]
-        if _could_be_time(study, settings.target):
-            markers = [name for name in dataset(study).real_columns if MARKER_WORDS & set(words_of(name))]
-            found += [_duration(study, name, settings.target) for name in markers]
-        yield from [finding for finding in found if finding][:1]
+    times = [name for name in study.table.frame if _could_be_time(study, name)]
+    if settings.exposure is not None or settings.duration is not None or not times:
+        return
+    used = dataset(study).real_columns
+    names = [name for name in times if name in used or name == settings.weight_by]
+    found = [*(_duration(study, settings.target, name) for name in names), *(_exposure(study, name) for name in names)]
+    if settings.target in times:
+        found += [_duration(study, name, settings.target) for name in used if MARKER_WORDS & set(words_of(name))]
+    yield from [finding for finding in found if finding][:1]
 
 
 def _could_be_time(study: Study, name: str) -> bool:
@@ -93,20 +96,9 @@ def _exposure(study: Study, name: str) -> Finding | None:
         return None
     amounts, longer = cells.to_numpy(float), exposure > np.median(exposure)
     longer = longer if longer.any() else exposure == exposure.max()
-    is_count = not (amounts % 1).any() and (amounts.max() > 1 or is_clear)
-    # An amount such as a claim's cost is zero wherever nothing happened.
-    if (
-        not np.isfinite(amounts).all()
-        or (not is_clear and _is_label(amounts))
-        or amounts.min() < 0
-        or not (is_count or (is_clear and amounts.min() == 0))
-    ):
+    if not _could_be_counts(amounts, target, is_clear) or not (is_clear or _varies(exposure)):
         return None
-    if (
-        min(longer.sum(), (~longer).sum()) < FEWEST_ROWS / 2
-        or not exposure[~longer].any()
-        or not amounts[~longer].any()
-    ):
+    if min(longer.sum(), (~longer).sum()) < FEWEST_ROWS / 2 or not (exposure * amounts)[~longer].any():
         return None
     low, high = amounts[~longer].mean(), amounts[longer].mean()
     growth = np.log(max(high, low * 1e-9) / low) / np.log(exposure[longer].mean() / exposure[~longer].mean())
@@ -123,10 +115,20 @@ def _exposure(study: Study, name: str) -> Finding | None:
     return Finding("likely_exposure", "warning", title, message, (name,), {"growth": growth}, remedy)
 
 
-def _is_label(numbers: np.ndarray) -> bool:
-    """A visit's number has each of its values equally often, which no count has."""
-    sizes = np.unique(numbers, return_counts=True)[1]
-    return bool(sizes.min() > 1 and sizes.min() >= sizes.max() / 2)
+def _could_be_counts(amounts: np.ndarray, name: str, is_clear: bool) -> bool:
+    """Beside a clear exposure, so could yes and no, or a cost that is zero wherever nothing happened."""
+    if not np.isfinite(amounts).all() or amounts.min() < 0:
+        return False
+    is_whole, has_zeros = not (amounts % 1).any(), amounts.min() == 0
+    if is_clear:
+        return is_whole or has_zeros
+    is_named = any(word in COUNT_WORDS or per_unit(word) for word in words_of(name))
+    return is_whole and amounts.max() > 1 and (has_zeros or is_named)
+
+
+def _varies(times: np.ndarray) -> bool:
+    """Weeks of pregnancy hardly do."""
+    return bool(times.std() >= LEAST_SPREAD * times.mean())
 
 
 def _duration(study: Study, target: str, name: str) -> Finding | None:
@@ -144,12 +146,12 @@ def _duration(study: Study, target: str, name: str) -> Finding | None:
         return None
     test = mannwhitneyu(times[~happened], times[happened])
     shorter, is_clear = test.statistic / happened.sum() / (~happened).sum(), test.pvalue < 0.001
-    is_marker = is_marker or any(EVENT_WORDS & set(words_of(level)) for level in levels)
+    is_marker = is_marker or any(level.casefold() in ("alive", "censored") for level in levels)
     # A bare "day" or "month" is mostly a place in the calendar, and a bare "duration" that of a loan or a call.
     if is_marker and not words <= {*UNIT_OF.values(), "of"} and (words != {"duration"} or _is_status(target)):
         if is_clear and shorter < 0.5:
             return None
-    elif not (is_clear and shorter >= SHORTER):
+    elif not (is_clear and shorter >= SHORTER and _varies(times[happened])):
         return None
     horizon = suggested_horizon(Watch(times, times, happened, np.ones(len(times))), name)
     changes = {"target": target, "duration": name, "horizon": horizon, "class_of_interest": event}
