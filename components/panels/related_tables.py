@@ -15,7 +15,7 @@ from whatmatters.analysis.study.related.joining import date_columns
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import ReadOptions, Table
 from whatmatters.analysis.tables.links import Join
-from whatmatters.analysis.text import capital, count, listing, shorten
+from whatmatters.analysis.text import capital, count, shorten
 
 from ..session import state, waiting
 from ..widgets.controls import key_of
@@ -41,10 +41,9 @@ class Candidate:
 
 
 def related_tables(study: Study) -> None:
-    files = [shorten(link.table.name) for link in study.table.links]
-    label = f"Related tables: {listing(files, 3)}" if files else "Add columns from a related table"
+    label = "Add columns from a related table"
     # Drawn only while it is open, since trying a join takes time.
-    fold = st.expander(literal(label), key="related-tables", icon=":material/join_left:", on_change="rerun")
+    fold = st.expander(label, key="related-tables", icon=":material/join_left:", on_change="rerun")
     if not fold.open:
         return
     with fold:
