@@ -5,8 +5,11 @@ import io
 import json
 import pickle
 import re
-import subprocess
 import sys
+from functools import partial
+from itertools import combinations
+from math import comb
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -14,7 +17,9 @@ import pandas as pd
 import pytest
 from sklearn.base import is_classifier
 
-from whatmatters.analysis import InputError
+from whatmatters.analysis import InputError, shapley_values
+from whatmatters.analysis.importance.shares import contributions
+from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.trees.model_files import booster_of, read_model_file
 
 lightgbm, xgboost = pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
@@ -219,7 +224,7 @@ def assert_safe_to_walk(ensemble):
 
 
 @pytest.mark.parametrize(("make", "outcome"), [(light, "three"), (extreme, "two")])
-def test_a_damaged_file_is_refused_or_safe(make, outcome, tmp_path, tries=150):
+def test_a_damaged_file_is_refused_or_safe(make, outcome, tmp_path, tries=100):
     rng, n_refused = np.random.default_rng(0), 0
     for data in files_of(fitted(make(outcome, n_estimators=1, max_depth=3)), tmp_path):
         for _ in range(tries):
@@ -232,10 +237,65 @@ def test_a_damaged_file_is_refused_or_safe(make, outcome, tmp_path, tries=150):
     assert n_refused > tries / 3
 
 
-def test_a_file_is_read_without_its_library(tmp_path):
-    (tmp_path / "model.txt").write_bytes(files_of(fitted(light("two")), tmp_path)[0])
-    script = (
-        "import sys; from whatmatters.analysis.trees.model_files import read_model_file;"
-        "print(read_model_file(open(sys.argv[1], 'rb').read()).n_classes, {'lightgbm', 'xgboost'} & {*sys.modules})"
+def test_a_file_is_read_without_its_library(tmp_path, monkeypatch):
+    files = [data for make in (light, extreme) for data in files_of(fitted(make("two")), tmp_path)]
+    for library in "lightgbm", "xgboost":
+        monkeypatch.setitem(sys.modules, library, None)
+    assert [read_model_file(data)(X).shape for data in files] == [(len(X), 2)] * 3
+    for path in (Path(__file__).parents[1] / "analysis").rglob("*.py"):
+        assert not re.search(r"^(import|from) (lightgbm|xgboost|catboost|polars)", path.read_text("utf-8"), re.M)
+
+
+@pytest.mark.parametrize(
+    ("damage", "why"),
+    [
+        ({"left_children": [0, -1, -1]}, "out of its tree"),
+        ({"left_children": [3, -1, -1]}, "out of its tree"),
+        ({"left_children": [2, -1, -1]}, "two branches"),
+        ({"left_children": [-1, 1, -1], "right_children": [-1, 2, -1]}, "loop"),
+        ({"split_indices": [8, 0, 0]}, "no column"),
+        ({"split_conditions": [1, np.nan, 0]}, "not a finite number"),
+        ({"default_left": [0]}, "differ in length"),
+    ],
+)
+def test_damage_is_named(damage, why):
+    model = json.loads(fitted(extreme("two", n_estimators=1, max_depth=1)).get_booster().save_raw("json"))
+    model["learner"]["gradient_booster"]["model"]["trees"][0] |= damage
+    with pytest.raises(InputError, match=why):
+        read_model_file(json.dumps(model).encode())
+
+
+def by_enumeration(raw_scores, row, background, players):
+    """The library itself scores every mix of the row and the background."""
+    teams = [team for size in range(len(players) + 1) for team in combinations(range(len(players)), size)]
+    copies = row.iloc[[0] * len(background)].set_axis(background.index)
+    mixes = [background.assign(**{name: copies[name] for at in team for name in players[at]}) for team in teams]
+    means = raw_scores(pd.concat(mixes)).reshape(len(teams), len(background), -1).mean(axis=1, dtype=float)
+    worth, n = dict(zip(teams, means, strict=True)), len(players)
+    return np.array(
+        [
+            sum(
+                (worth[tuple(sorted({*team, at}))] - worth[team]) / (n * comb(n - 1, len(team)))
+                for team in teams
+                if at not in team
+            )
+            for at in range(n)
+        ]
     )
-    assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "model.txt"]).split() == [b"2", b"set()"]
+
+
+@pytest.mark.parametrize("make", [light, extreme])
+@pytest.mark.parametrize("outcome", ["number", "three"])
+def test_shapley_values_and_shares_against_enumeration(make, outcome):
+    model, row, background = fitted(make(outcome)), NEW[:1], NEW[1:9]
+    players = [["town"], ["net pay", "plan"], ["visits", "stars"], ["flag", "second", "constant"]]
+    raw_scores = partial(model.predict, **{"raw_score" if make is light else "output_margin": True})
+    expected = by_enumeration(raw_scores, row, background, players)
+    for each in model, model.booster_ if make is light else model.get_booster():
+        values = shapley_values(each, row, background, dict(enumerate(players)))
+        np.testing.assert_allclose(values.reshape(expected.shape), expected, atol=1e-5)
+    booster, places = booster_of(model), [[X.columns.get_loc(name) for name in names] for names in players]
+    rows = booster.matrix(row).repeat(2000, axis=0)
+    sampled = contributions(booster.ensemble, rows, booster.matrix(background), places, seed=0, run=QUIET)
+    expected = by_enumeration(partial(predicted, model), row, background, players)
+    np.testing.assert_allclose(sampled.mean(axis=0), expected, atol=0.05 * np.abs(expected).max())

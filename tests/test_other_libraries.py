@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from test_boosters import NEW, OUTCOMES, X, extreme, fitted, light
 from threadpoolctl import threadpool_limits
 
-from whatmatters.analysis import InputError, permutation_importance
+from whatmatters.analysis import InputError, permutation_importance, shapley_values
 from whatmatters.analysis.importance.shuffling import general
 
 catboost, polars = pytest.importorskip("catboost"), pytest.importorskip("polars")
@@ -138,6 +138,11 @@ def test_polars_and_arrow_tables(library):
         model.fit(frame, y)
         result = assert_as_scikit_learn(model, table, as_column(y), ["roc_auc"], like_X=frame, max_samples=0.5)
         assert result.names == tuple(frame)
+        if not hasattr(model, "steps"):
+            values = [
+                shapley_values(model, rows[:5], rows[5:20], {"both": ["flag", "plan"]}) for rows in (table, frame)
+            ]
+            np.testing.assert_array_equal(*values)
     assert permutation_importance(model, table, y, groups={"both": ["flag", 2]}).names == ("both",)
 
 

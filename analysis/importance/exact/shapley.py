@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...running.warning_filters import kept_filters
 from ...running.workers import Workers
 from ...trees.ensemble import Ensemble
+from ...trees.native_models import Native, as_estimator
 from ..shuffling import arguments, kernel
 from ..shuffling.orders import even_slices
 from .tree_values import MOST_ROWS, tree_values
@@ -31,7 +32,7 @@ def shapley_values(
 
     Args:
         estimator: A fitted forest or boosted model of scikit-learn, LightGBM or XGBoost.
-        X: The rows to explain, as an array or DataFrame.
+        X: The rows to explain, as an array, or a pandas, Polars or Arrow table.
         background: The rows to compare them with, in the same columns. All are used; about 100 are enough.
         groups: `{name: columns}`, by name for a DataFrame and by position for an array. A group counts as one
             column. The groups come first in the result, then the other columns in their own order.
@@ -43,6 +44,7 @@ def shapley_values(
     Raises:
         InputError: An argument cannot be used.
     """
+    estimator = as_estimator(estimator)
     arguments.check_model(estimator)
     table = arguments.check_table(estimator, X)
     player_of = _players(table, groups)
@@ -65,8 +67,9 @@ def shapley_values(
 def _read(estimator: Any, table: arguments.Table) -> tuple[Ensemble, np.ndarray]:
     if read := kernel.for_kernel(estimator, table, lambda: None):
         return read
+    kind = type(estimator.booster if isinstance(estimator, Native) else estimator).__name__
     raise InputError(
-        f"estimator must be a forest or boosted trees with one output, not this {type(estimator).__name__}. "
+        f"estimator must be a forest or boosted trees with one output, not this {kind}. "
         "For any other model, use explain(model, frame, target).contributions()."
     )
 
