@@ -132,6 +132,8 @@ def parser(with_settings: bool = True) -> Parser:
     add("--out", metavar="FOLDER", type=Path, help="write the deck, HTML, workbook, script and study here")
     add("--template", metavar="FILE.PPTX", type=Path, help="make the deck in this company template (or .potx)")
     add = groups["the model and its test"]
+    add("--fitted", metavar="MODEL_FILE", dest="model_file", help="explain this LightGBM or XGBoost model as it is")
+    add("--trained-on", metavar="FILE", help="the fitted model's training rows, read as FILE is")
     add("--cluster", metavar="ADDRESS", help="send the refits, and so the data, to this Dask scheduler")
 
     for command in (inspecting, reporting):
@@ -216,6 +218,7 @@ def inspect(options: argparse.Namespace) -> str:
 def report(options: argparse.Namespace) -> str:
     from .analysis.api import report_of
     from .analysis.errors import InputError
+    from .analysis.modelling.adapters import fitted_model
     from .analysis.report.render.files import write_all
     from .analysis.report.render.scores_file import FILE_NAME, checked_rows, scores_csv, unlike_in
     from .analysis.report.render.terminal import printable, report_text
@@ -226,13 +229,16 @@ def report(options: argparse.Namespace) -> str:
     from .analysis.study.columns import with_named_columns
     from .analysis.study.settings import ALL_ROWS, Settings
     from .analysis.study.study import Study
+    from .analysis.study.with_model import with_model, with_training_rows
     from .analysis.tables import ReadOptions
 
     if options.target is None and options.study is None:
         raise InputError("Name the column to explain with --target, or give a saved study with --study.")
     if options.score and options.out is None:
         raise InputError("The scores go in a file, scores.csv. Say where to write it, with --out.")
-    template = _template(options)
+    if options.trained_on and not options.model_file:
+        raise InputError("Training rows are those of a fitted model. Give the model, with --fitted.")
+    template, model = _template(options), options.model_file and fitted_model(options.model_file)
     saved = load_study_file(options.study) if options.study else None
     table = _read(options.file, options, saved.reading if saved else ReadOptions())
     table = _joined(table, options, saved.joins if saved else ())
@@ -249,6 +255,9 @@ def report(options: argparse.Namespace) -> str:
     else:
         settings = Settings.from_dict(flags)
         study, changes = with_parents_together(Study(with_named_columns(table, settings), settings), flags), []
+    study = with_model(study, model) if model else study
+    if options.trained_on:
+        study = with_training_rows(study, _read(options.trained_on, options, table.requested))
     table, earlier = study.table, earlier and with_named_columns(earlier, study.settings)
     if earlier is None and (name := study.settings.earlier_file):
         print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)

@@ -11,6 +11,7 @@ import pandas as pd
 from .checks.finding import Finding
 from .errors import InputError
 from .explore.questions import check_questions, compared_with
+from .modelling.adapters import fitted_model
 from .report.briefing import Briefing
 from .report.render.files import read_template, write_all
 from .report.render.row_frames import contributions_frame, scores_frame
@@ -18,12 +19,14 @@ from .report.sections.contents import json_of
 from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
 from .study.column_edits import with_parents_together
-from .study.columns import with_named_columns
+from .study.columns import check_names, with_named_columns
+from .study.estimator import Estimator
 from .study.migration import FORMAT_1_NAMES, from_format_1
 from .study.related.joining import joined
 from .study.settings import Settings
 from .study.starting import validated, with_task_of_metric
 from .study.study import Study
+from .study.with_model import with_model, with_training_rows
 from .tables import Table, refreshed, table_from_frame
 from .tables.links import Join
 from .verdicts.verdict import Verdicts
@@ -34,7 +37,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Report:
-    """What `analyze` returns. `to_dict()` and `frame()` are its lasting interface."""
+    """What `analyze` and `explain` return. `to_dict()` and `frame()` are its lasting interface."""
 
     briefing: Briefing
     index: pd.Index | None = field(default=None, compare=False)
@@ -149,6 +152,55 @@ def analyze(
     Raises:
         InputError: The table or a setting cannot be used. The message says what to change.
     """
+    study, earlier = _study(frame, target, join, compare_with, settings)
+    study = with_task_of_metric(_for_its_estimator(study, frame))
+    return replace(report_of(study, Run(cluster=cluster), earlier), index=_index(frame))
+
+
+def explain(
+    model: Any,
+    frame: pd.DataFrame | Table,
+    target: str,
+    *,
+    trained_on: pd.DataFrame | Table | None = None,
+    join: Any = (),
+    compare_with: pd.DataFrame | Table | None = None,
+    cluster: str | None = None,
+    **settings: Any,
+) -> Report:
+    """Rank what a fitted model relies on to predict `target`. It is never refitted.
+
+    Args:
+        model: A scikit-learn estimator or pipeline, a LightGBM, XGBoost or CatBoost model, or the path of a LightGBM
+            or XGBoost file.
+        frame: Rows that the model was not trained on, with its columns as it learned them, and the target.
+        target: The column that the model predicts.
+        trained_on: Its training rows, to set its importances there against those on `frame`.
+        **settings: As for `analyze`, and so are the other arguments.
+
+    Raises:
+        InputError: The model, the table or a setting cannot be used. The message says what to change.
+    """
+    fitted = fitted_model(model)
+    study, earlier = _study(frame, target, join, compare_with, settings)
+    study = with_model(study, fitted)
+    if trained_on is not None:
+        study = with_training_rows(study, _table(trained_on))
+    return replace(report_of(study, Run(cluster=cluster), earlier), index=_index(frame))
+
+
+def _for_its_estimator(study: Study, frame: Any) -> Study:
+    """A pipeline's columns must be there, and it may choose others by their type in the user's frame."""
+    if not isinstance(estimator := study.settings.model, Estimator) or not estimator.by_name:
+        return study
+    check_names(study, f"the {estimator.name}", estimator.named)
+    given = frame.select_dtypes("category") if isinstance(frame, pd.DataFrame) else ()
+    return study.changed(model=replace(estimator, categories=tuple(map(str, given))))
+
+
+def _study(
+    frame: Any, target: str, join: Any, compare_with: Any, settings: dict[str, Any]
+) -> tuple[Study, Table | None]:
     table = joined(
         _table(frame), [*map(_asked, join if isinstance(join, list | tuple) else [join] * (join is not None))]
     )
@@ -159,5 +211,4 @@ def analyze(
         settings = from_format_1(settings)
     chosen = Settings.from_dict(settings)
     table, earlier = with_named_columns(table, chosen), earlier and with_named_columns(earlier, chosen)
-    study = with_parents_together(Study(table, chosen), settings)
-    return replace(report_of(with_task_of_metric(study), Run(cluster=cluster), earlier), index=_index(frame))
+    return with_parents_together(Study(table, chosen), settings), earlier

@@ -67,6 +67,7 @@ def test_the_public_names():
     assert analysis.__all__ == [
         "InputError",
         "analyze",
+        "explain",
         "permutation_importance",
         "read_query",
         "read_table",

@@ -92,7 +92,7 @@ def test_the_second_opinion_is_of_the_other_kinds(model, others, monkeypatch):
     monkeypatch.setattr("whatmatters.analysis.verdicts.second_opinion.verdicts", lambda study, run: study)
     study = study_of(FRAME.head(99), model=model)
     (_, own), *rest = second_opinion(study).items()
-    assert (repr(own.settings.model), [label for label, _ in rest]) == (repr(model), others)
+    assert (own.settings.model, [label for label, _ in rest]) == (study.settings.model, others)
     assert "same test for all" in opinion_note(study)
     assert "same test" not in opinion_note(study.changed(guesses=2))
 

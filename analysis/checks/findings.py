@@ -19,6 +19,7 @@ from .fit import check_imbalance, check_overfit, check_skill, check_split_skill,
 from .joins import check_joins
 from .leaks import check_leaks
 from .likely_at_risk import check_likely_at_risk
+from .model_and_data import check_reading, check_refitted, model_findings
 from .moving_together import check_halo
 from .parent_rows import check_parent_rows
 from .repeated_rows import check_duplicates, check_made_rows
@@ -49,13 +50,17 @@ TABLE_CHECKS = (
     check_rare_levels,
 )
 
+# The others are about how our own models learn and are tested.
+CHECKS_FOR_A_MODEL = (check_reading, check_wild_values, check_weights, check_sample_size, check_set_aside)
+
 
 @result(*SPLIT)
 def table_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     """Those that need no model."""
     found: list[Finding] = []
-    for index, check in enumerate(TABLE_CHECKS):
-        stage = run.part(index / len(TABLE_CHECKS), (index + 1) / len(TABLE_CHECKS))
+    checks = CHECKS_FOR_A_MODEL if study.settings.fitted else TABLE_CHECKS
+    for index, check in enumerate(checks):
+        stage = run.part(index / len(checks), (index + 1) / len(checks))
         stage.step(0.0, "Checking the table")
         found += check(study, stage)
     # These follow from the gaps, and their remedies would hide the cause.
@@ -72,6 +77,10 @@ def fit_findings(study: Study, assessed: Assessment, recommended: int | None) ->
 
 @result(*SCORING, *VERDICTS)
 def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
+    if study.settings.fitted:
+        verdicts(study, run.part(0, 0.5))
+        about_table = table_findings(study, run.part(0.5, 0.52))
+        return warnings_first([*model_findings(study, run.part(0.52, 1)), *about_table, *check_imbalance(study)])
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))
     overfit = _overfit(with_leaf_size(study, run), run.part(0.85, 0.97))
@@ -79,6 +88,7 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     better = () if any(finding.remedy for finding in overfit) else better_model(study, run.part(0.97, 1))
     return warnings_first(
         [
+            *check_refitted(study),
             *check_skill(judged),
             *check_task(study),
             *about_table,

@@ -32,7 +32,11 @@ FEWEST_TEST_ROWS = 5
 ADVICE = "If that is known only after the outcome, leave it out; if it is an honest driver, keep it."
 
 
-def check_leaks(study: Study, run: Run) -> Iterator[Finding]:
+def check_leaks(study: Study, run: Run, advice: str = ADVICE) -> Iterator[Finding]:
+    return (replace(leak, message=phrase("{} {}", leak.message, advice)) for leak in _leaks(study, run))
+
+
+def _leaks(study: Study, run: Run) -> Iterator[Finding]:
     data, target = dataset(study), study.settings.target
     outcome, inputs = data.outcome, features(study, data.real_columns)
     most = int(np.clip(MOST_CELLS / len(inputs), 2000, MOST_ROWS))
@@ -106,7 +110,7 @@ def _on_plain_scale(outcome: Outcome) -> Outcome:
 def _leak(columns: tuple[str, ...], message: str, **evidence: float) -> Finding:
     remedy = Remedy("Leave out " + listing(each_named(columns), 3), {"exclude": columns})
     title = listing(each_named(columns), 3) + " may give the answer away"
-    return Finding("leak", "warning", title, phrase("{} {}", message, ADVICE), columns, evidence, remedy)
+    return Finding("leak", "warning", title, message, columns, evidence, remedy)
 
 
 def _skill_alone(feature: Feature, outcome: Outcome, split: Split) -> float:

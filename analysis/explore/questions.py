@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..running.run import Run
 from ..stats.sample import ANSWERS
 from ..study.study import Result, Study, result
+from ..study.with_model import of_the_rows
 from ..tables import Table
 from ..text import shorten
 from ..verdicts.effects import check_subject
@@ -58,7 +59,7 @@ def about_segments(study: Study, by: str) -> Question:
 
 def about_interactions(study: Study) -> Question:
     by = study.settings.segment_by
-    return Question("interactions", study, (interactions,) if by is None else (interactions_with, by))
+    return Question("interactions", of_the_rows(study), (interactions,) if by is None else (interactions_with, by))
 
 
 def about_short_list(study: Study) -> Question:
@@ -66,14 +67,14 @@ def about_short_list(study: Study) -> Question:
 
 
 def about_periods(study: Study, by: str, periods: tuple[str, ...]) -> Question:
-    return Question("change", study, (between_periods, by, periods))
+    return Question("change", of_the_rows(study), (between_periods, by, periods))
 
 
 def about_tables(study: Study, earlier: Table) -> Question:
     names = shorten(earlier.name, 40), shorten(study.table.name, 40)
     if names[0] == names[1] or Table.name in names:
         names = "the earlier table", "the later table"
-    return Question("change", replace(study, table=Stacked(earlier, study.table)), (between_tables, names))
+    return Question("change", replace(of_the_rows(study), table=Stacked(earlier, study.table)), (between_tables, names))
 
 
 def about_scores(study: Study) -> Question:
@@ -81,14 +82,16 @@ def about_scores(study: Study) -> Question:
 
 
 def about_who(study: Study) -> Question:
-    return Question("who", study, (groups,))
+    return Question("who", of_the_rows(study), (groups,))
 
 
 def about_lever(study: Study) -> Question:
     """A column that the short list spared may still be one to hold equal."""
     settings = study.settings
     return Question(
-        "lever", with_all_drivers(study), (what_if, settings.lever, settings.after_lever, settings.lever_reference)
+        "lever",
+        of_the_rows(with_all_drivers(study)),
+        (what_if, settings.lever, settings.after_lever, settings.lever_reference),
     )
 
 
@@ -146,7 +149,7 @@ def check_questions(study: Study, run: Run, earlier: Table | None = None) -> Non
     elif settings.periods:
         raise InputError("Periods need a column that tells them. Name it with period_by (--period-by).")
     if settings.lever is not None:
-        check_lever(study, run, settings.lever, settings.after_lever, settings.lever_reference)
+        check_lever(of_the_rows(study), run, settings.lever, settings.after_lever, settings.lever_reference)
     elif settings.after_lever or settings.lever_reference is not None:
         raise InputError("after_lever and lever_reference need a lever. Name it with lever (--lever).")
     if earlier is not None:

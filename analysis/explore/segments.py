@@ -10,6 +10,7 @@ import numpy as np
 
 from ..collinearity.relatives import relatives
 from ..errors import InputError
+from ..modelling.as_it_is import own_problem
 from ..modelling.fitting import numbered, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
@@ -30,7 +31,7 @@ from ..study.study import Study, result
 from ..tables import column_kind
 from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
-from ..verdicts.refits import Refits
+from ..verdicts.refits import Refits, resamples
 from ..verdicts.tiers import drivers, judge, verdicts
 from ..verdicts.verdict import Verdict, Verdicts
 from .contrast import Contrast, differing
@@ -180,9 +181,13 @@ def _within(study: Study, run: Run, by: str, at: int) -> Verdicts:
     data = replace(ready.data, rows=ready.data.rows[segment_rows(study, run, by).members[at]])
     sampler = Sampler.of(data, bounded=settings.max_rows is None)
     ready = replace(ready, data=data, sampler=sampler, outcome=sampler.reweighted(data.outcome))
+    groups = tuple(sorted(driver.columns for driver in drivers(study)))
+    if settings.fitted:
+        problem = own_problem(study, sampler.draw(settings.seed), ready.outcome)
+        judged = judge(study, run, resamples(study, run, problem, groups))
+        return replace(judged, ranking=tuple(v for v in judged.ranking if v.share or v.columns != (by,)), members={})
     splits = ready.splitter.resplits(sampler.draw, REFITS, settings.seed)
     leaf = min(settings.min_samples_leaf or 1, max(1, len(splits[0].train) // FEWEST_LEAVES))
-    groups = tuple(sorted(driver.columns for driver in drivers(study)))
     related = relatives(study, run, groups)
     measure = Measure(groups, groups, settings.methods, related)
     each = over_splits(ready, refit_recipe(study, leaf), numbered(splits), measure, run)

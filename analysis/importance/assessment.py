@@ -15,6 +15,7 @@ from ..study.dataset import dataset
 from ..study.prepared import prepared
 from ..study.settings import SCORING
 from ..study.study import Study, result
+from ..study.with_model import on_training_rows
 from .shuffle import shuffle
 
 # More training rows than test rows would only make one side of the comparison surer than the other.
@@ -49,6 +50,11 @@ class Assessment:
     settling: bool
 
     @property
+    def has_training_rows(self) -> bool:
+        """A fitted model may come without them."""
+        return not self.train.empty
+
+    @property
     def order(self) -> list[str]:
         """Strongest first on the test rows."""
         return list(self.test.mean(axis=1).sort_values(ascending=False, kind="stable").index)
@@ -76,7 +82,7 @@ class Assessment:
 
 @result(*SCORING)
 def assessment(study: Study, run: Run) -> Assessment:
-    return _assess(study, run, study.settings.shuffles, 1)
+    return _assess_as_it_is(study, run) if study.settings.fitted else _assess(study, run, study.settings.shuffles, 1)
 
 
 @result(*SCORING)
@@ -86,7 +92,7 @@ def first_look(study: Study, run: Run) -> Assessment:
 
 
 def has_first_look(study: Study) -> bool:
-    return not quicker_than_a_redraw(study) and _first_stride(study) > 1
+    return not study.settings.fitted and not quicker_than_a_redraw(study) and _first_stride(study) > 1
 
 
 def _first_stride(study: Study) -> int:
@@ -130,6 +136,30 @@ def _assess(study: Study, run: Run, shuffles: int, stride: int) -> Assessment:
         probes=data.probes,
         settling=settling,
     )
+
+
+def _assess_as_it_is(study: Study, run: Run) -> Assessment:
+    """A fitted model's training rows are a table of their own, which is measured as the test rows are."""
+    settings, columns, metric = study.settings, list(dataset(study).columns), dataset(study).metric(study.settings)
+
+    def measured(side: Study, stage: Run) -> tuple[float, float, pd.DataFrame]:
+        problem, model = main_problem(side), main_fit(side, stage).model
+        alone = [[name] for name in columns]
+        drops = shuffle(FittedSplit(problem, model, settings.seed), alone, metric, settings.shuffles, stage)
+        score = metric.as_reported(problem.y_test, model(problem.X_test), problem.test_weights)
+        return score, problem.test_skill(model), pd.DataFrame(drops, index=columns)
+
+    training, problem = on_training_rows(study), main_problem(study)
+    test_score, test_skill, test = measured(study, run.part(0, 0.5 if training else 1, "Shuffling the test rows"))
+    train_score, train_skill, train = np.nan, np.nan, test.iloc[:, :0]
+    if training:
+        train_score, train_skill, train = measured(training, run.part(0.5, 1, "Shuffling the training rows"))
+    guessed = problem.outcome.constant_guess(problem.split.test, len(problem.y_test))
+    return Assessment(
+        learner_of(settings.fitted), 0, metric, train_score, test_score,
+        metric.as_reported(problem.y_test, guessed, problem.test_weights), train_skill, test_skill, train, test,
+        pd.Series(dtype=float), (), settling=False,
+    )  # fmt: skip
 
 
 def _one_in(stride: int, outcomes: np.ndarray, evenly: bool) -> slice | np.ndarray:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import effective_n_jobs
 from scipy.special import expit, softmax
 from sklearn import config_context, ensemble
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline
@@ -21,7 +23,10 @@ from sklearn.utils.validation import has_fit_parameter
 from ..errors import InputError
 from ..running.run import Run
 from ..running.warning_filters import kept_filters
+from ..study.estimator import is_catboost
+from ..text import shorten
 from ..trees.ensemble import ensemble_of
+from .by_name import Decoder
 from .problem import Fitted, Problem
 
 if TYPE_CHECKING:
@@ -31,6 +36,7 @@ BATCH_SECONDS, BOOSTING_ROUNDS = 0.25, 60
 # Below this many cells a tree is mostly Python overhead, and threads only slow it.
 THREADED_CELLS = 20_000
 MOST_LEVELS = 30
+Prepare = Callable[[np.ndarray], Any] | None
 
 
 def forest(extra_trees: bool, problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
@@ -89,29 +95,57 @@ def linear(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Ru
 
 
 def users_own(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
-    model, name = clone(recipe.model), type(recipe.model).__name__
-    if is_classifier(model) != bool(problem.outcome.classes):
+    model, name = recipe.model.copy(), recipe.model.name
+    prefix, last = (f"{model.steps[-1][0]}__", model[-1]) if isinstance(model, Pipeline) else ("", model)
+    if is_catboost(last):
+        # It would print each round, and write a folder of logs.
+        noisy = {"verbose", "silent", "logging_level", "verbose_eval"}.isdisjoint(last.get_params())
+        last.set_params(allow_writing_files=False, **{"verbose": False} if noisy else {})
+    if ("Classifier" in type(last).__name__ if is_catboost(last) else is_classifier(model)) != bool(
+        problem.outcome.classes
+    ):
         wanted = "classes, which needs a classifier" if problem.outcome.classes else "a number, which needs a regressor"
         raise InputError(f"The target is {wanted}, and {name} is none. Choose another model, or set the task.")
     if problem.outcome.classes and not hasattr(model, "predict_proba"):
         raise InputError(f"{name} gives no probabilities. Choose a model that has predict_proba.")
     unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unseeded, recipe.seed))
-    prefix, last = (f"{model.steps[-1][0]}__", model[-1]) if isinstance(model, Pipeline) else ("", model)
     if weights is not None and not has_fit_parameter(last, "sample_weight"):
         raise InputError(
             f'{name} takes no row weights. Choose another model, or clear weight_by and use max_rows="all".'
         )
-    fill = None if get_tags(model).input_tags.allow_nan else _medians(problem.X_train)
-    X = problem.X_train if fill is None else np.where(np.isnan(problem.X_train), fill, problem.X_train)
+    X: Any = problem.X_train
+    prepare: Prepare = None
+    if recipe.model.by_name:
+        prepare = decoder = Decoder.of(problem, recipe.model)
+        X = decoder.training_rows(problem, recipe.model)
+    elif not (is_catboost(model) or get_tags(model).input_tags.allow_nan):
+        prepare = partial(_filled, _medians(X))
+        X = prepare(X)
     options = {} if weights is None else {f"{prefix}sample_weight": weights}
-    return _one_class(problem) or _fitted(model.fit(X, problem.y_train, **options), problem, fill)
+    try:
+        fitted = _one_class(problem) or _fitted(model.fit(X, problem.y_train, **options), problem, prepare)
+        if recipe.model.by_name:
+            # A level that only the test rows have is the commonest fault.
+            fitted.model(problem.X_test)
+    except MemoryError:
+        raise
+    except Exception as error:
+        why = shorten(str(error).strip().partition("\n")[0], 240).rstrip(".")
+        raise InputError(
+            f"{name} cannot be refitted on this table: {why}. To take it as it is, use explain()."
+        ) from error
+    return fitted
 
 
-def _fitted(model: Any, problem: Problem, fill: np.ndarray | None = None) -> Fitted:
+def _filled(medians: np.ndarray, X: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(X), medians, X)
+
+
+def _fitted(model: Any, problem: Problem, prepare: Prepare = None) -> Fitted:
     n_classes = len(problem.outcome.classes)
-    trees = ensemble_of(model, n_classes or None) if fill is None else None
-    return Fitted(trees or _Estimator(model, n_classes, fill))
+    trees = ensemble_of(model, n_classes or None) if prepare is None else None
+    return Fitted(trees or _Estimator(model, n_classes, prepare))
 
 
 def _one_class(problem: Problem) -> Fitted | None:
@@ -142,14 +176,14 @@ class _Constant:
 
 @dataclass(frozen=True)
 class _Estimator:
-    """`fill` stands in for gaps, for an estimator that takes none."""
+    """`prepare` fills the gaps for an estimator that takes none, or makes a frame for one that reads names."""
 
     estimator: Any
     n_classes: int
-    fill: np.ndarray | None
+    prepare: Prepare
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        X = X if self.fill is None else np.where(np.isnan(X), self.fill, X)
+        X = X if self.prepare is None else self.prepare(X)
         if not self.n_classes:
             return np.ravel(self.estimator.predict(X))
         return _for_every_class(self.estimator.predict_proba(X), self.estimator.classes_, self.n_classes)

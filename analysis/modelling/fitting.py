@@ -14,12 +14,15 @@ from ..study.settings import FIT
 from ..study.splits import Split
 from ..study.study import Study, key_of, result
 from ..trees.ensemble import Model
+from .as_it_is import own_problem, scored_model
 from .learners import fit, learner_of
 from .predictor import Predictor
 from .problem import Fitted, Problem
 from .recipe import Recipe
 
 Measured = TypeVar("Measured")
+# Of a fitted model's rows, which are all test rows, the working pages shuffle this many.
+WORKING_ROWS = 2500
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class FittedSplit:
 
 
 def main_problem(study: Study) -> Problem:
+    if study.settings.fitted:
+        return own_problem(study, most=WORKING_ROWS)
     ready = prepared(study)
     return Problem(ready.features, ready.outcome, ready.main)
 
@@ -41,12 +46,14 @@ def main_problem(study: Study) -> Problem:
 def working_recipe(study: Study) -> Recipe:
     """For the working pages, where classes may be balanced."""
     settings = study.settings
-    recipe, model = Recipe.of(settings, prepared(study).outcome), learner_of(settings.model).tuned_as
+    recipe, model = Recipe.of(settings, prepared(study).outcome), learner_of(settings.model_in_use).tuned_as
     return replace(recipe, model=model or recipe.model, balance_classes=settings.balance_classes)
 
 
 @result(*FIT, "balance_classes", kind="models")
 def main_fit(study: Study, run: Run) -> Fitted:
+    if study.settings.fitted:
+        return Fitted(scored_model(study, run))
     return fit(main_problem(study), working_recipe(study), run)._replace(in_bag=None)
 
 

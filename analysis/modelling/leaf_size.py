@@ -43,7 +43,7 @@ def with_leaf_size(study: Study, run: Run) -> Study:
 def recommended_leaf(study: Study, run: Run) -> int:
     """The largest leaf whose score is within noise of the best. The test rows play no part."""
     ready, stops = prepared(study), leaf_stops(study)
-    if (forest := learner_of(study.settings.model).leaf_from) is None:
+    if (forest := learner_of(study.settings.model_in_use).leaf_from) is None:
         return min(USUAL_LEAF, max(1, len(ready.main.train) // 12))
     outcome, recipe = ready.outcome, replace(Recipe.of(study.settings, ready.outcome, stops[0]), model=forest)
     rows = _search_rows(ready, recipe)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from ..running.run import Run
+from ..study.fitted_model import FittedModel
 from ..trees.builder import build_forest
 from ..trees.ensemble import Ensemble
 from . import estimators
@@ -46,6 +48,8 @@ class Learner(NamedTuple):
     rivals: tuple[str, ...] = ()
     # As the middle of a sentence has it, where that is not the label in lower case.
     own_name: str | None = None
+    # Whether it can be fitted again. One that cannot is measured on all the rows, which are then resampled.
+    refits: bool = True
 
     @property
     def name(self) -> str:
@@ -103,7 +107,13 @@ KINDS = tuple(key for key, learner in LEARNERS.items() if learner.kind == key)
 def learner_of(model: Any) -> Learner:
     if isinstance(model, str):
         return LEARNERS[model]
-    return Learner(type(model).__name__, estimators.users_own, 5, own_name=type(model).__name__)
+    if isinstance(model, FittedModel):
+        return Learner(model.name, _never, 5, own_name=f"{model.name}, as it is", refits=False)
+    return Learner(model.name, estimators.users_own, 5, own_name=model.name)
+
+
+def _never(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run: Run) -> Fitted:
+    raise InputError(f"This needs refits, and {recipe.model.name} is explained as it is. Ask it without the model.")
 
 
 def fit(problem: Problem, recipe: Recipe, run: Run) -> Fitted:

@@ -24,9 +24,11 @@ class Fitted(NamedTuple):
 class Problem:
     """The training rows are encoded only when asked for, as a model that is already fitted does not need them."""
 
-    def __init__(self, features: Sequence[Feature], outcome: Outcome, split: Split) -> None:
+    def __init__(
+        self, features: Sequence[Feature], outcome: Outcome, split: Split, encoder: Encoder | None = None
+    ) -> None:
         self.outcome, self.split = outcome, split
-        self.encoder = Encoder(features, outcome, split.train)
+        self.encoder = encoder or Encoder(features, outcome, split.train)
         self.X_test = self.encoder.matrix(split.test)
         self.y_train, self.y_test = (outcome.values[rows] for rows in split)
         self.train_weights, self.test_weights = (outcome.weights_of(rows) for rows in split)

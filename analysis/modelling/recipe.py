@@ -17,7 +17,7 @@ FEWEST_TRIED = 5
 
 @dataclass(frozen=True)
 class Recipe:
-    """`model` is a key of `LEARNERS`, or an unfitted estimator."""
+    """`model` is a key of `LEARNERS`, or a user's own."""
 
     model: Any
     trees: int
@@ -30,7 +30,7 @@ class Recipe:
     def of(cls, settings: Settings, outcome: Outcome, leaf: int | None = None) -> "Recipe":
         leaf = leaf or settings.min_samples_leaf
         assert leaf is not None, "choose the leaf size first"
-        return cls(settings.model, settings.trees, leaf, max_features(settings, outcome), settings.seed)
+        return cls(settings.model_in_use, settings.trees, leaf, max_features(settings, outcome), settings.seed)
 
     def for_refits(self, rows: int, width: int) -> "Recipe":
         """The refits are averaged, so half the trees do as well. Where large leaves make them alike, a third do.

@@ -21,7 +21,7 @@ from ..verdicts.effects import Effect, effect_of, overall
 from ..verdicts.verdict import Verdict, Verdicts
 from .claims import Claim
 from .evidence import Evidence, evidence
-from .wording import caveats, headlines, leads
+from .wording import about_a_model, caveats, headlines, leads
 from .wording.all_rows import sampling_sentence
 from .wording.curves import Curve, curve_of
 from .wording.names import Names
@@ -121,7 +121,7 @@ class Briefing:
     @property
     def tier_key(self) -> str:
         """What the main chart must say when it travels alone."""
-        key = "Lines: 95% intervals. Importance is not cause."
+        key = f"Lines: 95% intervals{', from resampling the rows' * self.verdicts.of_a_model}. Importance is not cause."
         if any(verdict.unstable for verdict in self.shown):
             key += " Unstable: the tier often changed on other rows."
         key += self.names.key(verdict.name for verdict in self.shown)
@@ -179,6 +179,8 @@ class Briefing:
         index, curves = class_index(self.study), {}
         for name, effect in self.effects.items():
             curves[name] = curve_of(effect, index, self.names)
+            if self.verdicts.of_a_model:
+                curves[name] = replace(curves[name], method=curves[name].method + about_a_model.EFFECTS)
             if opposite := self.opposite_of(name):
                 curves[name] = replace(curves[name], opposed=opposite_figure(opposite, self.names))
         return curves
@@ -250,6 +252,5 @@ class Briefing:
             *filter(None, [sampling_sentence(study)]),
             *caveats.stability_sentences(judged, names),
             *caveats.left_out_sentences(study, judged, self.evidence.findings, names),
-            caveats.NOT_CAUSE,
-            *([caveats.NO_EVIDENCE] if judged.in_tier("none") else []),
+            *caveats.closing_sentences(judged),
         ]

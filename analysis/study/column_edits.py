@@ -5,7 +5,7 @@ from typing import Any
 
 from ..tables import column_kind
 from .columns import check_names
-from .dataset import ROLE_REASONS, dataset
+from .dataset import BY_CHOICE, ROLE_REASONS, dataset
 from .identifiers import unusable_columns
 from .parents import MIN_ENTITIES
 from .study import Study
@@ -72,7 +72,7 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
     study = study.changed(kinds=overruled, orders=orders, comments=comments)
     if settings.target in (kinds or {}):
         study = study.changed(task=None, metric=None)
-    unusable = unusable_columns(study)
+    unusable = {} if settings.fitted else unusable_columns(study)
     exclude = {*settings.exclude} - {*used} | {n for n, use in used.items() if not use and n not in unusable}
     include = {*settings.include} - {*used} | {n for n, use in used.items() if use and n in unusable}
     return study.changed(exclude=exclude, include=include)
@@ -80,7 +80,10 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
 
 def left_out(study: Study) -> list[str]:
     """The columns that the user could put back."""
-    return [name for name, why in dataset(study).excluded.items() if why not in ROLE_REASONS.values()]
+    excluded = dataset(study).excluded.items()
+    if study.settings.fitted:
+        return [name for name, why in excluded if why == BY_CHOICE]
+    return [name for name, why in excluded if why not in ROLE_REASONS.values()]
 
 
 def with_left_out(study: Study, names: list[str]) -> Study:

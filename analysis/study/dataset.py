@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..metrics import METRICS, Metric
+from ..metrics import METRICS, Metric, Task
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..text import count, listing, quantity
 from .at_risk import check_together, outcome_at_risk, within_horizon
 from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
-from .identifiers import EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
+from .identifiers import CONSTANT, EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
 from .made_rows import made_rows
+from .model_inputs import NOT_USED, fitted_of, model_inputs
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
 from .settings import COLUMNS, ROLES, ROWS, Settings
 from .study import Study, result
@@ -101,7 +102,7 @@ def dataset(study: Study, run: Run) -> Dataset:
             if excluded
             else "The table has no column besides the target. Add columns, or check the separator."
         )
-    added = list(_added_probes(study)) if settings.probes else []
+    added = list(_added_probes(study)) if settings.probes and not settings.fitted else []
     probes = (*(name for name in columns if name in settings.probe_columns), *added)
 
     undated = outcome.usable & np.isnan(times_of(study)) if settings.time_by else np.zeros(len(frame), bool)
@@ -140,14 +141,26 @@ def dataset(study: Study, run: Run) -> Dataset:
 def _outcome(study: Study) -> tuple[Outcome, bool]:
     """With whether its task is unclear."""
     settings = study.settings
+    task, scale = _as_predicted(study) if settings.fitted else (settings.task, settings.target_scale)
     if settings.exposure is not None or settings.duration is not None:
         return outcome_at_risk(study), False
-    guess = Guess(settings.task) if settings.task else _guessed_task(study)
+    guess = Guess(task) if task else _guessed_task(study)
     # A step that nobody chose still has its place on the scale.
     target, steps = column(study, settings.target), dict(settings.orders).get(settings.target)
     steps = steps or steps_of(study, settings.target)
-    outcome = read_outcome(target, guess.task, steps, settings.target_scale, settings.top_boxes)
+    outcome = read_outcome(target, guess.task, steps, scale, settings.top_boxes)
     return outcome, guess.unclear and not settings.top_boxes
+
+
+def _as_predicted(study: Study) -> tuple[Task, str]:
+    """A fitted model decides the task, and is judged in the units that it predicts unless the user says otherwise."""
+    settings, model = study.settings, fitted_of(study.settings)
+    model_inputs(study)
+    if settings.exposure is not None or settings.duration is not None:
+        raise InputError(f"{model.name} is held against the target as it is. Clear the exposure and the duration.")
+    if ("classification" if settings.top_boxes else settings.task) not in (None, model.task):
+        raise InputError(f"{model.name} predicts {'classes' if model.classes else 'a number'}, so that is the task.")
+    return model.task, settings.target_scale or "plain"
 
 
 def features(study: Study, names: Iterable[str] | None = None) -> list[Feature]:
@@ -233,6 +246,11 @@ def _excluded(study: Study) -> dict[str, str]:
         # The hour after a date, or after its three parts, comes round again every day, so it can still be a driver.
         is_date = bool(names) and column_kind(column(study, names[0])) == "date"
         reasons.update(dict.fromkeys(names[: 1 if is_date else 3], ROLE_REASONS[role]))
+    if settings.fitted:
+        # What the model uses is ranked, even an ID or the column of a split.
+        used, kept = model_inputs(study).used, (EMPTY, CONSTANT, *ROLE_REASONS.values())
+        reasons = {name: reasons[name] if reasons.get(name) in kept else NOT_USED for name in frame if name not in used}
+        reasons |= dict.fromkeys(used.intersection(settings.exclude), BY_CHOICE)
     return {name: reasons[name] for name in frame if name in reasons and name != settings.target}
 
 

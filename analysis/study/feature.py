@@ -38,6 +38,8 @@ class Feature:
     pooled: bool = False
     off_scale_apart: bool = False
     is_probe: bool = False
+    # For a user's fitted model: the values in the form in which it learned them.
+    given: pd.Series | None = None
     vocabulary: Vocabulary | None = None
 
     @classmethod
@@ -111,7 +113,7 @@ class Feature:
 
     def at(self, rows: np.ndarray) -> "Feature":
         """The same column in a table of only these rows."""
-        return replace(self, values=self.values[rows])
+        return replace(self, values=self.values[rows], given=None if self.given is None else self.given.iloc[rows])
 
 
 def finite(values: np.ndarray) -> np.ndarray:

@@ -76,4 +76,6 @@ def rows_seen(study: Study, run: Run) -> int:
     ready = prepared(study)
     if not ready.sampler.samples:
         return len(ready.data.rows)
+    if study.settings.fitted:
+        return ready.sampler.size
     return len(np.unique(np.concatenate([rows for split in refit_splits(study) for rows in split])))

@@ -8,9 +8,8 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from sklearn.base import clone
-
 from ..errors import InputError
+from .estimator import Estimator
 
 Rule = Callable[[str, Any], Any]
 
@@ -61,10 +60,11 @@ class EachName:
 
 class ModelChoice(Choice):
     def __call__(self, setting: str, value: Any) -> Any:
+        if isinstance(value, Estimator):
+            return value
         if isinstance(value, type) or not all(hasattr(value, method) for method in ("fit", "predict", "get_params")):
             return super().__call__(setting, value)
-        # Cached under a copy that nothing changes, where the caller may go on to change their own.
-        return clone(value)
+        return Estimator.of(value)
 
 
 yes_or_no = Choice((True, False))

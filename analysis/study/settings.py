@@ -8,6 +8,8 @@ from ..errors import InputError, nearest_name_hint
 from ..metrics import METRICS, Task
 from ..tables import Kind
 from . import rules
+from .estimator import Estimator
+from .fitted_model import FittedModel, model_or_its_name
 from .methods import RELEASES, Methods
 from .rules import Between, Choice, EachName, Rule
 from .rules import Family as Family
@@ -77,6 +79,7 @@ class Settings:
     )
     guesses: int = setting(max(RELEASES), "columns", Choice(tuple(RELEASES)), "The release whose methods are used.")
 
+    fitted: Any = setting(None, "rows", model_or_its_name, "A model to explain as it is. A saved study has its name.")
     task: Task | None = setting(
         None, "rows", Choice(get_args(Task)), "Whether the target is classes or a number.", "TASK"
     )
@@ -203,6 +206,10 @@ class Settings:
             return vars(self)["event"]
         return self.class_of_interest if self.duration else None
 
+    @property
+    def model_in_use(self) -> Any:
+        return self.fitted or self.model
+
     def _undeclared(self, name: str) -> NoReturn:
         if name in DECLARED:
             raise UndeclaredSetting(f"This result reads the setting {name}, which it does not declare.")
@@ -265,12 +272,12 @@ class Settings:
         return chosen.split(" + ") if role == "time_by" and chosen not in names else [chosen]
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values that `from_dict` takes back. An estimator can only be named."""
+        """Plain JSON values that `from_dict` takes back. A user's model can only be named."""
 
         def plain(value: Any, is_mapping: bool = False) -> Any:
             if isinstance(value, tuple):
                 return {key: plain(item) for key, item in value} if is_mapping else list(value)
-            return value if isinstance(value, str | float | int | None) else type(value).__name__
+            return value.name if isinstance(value, Estimator | FittedModel) else value
 
         return {
             name: plain(getattr(self, name), isinstance(declared.rule, EachName) or name == "families")

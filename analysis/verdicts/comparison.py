@@ -127,7 +127,10 @@ def _by_the_rows(judged: Verdicts, *sides: Verdict) -> Comparison:
 
 def _with_ratio(study: Study, run: Run, a: Verdict, b: Verdict, by_share: bool, plain: Comparison) -> Comparison:
     """max_features moves importance between columns, so the range covers both of its usual values."""
-    own, has_trees = max_features(study.settings, dataset(study).outcome), learner_of(study.settings.model).has_trees
+    own, has_trees = (
+        max_features(study.settings, dataset(study).outcome),
+        learner_of(study.settings.model_in_use).has_trees,
+    )
     others = [study.changed(max_features=value) for value in ("sqrt", 1.0) if value != own and has_trees]
     ranges = []
     for index, variant in enumerate([*others, study]):

@@ -21,7 +21,7 @@ WIDE_GAP = 0.15
 
 
 def methods_of(assessed: Assessment) -> list[str]:
-    return [IMPURITY] * assessed.learner.has_impurity + [PERMUTATION, DROP_COLUMN]
+    return [IMPURITY] * assessed.learner.has_impurity + [PERMUTATION] + [DROP_COLUMN] * assessed.learner.refits
 
 
 def method_table(assessed: Assessment, columns: list[str], dropped: pd.Series | None) -> pd.DataFrame:

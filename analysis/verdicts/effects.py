@@ -24,6 +24,7 @@ from ..study.watch import Watch
 from ..tables import column_kind
 from .adjusting import Adjusted, Adjuster
 from .over_time import Course, course_of
+from .responses import Responder
 from .telling_phrases import telling
 from .tiers import verdicts
 from .verdict import Verdict, Verdicts
@@ -84,8 +85,9 @@ def _has_phrases(study: Study, name: str) -> bool:
 
 
 @result(*VERDICTS, kind="rows")
-def _adjuster(study: Study, run: Run) -> Adjuster:
-    judged = verdicts(study, run)
+def _adjuster(study: Study, run: Run) -> Adjuster | Responder:
+    if (judged := verdicts(study, run)).of_a_model:
+        return Responder(study)
     equal = [name for verdict in judged.leading for names in _speakers(study, judged, verdict) for name in names]
     return Adjuster(features(study, equal), Sample.of(study, index=0))
 
@@ -132,6 +134,9 @@ def _speakers(study: Study, judged: Verdicts, verdict: Verdict) -> list[tuple[st
     """A block of flags as one. Else each confirmed column, or failing those the one that parts the outcome best."""
     if len(verdict.columns) == 1 or _is_block(study, verdict.columns):
         return [verdict.columns]
+    if judged.of_a_model:
+        first, *others = judged.strongest_members(verdict)
+        return [(name,) for name in (first, *(name for name in others if judged.members[name].tier == "high"))]
     if verdict.confirmed:
         return [(name,) for name in verdict.confirmed]
     members = features(study, judged.strongest_members(verdict)[:MOST_MEMBERS])

@@ -67,17 +67,14 @@ class Measure:
         some = random.permutation(len(problem.X_test))[: _enough(len(problem.X_test))]
         X, rows, encoder = problem.X_test[some], problem.split.test[some], problem.encoder
         expected = self.relatives.expected({f.name: f for f in encoder.features}, rows)
-        places = np.arange(len(X)) + NEIGHBOURS[: _shuffles(len(X)), None]
-        places = np.where((places < 0) | (places >= len(X)), 2 * np.arange(len(X)) - places, places) % len(X)
-        replacements = np.tile(X, (len(places), 1, 1))
+        replacements = np.tile(X, (_shuffles(len(X)), 1, 1))
         for driver, values in expected.items():
-            order, donors = np.argsort(values, kind="stable"), np.empty_like(places)
-            donors[:, order] = order[places]
+            donors = neighbours(values, len(replacements))
             for slot in encoder.slots_of(driver):
                 replacements[:, :, slot] = X[donors, slot]
         drops = score_drops(
             fitted.model, X, problem.outcome.values[rows], problem.outcome.skill_metric,
-            [encoder.slots_of(driver) for driver in expected], repeats=len(places), seed=fitted.seed, run=run,
+            [encoder.slots_of(driver) for driver in expected], repeats=len(replacements), seed=fitted.seed, run=run,
             weights=problem.outcome.weights_of(rows), replacements=replacements,
         )  # fmt: skip
         return dict(zip(expected, drops.mean(axis=1), strict=True))
@@ -91,7 +88,7 @@ class Measure:
         players = [problem.encoder.slots_of(driver) for driver in self.drivers]
         probes = sorted(set(range(problem.encoder.width)).difference(*players))
         most = min(_enough(len(test)), MOST_SHARE_CELLS // (len(players) * max(len(outcome.classes), 1)))
-        some, weights = _some_rows(problem, most, np.random.default_rng(fitted.seed))
+        some, weights = some_rows(problem, most, np.random.default_rng(fitted.seed))
         phi = contributions(
             fitted.model, problem.X_test[some], problem.X_train, [*players, *[probes] * bool(probes)],
             seed=fitted.seed, run=run, background_weights=problem.train_weights,
@@ -99,6 +96,16 @@ class Measure:
         guess = outcome.constant_guess(train, 1)[0]
         parts = skill_parts(phi, problem.y_test[some], predictions[some], guess, weights)
         return np.average(parts, axis=0, weights=weights)[: len(players)]
+
+
+def neighbours(values: np.ndarray, repeats: int) -> np.ndarray:
+    """Repeats × rows: for each row, others with nearly its value."""
+    own = np.arange(len(values))
+    places = own + NEIGHBOURS[:repeats, None]
+    places = np.where((places < 0) | (places >= len(own)), 2 * own - places, places) % len(own)
+    order, donors = np.argsort(values, kind="stable"), np.empty_like(places)
+    donors[:, order] = order[places]
+    return donors
 
 
 def _shuffles(rows: int) -> int:
@@ -109,7 +116,7 @@ def _enough(rows: int) -> int:
     return min(max(ENOUGH_ROWS, rows // 3), MOST_ROWS)
 
 
-def _some_rows(problem: Problem, most: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray | None]:
+def some_rows(problem: Problem, most: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray | None]:
     """About `most` of the held-out rows, with weights that stand for all. Rows that the skill hangs on come first."""
     outcome, (train, test) = problem.outcome, problem.split
     if len(test) <= most:

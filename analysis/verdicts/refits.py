@@ -6,6 +6,7 @@ import numpy as np
 
 from ..collinearity.relatives import Columns as Columns
 from ..collinearity.relatives import Relation, relatives
+from ..modelling.as_it_is import own_problem
 from ..modelling.fitting import over_refits
 from ..modelling.learners import fit
 from ..modelling.problem import Problem
@@ -17,6 +18,7 @@ from ..study.settings import FIT
 from ..study.splits import Splitter
 from ..study.study import Study, result
 from .measures import Measure
+from .resampling import resampled
 
 TAIL = 0.025
 
@@ -49,6 +51,8 @@ class Refits:
 @result(*FIT)
 def refits(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Refits:
     """Keyed by columns, so that renaming a family costs nothing."""
+    if study.settings.fitted:
+        return resamples(study, run, own_problem(study), drivers)
     ready, related = prepared(study), relatives(study, run.part(0, 0.01), drivers)
     alone = ready.features_of(ready.data.real_columns)
     groups = tuple(dict.fromkeys([*drivers, *((name,) for f in alone for name in (f.name, *f.option_names))]))
@@ -62,6 +66,18 @@ def refits(study: Study, run: Run, drivers: tuple[Columns, ...]) -> Refits:
         parts=dict(zip(drivers, parts.T, strict=True)),
         relations=related.relations,
     )
+
+
+def resamples(study: Study, run: Run, problem: Problem, drivers: tuple[Columns, ...]) -> Refits:
+    """What stands for the refits of a fitted model, on the problem's rows."""
+    related = relatives(study, run.part(0, 0.01), drivers)
+    groups = tuple(dict.fromkeys([*drivers, *((name,) for name in prepared(study).data.real_columns)]))
+    skill, importance, own, parts, overlap = resampled(study, run.part(0.01, 1), problem, drivers, groups, related)
+    by_group, own_by_driver, parts_by_driver = (
+        dict(zip(names, values.T, strict=True))
+        for names, values in ((groups, importance), (drivers, own), (drivers, parts))
+    )
+    return Refits(skill, by_group, overlap, own_by_driver, parts_by_driver, related.relations)
 
 
 @result(*FIT)

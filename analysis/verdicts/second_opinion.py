@@ -5,6 +5,7 @@ from ..modelling.learners import KINDS, learner_of
 from ..running.run import Run
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
+from ..study.with_model import on_the_same_columns
 from .tiers import verdicts
 from .verdict import Verdicts
 
@@ -12,9 +13,9 @@ from .verdict import Verdicts
 @result(*VERDICTS)
 def second_opinion(study: Study, run: Run) -> dict[str, Verdicts]:
     """Verdicts by model, the study's own first, all on the same splits."""
-    own = learner_of(study.settings.model)
+    own = learner_of(study.settings.model_in_use)
     opinions = {own.label: verdicts(study, run.part(0, 0.1))}
-    others = [kind for kind in KINDS if kind != own.kind]
+    study, others = on_the_same_columns(study), [kind for kind in KINDS if kind != own.kind]
     for index, model in enumerate(others):
         other = learner_of(model)
         leaf = with_leaf_size(study, run).settings.min_samples_leaf if own.leaf_from and other.leaf_from else None

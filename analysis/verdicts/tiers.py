@@ -38,7 +38,7 @@ def verdicts(study: Study, run: Run) -> Verdicts:
     study = with_leaf_size(study, run.part(0, start))
     families_in_use(study, run.part(start, start + 0.02))
     judged = judge(study, run.part(0.88, 0.99), refits_of(study, run.part(start + 0.02, 0.88)))
-    if (splitter := prepared(study).splitter).times is None:
+    if (splitter := prepared(study).splitter).times is None or judged.of_a_model:
         return judged
     ahead = judged.skill if splitter.looks_ahead else skill_on_latest_rows(study, run.part(0.99, 1))
     return replace(judged, skill_ahead=ahead)
@@ -46,6 +46,8 @@ def verdicts(study: Study, run: Run) -> Verdicts:
 
 def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) -> Verdicts:
     """Of refits on all the study's rows, or on the given ones."""
+    if study.settings.fitted:
+        return _relied_on(study, fits)
     settings, ranked, skill = study.settings, drivers(study), fits.interval(fits.skill)
     confirms, has_skill = settings.methods.confirms, skill.low > 0
     sizes = {driver.columns: fits.importance[driver.columns] for driver in ranked}
@@ -90,6 +92,25 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
         twins={name: found.twins[name] for v in ranking for name in v.confirmed if name in found.twins},
         sure_highs=sure_highs,
     )
+    return replace(judged, order_is_close=_order_is_close(judged, scale))
+
+
+def _relied_on(study: Study, fits: Refits) -> Verdicts:
+    """The shuffle alone decides. A model relies on a stand-in as much as on a driver, so the rows are not asked."""
+    ranked, skill = drivers(study), fits.interval(fits.skill)
+    sizes, has_skill = {driver.columns: fits.importance[driver.columns] for driver in ranked}, skill.low > 0
+    by_shuffle = Scale(fits, sizes, tail_for(study, len(ranked)) if has_skill else None, frozenset())
+    by_share = study.settings.size_by == "share" and has_skill
+    scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
+    ranking = [scale.verdict(*driver) for driver in ranked]
+    if has_skill:
+        ranking = [
+            replace(v, why_not="no_gain", at_most=v.share_high) if v.tier == "none" else v
+            for v in _with_shares(ranking, fits)
+        ]
+    ranking.sort(key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
+    members = {name: by_shuffle.verdict(name, (name,)) for _, columns in ranked if columns[1:] for name in columns}
+    judged = Verdicts(tuple(ranking), members, skill.value, skill.low, min(skill.high, 1.0), 0, of_a_model=True)
     return replace(judged, order_is_close=_order_is_close(judged, scale))
 
 

@@ -7,7 +7,7 @@ from ..collinearity.relatives import Columns
 from ..stats.standard_error import Estimate
 
 Tier = Literal["high", "medium", "low", "none"]
-WhyNot = Literal["carried", "small", "few_rows"]
+WhyNot = Literal["carried", "small", "few_rows", "no_gain"]
 TIER_LABELS: dict[Tier, str] = {"high": "High", "medium": "Medium", "low": "Low", "none": "No evidence"}
 HIGH_SHARE, MEDIUM_SHARE = 0.25, 0.05
 STABLE_SHARE = 0.8
@@ -57,7 +57,8 @@ class Verdicts:
 
     `options` has a multi-select column's options by themselves. `skill_ahead` is the skill on the latest rows.
     Columns that are `worth_a_look` just missed being confirmed. The rows cannot tell a column from its `twins`.
-    With `sure_highs`, High also took surer evidence than the other tiers.
+    With `sure_highs`, High also took surer evidence than the other tiers. Those `of_a_model` say what a
+    fitted model relies on, and confirm nothing.
     """
 
     ranking: tuple[Verdict, ...]
@@ -72,6 +73,7 @@ class Verdicts:
     twins: dict[str, Columns] = field(default_factory=dict)
     order_is_close: bool = False
     sure_highs: bool = False
+    of_a_model: bool = False
 
     @property
     def has_skill(self) -> bool:

@@ -28,7 +28,7 @@ from ..wording.abridging import abridged
 
 
 def box_range(assessed: Assessment, order: Sequence[str]) -> tuple[float, float]:
-    values = np.concatenate([assessed.train.loc[order], assessed.test.loc[order]])
+    values = np.hstack([assessed.train.loc[order], assessed.test.loc[order]])
     return float(values.min()), float(values.max())
 
 
@@ -37,8 +37,8 @@ def train_test_boxes(assessed: Assessment, order: Sequence[str], footer: str, en
     order = list(order)
     sides = (
         ("Train", assessed.train, ORANGE, PALE_ORANGE, "x"),
-        ("Test", assessed.test, BLUE, PALE_BLUE, "x2"),
-    )
+        ("Test", assessed.test, BLUE, PALE_BLUE, "x2" if assessed.has_training_rows else "x"),
+    )[not assessed.has_training_rows :]
     traces = []
     for side, values, line, fill, axis in sides:
         real, probes = [n for n in order if n not in assessed.probes], [n for n in order if n in assessed.probes]
@@ -56,6 +56,8 @@ def train_test_boxes(assessed: Assessment, order: Sequence[str], footer: str, en
             note("<b>Test rows</b>", 0.515, 1, colour=BLUE, size=14, xanchor="left", yanchor="bottom"),
         ],
     }
+    if not assessed.has_training_rows:
+        layout = {"xaxis": value_axis(title, range=ends), "yaxis": stripes}
     long = {side.lower(): values.loc[order].stack() for side, values, *_ in sides}
     numbers = pd.DataFrame(long).rename_axis(["column", "shuffle"]).reset_index()
     key = " Grey: random probes." if len(traces) > 2 else ""

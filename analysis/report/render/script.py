@@ -19,6 +19,8 @@ SCRIPT = Template('''\
     python reproduce.py DATA_FILE [EARLIER_FILE] [--join FILE ...]
 
 If READING holds a query, DATA_FILE is the SQLite file or the database's URL.
+A report on a fitted model needs that model again: add --fitted MODEL_FILE or, from Python, call main(model, frame).
+
 Needs the whatmatters package. Exit status: 0 if the ranking matches the saved one, 1 if not, 2 for bad input.
 """
 
@@ -27,7 +29,7 @@ import math
 import sys
 from importlib import metadata
 
-from whatmatters.analysis import InputError, analyze, read_table
+from whatmatters.analysis import InputError, analyze, explain, read_table
 
 SAVED_HEADLINE = $headline
 SAVED_FROM = $footer
@@ -113,20 +115,25 @@ def other_versions():
     return lines
 
 
-def main():
+def main(model=None, frame=None):
     parser = argparse.ArgumentParser(description="Reproduce a What Matters ranking from its data file.")
     parser.add_argument("data_file", help="the table that the report was made from")
     parser.add_argument("earlier_file", nargs="?", help="the table that it was compared with, if any")
     parser.add_argument("--join", metavar="FILE", action="append", default=[], help="a table that was joined to it")
-    files = parser.parse_args()
+    parser.add_argument("--fitted", metavar="MODEL_FILE", help="the model that the report explains, if any")
+    files = parser.parse_args(None if frame is None else [""])
+    model = files.fitted if model is None else model
     if len(files.join) != len(JOINS):
         parser.error(f"give each table that the study joins with --join, in this order: {[j['file'] for j in JOINS]}")
-    sys.stdout.reconfigure(errors="backslashreplace")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        table = read_table(files.data_file, **READING)
+        table = read_table(files.data_file, **READING) if frame is None else frame
         earlier = read_table(files.earlier_file, **READING) if files.earlier_file else None
         join = [{"table": read_table(file, **j["reading"]), **j["join"]} for file, j in zip(files.join, JOINS)]
-        report = analyze(table, join=join, compare_with=earlier, **SETTINGS).to_dict()
+        given = {"join": join, "compare_with": earlier, **SETTINGS}
+        made = analyze(table, **given) if model is None else explain(frame=table, **given | {"model": model})
+        report = made.to_dict()
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

@@ -10,12 +10,13 @@ from ...text import number, shorten
 from ...verdicts.verdict import TIER_LABELS, Verdict
 from ..blocks import DRAWN, Grid, Section, Text
 from ..briefing import Briefing
+from ..wording.about_a_model import RESAMPLING
 from ..wording.caveats import tier_rule
 from ..wording.curves import Curve
 from ..wording.names import Names
 from ..wording.reasons import NOT_MEASURED, reason
 
-SKILL = "Skill on unseen rows: {} ({} to {}). A constant guess scores 0, and a perfect model 1."
+SKILL = "Skill on {} rows: {} ({} to {}). A constant guess scores 0, and a perfect model 1."
 FORMATS = {"Share": ".1%", **dict.fromkeys(["Importance", "From", "To", "Of its own"], ".3f"), "Tier held": ".0%"}
 
 
@@ -24,7 +25,9 @@ def all_numbers(briefing: Briefing) -> Section:
     members = [member for verdict in judged.ranking for member in judged.members_of(verdict)]
     # A lone column needs no list of members.
     table = whole.table.assign(Columns=whole.table["Columns"].where(whole.table["Columns"] != whole.table["Driver"]))
-    skill = SKILL.format(*map(number, (judged.skill, judged.skill_low, judged.skill_high)))
+    skill = SKILL.format(
+        "these" if judged.of_a_model else "unseen", *map(number, (judged.skill, judged.skill_low, judged.skill_high))
+    )
     blocks = [replace(whole, table=table, only=DRAWN), Text(skill, only=("terminal",)), _narrow_numbers(briefing)]
     if members:
         alone = ranking_grid(briefing, members).table[["Driver", "Tier", "Importance", "From", "To", "Tier held"]]
@@ -48,9 +51,10 @@ def ranking_grid(briefing: Briefing, judged: Sequence[Verdict] = ()) -> Grid:
         for v in judged or briefing.verdicts.ranking
     ]
     table = pd.DataFrame(rows, columns=["Driver", "Tier", *FORMATS, "Note", "Columns"])
+    reruns = RESAMPLING if briefing.verdicts.of_a_model else f"{REFITS} refits"
     key = (
         f"Share: its part of what the model explains. {briefing.importance_axis}, with a 95% interval. Of its own: the "
-        f"same for just the part that no other column predicts. Tier held: in how many of {REFITS} refits. "
+        f"same for just the part that no other column predicts. Tier held: in how many of {reruns}. "
         f"{tier_rule(briefing.study, briefing.verdicts)}"
     )
     return Grid("Ranking", table.astype(dict.fromkeys(FORMATS, float)), FORMATS, key=key)

@@ -184,7 +184,8 @@ def _json(briefing: Briefing) -> Json:
     return {
         "target": study.settings.target,
         "task": data.outcome.task,
-        "model": study.settings.to_dict()["model"],
+        "model": study.settings.to_dict()["fitted" if judged.of_a_model else "model"],
+        "intervals": "resampling the rows" if judged.of_a_model else "refits",
         "target_scale": data.outcome.scale,
         "rows": rows,
         "sampled_from": data.available_rows if rows < data.available_rows else None,
@@ -192,7 +193,7 @@ def _json(briefing: Briefing) -> Json:
         "skill": {"value": judged.skill, "low": judged.skill_low, "high": judged.skill_high},
         "skill_ahead": judged.skill_ahead,
         "headline": briefing.headline,
-        "min_samples_leaf": judged.leaf,
+        "min_samples_leaf": judged.leaf or None,
         "excluded": dict(data.excluded),
         "ranking": ranking,
         "worth_a_look": list(judged.worth_a_look),

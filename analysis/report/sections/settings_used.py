@@ -14,6 +14,7 @@ from ...study.splits import describe_split
 from ...study.time_units import written_time
 from ..blocks import Grid, Section, Text
 from ..briefing import Briefing
+from ..wording.about_a_model import RESAMPLING
 from ..wording.caveats import unranked_sentence
 
 HEADER = ["Setting", "Value"]
@@ -49,7 +50,7 @@ def how_it_was_read(briefing: Briefing) -> Section:
 
 def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
     study = briefing.study
-    settings, data, learner = study.settings, dataset(study), learner_of(study.settings.model)
+    settings, data, learner = study.settings, dataset(study), learner_of(study.settings.model_in_use)
     leaf = "Leaf size" if settings.min_samples_leaf else f"Leaf size ({learner.default_leaf})"
     trees = [("Trees", settings.trees), ("max_features", max_features(settings, data.outcome))]
     watch = data.outcome.watch
@@ -64,11 +65,11 @@ def settings_table(briefing: Briefing) -> list[tuple[str, str | float]]:
         *([("Exposure", settings.exposure)] if settings.exposure is not None else []),
         *([("Duration", str(settings.duration)), ("Horizon", written_time(watch.horizon))] if watch else []),
         *([("Weights", settings.weight_by)] if settings.weight_by is not None else []),
-        ("Split", describe_split(settings)),
+        *([("Split", describe_split(settings))] if learner.refits else []),
         ("Model", learner.label),
         *([(leaf, briefing.verdicts.leaf)] if learner.has_leaves else []),
         *(trees if learner.has_trees else []),
-        ("Refits", REFITS),
+        ("Refits", REFITS) if learner.refits else ("Intervals", f"{RESAMPLING}; the model is not refitted"),
         ("Importance metric", data.skill_metric.label),
         ("Tiers set by", "share" if settings.size_by == "share" else "importance"),
         ("Families", families),

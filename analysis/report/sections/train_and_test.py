@@ -15,7 +15,9 @@ from ..wording.abridging import abridged
 MOST_BARS = 12
 
 
-def train_and_test(briefing: Briefing) -> Section:
+def train_and_test(briefing: Briefing) -> Section | None:
+    if (model := briefing.study.settings.fitted) and model.trained_on is None:
+        return None
     study = with_leaf_size(briefing.study, QUIET)
     assessed = briefing.names.relabelled(assessment(study))
     order, probes = assessed.strongest(MOST_BARS), len(assessed.probes)

@@ -40,4 +40,6 @@ def _gist(briefing: Briefing) -> str:
     judged, target = briefing.verdicts, briefing.names.target_in_title
     part = f"explain {explained(judged.skill)} of the variation in" if judged.has_skill else "hardly predict"
     warnings = f", with {count(len(briefing.warnings), 'warning')}" * bool(briefing.warnings)
+    if judged.of_a_model:
+        return f"the model {part.replace('explain', 'explains').replace('predict', 'predicts')} {target}{warnings}"
     return f"these columns {part} {target}{warnings}"

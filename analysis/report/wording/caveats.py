@@ -7,10 +7,12 @@ from ...checks.finding import Finding
 from ...study.at_risk import OTHER_ENDS
 from ...study.columns import carried
 from ...study.dataset import ROLE_REASONS, dataset
+from ...study.prepared import prepared
 from ...study.study import Study
 from ...text import percent, verb, with_interval
 from ...verdicts.verdict import HIGH_SHARE, MEDIUM_SHARE, Verdicts
 from ..claims import Claim
+from . import about_a_model
 from .names import Names
 
 NOT_CAUSE = "Importance is not cause: it shows what predicts the outcome, not what would happen if you changed it."
@@ -25,7 +27,7 @@ BY_TIME = {
 def tier_rule(study: Study, judged: Verdicts) -> str:
     """The rule that was used."""
     rule = f"High is at least {percent(HIGH_SHARE)} of the strongest driver, and Medium at least {MEDIUM_SHARE:.0%}. "
-    if study.settings.methods.confirms:
+    if study.settings.methods.confirms and not judged.of_a_model:
         return rule + "No evidence means that the rows show no clear part of its own, given the drivers."
     rule += "High also takes very clear evidence, without which a driver is Medium. " * judged.sure_highs
     return rule + "No evidence means that the model does not clearly get worse when the column is shuffled."
@@ -36,10 +38,12 @@ def skill_claim(study: Study, judged: Verdicts, names: Names) -> Claim:
         target = names.target_in_title + " on a log scale" * (dataset(study).outcome.scale == "log")
         part = with_interval(judged.skill, judged.skill_low, judged.skill_high, explained)
         text = f"These columns explain {part} of the variation in {target}, on unseen rows."
+        text = f"On these rows, the model explains {part} of the variation in {target}." if judged.of_a_model else text
     elif judged.leading:
         text = f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
     else:
-        text = "On rows it has not seen, the model is not clearly better than a constant guess, so no tiers are given."
+        rows = "these rows" if judged.of_a_model else "rows it has not seen"
+        text = f"On {rows}, the model is not clearly better than a constant guess, so no tiers are given."
     return Claim("skill", text, numbers={"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high})
 
 
@@ -48,7 +52,20 @@ def explained(skill: float) -> str:
     return f"{skill:.1%}" if 0 < skill < 0.01 or 0.99 < skill < 0.9995 else f"{skill:.0%}"
 
 
+def closing_sentences(judged: Verdicts) -> list[str]:
+    both = [about_a_model.NOT_CAUSE, about_a_model.NO_EVIDENCE] if judged.of_a_model else [NOT_CAUSE, NO_EVIDENCE]
+    return both[: 1 + bool(judged.in_tier("none"))]
+
+
 def time_sentences(study: Study, judged: Verdicts) -> list[str]:
+    """Of how the model is tested."""
+    if model := study.settings.fitted:
+        together = "the groups of rows" if study.settings.group_by else "stretches of time"
+        return [
+            about_a_model.BASIS.format(
+                model.name, "the rows" if prepared(study).splitter.clusters is None else together
+            )
+        ]
     if study.settings.time_by is None:
         return []
     sentence, ahead = BY_TIME[study.settings.time_split], judged.skill_ahead
@@ -105,13 +122,14 @@ def known_rows_note(study: Study, names: Names) -> str:
 
 def stability_sentences(judged: Verdicts, names: Names) -> list[str]:
     strong = judged.in_tier("high", "medium") if judged.has_skill else []
+    reruns = "resamples of the rows" if judged.of_a_model else "reruns on other rows"
     if shaky := [verdict.name for verdict in strong if verdict.unstable]:
-        return [f"Less certain: {names.listed(shaky)} changed tier in over a fifth of the reruns on other rows."]
+        return [f"Less certain: {names.listed(shaky)} changed tier in over a fifth of the {reruns}."]
     if not strong:
         return []
     held = min(verdict.held for verdict in strong)
-    share = "every rerun" if held == 1 else f"at least {percent(held)} of the reruns"
-    return [f"Each High and Medium tier held in {share} on other rows."]
+    share = f"every {reruns.replace('s ', ' ', 1)}" if held == 1 else f"at least {percent(held)} of the {reruns}"
+    return [f"Each High and Medium tier held in {share}."]
 
 
 def unranked_sentence(columns: str, why: str) -> str:

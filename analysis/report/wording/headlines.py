@@ -30,6 +30,7 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
     target = names.target_spelled_out
     if not (high := [verdict for verdict in judged.leading if verdict.tier == "high"] or judged.leading[:1]):
         text = "No single column stands out for" if judged.has_skill else "These columns do not clearly predict"
+        text = "The model does not clearly predict" if judged.of_a_model and not judged.has_skill else text
         return Claim("matter_most", f"{text} {target}")
     carriers = [carriers_of(verdict, study, effects) for verdict in high]
     if len(high) == 1:
@@ -39,6 +40,7 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
         heads = [names.said(first) + " (and related)" * bool(others) for first, *others in carriers]
     most = 5 if sum(map(len, heads)) < 60 else 4
     text = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {target}"
+    text = f"The model of {target} relies most on {listing(heads, most)}" if judged.of_a_model else text
     text += "; the order is close" * judged.order_is_close
     return Claim("matter_most", opened(text), tuple(v.name for v in high), numbers={v.name: v.share for v in high})
 

@@ -34,12 +34,14 @@ METHODS = {
 
 def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refits: bool = False) -> str:
     """What a cropped chart still has to say: the table, its rows and the model. `refits` is for the Report's charts."""
-    return _footer(study, learner_of(study.settings.model), leaf or study.settings.min_samples_leaf, preview, refits)
+    return _footer(
+        study, learner_of(study.settings.model_in_use), leaf or study.settings.min_samples_leaf, preview, refits
+    )
 
 
 def working_footer(study: Study, *, preview: bool = False) -> str:
     """For a chart of the one model that the working pages fit."""
-    return _footer(study, learner_of(study.settings.model).working, study.settings.min_samples_leaf, preview)
+    return _footer(study, learner_of(study.settings.model_in_use).working, study.settings.min_samples_leaf, preview)
 
 
 def table_footer(study: Study, *, preview: bool = False, refits: bool = False) -> str:
@@ -74,7 +76,7 @@ def _footer(study: Study, learner: Learner | None, leaf: int | None, preview: bo
 def rows_used(study: Study, refits: bool) -> str:
     ready = prepared(study)
     used, available = ready.sampler.size, ready.data.available_rows
-    if refits and ready.sampler.samples:
+    if refits and ready.sampler.samples and not study.settings.fitted:
         return f"{rows_seen(study):,} of {available:,} rows, in {REFITS} samples of {used:,}"
     if (watch := ready.data.outcome.watch) and used == available < len(watch.rows):
         return f"{len(watch.rows):,} rows, {used:,} with a known outcome"
@@ -115,6 +117,8 @@ def table_lead(study: Study) -> str:
 
 
 def agreement_title(assessed: Assessment) -> str:
+    if not assessed.has_training_rows:
+        return f"Shuffling {_short(assessed.order)[assessed.order[0]]} costs the model the most"
     agreement, start = assessed.agreement, f"at leaf {assessed.leaf}, " * assessed.learner.has_leaves
     if agreement is None:
         return capital(f"{start}no column changes the {assessed.metric.label}")

@@ -24,6 +24,8 @@ def opinion_sentence(opinions: dict[str, Verdicts]) -> str:
 
 def opinion_note(study: Study) -> str:
     """What the models' opinions are of."""
+    if study.settings.fitted:
+        return "The first is your model as it is. The others are ours, fitted on these rows with the same columns."
     if not study.settings.methods.confirms:
         return "Each model is refitted on the same splits."
     return (

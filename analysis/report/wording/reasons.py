@@ -4,6 +4,7 @@ from math import ceil, floor, log10
 
 from ...text import listing, quantity
 from ...verdicts.verdict import Verdict, Verdicts
+from .about_a_model import NO_TIER
 from .names import Names
 
 NOT_MEASURED = "Not measured"
@@ -16,6 +17,8 @@ def reason(verdict: Verdict, judged: Verdicts, names: Names) -> str:
         return UNMEASURED
     if verdict.stands_in_for:
         return f"Stands in for {names.listed(verdict.stands_in_for)}, and shows no clear part of its own."
+    if verdict.why_not == "no_gain":
+        return NO_TIER
     if verdict.why_not == "carried":
         return f"What it tells is already told by {names.listed(verdict.carried_by)}."
     if verdict.why_not == "small":
@@ -41,6 +44,8 @@ def reason_lines(judged: Verdicts, names: Names) -> list[str]:
     if small := [verdict for verdict in judged.ranking if verdict.why_not == "small"]:
         listed = names.listed([verdict.name for verdict in small], 6)
         lines.append(f"No evidence, as any effect is small: {listed} (at most {_gap(small, names)}).")
+    if idle := [verdict.name for verdict in judged.ranking if verdict.why_not == "no_gain"]:
+        lines.append(f"No evidence, as the model does not clearly get worse without them: {names.listed(idle, 6)}.")
     looks = set(judged.worth_a_look)
     if unclear := [v.name for v in judged.ranking if v.why_not == "few_rows" and looks.isdisjoint(v.columns)]:
         lines.append(f"No evidence, as the rows are too few to tell: {names.listed(unclear, 6)}.")

@@ -1,0 +1,106 @@
+"""The table's columns that a fitted model takes, and those among them that can move its predictions."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, nearest_name_hint
+from ..running.run import Run
+from ..tables import Table
+from ..tables.frames import name_of
+from ..tables.values.cells import clean_text
+from ..text import count, listing, verb
+from .fitted_model import FittedModel, Reading
+from .settings import ROLES, Settings
+from .study import Study, result
+
+NOT_USED = "the model does not use it"
+TRIED_VALUES, TRIED_CELLS, FEWEST_TRIED_ROWS, MOST_TRIED_ROWS = 50, 20_000_000, 100, 1000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`frame` has the `names` of the table under the model's own labels, with their values as it learned them."""
+
+    names: tuple[str, ...]
+    frame: pd.DataFrame
+    reading: Reading
+    used: frozenset[str]
+
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        return self.reading.matrix(self.frame.iloc[rows])
+
+
+def fitted_of(settings: Settings) -> FittedModel:
+    if isinstance(settings.fitted, str):
+        raise InputError(
+            f"The study explains the model {settings.fitted}, and holds only its name. "
+            "Give that model again, with --fitted or explain()."
+        )
+    assert settings.fitted is not None
+    return settings.fitted
+
+
+@result("fitted", *ROLES, kind="rows")
+def model_inputs(study: Study, run: Run) -> Inputs:
+    model, settings, table = fitted_of(study.settings), study.settings, study.table
+    in_roles = [name for role in ROLES for name in settings.columns_of(role, table.frame.columns)]
+    names = input_names(model, table, settings.target, in_roles)
+    labels = model.inputs if isinstance(model.inputs, tuple) else range(len(names))
+    frame = pd.DataFrame({label: model.values_of(table, name) for label, name in zip(labels, names, strict=True)})
+    reading = model.reading(frame)
+    used = frozenset(name for name, moves in zip(names, _move_predictions(frame, reading), strict=True) if moves)
+    if settings.target in used:
+        raise InputError(f'{model.name} reads "{settings.target}", so that is not what it predicts. Change the target.')
+    if not used:
+        raise InputError(f"{model.name} predicts the same whatever the columns hold, so there is nothing to explain.")
+    return Inputs(names, frame, reading, used)
+
+
+def input_names(model: FittedModel, table: Table, target: str, in_roles: Sequence[str] = ()) -> tuple[str, ...]:
+    """The table's name for each of the model's inputs."""
+    if isinstance(model.inputs, tuple):
+        return _by_name(model.name, model.inputs, list(table.frame))
+    others = tuple(name for name in table.frame if name != target)
+    spare = tuple(name for name in others if name not in in_roles)
+    if model.inputs not in (None, len(others), len(spare)):
+        raise InputError(
+            f"{model.name} knows its {count(int(model.inputs or 0), 'column')} only by position, and the table has "
+            f"{len(others):,} besides the target. Give just those and the target, in the order of its training."
+        )
+    return others if model.inputs == len(others) else spare
+
+
+def _by_name(model: str, labels: Sequence[Hashable], names: Sequence[str]) -> tuple[str, ...]:
+    # LightGBM writes an underscore for a space, even for one that our reader trims.
+    loosely = {name.replace(" ", "_").strip("_"): name for name in names}
+    wanted = [clean_text(name_of(label)) for label in labels]
+    found = [name if name in names else loosely.get(name.replace(" ", "_").strip("_"), "") for name in wanted]
+    if missing := [name for name, match in zip(wanted, found, strict=True) if not match]:
+        hint = nearest_name_hint(missing[0], [name for name in names if name not in found])
+        quoted = listing([f'"{name}"' for name in missing], 8)
+        raise InputError(
+            f"{model} needs the {verb(missing, 'column', 'columns')} {quoted}, which the table does not have. "
+            + (hint if hint.startswith("Did") else "Give it the columns that it was trained on.")
+        )
+    return tuple(found)
+
+
+def _move_predictions(frame: pd.DataFrame, reading: Reading) -> list[bool]:
+    """A pipeline may drop a column that it takes, and trees may never split on one. So each is tried."""
+    random, width = np.random.default_rng(0), frame.shape[1]
+    size = int(np.clip(TRIED_CELLS // width**2, FEWEST_TRIED_ROWS, MOST_TRIED_ROWS))
+    X = reading.matrix(frame.iloc[np.resize(random.permutation(len(frame))[:size], size)])
+    # A row for each of a column's values, so that a rare one is tried too.
+    firsts = [np.flatnonzero(~column.duplicated().to_numpy()) for _, column in frame.items()]
+    rows, places = np.unique(
+        [np.resize(random.permutation(each), TRIED_VALUES) for each in firsts], return_inverse=True
+    )
+    before, donors, moves = reading.model(X), reading.matrix(frame.iloc[rows]), []
+    for at, others in enumerate(places.reshape(width, -1)):
+        changed = X.copy()
+        changed[:, at] = np.resize(donors[others, at], size)
+        moves.append(not np.allclose(reading.model(changed), before, rtol=1e-12, atol=0))
+    return moves
