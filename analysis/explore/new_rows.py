@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..running.run import Run
 from ..study.columns import column, without_codes
+from ..study.dataset import dataset
 from ..study.feature import EMPTY, GAP, Feature
 from ..study.parents import carried_columns
 from ..study.related.joining import asked_of, joined
@@ -35,15 +37,16 @@ class NewRows:
     unlike: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, study: Study, table: Table, features: Sequence[Feature], learned_from: np.ndarray) -> "NewRows":
+    def of(cls, study: Study, table: Table, features: Sequence[Feature], run: Run) -> "NewRows":
         table, found = matched_columns(study, table, [feature.name for feature in features])
         key = found.get(study.settings.fill_down or "")
         source, columns, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), {}, {}
-        for feature in features:
+        for at, feature in enumerate(features):
+            run.step(at / len(features))
             read, is_unreadable = source.read(feature)
             codes = dict(study.settings.gaps).get(feature.name)
             columns[feature.name] = values = without_codes(read, codes) if codes else read
-            flags = _is_unlike(feature.at(learned_from), feature.on(values)) | is_unreadable
+            flags = _is_unlike(feature.at(dataset(study).rows), feature.on(values)) | is_unreadable
             if flags.any():
                 unlike[feature.name] = flags
         return cls(table, pd.DataFrame(columns, copy=False), unlike)

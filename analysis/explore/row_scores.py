@@ -26,7 +26,7 @@ from ..stats.sample import class_index
 from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.prepared import prepared
-from ..study.sampling import MOST_ROWS
+from ..study.sampling import rows_per_refit
 from ..study.settings import FIT, VERDICTS, Family
 from ..study.study import Study, result
 from ..tables import Table
@@ -76,7 +76,7 @@ class Scorer:
         return self.outcome.in_own_units(self._on_models_scale(X))
 
     def _on_models_scale(self, X: np.ndarray) -> np.ndarray:
-        return np.reshape(self.predictor.model(X), (len(X), -1))[:, self.index].astype(float)
+        return np.reshape(self.predictor.model(X), (len(X), -1))[:, self.index].astype(float) + self.predictor.lift
 
     def of_table(self, rows: np.ndarray, run: Run = QUIET) -> np.ndarray:
         encoder, predictions = self.predictor.encoder, np.empty(len(rows))
@@ -123,8 +123,8 @@ def row_contributions(study: Study, run: Run, rows: tuple[int, ...]) -> Contribu
 
 @result(*FIT, "display_names", kind="rows")
 def new_rows(study: Study, run: Run, table: Table) -> NewRows:
-    features = [feature for feature in whole_model(study, run).encoder.features if not feature.is_probe]
-    return NewRows.of(study, table, features, prepared(study).data.rows)
+    features = [feature for feature in whole_model(study, run.part(0, 0.5)).encoder.features if not feature.is_probe]
+    return NewRows.of(study, table, features, run.part(0.5, 1, "Matching columns"))
 
 
 def contribution_blocks(
@@ -181,12 +181,13 @@ def _by_driver(
 def _backgrounds(study: Study, run: Run, for_new_rows: bool) -> list[np.ndarray]:
     """For each model, encoded rows that stand for the table."""
     ready, seed, found = prepared(study), study.settings.seed, []
-    rows = np.random.default_rng(seed).permutation(ready.sampler.draw(seed))[:MOST_ROWS]
+    rows = np.random.default_rng(seed).permutation(ready.sampler.draw(seed))[: rows_per_refit(ready.data)]
     weights = np.ones(len(rows)) if ready.outcome.weights is None else ready.outcome.weights[rows]
     for scorer in scorers(study, run, for_new_rows):
         size = ASKED_BACKGROUND_ROWS if scorer.method == "estimated" else BACKGROUND_ROWS
-        chosen = _typical(scorer.of_table(rows, run), weights, min(size, len(rows)))
-        found.append(scorer.predictor.encoder.matrix(rows[chosen]))
+        run.step(1.0)
+        X = scorer.predictor.encoder.unseen_matrix(rows)
+        found.append(X[_typical(scorer(X), weights, min(size, len(rows)))])
     return found
 
 

@@ -16,6 +16,9 @@ Part = Callable[[Feature], np.ndarray]
 class Encoder:
     """`slots` gives each feature's matrix columns: one, or several for a date, a multi-select and some categories."""
 
+    # The slots that were learned from the outcome, each with what the training rows get in it.
+    _cross_fitted: Sequence[tuple[int, np.ndarray]] = ()
+
     def __init__(self, features: Sequence[Feature], outcome: Outcome, train: np.ndarray) -> None:
         self.features, self._train = list(features), train
         self.slots: dict[str, list[int]] = {}
@@ -24,6 +27,8 @@ class Encoder:
         for name, parts in self._parts.items():
             self.slots[name] = list(range(self.width, self.width + len(parts)))
             self.width += len(parts)
+        parts_in_order = enumerate(part for parts in self._parts.values() for part in parts)
+        self._cross_fitted = [(at, part.cross_fitted) for at, part in parts_in_order if isinstance(part, LevelMeans)]
         self._option_slots = {
             option: [slot] for f in features for option, slot in zip(f.option_names, self.slots[f.name], strict=False)
         }
@@ -44,10 +49,16 @@ class Encoder:
     def training_matrix(self) -> np.ndarray:
         """No row's encoding has seen that row's own outcome."""
         encoded = self.matrix(self._train)
-        for name, parts in self._parts.items():
-            for slot, part in zip(self.slots[name], parts, strict=True):
-                if isinstance(part, LevelMeans):
-                    encoded[:, slot] = part.cross_fitted
+        for slot, values in self._cross_fitted:
+            encoded[:, slot] = values
+        return encoded
+
+    def unseen_matrix(self, rows: np.ndarray) -> np.ndarray:
+        """The same, for any rows."""
+        encoded = self.matrix(rows)
+        for slot, values in self._cross_fitted:
+            _, here, there = np.intersect1d(rows, self._train, return_indices=True)
+            encoded[here, slot] = values[there]
         return encoded
 
     def slots_of(self, names: Sequence[str]) -> list[int]:

@@ -15,6 +15,8 @@ from .encoding import Encoder
 class Predictor:
     encoder: Encoder
     model: Model
+    # On a log scale, what to add to turn the typical amount that the model gives into an average.
+    lift: float = 0.0
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         """A number for each row, on the model's scale, or rows × classes. The columns may come in any order."""

@@ -1,8 +1,9 @@
 """The models that score rows: one for each fold of the table, which it did not see, and one for new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import logsumexp
 
 from ..running.run import Run
 from ..study.dataset import row_hashes
@@ -79,12 +80,30 @@ def _stretches(ready: Prepared, pool: np.ndarray) -> np.ndarray:
 
 @result(*FIT, kind="models")
 def fold_models(study: Study, run: Run) -> list[Predictor]:
-    return _predictors(study, run, folds(study).learned_from)
+    models = _predictors(study, run, folds(study).learned_from)
+    lift = _lift(study, models)
+    return [replace(model, lift=lift) for model in models]
 
 
 @result(*FIT, kind="models")
 def whole_model(study: Study, run: Run) -> Predictor:
-    return _predictors(study, run, (prepared(study).sampler.draw(study.settings.seed),))[0]
+    ready = prepared(study)
+    lift = 0.0 if ready.outcome.log_shift is None else fold_models(study, run.part(0, 0.8))[0].lift
+    [model] = _predictors(study, run.part(0.8 * bool(lift), 1), (ready.sampler.draw(study.settings.seed),))
+    return replace(model, lift=lift)
+
+
+def _lift(study: Study, models: list[Predictor]) -> float:
+    """One factor for all rows, with which their unseen predictions come to the outcome's total."""
+    ready = prepared(study)
+    if (outcome := ready.outcome).log_shift is None:
+        return 0.0
+    rows = ready.sampler.draw(study.settings.seed)
+    predicted, of_row = np.empty(len(rows)), folds(study).of_row[rows]
+    for fold in np.unique(of_row):
+        predicted[of_row == fold] = models[fold].model(models[fold].encoder.matrix(rows[of_row == fold]))
+    logs, weights = outcome.unit * np.array([outcome.values[rows], predicted]), outcome.weights_of(rows)
+    return float(np.subtract(*logsumexp(logs, axis=1, b=weights)) / outcome.unit)
 
 
 def _predictors(study: Study, run: Run, learned_from: tuple[np.ndarray, ...]) -> list[Predictor]:

@@ -56,14 +56,22 @@ def unlike_in(study: Study, table: Table) -> str:
 def scored_blocks(study: Study, run: Run, table: Table) -> Iterator[pd.DataFrame]:
     """The table's own columns, then "prediction", the reasons, and the columns in which a row is unlike any seen."""
     rows, names, start = new_rows(study, run.part(0, 0.05), table), Names(study), 0
+    given = _as_written(table.frame if table.unjoined is None else table.unjoined)
     for found in contribution_blocks(study, run.part(0.05, 1), rows):
         part = slice(start, start := start + len(found.predictions))
         unlike = np.full(len(found.predictions), "", object)
         for name, flags in rows.unlike.items():
             unlike[flags[part]] += f"; {names.full(name)}"
         ours = scores_of(found, names).assign(**{UNLIKE: pd.Series(unlike, dtype="str").str[2:]})
-        own = table.frame.iloc[part].rename(columns={name: f"{name} (in the file)" for name in ours})
+        own = given.iloc[part].rename(columns={name: f"{name} (in the file)" for name in ours})
         yield pd.concat([own, ours.set_axis(own.index)], axis=1)
+
+
+def _as_written(frame: pd.DataFrame) -> pd.DataFrame:
+    """Whole numbers beside gaps would be written as 7.0."""
+    gappy = [name for name, values in frame.items() if values.dtype.kind == "f" and values.hasnans]
+    whole = [name for name in gappy if (frame[name].dropna() % 1 == 0).all() and frame[name].abs().max() < 2**53]
+    return frame.astype(dict.fromkeys(whole, "Int64"))
 
 
 def scores_csv(study: Study, run: Run, table: Table) -> Iterator[bytes]:
