@@ -146,6 +146,7 @@ def parser(with_settings: bool = True) -> Parser:
         add("--header-row", metavar="N", type=int, help="counted from 1; 0 for no header")
         add("--footer-rows", metavar="N", type=int, help="how many of the last rows are no data; 0 for none")
         add("--separator", metavar="MARK", help='such as ";" or tab')
+        add("--counts", metavar="COLUMN", help="in a cross-table, how many rows each line stands for")
         add("--decimal", metavar="MARK", help='"." or ","')
         add("--encoding", metavar="NAME")
         add("--date-order", choices=["dmy", "mdy", "ymd"])

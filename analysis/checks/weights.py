@@ -1,4 +1,4 @@
-"""A column that looks like survey weights, and the rows that have none."""
+"""A column that looks like survey weights or a cross-table's counts, and the rows that have none."""
 
 from collections.abc import Iterator
 
@@ -8,12 +8,15 @@ from ..study.columns import column
 from ..study.dataset import dataset
 from ..study.study import Study
 from ..study.weight_rule import looks_like_weights
+from ..tables.layout.cross_tables import column_of_counts
 from ..text import count, percent, quantity
-from .finding import Finding, Remedy
+from .finding import Finding, Remedy, Severity
 
 
 def check_weights(study: Study, run: Run) -> Iterator[Finding]:
     data, chosen = dataset(study), study.settings.weight_by
+    if counts := column_of_counts(study.table.frame):
+        yield _cross_table(study, counts)
     if chosen is None:
         yield from _suggestion(study)
     elif data.weightless:
@@ -26,6 +29,20 @@ def check_weights(study: Study, run: Run) -> Iterator[Finding]:
         )
         title = f"{count(data.weightless, 'row')} without a weight"
         yield Finding("missing_weight", "note", title, message, (chosen,), {"rows": data.weightless})
+
+
+def _cross_table(study: Study, name: str) -> Finding:
+    """Weights would give the right averages, but still the evidence of only a few rows."""
+    cases = int(study.table.frame[name].sum())
+    message = phrase(
+        "If so, these {} are {} cases. Each line now counts as one row, which can hide every driver. Count each line "
+        "as many times as it says: on the Data page, with --counts, or with counts in read_table.",
+        count(len(study.table.frame), "line"),
+        f"{cases:,}",
+    )
+    title = named(name) + " looks like the number of cases on each line"
+    severity: Severity = "note" if name == study.settings.target else "warning"
+    return Finding("likely_counts", severity, title, message, (name,), {"cases": cases})
 
 
 def _suggestion(study: Study) -> Iterator[Finding]:

@@ -27,6 +27,7 @@ class ReadOptions:
     missing: tuple[str, ...] | None = None  # replaces the default markers; a blank is always a gap
     footer_rows: int | None = None  # how many of the last filled rows are no data
     query: str | None = None  # for a database; a SQLite file's table can be named as the `sheet` instead
+    counts: str | None = None  # the column that says how many rows each line stands for
 
     def __post_init__(self) -> None:
         for field, checked in _CHECKS.items():
@@ -37,6 +38,12 @@ class ReadOptions:
 def _sheet(value: object) -> str:
     if not isinstance(value, str) or not value:
         raise InputError(f"The sheet must be given by its name, not {value!r}.")
+    return value
+
+
+def _counts(value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise InputError(f"The counts must be given by their column's name, not {value!r}.")
     return value
 
 
@@ -100,4 +107,5 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "date_order": _date_order,
     "missing": _missing,
     "query": _query,
+    "counts": _counts,
 }

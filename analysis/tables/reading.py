@@ -21,6 +21,7 @@ from .formats.labelled import read_labelled
 from .formats.parquet import read_parquet
 from .formats.spreadsheets import read_workbook
 from .formats.unpacking import load, unpack
+from .layout.cross_tables import column_of_counts, one_row_each
 from .options import DateOrder, ReadOptions
 from .table import Table
 from .values.inference import ColumnReader
@@ -39,6 +40,7 @@ def read_table(
     missing: Sequence[str] | None = None,
     footer_rows: int | None = None,
     query: str | None = None,
+    counts: str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Table:
     """Read a table from a local path or from bytes: text, a workbook, Parquet, JSON, ARFF, SPSS, Stata, SAS or SQLite.
@@ -49,7 +51,9 @@ def read_table(
     `progress` is called on this thread, several times a second, with the fraction done. It may raise to stop the read.
     """
     markers = cast("tuple[str, ...] | None", missing)  # ReadOptions makes a tuple of it
-    options = ReadOptions(sheet, header_row, separator, decimal, encoding, date_order, markers, footer_rows, query)
+    options = ReadOptions(
+        sheet, header_row, separator, decimal, encoding, date_order, markers, footer_rows, query, counts
+    )
     if not isinstance(source, bytes | bytearray | memoryview | str | PathLike):
         raise InputError(f"The source must be a path or the bytes of a file, not {type(source).__name__}.")
     reader = ColumnReader(options)
@@ -134,6 +138,13 @@ def _table(frame: pd.DataFrame, used: ReadOptions, sheets: tuple[str, ...], name
     for option in ("sheet", "header_row", "footer_rows", "separator", "encoding", "query"):
         if getattr(options, option) is not None and getattr(used, option) is None:
             reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
+    if options.counts is not None:
+        lines, frame, reader.unjoined = len(frame), one_row_each(frame, options.counts), None
+        reader.notes.add(f'Made {len(frame):,} rows of {lines:,} lines, each as many times as "{options.counts}" says.')
+        reader.notes.offers["Count each line once"] = {"counts": None}
+        used = replace(used, counts=options.counts)
+    elif counts := column_of_counts(frame):
+        reader.notes.offers[f"Count each line as many times as {counts} says"] = {"counts": counts}
     # A Windows path splits at either kind of slash.
     name = PureWindowsPath(name).name or name
     offers = {words: replace(options, **changes) for words, changes in reader.notes.offers.items()}

@@ -13,7 +13,7 @@ from ..widgets.escaping import literal
 
 ICONS = {"warning": ":orange[:material/warning:]", "note": ":gray[:material/info:]"}
 # Notes that ask what only the user knows, and so must not be missed.
-QUESTIONS = ("likely_weight", "likely_comments")
+QUESTIONS = ("likely_weight", "likely_counts", "likely_comments")
 
 
 def show_findings(findings: Sequence[Finding], key: str, open_rows: int = 3) -> None:

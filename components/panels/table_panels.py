@@ -144,6 +144,7 @@ def reading_form(upload: Upload, used: ReadOptions, sheets: tuple[str, ...], *, 
         submitted = st.form_submit_button("Read the file again")
     if submitted:
         values = {field: st.session_state.get(f"{form}-{field}") for field in vars(asked)}
+        values["counts"] = asked.counts if values["sheet"] == asked.sheet else None
         values["missing"] = asked.missing if missing == markers else missing
         values["query"] = (values["query"] or "").strip() or None
         if values["query"] == asked.query and values["sheet"]:  # a table that is picked now replaces the query
