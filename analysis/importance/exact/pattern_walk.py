@@ -63,7 +63,8 @@ class Room(NamedTuple):
 
     @classmethod
     def of(cls, n_rows: int, n_others: int, n_players: int, depth: int) -> "Room":
-        levels, n, words = depth + 1, n_rows + 1, -(-n_others // 64)
+        # Pattern 0, and one for each row. Below the root both sides have a pattern, even with one row.
+        levels, n, words = depth + 1, max(n_rows, 2) + 1, -(-n_others // 64)
         width = -(-min(levels, n_players) // LANES) * LANES
         q, p = np.ogrid[: width + 1, : width + 1]
         weights = np.dstack([(p > 0) * beta(p.clip(1), q + 1), (q > 0) * beta(p + 1, q.clip(1))])
