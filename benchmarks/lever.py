@@ -25,7 +25,7 @@ from whatmatters.analysis.tables import table_from_frame
 ROWS, GROUPS = 2000, 50
 KINDS = (
     "number", "classes", "rare", "skewed", "weighted", "within groups", "whole groups", "three levels", "together",
-    "poor overlap", "300 rows", "randomised",
+    "poor overlap", "300 rows", "20,000 rows", "randomised",
 )  # fmt: skip
 # Those that DoubleML's model for one treatment takes as they are.
 COMPARED = ("number", "classes", "skewed", "together", "poor overlap", "300 rows")
@@ -53,7 +53,8 @@ def generated(seed: int) -> pd.DataFrame:
 def planted(columns: pd.DataFrame, kind: str, seed: int, size: float) -> Planted:
     """Three columns move both the lever and the outcome. The effect is about `size`, and varies with a fourth."""
     random = np.random.default_rng([seed, int(size > 0), *kind.encode()])
-    frame = columns.sample(min(300 if kind == "300 rows" else ROWS, len(columns)), random_state=seed, ignore_index=True)
+    rows = {"300 rows": 300, "20,000 rows": 20_000}.get(kind, min(ROWS, len(columns)))
+    frame = columns.sample(rows, replace=rows > len(columns), random_state=seed, ignore_index=True)
     varied = [name for name in frame if frame[name].value_counts(normalize=True, dropna=False).iloc[0] < 0.8]
     a, b, c, d = (effect_of(frame[name], random) for name in random.choice(varied, 4, replace=False))
     n, settings = len(frame), dict[str, Any]()

@@ -17,6 +17,8 @@ from ..verdicts.adjusting import MOST_UNLIKE, Overlap, Standing, standing
 COST_OF_ALL, COST_WITH_FEW, FEW_ROWS = 2.0, 1.25, 100
 # A part must be this much of all the rows, or of one of the two levels' rows.
 LEAST_PART, LEAST_OF_A_LEVEL = 0.25, 0.6
+# However many the rows, the models may miss about this share of what they adjust for.
+MISFIT = 0.02
 # Of naming some group for which the difference is larger, when it is the same for all.
 FALSE_GROUP = 0.02
 # Two groups' differences must be this far apart, beside the larger of them.
@@ -100,6 +102,8 @@ class Comparison:
     def gap(self, level: int, reference: int, among: np.ndarray) -> Gap:
         first, second = sides = [self._standing(at, among) for at in (level, reference)]
         pulls, unseen = first.pulls - second.pulls, sum(max(s.usual - s.pulls @ s.pulls, 0) for s in sides)
+        plain = [np.average(self._y[side.shares > 0], weights=self.sample.weights[side.shares > 0]) for side in sides]
+        unseen += (MISFIT * (plain[0] - plain[1] - first.value + second.value)) ** 2
         if self.sample.outcome.classes:
             # Where nothing happened, the next row could still have been an event.
             unseen += sum(1 / (side.worth + 2) ** 2 for side in sides)
@@ -110,7 +114,7 @@ class Comparison:
     def _standing(self, level: int, among: np.ndarray) -> Standing:
         group, chances, expected = self._overlaps[level]
         guess = expected[:, self.sample.index] / self.scale
-        return standing(self._y, guess, group[among[group]], chances, self.sample.weights, among)
+        return standing(self.sample, self._y, guess, group[among[group]], chances, among)
 
     def for_whom(self, level: int, reference: int, among: np.ndarray, columns: Sequence[Feature]) -> ForWhom | None:
         """The column across whose bands the difference varies most clearly, paying for every pair that was tried."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,15 +11,16 @@ from ..stats.additive import Additive
 from ..stats.pair_search import Rule, search
 from ..stats.sample import Sample
 from ..stats.screening import Screen
-from ..stats.terms import FINE_LEVELS, room_for_columns, terms_of
+from ..stats.terms import FINE_LEVELS, product, room_for_columns, terms_of
 from ..stats.variance import numbers_explained_by
 from ..study.feature import Feature
-from ..verdicts.own_part import Rows
 
 # A column is held equal if it tells this clearly of the outcome or of the lever, given those before it.
 WORTH_HOLDING = 0.05
 ROWS_PER_TERM, MOST_HELD = 8, 40
 PAIRS, MOST_PAIRED, ROWS_FOR_PAIRS = Rule(chance=0.05, least=0.001, most=4, odds=False), 12, 8000
+# The place of a step is chosen from the rows, so its test must be strict.
+STEP = 0.002
 # Levels look randomised unless the columns differ between them by more than luck gives this often.
 UNEVEN = 0.02
 MOST_CELLS, FEWEST_ROWS = 1_000_000, 2000
@@ -71,49 +73,42 @@ class Candidates:
             found.append(name)
         return found
 
-    def joint_effects(self, names: Sequence[str], run: Run) -> list[np.ndarray]:
-        """What the columns tell of the outcome or of the lever only together, for each row of the whole sample."""
-        if len(names) < 2:
-            return []
-        sample, places = self._whole, self._places
-        features = {name: self._features[name] for name in names}
-        terms = terms_of(list(features.values()), sample)
-        rows, base, some = (
-            Rows(features, terms, sample, ()),
-            [t.fine for t in terms.values()],
-            sample.some(ROWS_FOR_PAIRS),
-        )
+    def beyond_lines(self, names: Sequence[str], groups: Sequence[np.ndarray], run: Run) -> list[np.ndarray]:
+        """More to hold equal, with a value for each row of the whole sample: what an additive model would miss.
+
+        That is pairs and sharp steps of the named columns, and each level's excess in each row's group. To hold that
+        equal is to compare within the groups (Mundlak).
+        """
+        sample, features = self._whole, [self._features[name] for name in names]
+        terms, some = terms_of(features, sample), sample.some(ROWS_FOR_PAIRS)
         few = {name: terms[name].at(some) for name in list(terms)[: min(MOST_PAIRED, room_for_columns(sample))]}
-        pairs = [(a, b) for at, a in enumerate(few) for b in list(few)[:at]]
-        found, fit = [], Additive(base, sample)
-        for at, y in enumerate([sample.y, places * 1.0]):
+        fit, found = Additive([each.fine for each in terms.values()], sample), list[np.ndarray]()
+        for at, y in enumerate([sample.y, self._places * 1.0]):
             part, fit = run.part(at / 2, (at + 1) / 2, "Looking at columns together"), fit.for_outcome(y)
-            for pair in search(few, pairs, fit.sample.at(some), PAIRS, part) if PAIRS.most else ():
-                joint = rows.joint(*pair)
+            for first, second in search(few, list(combinations(few, 2)), fit.sample.at(some), PAIRS, part):
+                joint = product(terms[first].coarse, terms[second].coarse)
                 found.append(joint @ fit.gain(joint).slopes)
-            if (
-                FOREST
-                and np.ptp(told := rows.by_forest(fit, list(terms)))
-                and fit.gain(told[:, None]).p < WORTH_HOLDING
-                and fit.gain(told[:, None]).slopes[0] > 0
-            ):
-                found.append(told)
+            scales = (each.numbers(sample.rows) for each in features if each.is_ordered)
+            found += [step for values in scales if fit.gain((step := _step(values, fit))[:, None]).p < STEP]
+        for level in np.unique(self._places)[1:] if groups else ():
+            excess = fit.for_outcome((self._places == level) * 1.0).residuals
+            for codes in (np.unique(each, return_inverse=True)[1] for each in groups):
+                found.append((np.bincount(codes, excess * sample.weights) / np.bincount(codes, sample.weights))[codes])
         return found
 
 
-FOREST = True
+def _step(values: np.ndarray, fit: Additive) -> np.ndarray:
+    """Flags the values past the one up to which the errors pile up most, as they do where a line meets a step."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return (values > distinct[np.abs(np.bincount(places, fit.residuals * fit.sample.weights).cumsum()).argmax()]) * 1.0
 
 
-def shares_in_groups(groups: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
-    """Each level's share of each row's group, if that varies. To hold it equal is to compare within groups (Mundlak).
-
-    Where whole groups have one level, there is nothing to compare within them.
-    """
+def varies_with(groups: np.ndarray, places: np.ndarray) -> bool:
+    """Whether the levels' shares differ between groups beyond chance, though most groups have several levels."""
     groups = np.unique(groups, return_inverse=True)[1]
     flags = [(places == level) * 1.0 for level in np.unique(places)]
-    shares = [(np.bincount(groups, flag) / np.bincount(groups))[groups] for flag in flags]
-    is_mixed = np.max(shares, axis=0) < 1
-    return shares[1:] if is_mixed.mean() >= 0.5 and any(numbers_explained_by(groups, flag) for flag in flags) else []
+    is_mixed = np.max([np.bincount(groups, flag) / np.bincount(groups) for flag in flags], axis=0) < 1
+    return bool(is_mixed[groups].mean() >= 0.5) and any(numbers_explained_by(groups, flag) for flag in flags)
 
 
 def has_many_levels(feature: Feature) -> bool:

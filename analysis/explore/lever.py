@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,13 +21,15 @@ from ..study.study import Study, result
 from ..verdicts.adjusting import Adjuster
 from .comes_after import Sign, seeming_after
 from .comparing_levels import Comparison, ForWhom, Gap
-from .held_equal import UNEVEN, Candidates, has_many_levels, shares_in_groups
+from .held_equal import UNEVEN, Candidates, has_many_levels, varies_with
 from .lever_levels import Levels, levels_of
 
 # Of calling a lever with no effect one, over all its levels. A little under 5%, as the errors are themselves estimates.
 FALSE_CALL = 0.04
 MOST_ROWS, MOST_CELLS = 100_000, 2_000_000
 MOST_SEARCHED = 20
+# With a duration, the rows in use stand for others too. So a total is for this many like them.
+WATCHED_ROWS = 1000
 # So many other columns must be even between the levels, to say that those which settle the outcome come after it.
 FEWEST_EVEN = 5
 
@@ -75,9 +77,8 @@ class Lever:
     reference: int
     leading: int
     left_out: int
-    has_total: bool
-    # The column of weights, whose sum a total is for.
-    counted_by: str | None
+    # What a total adds up, if it means anything: the rows, their weights, or so many like them.
+    total_of: Literal["rows", "weights", "like"] | None
     randomised: bool
     checked: tuple[str, ...]
     held_equal: tuple[str, ...]
@@ -141,10 +142,10 @@ class _Trial:
         run.step(0.0, "Comparing the levels")
         candidates, by_name = Candidates(before, sample, self.places), {feature.name: feature for feature in before}
         held = candidates.chosen(run.part(0.05, 0.3))
-        of_groups = [] if sample.clusters is None else shares_in_groups(sample.clusters, self.places)
+        of_groups = [each for each in [sample.clusters] if each is not None and varies_with(each, self.places)]
         long = [by_name[name].values[sample.rows] for name in held if has_many_levels(by_name[name])]
-        made = [*of_groups, *(share for codes in long for share in shares_in_groups(codes, self.places))]
-        made += candidates.joint_effects(held, run.part(0.3, 0.6))
+        groups = [*of_groups, *(codes for codes in long if varies_with(codes, self.places))]
+        made = candidates.beyond_lines(held, groups, run.part(0.3, 0.6))
         run.step(0.6, "Holding other things equal")
         comparison = self._adjusted([*(by_name[name] for name in held), *self._as_features(made)])
         others = [at for at in range(len(levels.labels)) if at != reference]
@@ -153,8 +154,8 @@ class _Trial:
         )
         if randomised:
             comparison, held = self._plain, []
-        among = {at: comparison.comparable(at, reference) for at in others}
-        gaps = {at: comparison.gap(at, reference, rows) for at, rows in among.items() if rows is not None}
+        among = {at: rows for at in others if (rows := comparison.comparable(at, reference)) is not None}
+        gaps = {at: comparison.gap(at, reference, rows) for at, rows in among.items()}
         gaps = {at: gap for at, gap in gaps.items() if np.isfinite(gap.error.margin())}
         found = self._observed()
         for at, gap in gaps.items():
@@ -166,15 +167,13 @@ class _Trial:
         searched = [by_name[name] for name in dict.fromkeys([*held, *candidates.names])][:MOST_SEARCHED]
         rows = among[leading] if leading in gaps else None
         group = [study.settings.group_by] if of_groups and study.settings.group_by else []
-        outcome = sample.outcome
         return Lever(
             column=self._name,
             levels=tuple(found),
             reference=reference,
             leading=leading,
             left_out=levels.left_out,
-            has_total=bool(outcome.classes) or not (outcome.steps or _is_score(sample.in_own_units)),
-            counted_by=study.settings.weight_by,
+            total_of=self._total_of(),
             randomised=randomised,
             checked=tuple(candidates.names),
             held_equal=(*held, *group),
@@ -221,21 +220,36 @@ class _Trial:
             for at, (label, gap) in enumerate(zip(labels, gaps, strict=True))
         ]
 
-    def _with_gap(self, level: Level, comparison: Comparison, gap: Gap, among: Any, held: list[Feature]) -> Level:
-        sample, everyone, weight_by = comparison.sample, self._all, self._study.settings.weight_by
+    def _with_gap(
+        self, level: Level, comparison: Comparison, gap: Gap, among: np.ndarray, held: list[Feature]
+    ) -> Level:
+        sample, everyone = comparison.sample, self._all
         share = float(np.average(among, weights=sample.weights))
         # A sample's weights also undo its own drawing.
         drawn = sample.weights / (1 if sample.outcome.weights is None else sample.outcome.weights[sample.rows])
-        units = len(everyone.rows) if weight_by is None else column(self._study, weight_by).iloc[everyone.rows].sum()
         return level._replace(
             difference=comparison.estimate(gap),
             is_clear=bool(abs(gap.value) > max(gap.error.margin(FALSE_CALL / (len(self._levels.labels) - 1)), 1e-12)),
             at=gap.at * comparison.scale,
             holds_for=round(len(everyone.rows) * np.average(among, weights=drawn)),
-            units=float(units * share),
+            units=WATCHED_ROWS if sample.outcome.watch else self._units() * share,
             part=None if among.all() else sample.rows[among],
             mostly=None if among.all() else _mostly(held, sample.rows, among),
         )
+
+    def _total_of(self) -> Literal["rows", "weights", "like"] | None:
+        """Ratings do not add up to anything. A count, which has its zeros, does."""
+        outcome, values = self.sample.outcome, self.sample.in_own_units
+        if outcome.steps or (not outcome.is_rate and is_rating(values) and values.min()):
+            return None
+        return "like" if outcome.watch else "weights" if self._study.settings.weight_by else "rows"
+
+    def _units(self) -> float:
+        """The rows, or the sum of their weights or of their exposure as the table has them."""
+        settings, units = self._study.settings, np.ones(len(self._all.rows))
+        for name in filter(None, [settings.weight_by, settings.exposure]):
+            units = units * column(self._study, name).to_numpy(float)[self._all.rows]
+        return float(units.sum())
 
 
 def _with_every_level(sample: Sample, places: np.ndarray, most: int) -> Sample:
@@ -247,11 +261,6 @@ def _with_every_level(sample: Sample, places: np.ndarray, most: int) -> Sample:
     kept = np.flatnonzero(np.random.default_rng(0).random(len(places)) < chances)
     weights = sample.weights[kept] / chances[kept]
     return replace(sample.at(kept), weights=weights / weights.mean())
-
-
-def _is_score(values: np.ndarray) -> bool:
-    """Ratings do not add up to anything. A count, which has its zeros, does."""
-    return is_rating(values) and bool(values.min())
 
 
 def _mostly(columns: Sequence[Feature], rows: np.ndarray, among: np.ndarray) -> Mostly | None:

@@ -106,7 +106,7 @@ class Adjuster:
                 continue
             plain = weights[group] / weights[group].sum()
             for output, (y, guess) in enumerate(zip(self._y.T, expected.T, strict=True)):
-                stood = standing(y / scale, guess / scale, group, chances, weights, among)
+                stood = standing(self.sample, y / scale, guess / scale, group, chances, among)
                 error = standard_error(stood.pulls, self.sample.clusters, np.bincount(group, plain, len(y)))
                 error = error._replace(size=scale * max(error.size, float(np.sqrt(stood.usual))))
                 # The sample says how far the band's plain average must move.
@@ -125,9 +125,10 @@ class Adjuster:
 
 
 def standing(
-    y: np.ndarray, guess: np.ndarray, group: np.ndarray, chances: np.ndarray, weights: np.ndarray, among: np.ndarray
+    sample: Sample, y: np.ndarray, guess: np.ndarray, group: np.ndarray, chances: np.ndarray, among: np.ndarray
 ) -> Standing:
     """For the rows flagged in `among`. With a constant `guess` and equal `chances`, it is the band's plain average."""
+    weights = sample.weights
     plain, wanted = weights[group] / weights[group].sum(), weights * among / (weights @ among)
     standing_for = wanted[group] / chances[group]
     standing_for /= standing_for.sum()
@@ -142,7 +143,10 @@ def standing(
     between = pulls @ pulls
     pulls[group] += standing_for * missed + gap * plain * apart * missed / (spread + doubt or 1)
     # The few rows that stand for many may have been lucky, and none stands for those unlike them all.
-    usual = (standing_for @ standing_for + (wanted @ (chances == 0) / 2) ** 2) * (plain @ missed**2) + between
+    # A rate is the steadier the longer its exposure.
+    steady = weights[group] if sample.outcome.is_rate else 1.0
+    usual = standing_for @ (standing_for / steady) * (plain @ (missed**2 * steady))
+    usual += (wanted @ (chances == 0) / 2) ** 2 * (plain @ missed**2) + between
     return Standing(float(value), pulls, np.bincount(group, standing_for, len(pulls)), float(usual))
 
 

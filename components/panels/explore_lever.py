@@ -49,10 +49,11 @@ def _choices(study: Study, name: str, others: list[str]) -> Study:
     """Draws the rest of the row, and gives the study with the choices as they stand."""
     asked = _asked(study, name)
     after, reference = list(asked.settings.after_lever), asked.settings.lever_reference
+    st.write("After it")
     bound(
         st.multiselect, "Comes after it", after, lambda now, new: _chosen(now, name, after_lever=new),
         options=list(dict.fromkeys([*others, *after])), key=f"after-{name}", format_func=with_label(study),
-        placeholder="Mark what comes after it", label_visibility="collapsed", select_all=False,
+        placeholder="Mark the columns that come after it", label_visibility="collapsed", select_all=False,
     )  # fmt: skip
     levels = waiting.need(questions.attempt, study, levels_of, name)
     if not isinstance(levels, Unanswered):

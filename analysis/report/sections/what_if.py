@@ -66,7 +66,7 @@ def _figure(words: LeverWords, title: str, table: pd.DataFrame) -> Bars:
     key += " Pale: it may be chance." * any(mark.colour == PALE_BLUE and mark.end == mark.end for _, mark in bars)
     key += " Hollow: the plain gap, which is not the effect." * any(mark.hollow for _, mark in bars)
     key += f" Not shown: {count(found.left_out, 'rarer level')}." * bool(found.left_out)
-    axis = f"Difference from {words.said(words.reference.label)}" + ", in points" * names.is_chance
+    axis = f"Difference from where {words.where(found.column, words.reference.label)}" + ", in points" * names.is_chance
     return Bars("what-if", title, key, table, [row for row, _ in bars], [Panel([mark for _, mark in bars])], axis)
 
 
@@ -94,7 +94,7 @@ def _entry(found: Lever) -> Json:
             "plain_difference": level.plain.value,
             "clear": level.is_clear,
             "holds_for": None if is_reference else level.holds_for,
-            "total": level.units * level.difference.value if found.has_total and level.difference else None,
+            "total": level.units * level.difference.value if found.total_of and level.difference else None,
         }
 
     whom, leading = found.for_whom, found.levels[found.leading].label

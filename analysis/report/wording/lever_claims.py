@@ -99,13 +99,14 @@ class LeverWords:
             return None
         write = one_format(ends, self.names.is_chance)
         subject = "for these, " * (self.level.part is not None) + self.names.outcome
-        text = f"{capital(subject)} {'would be' if self.found.held_equal else 'is'} {write(ends[0])} at "
-        text += f"{self.said(self.level.label)}, against {write(ends[1])} at {self.said(self.reference.label)}"
+        text = f"{capital(subject)} {'would be' if self.found.held_equal else 'is'} {write(ends[0])} where "
+        text += f"{self.where(self.found.column, self.level.label)}, against {write(ends[1])} where it is "
+        text += self.said(self.reference.label)
         return self._claim("lever_averages", text, level=ends[0], reference=ends[1])
 
     def total(self) -> Claim | None:
         level, names = self.level, self.names
-        if not (level.difference and level.is_clear and self.found.has_total):
+        if not (level.difference and level.is_clear and self.found.total_of):
             return None
         total, *ends = (level.units * each for each in level.difference)
         if names.is_chance and abs(total) < 2:
@@ -114,11 +115,13 @@ class LeverWords:
         if names.is_chance:
             what = f"{'more' if total > 0 else 'fewer'} " + (f"who {names.they_do}" if names.they_do else "cases")
         else:
-            what = f"{'more' if total > 0 else 'less'} in total {names.target.removeprefix('the ')}"
+            what = f"{'more' if total > 0 else 'less'} in total "
+            what += names.target.removeprefix("the ").removesuffix(names.unit)
         rows = f"{'all' if level.part is None else 'these'} {level.holds_for:,} {self.rows_are}"
-        rows += f" weighted by {names.brief(self.found.counted_by)}" if self.found.counted_by else ""
+        rows += " (each counted by its weight)" * (self.found.total_of == "weights")
+        rows = f"{level.units:,.0f} such {self.rows_are}" if self.found.total_of == "like" else rows
         text = (
-            f"Were {self.column} {self.said(level.label)} for {rows}, instead of {self.said(self.reference.label)}, "
+            f"If {self.column} were {self.said(level.label)} for {rows}, instead of {self.said(self.reference.label)}, "
             f"that would be about {about} {what} ({low} to {high})."
         )
         return self._claim("lever_total", text, total=total, rows=level.holds_for)
