@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from planted import QUICK, as_classes, drivers_table, study_of
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from whatmatters import cli
-from whatmatters.analysis import InputError, analyze, read_table
+from whatmatters.analysis import InputError, analyze, explain, read_table
 from whatmatters.analysis.explore import row_scores
 from whatmatters.analysis.explore.row_scores import new_rows, row_contributions, unseen_scores
 from whatmatters.analysis.modelling.row_models import folds
@@ -128,8 +132,30 @@ def test_other_orders_and_spellings_give_the_same_scores(report):
     other = other.rename(columns={"Has Partner": "has_partner", "spend": " SPEND", "Contract": "Kind of contract"})
     pd.testing.assert_frame_equal(report.score(other.iloc[:, ::-1]), report.score(same))
     assert report.score(other).attrs["unlike_rows"] == 0
-    days = new_rows(report.study, QUIET, table_from_frame(other)).frame["signed"]
-    assert days.tolist() == pd.to_datetime(new["signed"], dayfirst=True).tolist()
+    days = new_rows(report.study, QUIET, table_from_frame(other)).features[3].values
+    assert pd.to_datetime(days, unit="D").tolist() == pd.to_datetime(new["signed"], dayfirst=True).tolist()
+
+
+@pytest.mark.parametrize("kind", ["pipeline", "booster"])
+def test_a_fitted_model_gives_its_own_predictions_with_reasons(kind):
+    frame = customers(300).drop(columns=["signed", "branch"]).assign(member=lambda rows: rows["spend"] > 50)
+    X, stays = frame.drop(columns="left"), frame["left"] == "no"
+    if kind == "booster":
+        X = X.astype({"Contract": "category", "Has Partner": "category"})
+        model = pytest.importorskip("lightgbm").LGBMClassifier(n_estimators=10, verbose=-1)
+    else:
+        flags = (OneHotEncoder(handle_unknown="ignore"), ["Contract", "Has Partner"])
+        model = make_pipeline(make_column_transformer(flags, remainder="passthrough"), LogisticRegression())
+    model.fit(X, frame["left"])
+    report = explain(model, X[:200].assign(left=frame["left"]), "left", class_of_interest="no")
+    new = X[200:].assign(Contract=X["Contract"].str.upper(), member=X["member"].map({True: "yes", False: "no"}))
+    for rows, given in ((X[:200], None), (X[200:], new.iloc[:, ::-1])):
+        chances, scores = model.predict_proba(rows)[:, 0], report.score(given)
+        assert scores["prediction"].to_numpy() == pytest.approx(chances)
+        assert report.contributions(given).sum(axis=1).to_numpy() == pytest.approx(chances)
+        assert scores["reason_1"].str.startswith("Contract is").mean() > 0.9
+    assert report.contributions()["baseline"].iloc[0] == pytest.approx(stays.mean(), abs=0.05)
+    assert report.score(new.assign(Contract="Weekly")).attrs["unlike_rows"] == len(new)
 
 
 def test_tick_boxes_are_read_as_in_the_study_even_in_one_row():
@@ -139,7 +165,7 @@ def test_tick_boxes_are_read_as_in_the_study_even_in_one_row():
     )
     study = study_of(frame.assign(y=ticks @ [3.0, 1, 0] + np.arange(200) % 7 / 10))
     one = new_rows(study, QUIET, table_from_frame(pd.DataFrame([["Bus", None, None]], columns=frame.columns)))
-    assert one.frame.iloc[0].tolist() == ["Yes", "No", "No"] and not one.n_unlike
+    assert [each.levels[each.values[0]] for each in one.features] == ["Yes", "No", "No"] and not one.n_unlike
 
 
 def test_unlike_rows_are_scored_and_counted(report):

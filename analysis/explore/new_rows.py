@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,12 @@ from ..running.run import Run
 from ..study.columns import column, without_codes
 from ..study.dataset import dataset
 from ..study.feature import EMPTY, GAP, Feature
+from ..study.model_inputs import fitted_of
 from ..study.parents import carried_columns
 from ..study.related.joining import asked_of, joined
 from ..study.study import Study
 from ..tables import ReadOptions, Table, column_kind, convert
+from ..tables.frames import taken_apart
 from ..tables.values.cells import cells_of
 from ..tables.values.dates import possible_orders
 from ..text import listing, verb
@@ -30,26 +32,29 @@ ONE_OFFS = 0.01
 
 @dataclass(frozen=True)
 class NewRows:
-    """`frame` has the model's columns. `unlike` has, for each column where any is, a flag for each row that is."""
+    """`features` are the model's. `unlike` has, for each column where any is, a flag for each row that is."""
 
     table: Table
-    frame: pd.DataFrame
+    features: tuple[Feature, ...]
     unlike: dict[str, np.ndarray]
+    # A user's model may have learned from other rows than the study's, which are all that these are held against.
+    is_for_fitted: bool
 
     @classmethod
     def of(cls, study: Study, table: Table, features: Sequence[Feature], run: Run) -> "NewRows":
         table, found = matched_columns(study, table, [feature.name for feature in features])
         key = found.get(study.settings.fill_down or "")
-        source, columns, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), {}, {}
+        source, own, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), [], {}
         for at, feature in enumerate(features):
             run.step(at / len(features))
             read, is_unreadable = source.read(feature)
             codes = dict(study.settings.gaps).get(feature.name)
-            columns[feature.name] = values = without_codes(read, codes) if codes else read
-            flags = _is_unlike(feature.at(dataset(study).rows), feature.on(values)) | is_unreadable
+            new = feature.on(without_codes(read, codes) if codes else read)
+            own.append(new if feature.given is None else replace(new, given=source.as_learned(feature, new, read)))
+            flags = _is_unlike(feature.at(dataset(study).rows), new) | is_unreadable
             if flags.any():
                 unlike[feature.name] = flags
-        return cls(table, pd.DataFrame(columns, copy=False), unlike)
+        return cls(table, tuple(own), unlike, bool(study.settings.fitted))
 
     @property
     def n_unlike(self) -> int:
@@ -111,6 +116,20 @@ class _Source:
             values = _either(known, values, twins >= 0)
         return values, is_unreadable
 
+    def as_learned(self, feature: Feature, new: Feature, read: pd.Series) -> pd.Series:
+        """For a user's model: values as they came, but in the study's spelling where only that would be known."""
+        assert feature.given is not None
+        whole = self.table if self.found[feature.name] in self.table.frame else taken_apart(self.table)
+        before, given = feature.given, fitted_of(self.study.settings).values_of(whole, self.found[feature.name])
+        if feature.kind != "category":
+            return read if before.dtype.kind != "O" and given.dtype.kind == "O" else given
+        codes, firsts = np.unique(feature.values, return_index=True)
+        places = pd.Index(codes).get_indexer(new.values)
+        is_other = (places >= 0) & (given.notna() & ~given.astype(object).isin(before.unique().tolist())).to_numpy()
+        if not is_other.any():
+            return given
+        return given.astype(object).mask(is_other, before.to_numpy(object)[firsts[places]]).infer_objects()
+
     def _twins(self, name: str, written: pd.Series) -> np.ndarray:
         """For each row, one of the study's whose cell was written the same, or −1."""
         before = self.study.table.as_given(name)
@@ -159,7 +178,8 @@ def _in_kind(feature: Feature, given: pd.Series, study: Study, may_fail: bool) -
     if given.isna().all():
         return gaps
     if feature.kind == "category":
-        return _respelled(convert(given, "category"), [level for level in feature.levels if level != GAP])
+        given = convert(given, "category")
+        return given if feature.vocabulary else _respelled(given, [level for level in feature.levels if level != GAP])
     if column_kind(given) in ("category", "text") and feature.kind == "number":
         given = _respelled(convert(given, "category"), ["0", "1"])
     try:

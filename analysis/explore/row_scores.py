@@ -9,6 +9,7 @@ from typing import get_args
 
 import numpy as np
 
+from ..errors import InputError
 from ..importance.exact.row_values import (
     ASKED_BACKGROUND_ROWS,
     BACKGROUND_ROWS,
@@ -18,12 +19,14 @@ from ..importance.exact.row_values import (
     through_link,
 )
 from ..importance.shuffling.orders import even_slices
+from ..modelling.as_it_is import class_places, own_predictor
 from ..modelling.predictor import Predictor
 from ..modelling.row_models import fold_models, folds, whole_model
 from ..running.run import QUIET, Run
 from ..running.workers import Workers
 from ..stats.sample import class_index
 from ..study.feature import Feature
+from ..study.model_inputs import model_inputs
 from ..study.outcome import Outcome
 from ..study.prepared import prepared
 from ..study.sampling import rows_per_refit
@@ -99,8 +102,20 @@ class Scorer:
 
 
 def scorers(study: Study, run: Run, for_new_rows: bool) -> list[Scorer]:
+    if study.settings.fitted:
+        return [_as_it_is(study, run)]
     models = [whole_model(study, run)] if for_new_rows else fold_models(study, run)
     return [Scorer(model, prepared(study).outcome, class_index(study)) for model in models]
+
+
+def _as_it_is(study: Study, run: Run) -> Scorer:
+    """A user's model already predicts in the target's units, and has its own order of classes."""
+    predictor, outcome = own_predictor(study, run), prepared(study).outcome
+    index = class_places(study)[class_index(study)] if outcome.classes else 0
+    if index < 0:
+        raise InputError(f'The model does not know the class "{outcome.classes[class_index(study)]}". Choose another.')
+    plain = replace(outcome, unit=1.0, offset=0.0, log_shift=None)
+    return Scorer(replace(predictor, model=model_inputs(study).reading.model), plain, index)
 
 
 @result(*SCORES, kind="rows")
@@ -121,10 +136,10 @@ def row_contributions(study: Study, run: Run, rows: tuple[int, ...]) -> Contribu
     return found
 
 
-@result(*FIT, "display_names", kind="rows")
+@result(*SCORES, "display_names", kind="rows")
 def new_rows(study: Study, run: Run, table: Table) -> NewRows:
-    features = [feature for feature in whole_model(study, run.part(0, 0.5)).encoder.features if not feature.is_probe]
-    return NewRows.of(study, table, features, run.part(0.5, 1, "Matching columns"))
+    [scorer] = scorers(study, run.part(0, 0.5), True)
+    return NewRows.of(study, table, scorer.predictor.encoder.features, run.part(0.5, 1, "Matching columns"))
 
 
 def contribution_blocks(
@@ -135,7 +150,7 @@ def contribution_blocks(
     models, backgrounds = scorers(study, run.part(0, 0.05), is_new), _backgrounds(study, run.part(0.05, 0.05), is_new)
     features, ranked = models[0].predictor.encoder.features, tuple(drivers(study))
     if isinstance(rows, NewRows):
-        features, places = models[0].predictor.features_on(rows.frame), np.arange(len(rows.frame))
+        features, places = list(rows.features), np.arange(len(rows.table.frame))
         model_of = np.zeros(len(places), np.int8)
     else:
         places, model_of = rows, folds(study).of_row[rows]
@@ -165,7 +180,7 @@ def _block_rows(width: int) -> int:
 def _by_driver(
     ranked: tuple[Family, ...], own: Sequence[Feature], predictions: np.ndarray, usual: np.ndarray, values: np.ndarray
 ) -> Contributions:
-    """A family's is the sum of its columns'. What a probe does, in a model that has one, goes to the baseline."""
+    """A family's is the sum of its columns'. What a fitted model takes from an unranked one goes to the baseline."""
     left = {feature.name: at for at, feature in enumerate(own)}
     sums, leads = np.zeros((len(values), len(ranked))), np.zeros((len(values), len(ranked)), np.int32)
     for at, driver in enumerate(ranked):

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..study.feature import Feature
 from ..trees.ensemble import Model
 from .encoding import Encoder
 
@@ -19,11 +18,10 @@ class Predictor:
     lift: float = 0.0
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        """A number for each row, on the model's scale, or rows × classes. The columns may come in any order."""
-        return self.model(self.encoder.encoded(self.features_on(frame)))
+        """A number for each row, on the model's scale, or rows × classes. The columns may come in any order.
 
-    def features_on(self, frame: pd.DataFrame) -> list[Feature]:
-        """The probes are no column of anyone's table, so a frame that lacks them gets random ones."""
+        The probes are no column of anyone's table, so a frame that lacks them gets random ones.
+        """
         random, features = np.random.default_rng(0), []
         for feature in self.encoder.features:
             if feature.name in frame:
@@ -32,4 +30,4 @@ class Predictor:
                 features.append(feature.at(random.integers(len(feature.values), size=len(frame))))
             else:
                 raise InputError(f'The model needs the column "{feature.name}". Add it to these rows.')
-        return features
+        return self.model(self.encoder.encoded(features))

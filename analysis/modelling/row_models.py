@@ -30,9 +30,14 @@ class Folds:
 
 @result(*SPLIT, kind="rows")
 def folds(study: Study, run: Run) -> Folds:
-    """A group stays in one fold. Where the latest rows are held out, a fold is scored from those before it."""
+    """A group stays in one fold. Where the latest rows are held out, a fold is scored from those before it.
+
+    A user's fitted model scores all rows, as one fold.
+    """
     ready, seed = prepared(study), study.settings.seed
     splitter, pool = ready.splitter, ready.sampler.draw(seed)
+    if study.settings.fitted:
+        return Folds(np.zeros(len(study.table.frame), np.int8), (), np.ones(len(study.table.frame), bool))
     if splitter.looks_ahead:
         of_row = _stretches(ready, pool)
         learned = [pool[of_row[pool] < fold if fold else of_row[pool] > 0] for fold in range(of_row.max() + 1)]

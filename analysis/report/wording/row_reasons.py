@@ -7,8 +7,8 @@ import pandas as pd
 
 from ...explore.new_rows import NewRows
 from ...explore.row_scores import Contributions
-from ...study.feature import Feature
-from ...text import count, dates_in_words, quantity
+from ...study.feature import GAP, NO_PHRASE, Feature
+from ...text import count, dates_in_words, quantity, shorten
 from .names import Names, level_said
 from .pivots import gap_format
 
@@ -42,23 +42,29 @@ def facts(found: Contributions, rows: np.ndarray, drivers: np.ndarray, names: Na
         feature, chosen = found.features[lead], leads == lead
         values, places = np.unique(feature.values[rows[chosen]], return_inverse=True)
         name, rest = names.brief(feature.name), ", with related columns" * (feature.name in in_family)
-        words[chosen] = np.array([f"{name} is {said}{rest}" for said in _said(feature, values.tolist())], object)[
-            places
-        ]
+        words[chosen] = np.array([f"{name} {said}{rest}" for said in _said(feature, values.tolist())], object)[places]
     return words
 
 
 def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
     for value in values:
         if feature.kind == "category":
-            yield level_said(feature.levels[int(value)], LONGEST_LEVEL)
+            level = feature.levels[int(value)]
+            if feature.vocabulary and level != GAP:
+                yield (
+                    "has none of the common phrases"
+                    if level == NO_PHRASE
+                    else f"says “{shorten(level, LONGEST_LEVEL)}”"
+                )
+            else:
+                yield f"is {level_said(level, LONGEST_LEVEL)}"
         elif not abs(value) < np.inf:
-            yield "missing"
+            yield "is missing"
         elif feature.kind == "date":
             moment = str(np.datetime64(round(value * 24 * 60), "m"))
-            yield dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
+            yield "is " + dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
         else:
-            yield quantity(value)
+            yield f"is {quantity(value)}"
 
 
 def amount(value: float, is_chance: bool) -> str:
@@ -74,12 +80,13 @@ def _amounts(values: np.ndarray, is_chance: bool) -> np.ndarray:
 
 
 def unlike_sentence(rows: NewRows, names: Names) -> str:
-    n, total = rows.n_unlike, len(rows.frame)
+    n, total = rows.n_unlike, len(rows.table.frame)
+    known = "in the study's table" if rows.is_for_fitted else "that the model learned from"
     joins = "".join(f" Of all the rows, {each.match.matched:,} are in {each.table.name}." for each in rows.table.links)
     if not n:
-        return f"None of the rows has a value unlike those that the model learned from.{joins}"
+        return f"None of the rows has a value unlike those {known}.{joins}"
     columns = names.listed(sorted(rows.unlike, key=lambda name: -rows.unlike[name].sum()), 3)
     return (
-        f"{n:,} of {count(total, 'row')} {'is' if n == 1 else 'are'} unlike any that the model learned from, "
+        f"{n:,} of {count(total, 'row')} {'is' if n == 1 else 'are'} unlike any {known}, "
         f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less.{joins}"
     )
