@@ -300,6 +300,8 @@ def _read(file: str, options: argparse.Namespace, defaults: "ReadOptions") -> "T
     from .analysis.tables.reading import check_queried, read_table
 
     flags = {field.name: value for field in fields(defaults) if (value := getattr(options, field.name)) is not None}
+    # Each line to score gets one score, whatever it stands for.
+    flags |= {"counts": None} if file == getattr(options, "score", None) != options.file else {}
     with _progress() as show:
         progress = partial(show, label="Reading") if show else None
         table = read_table(file, progress=progress, **asdict(replace(defaults, **flags)))

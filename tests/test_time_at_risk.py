@@ -194,13 +194,14 @@ def test_another_way_to_end_only_ends_the_watch():
         ({"duration": "months", "exposure": "app"}, "not both"),
         ({"exposure": "months", "weight_by": "months"}, "cannot also weigh"),
         ({"exposure": "months", "target_scale": "log"}, "no log scale"),
+        ({"duration": "months", "segment_by": "months"}, "follows from the event"),
         ({"horizon": 12}, "needs a duration"),
     ],
 )
 def test_bad_input_gets_a_clear_message(settings, message):
     frame = subscriptions(300).assign(minus=np.r_[1, 1, -1, np.ones(297)], zero=0, day=pd.Timestamp("2024-01-01"))
     with pytest.raises(InputError, match=message):
-        validated(study_of(frame, "left", **settings))
+        analyze(frame, "left", **settings)
 
 
 def test_rows_without_a_time_at_risk_are_set_aside_and_counted():

@@ -11,6 +11,7 @@ import pandas as pd
 from ..errors import InputError, nearest_name_hint
 from ..running.run import Run
 from ..stats.cuts import cut
+from ..study.at_risk import check_not_duration
 from ..study.columns import check_names, feature
 from ..study.dataset import dataset
 from ..study.feature import GAP
@@ -49,6 +50,7 @@ def has_dates(study: Study) -> bool:
 def periods_of(study: Study, run: Run, by: str) -> Periods:
     """Years, quarters and months of a date, or the values of another column. Also the two halves of a scale."""
     check_names(study, "the periods", [by])
+    check_not_duration(study.settings, by)
     if by == study.settings.target:
         raise InputError(f'"{by}" is the target, so it cannot also tell the periods. Choose another column.')
     values, rows = feature(study, run, by), dataset(study).rows

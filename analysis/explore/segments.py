@@ -20,6 +20,7 @@ from ..stats.pair_search import rule_for
 from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
 from ..stats.standard_error import Estimate, critical
 from ..stats.terms import room_for_columns, terms_of
+from ..study.at_risk import check_not_duration
 from ..study.columns import check_names, column, feature
 from ..study.dataset import dataset, features
 from ..study.identifiers import unusable_columns
@@ -121,6 +122,7 @@ def suggested_columns(study: Study, run: Run) -> tuple[str, ...]:
 def segment_rows(study: Study, run: Run, by: str) -> Cut:
     """Only a multi-select's segments overlap."""
     check_names(study, "the segments", [by])
+    check_not_duration(study.settings, by)
     if by == study.settings.target:
         raise InputError(f'"{by}" is the target, so it cannot also make the segments. Choose another column.')
     if column_kind(column(study, by)) == "text" and by in unusable_columns(study):

@@ -71,6 +71,12 @@ def check_together(settings: Settings) -> None:
         )
 
 
+def check_not_duration(settings: Settings, name: str) -> None:
+    """For a column that is to part the rows."""
+    if name == settings.duration:
+        raise InputError(f'"{name}" is the duration, which follows from the event. Choose another column.')
+
+
 def outcome_at_risk(study: Study) -> Outcome:
     """With a duration, it still lacks the horizon: it says whether the event came at all."""
     return _rate(study) if study.settings.exposure else _event(study)

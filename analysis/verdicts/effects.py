@@ -12,6 +12,7 @@ from ..stats.bands import Bands, bands_of
 from ..stats.sample import Sample, clusters_of
 from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.variance import explained_by
+from ..study.at_risk import check_not_duration
 from ..study.calendar_parts import cycles_of
 from ..study.columns import check_names, column
 from ..study.dataset import dataset, features
@@ -74,6 +75,7 @@ def effect_of(study: Study, run: Run, name: str) -> Effect:
 
 def check_subject(study: Study, name: str) -> None:
     check_names(study, "an effect", [name])
+    check_not_duration(study.settings, name)
     if name == study.settings.target:
         raise InputError(f'"{name}" is the target, so it has no effect on itself. Choose another column.')
     if column_kind(column(study, name)) == "text" and name in unusable_columns(study) and not _has_phrases(study, name):

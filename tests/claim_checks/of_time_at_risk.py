@@ -58,7 +58,7 @@ def over_time(claim, rows):
     sooner, later = (rows.within(band).table["chance"] for band in claim.bands)
     close(first, (sooner >= share - 1e-9).idxmax())
     if "still has not" in claim.text:
-        assert later.max() < share and later.index[-1] == second
+        assert not (later.loc[:second] >= share).any() and later.index[-1] >= second
     else:
         assert later.max() >= share - 1e-9
         close(second, (later >= share - 1e-9).idxmax())

@@ -38,7 +38,7 @@ def as_time_goes(briefing: Briefing) -> Section | None:
         course = Course(effect.course.times, *(each[bands] for each in effect.course[1:]))
         tables[column] = _table(curve, course)
         if column in shown:
-            claims.append(_sooner(curve, course, names, duration, watch.horizon))
+            claims.append(_sooner(curve, course, names, duration))
             figure = _figure(curve, course, names, duration, claims[-1].text, tables[column])
             blocks.append(replace(figure, only=(*DRAWN, "terminal"), appendix=len(blocks) >= MOST_ON_SLIDES))
     if tables:
@@ -56,10 +56,10 @@ def _chosen(curve: Curve) -> np.ndarray:
     return np.unique(order[np.linspace(0, len(order) - 1, MOST_CURVES).round().astype(int)])
 
 
-def _sooner(curve: Curve, course: Course, names: Names, duration: str, horizon: float) -> Claim:
+def _sooner(curve: Curve, course: Course, names: Names, duration: str) -> Claim:
     """When the highest band and the lowest come to one round share."""
     top, bottom = (int(curve.solid[pick(curve.observed[curve.solid])]) for pick in (np.argmax, np.argmin))
-    end, start = max(course.times[-1], horizon), capital(names.outcome)
+    end, start = course.times[-1], capital(names.outcome)
     met = [[at for at in range(len(MILESTONES)) if course.reached[band, at] <= end] for band in (top, bottom)]
     if top == bottom or not met[0]:
         return Claim("over_time", f"{start} over time, by {curve.column}", (curve.name,))
@@ -70,8 +70,8 @@ def _sooner(curve: Curve, course: Course, names: Names, duration: str, horizon: 
         span = span_of(names.full(duration), time)
         return f"after {span}" if span else f"at {names.brief(duration)} {written_time(time)}"
 
-    is_reached = not np.isnan(course.reached[bottom, at])
-    first, second = course.reached[top, at], course.reached[bottom, at] if is_reached else course.longest[bottom]
+    first, is_reached = course.reached[top, at], at in met[1]
+    second = course.reached[bottom, at] if is_reached else min(course.longest[bottom], end)
     where = "includes" if curve.are_options else "is"
     text = f"{start} reaches {MILESTONES[at]:.0%} {when(first)} where {curve.column} {where} {curve.place(top)}, and "
     text += f"{'' if is_reached else 'still has not '}{when(second)} where it {where} {curve.place(bottom)}"
