@@ -130,5 +130,7 @@ def _flags(feature: Feature, sample: Sample, fewest: int = COARSE_LEVELS) -> Ter
     fine = flags
     if feature.ticks is None and not feature.steps and np.count_nonzero(sizes) > len(common) + 1:
         means = LevelMeans.for_each_output(feature, sample.outcome, sample.rows)
-        fine = np.column_stack([flags, *(each.cross_fitted for each in means)])
+        # Beside its level's flag, the mean of the other folds would give a row's own fold away.
+        unflagged = ~np.isin(codes, common)
+        fine = np.column_stack([flags, *(each.cross_fitted * unflagged for each in means)])
     return Terms(fine, whitened(flags[:, :COARSE_LEVELS]), n_means=fine.shape[1] - flags.shape[1])

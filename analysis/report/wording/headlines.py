@@ -20,7 +20,7 @@ def leak_claim(columns: Sequence[str], names: Names) -> Claim:
 
 def carriers_of(verdict: Verdict, study: Study, effects: Mapping[str, Effect]) -> list[str]:
     """The members that a family is named by. A name that the user or the file gave it says more than they do."""
-    is_named = not has_default_name(Family(verdict.name, verdict.columns))
+    is_named = not has_default_name(Family(verdict.name, verdict.columns)) and verdict.name not in study.table.summaries
     if is_named or verdict.name in dict(study.settings.display_names):
         return [verdict.name]
     return [name for name, effect in effects.items() if effect.driver == verdict.name] or [verdict.name]

@@ -14,7 +14,7 @@ def key_in_words(on: Key | None) -> str:
 
 def match_in_words(join: Join, match: Match) -> str:
     rows = f"{match.rows:,} {join.through}" if join.through else count(match.rows, "row")
-    share = f"all {rows}" if match.matched == match.rows else f"{match.matched:,} of {rows}"
+    share = f"all {rows}" if match.matched == match.rows > 1 else f"{match.matched:,} of {rows}"
     loosely = ", if letter case and leading zeros are ignored" * match.loose
     return f"{share} {'has' if match.matched == 1 else 'have'} a match{loosely}."
 
@@ -27,7 +27,7 @@ def join_sentences(other: Table, join: Join, match: Match) -> tuple[str, ...]:
     if match.unused:
         said.append(f"It has {count(match.unused, 'row')} that nothing here matches, of {match.other_rows:,}.")
     if join.rows == "summary":
-        said.append(f"Its rows are summarised, up to {match.most:,} for each row here.")
+        said.append(f"Its rows are summarised: up to {match.most:,} for each of the {join.through or 'rows here'}.")
     elif match.most > 1:
         order = f"by {join.dated_by}" if join.dated_by else "in the file"
         said.append(f"Where a key has several rows, the last {order} is taken.")

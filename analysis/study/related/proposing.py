@@ -1,6 +1,6 @@
 """The likeliest key between two tables, by the names of their columns and the values that they share."""
 
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def proposed_key(here: Table, there: Table, keys: Keys, skipped: frozenset[str] 
     their_words = {name: _subject(name, rows_called(there, here)) for name in theirs}
     likeness = {(a, b): _likeness(our_words[a], their_words[b]) for a in ours for b in theirs}
     named = sorted((pair for pair in likeness if likeness[pair] > UNLIKE), key=lambda pair: -likeness[pair])
-    unnamed = [(a, b) for a in ours[:MOST_UNNAMED] for b in theirs[:MOST_UNNAMED] if likeness[a, b] == UNLIKE]
+    unnamed = [pair for pair in product(_foremost(here, ours), _foremost(there, theirs)) if likeness[pair] == UNLIKE]
     best, parts = Proposal(0.0, ()), []
     for pair in [*named[:MOST_COLUMNS], *unnamed]:
         if likeness[pair] > best.score:
@@ -76,6 +76,12 @@ def _could_be_keys(frame: pd.DataFrame, skipped: frozenset[str]) -> list[str]:
     glances = {str(name): values.dropna() for name, values in frame.iloc[:GLANCE_ROWS].items() if name not in skipped}
     names = [name for name, values in glances.items() if column_kind(values) != "number" or not (values % 1).any()]
     return sorted(names, key=lambda name: (not is_named_like_an_id(name), -glances[name].nunique()))[:MOST_COLUMNS]
+
+
+def _foremost(table: Table, names: list[str]) -> list[str]:
+    """Measurements have many values, and must not crowd out the codes."""
+    worded = [name for name in names if column_kind(table.frame[name]) in ("category", "text")]
+    return list(dict.fromkeys([*worded[:MOST_UNNAMED], *names[:MOST_UNNAMED]]))
 
 
 class _Subject(NamedTuple):
@@ -116,9 +122,11 @@ def _fit(keys: Keys, on: Key, likeness: float) -> tuple[float, bool]:
     is_unique = any(np.count_nonzero(side) >= UNIQUE * side.sum() > 0 for side in sizes)
     shared = np.count_nonzero(sizes[0] * sizes[1])
     kinds = {column_kind(keys.here[ours].values), column_kind(keys.there[theirs].values)}
+    if (on[1:] or likeness == UNLIKE) and max(shares) < BARE:
+        return 0.0, is_unique
     if likeness == UNLIKE:
         by_chance = bool(kinds & {"number", "date"}) and not (min(shares) >= CLEAR and shared >= FEWEST_KEYS)
-        if not is_unique or by_chance or max(shares) < BARE:
+        if not is_unique or by_chance:
             return 0.0, is_unique
     is_id = is_named_like_an_id(ours) or is_named_like_an_id(theirs)
     if not is_unique and not is_id and (kinds & {"number", "date"} or shared < FEWEST_KEYS):

@@ -92,7 +92,8 @@ def summaries(
             yield from _of_levels(convert(values, "category"), runs, f"{said} in {rows}")
     counts, prices = ([n for n in numbers if words & {*words_of(n)}] for words in (COUNT_WORDS, PRICE_WORDS))
     if len(counts) == len(prices) == 1 and counts != prices and "total" not in words_of(prices[0]):
-        value = _sums(runs, numbers[counts[0]] * numbers[prices[0]])[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            value = _sums(runs, numbers[counts[0]] * numbers[prices[0]])[0]
         yield f"total {counts[0]} × {prices[0]} in {rows}", runs.or_gap(value)
     if dated_by is not None and until is not None:
         days = (until - runs.latest(table.frame[dated_by]).to_numpy()) / DAY
