@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..running.run import Run
 from ..study.columns import column, without_codes
 from ..study.dataset import dataset
-from ..study.feature import EMPTY, GAP, Feature
+from ..study.feature import EMPTY, GAP, Feature, finite
 from ..study.model_inputs import fitted_of
 from ..study.parents import carried_columns
 from ..study.related.joining import asked_of, joined
@@ -222,7 +222,7 @@ def _is_unlike(seen: Feature, new: Feature) -> np.ndarray:
         if new.ticks is not None:
             is_known |= new.ticks.any(axis=1)
         return ~is_known[new.values]
-    known, values = seen.values[np.isfinite(seen.values)].astype(float), new.values.astype(float)
+    known, values = seen.values[np.isfinite(seen.values)].astype(float), finite(new.values)
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
     margin = MARGIN * high - MARGIN * low
     return (values < low - margin) | (values > high + margin) | (np.isnan(values) & (len(known) == len(seen.values)))
