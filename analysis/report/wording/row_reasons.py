@@ -1,14 +1,15 @@
 """A row's contributions in words, such as "Contract is Month-to-month (+18 points)"."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from ...explore.new_rows import NewRows
 from ...explore.row_scores import Contributions
-from ...study.feature import GAP, NO_PHRASE, Feature
-from ...text import count, dates_in_words, quantity, shorten
+from ...study.feature import GAP, Feature
+from ...text import count, dates_in_words, listing, quantity
 from .names import Names, level_said
 from .pivots import gap_format
 
@@ -48,16 +49,10 @@ def facts(found: Contributions, rows: np.ndarray, drivers: np.ndarray, names: Na
 
 def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
     for value in values:
-        if feature.kind == "category":
-            level = feature.levels[int(value)]
-            if feature.vocabulary and level != GAP:
-                yield (
-                    "has none of the common phrases"
-                    if level == NO_PHRASE
-                    else f"says “{shorten(level, LONGEST_LEVEL)}”"
-                )
-            else:
-                yield f"is {level_said(level, LONGEST_LEVEL)}"
+        if feature.vocabulary and feature.levels[int(value)] != GAP:
+            yield _mentions(feature, int(value))
+        elif feature.kind == "category":
+            yield f"is {level_said(feature.levels[int(value)], LONGEST_LEVEL)}"
         elif not abs(value) < np.inf:
             yield "is missing"
         elif feature.kind == "date":
@@ -65,6 +60,14 @@ def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
             yield "is " + dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
         else:
             yield f"is {quantity(value)}"
+
+
+def _mentions(feature: Feature, level: int) -> str:
+    """A word is not said again beside a phrase that holds it."""
+    assert feature.ticks is not None
+    said = list(compress(feature.options, feature.ticks[level]))
+    longest = [f"“{each}”" for each in said if sum(f" {each} " in f" {other} " for other in said) == 1]
+    return f"mentions {listing(longest, 3)}" if longest else "has none of the common phrases"
 
 
 def amount(value: float, is_chance: bool) -> str:
