@@ -1,6 +1,6 @@
 """Time exact Shapley values beside shap and woodelf, and the scoring of new rows as they grow.
 
-    python benchmarks/shapley.py DATA_FOLDER [--parts peers growth] [--tables ...] [--trees N] [--rows N]
+    python benchmarks/shapley.py DATA_FOLDER [--parts peers growth] [--tables ...] [--trees N] [--leaf N] [--rows N]
 
 The folder holds telco_churn.csv, bank_full.csv and ames_kaggle_train.csv. Each library explains the same forest against
 the same 100 background rows, on one core, in processor time, with its code already compiled. Ours and woodelf explain
@@ -11,20 +11,22 @@ Needs the `benchmark` extra.
 import argparse
 import os
 import time
-import tracemalloc
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 from whatmatters.analysis import analyze, read_table, shapley_values
 from whatmatters.analysis.report.render.scores_file import scores_csv
 from whatmatters.analysis.running.run import Cancelled, Run
+from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table
 
 BACKGROUND_ROWS, SHAP_ROWS = 100, 200
@@ -58,7 +60,7 @@ def beside_peers(folder: Path, name: str, trees: int, leaf: int) -> None:
     background = X.sample(BACKGROUND_ROWS, random_state=0)
 
     shapley_values(forest, X[:2], background)
-    ours, values = min((timed(lambda: shapley_values(forest, X, background, n_jobs=1)) for _ in range(3)), key=_first)
+    ours, values = timed(lambda: shapley_values(forest, X, background, n_jobs=1))
     explainer = shap.TreeExplainer(forest, background, feature_perturbation="interventional")
     one, _ = timed(lambda: explainer.shap_values(X[:1], check_additivity=False))
     some, by_shap = timed(lambda: explainer.shap_values(X[: SHAP_ROWS + 1], check_additivity=False))
@@ -76,47 +78,46 @@ def beside_peers(folder: Path, name: str, trees: int, leaf: int) -> None:
     )
 
 
-def _first(pair: tuple[float, Any]) -> float:
-    return pair[0]
-
-
 def growth(folder: Path, most_rows: int) -> None:
-    """From a table that is already read to scores.csv, on all cores."""
     table = read_table(folder / "telco_churn.csv")
-    study = analyze(table, "Churn").study
-
-    def new_rows(n: int) -> Table:
-        return Table(table.frame.drop(columns="Churn").sample(n, replace=True, random_state=n, ignore_index=True))
-
-    def score(rows: Table, run: Run) -> None:
-        with Path(os.devnull).open("wb") as nowhere:
-            nowhere.writelines(scores_csv(study, run, rows))
-
-    score(new_rows(10), Run())
-    print("\n| new rows | seconds | processor µs a row | peak memory added | longest wait for progress | Stop takes |")
-    print("|---|---|---|---|---|---|")
+    study, frame = analyze(table, "Churn").study, table.frame.drop(columns="Churn")
+    write_scores(study, Table(frame), Run())
+    print("\n| new rows | time | processor time a row | memory added | longest wait for progress | Stop takes |")
+    print("|---" * 6 + "|")
     for n in (most_rows // 10, most_rows):
-        rows, reports = new_rows(n), [time.perf_counter()]
-        used, _ = timed(lambda: score(rows, Run(lambda *_: reports.append(time.perf_counter()))))  # noqa: B023
-        rows, asked = new_rows(n), list[float]()
+        scoring(study, Table(frame.sample(n, replace=True, random_state=0, ignore_index=True)))
 
-        def stop_after_a_while(done: float, label: str, n: int = n, asked: list[float] = asked) -> None:
-            if done > 0.1 + 0.9 * min(0.9, 100_000 / n):
-                asked.append(time.perf_counter())
-                raise Cancelled
 
-        # Tracing is slow, so memory is measured in the run that is stopped.
-        tracemalloc.start()
-        try:
-            score(rows, Run(stop_after_a_while))
-        except Cancelled:
-            stopping, peak = time.perf_counter() - asked[0], tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        print(
-            f"| {n:,} | {reports[-1] - reports[0]:.1f} | {1e6 * used / n:.0f} | {peak / 2**20:.0f} MB "
-            f"| {np.diff(reports).max():.2f} s | {stopping:.2f} s |",
-            flush=True,
-        )
+def write_scores(study: Study, rows: Table, run: Run) -> None:
+    with Path(os.devnull).open("wb") as nowhere:
+        nowhere.writelines(scores_csv(study, run, rows))
+
+
+def scoring(study: Study, rows: Table) -> None:
+    """From a table that is already read to scores.csv, on all cores."""
+    process, moments, sizes = psutil.Process(), list[float](), list[int]()
+
+    def note(done: float = 0, label: str = "") -> None:
+        moments.append(time.perf_counter())
+        sizes.append(process.memory_info().rss)
+
+    note()
+    used, _ = timed(lambda: write_scores(study, rows, Run(note)))
+    note()
+    asked = time.perf_counter() + min(1, (moments[-1] - moments[0]) / 4)
+
+    def stop(done: float, label: str) -> None:
+        if time.perf_counter() > asked:
+            raise Cancelled
+
+    with suppress(Cancelled):
+        write_scores(study, rows, Run(stop))
+    print(
+        f"| {len(rows.frame):,} | {moments[-1] - moments[0]:.1f} s | {1e6 * used / len(rows.frame):.0f} µs "
+        f"| {(max(sizes) - sizes[0]) / 2**20:.0f} MB | {np.diff(moments).max():.2f} s "
+        f"| {time.perf_counter() - asked:.2f} s |",
+        flush=True,
+    )
 
 
 def main() -> None:
