@@ -113,7 +113,14 @@ def test_an_interval_is_as_wide_as_greenwoods_and_wider_where_rows_are_copies():
     ends = ecdf(CensoredData.right_censored(times, ~happened)).cdf.confidence_interval()
     for [found] in (chances_by(watch, [12], None), chances_by(watch.at(twice), [12], twice)):
         assert found[1:] == pytest.approx([float(end.evaluate(12)) for end in ends], abs=0.002)
-    assert np.isnan(chances_by(watch.at(np.flatnonzero(~happened)), [99], None)[0].value)
+
+
+def test_newcomers_have_no_figure_even_if_the_last_of_them_had_the_event():
+    def chance(happened):
+        return chances_by(Watch(np.arange(10), np.arange(10.0), happened, np.ones(10)), [12], None)[0].value
+
+    assert np.isnan(chance(np.arange(10) == 9)) and np.isnan(chance(np.arange(10) < 9))
+    assert chance(np.arange(10) > 0) == 1
 
 
 def test_a_watch_that_depends_on_the_columns_leaves_their_chance_level():

@@ -11,20 +11,23 @@ from .averages import Averages, rows_worth, wilson
 from .standard_error import Estimate, standard_error
 
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+NEARLY_ALL = 0.8
 
 
 def chances_by(watch: Watch, times: Sequence[float] | np.ndarray, clusters: np.ndarray | None) -> list[Estimate]:
-    """With 95% intervals. Unknown beyond the longest watch, unless all had the event by then."""
+    """With 95% intervals. Unknown beyond the longest watch, unless nearly all were seen to have the event."""
     if not len(watch.rows):
         return [UNKNOWN] * len(times)
     table, found = watch.life_table(), []
     place, left, spared = table.times.searchsorted(watch.times), table.at_risk - table.events, table.spared
     left = np.where(left > 1e-9 * table.at_risk, left, np.inf)
     usual = np.cumsum(table.events / table.at_risk / left)
+    # The last of some newcomers may happen to have the event, which would take their curve to 100%.
+    all_had_it = spared[-1] < 1e-9 and table.events.sum() >= NEARLY_ALL * table.at_risk[0]
     for time in times:
         last = int(table.times.searchsorted(time, "right")) - 1
         chance = float(1 - spared[last]) if last >= 0 else 0.0
-        if time > table.times[-1] and chance < 1 - 1e-9:
+        if time > table.times[-1] and not all_had_it:
             found.append(UNKNOWN)
             continue
         # Their squares add up to Greenwood's variance.

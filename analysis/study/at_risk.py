@@ -142,7 +142,7 @@ def _event(study: Study) -> Outcome:
     times = time_at_risk(study, str(study.settings.duration), "duration")
     levels = event_levels(study)
     if len(levels) < 2 or (event is None and len(levels) > 2):
-        found = f"{len(levels):,} values: {listing(levels, 5)}" if len(levels) > 1 else "no two values"
+        found = f"{len(levels):,} values: {listing(levels, 5)}" if len(levels) > 1 else "only one value, or none"
         cure = "Choose the one that is the event as the class of interest, or" if len(levels) > 2 else "Choose"
         raise InputError(
             f'With a duration, the target says whether the event happened, and "{target}" has {found}. '

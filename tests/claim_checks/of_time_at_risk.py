@@ -37,7 +37,7 @@ class WatchedRows(Rows):
     @property
     def mean(self):
         table = self.table
-        is_known = table.index[-1] >= self._horizon or np.isclose(table["chance"].iloc[-1], 1)
+        is_known = table.index[-1] >= self._horizon or (np.isclose(table["chance"].iloc[-1], 1) and self.y.mean() > 0.7)
         return max([0, *table["chance"].loc[: self._horizon]]) if is_known else np.nan
 
     @property

@@ -196,6 +196,9 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         method += f" {ADJUSTED} is left out where too few rows are otherwise alike."
     spare, mean = overall.weight[0] - seen.weight, overall.mean[0, class_index]
     others = mean + (mean - means) * seen.weight / np.where(spare > 1e-9 * overall.weight[0], spare, np.nan)
+    if np.isnan(means[seen.rows > 0]).any():
+        # Some of the rest were not watched until the horizon.
+        others = np.full_like(others, np.nan)
     return Curve(
         name=effect.column,
         own_labels=tuple(bands.labels[at] for at in kept),
