@@ -4,6 +4,7 @@ python benchmarks/lever.py [--tables 40] [--real FOLDER] [--doubleml 5] [--kinds
 """
 
 import argparse
+import sys
 import time
 import warnings
 from collections import defaultdict
@@ -29,6 +30,7 @@ KINDS = (
 )  # fmt: skip
 # Those that DoubleML's model for one treatment takes as they are.
 COMPARED = ("number", "classes", "skewed", "together", "poor overlap", "300 rows")
+LEARNERS = ("forest", "LightGBM", "linear")
 
 
 class Planted(NamedTuple):
@@ -130,12 +132,13 @@ def truthfulness(sources: Any, kinds: list[str], tables: int) -> pd.DataFrame:
             seen["effect called" if size else "no effect called one"].append(any(v.is_clear for v in lever.levels))
             seen["false group"] += [lever.for_whom is not None] * (not size)
             seen["looks randomised"].append(lever.randomised)
+        print(kind, {name: f"{sum(each)} of {len(each)}" for name, each in seen.items()}, file=sys.stderr, flush=True)
         found.append(pd.Series({name: np.mean(values) for name, values in seen.items()}, name=kind))
     table = pd.DataFrame(found)
     return pd.concat([table, table.mean().to_frame("all").T])
 
 
-def beside_doubleml(sources: Any, kinds: list[str], tables: int) -> pd.DataFrame:
+def beside_doubleml(sources: Any, kinds: list[str], tables: int, learners: list[str]) -> pd.DataFrame:
     """Errors are in spreads of the outcome, each from the truth for the rows that the method speaks of."""
     found = []
     for kind in (kind for kind in kinds if kind in COMPARED):
@@ -145,7 +148,7 @@ def beside_doubleml(sources: Any, kinds: list[str], tables: int) -> pd.DataFrame
             if (ours := lever.levels[1]).difference is None:
                 continue
             runs = {"What Matters": (table.truth(1, ours.part), *ours.difference, seconds)}
-            for learner in ("forest", "LightGBM", "linear"):
+            for learner in learners:
                 runs[f"DoubleML, {learner}"] = (table.truth(1), *by_doubleml(table, learner))
             spread = table.frame["y"].std()
             for name, (truth, value, low, high, seconds) in runs.items():
@@ -160,6 +163,7 @@ def main() -> None:
     parser.add_argument("--real", type=Path, help="plant on the columns of the real tables in this folder")
     parser.add_argument("--doubleml", type=int, default=0, help="compare on this many tables of each kind")
     parser.add_argument("--kinds", nargs="+", default=list(KINDS), choices=KINDS)
+    parser.add_argument("--learners", nargs="+", default=list(LEARNERS), choices=LEARNERS, help="for DoubleML")
     options, names = parser.parse_args(), list(TABLES)
 
     def sources(seed: int) -> pd.DataFrame:
@@ -174,7 +178,7 @@ def main() -> None:
                 truthfulness(sources, options.kinds, options.tables).to_string(float_format="{:.1%}".format), flush=True
             )
         if options.doubleml:
-            print(beside_doubleml(sources, options.kinds, options.doubleml).round(3).to_string())
+            print(beside_doubleml(sources, options.kinds, options.doubleml, options.learners).round(3).to_string())
 
 
 if __name__ == "__main__":

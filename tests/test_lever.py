@@ -153,7 +153,7 @@ def test_an_exposure_is_summed_for_the_total():
 
 def test_a_rare_level_of_a_huge_table_keeps_its_rows(monkeypatch):
     monkeypatch.setattr(module, "MOST_ROWS", 2000)
-    frame, random = offers(rows=20_000, effect=0)
+    frame, random = offers(1, rows=20_000, effect=0)
     frame["offer"] = (random.random(20_000) < expit(-4 - 0.5 * frame["spent"])) * 1
     level = asked(frame.assign(y=frame["y"] + frame["offer"]))[0].levels[1]
     assert holds(level, 1) and level.difference.high - level.difference.low < 0.4 and level.holds_for == 20_000

@@ -96,8 +96,11 @@ class Comparison:
             return np.ones(len(shares), bool)
         among = costs <= steps[variances.argmin()]
         inside = [among[side.group] for side in sides]
-        is_enough = shares @ among >= LEAST_PART or max(each.mean() for each in inside) >= LEAST_OF_A_LEVEL
-        return among if is_enough and min(each.sum() for each in inside) >= MIN_LEVEL_ROWS else None
+        if shares @ among < LEAST_PART and max(each.mean() for each in inside) < LEAST_OF_A_LEVEL:
+            return None
+        has_rows = all(each.any() for each in inside)
+        is_enough = has_rows and min(self._standing(at, among).worth for at in (level, reference)) >= MIN_LEVEL_ROWS
+        return among if is_enough else None
 
     def gap(self, level: int, reference: int, among: np.ndarray) -> Gap:
         first, second = sides = [self._standing(at, among) for at in (level, reference)]

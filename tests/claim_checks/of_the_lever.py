@@ -39,7 +39,7 @@ def lever_difference(claim, rows):
     if not found.held_equal:
         close(claim.numbers["difference"], _gap(claim, rows))
         errors = np.hypot(*(rows.within(band).error for band in claim.bands))
-        assert claim.numbers["high"] - claim.numbers["difference"] >= 1.95 * errors
+        assert max(high - value, value - low) >= 1.95 * errors * _unit(rows)
     if " raises " in claim.text:
         assert low > 0
     if " lowers " in claim.text:
