@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,9 +25,9 @@ from .study.estimator import Estimator
 from .study.migration import FORMAT_1_NAMES, from_format_1
 from .study.related.joining import joined
 from .study.settings import Settings
-from .study.starting import validated, with_task_of_metric
+from .study.starting import first_study, validated, with_task_of_metric
 from .study.study import Study
-from .study.with_model import with_model, with_training_rows
+from .study.with_model import with_model, with_model_and_its_target, with_training_rows
 from .tables import Table, refreshed, table_from_frame
 from .tables.links import Join
 from .verdicts.verdict import Verdicts
@@ -187,6 +188,29 @@ def explain(
     if trained_on is not None:
         study = with_training_rows(study, _table(trained_on))
     return replace(report_of(study, Run(cluster=cluster), earlier), index=_index(frame))
+
+
+def open_dashboard(
+    frame: pd.DataFrame | Table,
+    target: str | None = None,
+    model: Any = None,
+    *,
+    trained_on: pd.DataFrame | Table | None = None,
+) -> str:
+    """Serve the dashboard on this machine, with the table open, and give its address.
+
+    In a notebook this returns at once. A script waits here until Ctrl-C. `model` and `trained_on` are as for `explain`.
+    """
+    table = _table(frame)
+    study = first_study(table) if target is None else _study(table, target, (), None, {})[0]
+    if model is not None:
+        study = (with_model_and_its_target if target is None else with_model)(study, fitted_model(model))
+        study = with_training_rows(study, None if trained_on is None else _table(trained_on))
+    elif trained_on is not None:
+        raise InputError("Training rows are those of a fitted model. Give that too, as model.")
+    study = validated(study)
+    # Only now, so that all else here runs without Streamlit.
+    return import_module("whatmatters.components.server.from_python").serve(study)
 
 
 def _for_its_estimator(study: Study, frame: Any) -> Study:

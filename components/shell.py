@@ -19,6 +19,7 @@ from whatmatters.analysis.text import count, shorten
 from . import STATIC
 from .panels import opening
 from .panels.finding_list import finding_rows
+from .panels.fitted_panels import open_handed_work
 from .session import browser_tab, callbacks, state, waiting
 from .session.work_store import STORE
 from .session.workspace import Step
@@ -42,6 +43,7 @@ def run(page: StreamlitPage) -> None:
         state.clear_messages()
     callbacks.run_missed()
     opening.open_linked_sample()
+    open_handed_work()
     shown = state.workspace().work
     waiting.begin()
     in_view = st.container(key="in-view").empty()
@@ -152,7 +154,8 @@ def _show_study(place: DeltaGenerator) -> None:
     parts = {
         "Table": shorten(study.table.name, 22),
         "Target": shorten(study.settings.target, 18),
-        **({"Leaf size": leaf or "auto"} if learner_of(study.settings.model).has_leaves else {}),
+        **({"Leaf size": leaf or "auto"} if learner_of(study.settings.model_in_use).has_leaves else {}),
+        **({"Model": shorten(study.settings.fitted.name, 18)} if study.settings.fitted else {}),
     }
     spans = (f"<span>{label} <b>{html.escape(str(value))}</b></span>" for label, value in parts.items())
     place.html(f'<div class="wm-study">{"".join(spans)}</div>')

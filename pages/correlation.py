@@ -74,7 +74,9 @@ footer = leads.association_footer(study, related)
 with lead:
     say(leads.association_lead(related))
 
-views = {"Heatmap": heatmap_and_pairs, "Dependence": dependence_matrix, "Experiment: copy a column": experiment}
+views = {"Heatmap": heatmap_and_pairs, "Dependence": dependence_matrix}
+if not study.settings.fitted:
+    views["Experiment: copy a column"] = experiment
 for tab, view in zip(st.tabs(list(views), key="correlation_view", on_change="rerun"), views.values(), strict=True):
     if tab.open:
         with tab:

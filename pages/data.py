@@ -11,6 +11,7 @@ from whatmatters.components import shell
 from whatmatters.components.panels import data_options, opening, table_panels, target_panel
 from whatmatters.components.panels.database_form import database_form
 from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.panels.fitted_panels import ask_for_saved_model
 from whatmatters.components.panels.related_tables import related_tables
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.escaping import aside, bullets, say
@@ -53,6 +54,7 @@ with side, st.container(key="card-open"):
 
 with main:
     with st.container():
+        ask_for_saved_model(study)
         if work.saved_notes:
             bullets(list(work.saved_notes))
     target_panel.target_controls(study)

@@ -66,4 +66,5 @@ with right:
     else:
         shown = waiting.quickest(assessment, study)
         st.info("Once there is a family, its importance shows here beside that of its members.")
-family_editor.redundant_columns(study, shown)
+if not study.settings.fitted:
+    family_editor.redundant_columns(study, shown)

@@ -6,7 +6,7 @@ from whatmatters.analysis.collinearity.association import association
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.drop_column import drop_column_importance
 from whatmatters.analysis.report.charts.method_charts import method_bars, rank_moves
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import about_a_model, leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.disagreement import disagreements, method_table, methods_of
@@ -19,13 +19,15 @@ study, lead, _ = shell.heading("Do the ways of measuring agree?")
 shown = waiting.quickest(assessment, study)
 most, switch = how_many("methods", len(dataset(study).real_columns))
 columns = shown.value.strongest(most)
-dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
+dropped = None
+if refits := shown.value.learner.refits:
+    dropped = waiting.in_background(drop_column_importance, shown.study, tuple(columns), label="Drop-column")
 by_column, called = method_table(shown.value, shown.value.order, dropped), Names(study)
 everything, table = called.relabelled(by_column), called.relabelled(method_table(shown.value, columns, dropped))
 methods, probes = methods_of(shown.value), tuple(called.labels(shown.value.probes))
 
 with lead:
-    say(leads.methods_lead(everything, probes))
+    say(leads.methods_lead(everything, probes) if refits else about_a_model.ONLY_PERMUTATION)
 draw(method_bars(table, everything, methods, probes, shown.value.metric, shown.footer), "methods", switch)
 aside(leads.negative_note(table) or "")
 if dropped is None and not shown.value.learner.has_impurity:

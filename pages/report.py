@@ -9,6 +9,7 @@ from whatmatters.analysis.report.sections.contents import sections_of
 from whatmatters.components import shell
 from whatmatters.components.panels import explore_tabs, model_settings, report_actions, report_panels
 from whatmatters.components.panels.finding_list import show_findings
+from whatmatters.components.panels.fitted_panels import ask_for_saved_model
 from whatmatters.components.panels.presentation import present
 from whatmatters.components.panels.section_view import show_section
 from whatmatters.components.session import state, waiting
@@ -37,6 +38,7 @@ with page.actions:
 with page.lead:
     say(f"{briefing.overall_claim.text} {briefing.skill_sentence}")
 with st.container():
+    ask_for_saved_model(page.study)
     show_findings(briefing.warnings, "report", open_rows=1)
     explore_tabs.unanswered(briefing)
 answer, *sections = sections_of(briefing, "page")

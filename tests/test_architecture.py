@@ -68,6 +68,7 @@ def test_the_public_names():
         "InputError",
         "analyze",
         "explain",
+        "open_dashboard",
         "permutation_importance",
         "read_query",
         "read_table",

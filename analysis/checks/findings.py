@@ -80,7 +80,7 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     if study.settings.fitted:
         verdicts(study, run.part(0, 0.5))
         about_table = table_findings(study, run.part(0.5, 0.52))
-        return warnings_first([*model_findings(study, run.part(0.52, 1)), *about_table, *check_imbalance(study)])
+        return warnings_first([*model_checks(study, run.part(0.52, 1)), *about_table, *check_imbalance(study)])
     judged = verdicts(study, run.part(0, 0.8))
     about_table = table_findings(study, run.part(0.8, 0.85))
     overfit = _overfit(with_leaf_size(study, run), run.part(0.85, 0.97))
@@ -98,6 +98,13 @@ def all_findings(study: Study, run: Run) -> tuple[Finding, ...]:
             *check_imbalance(study),
         ]
     )
+
+
+@result(*VERDICTS)
+def model_checks(study: Study, run: Run) -> tuple[Finding, ...]:
+    """Of a user's fitted model."""
+    verdicts(study, run.part(0, 0.3))
+    return warnings_first(model_findings(study, run.part(0.3, 1)))
 
 
 def _overfit(study: Study, run: Run) -> list[Finding]:

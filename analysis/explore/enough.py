@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from ..importance.shuffle import shuffle
 from ..modelling.fitting import FittedSplit, numbered, over_refits, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
@@ -71,6 +72,8 @@ class ShortList:
 @result(*VERDICTS)
 def short_list(study: Study, run: Run) -> ShortList:
     """Each refit orders the drivers from its own training rows, so the rows that score a list never chose it."""
+    if model := study.settings.fitted:
+        raise InputError(f"A short list takes refits with fewer columns, and {model.name} is explained as it is.")
     ranked, judged = drivers(study), verdicts(study, run.part(0, 0.2))
     whole = Estimate(judged.skill, judged.skill_low, judged.skill_high)
     found = ShortList(

@@ -102,14 +102,15 @@ class Feature:
             ticks = ticks[np.unique(codes, return_index=True)[1]]
             return replace(self, values=codes[len(self.levels) + new.values], levels=tuple(distinct), ticks=ticks)
         other = Feature.of(convert(column, self.kind) if column.notna().any() else column.astype(EMPTY[self.kind]))
+        given = None if self.given is None else column
         if self.kind != "category":
-            return replace(self, values=other.values)
+            return replace(self, values=other.values, given=given)
         levels, ticks = tuple(dict.fromkeys([*self.levels, *other.levels])), self.ticks
         if ticks is not None:
             chosen = [re.compile(rf"(?<!\w){re.escape(option)}(?!\w)") for option in self.options]
             ticks = np.vstack([ticks, *([bool(each.search(new)) for each in chosen] for new in levels[len(ticks) :])])
         codes = pd.Index(levels).get_indexer(other.levels)[other.values]
-        return replace(self, values=codes, levels=levels, ticks=ticks)
+        return replace(self, values=codes, levels=levels, ticks=ticks, given=given)
 
     def at(self, rows: np.ndarray) -> "Feature":
         """The same column in a table of only these rows."""

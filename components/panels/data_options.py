@@ -41,19 +41,20 @@ def row_options(study: Study) -> None:
     with time:
         setting(
             st.selectbox, "Held out, in a split by time", "time_split", options=list(TIME_SPLITS),
-            format_func=TIME_SPLITS.get, disabled=study.settings.time_by is None,
+            format_func=TIME_SPLITS.get, disabled=study.settings.time_by is None or bool(study.settings.fitted),
             help="Stretches from all over find the drivers best. The latest rows show how well the future is foreseen.",
         )  # fmt: skip
     with parents:
         bound(
             st.selectbox, "Carry values down, within each", study.settings.fill_down or "",
             lambda study, name: overruled(study, {"fill_down": name or None}), options=["", *study.table.frame],
-            format_func=lambda name: label(name) or "Nothing is carried",
+            format_func=lambda name: label(name) or "Nothing is carried", disabled=bool(study.settings.fitted),
             help="For a file that gives an order's or a patient's values on only one of its rows. Choose its key.",
         )  # fmt: skip
         if study.settings.fill_down:
             aside(f"Carried down: {_few([*map(label, carried(study))]) or 'nothing, as no column needs it'}.")
-    at_risk_options(study)
+    if not study.settings.fitted:
+        at_risk_options(study)
 
 
 def column_options(study: Study) -> None:

@@ -88,6 +88,9 @@ def interactions(study: Study) -> None:
 
 
 def short_list(study: Study) -> None:
+    if study.settings.fitted and not (study.settings.follow_up or study.settings.short_list):
+        show_answer(study, questions.about_short_list(study))
+        return
     actions, found = _follow_up(study, questions.about_short_list(study))
     if not isinstance(found, ShortList) or not found.spare_columns:
         return

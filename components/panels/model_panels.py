@@ -26,6 +26,8 @@ ROOM_TO_SETTLE = 0.15
 
 def scores(assessed: Assessment) -> None:
     values = {"Train": assessed.train_score, "Test": assessed.test_score, "Constant guess": assessed.constant_score}
+    if not assessed.has_training_rows:
+        del values["Train"]
     cells = "".join(f"<div><span>{label}</span><b>{number(value)}</b></div>" for label, value in values.items())
     st.html(f'<div class="wm-scores">{cells}<em>Score: {html.escape(assessed.metric.label)}</em></div>')
 

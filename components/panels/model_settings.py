@@ -17,6 +17,7 @@ from ..session import state
 from ..widgets.cluster_box import cluster_box
 from ..widgets.controls import bound, setting
 from ..widgets.escaping import literal
+from .own_model_box import own_model_box
 
 SAMPLE_SIZES = [digit * 10**power for power in range(2, 7) for digit in (1, 2, 5)]
 
@@ -24,31 +25,36 @@ SAMPLE_SIZES = [digit * 10**power for power in range(2, 7) for digit in (1, 2, 5
 def settings_fold(study: Study) -> None:
     data = dataset(study)
     metrics = [key for key, metric in METRICS.items() if metric.task == data.outcome.task]
-    tried = max_features(study.settings, data.outcome)
+    tried, refits = max_features(study.settings, data.outcome), learner_of(study.settings.model_in_use).refits
     with st.expander("More settings", icon=":material/tune:"):
         model_place, test_place, rows_place, trees_place = st.columns(4)
         with model_place:
-            _declared(st.selectbox, "Model", "model", options=list(LEARNERS), format_func=lambda m: LEARNERS[m].label)
+            if refits:
+                _declared(st.selectbox, "Model", "model", options=[*LEARNERS], format_func=lambda m: LEARNERS[m].label)
             _declared(
                 st.selectbox, "Metric", "metric", data.skill_metric.key, options=metrics,
                 format_func=lambda key: METRICS[key].label,
             )  # fmt: skip
         with trees_place:
-            if learner_of(study.settings.model).has_trees:
+            if learner_of(study.settings.model_in_use).has_trees:
                 _number("Trees", "trees", 50)
                 options = list(dict.fromkeys(["sqrt", "log2", "third", 0.5, 1.0, tried]))
                 _declared(st.selectbox, "max_features", "max_features", tried, options=options)
         with test_place:
-            _number("Test share", "test_share", 0.05)
+            if refits:
+                _number("Test share", "test_share", 0.05)
             _number("Shuffles", "shuffles", 5)
         with rows_place:
             _sample_size(study)
+        with rows_place if refits else trees_place:
             _number("Seed", "seed", 1)
-        with st.container(horizontal=True, gap="medium"):
-            _declared(st.toggle, "Random probes", "probes")
-            if data.outcome.classes:
-                _declared(st.toggle, "Balanced class weights", "balance_classes")
-        cluster_box()
+        if refits:
+            with st.container(horizontal=True, gap="medium"):
+                _declared(st.toggle, "Random probes", "probes")
+                if data.outcome.classes:
+                    _declared(st.toggle, "Balanced class weights", "balance_classes")
+            cluster_box()
+        own_model_box(study)
 
 
 def offer_all_rows(study: Study) -> None:

@@ -16,6 +16,7 @@ from whatmatters.analysis.saved import FORMAT, MOST_BYTES, SavedStudy, load_stud
 from whatmatters.analysis.study.related.joining import asked_of, joined
 from whatmatters.analysis.study.related.trials import rejoined
 from whatmatters.analysis.study.starting import carried_over, first_study, validated
+from whatmatters.analysis.study.with_model import with_model
 from whatmatters.analysis.tables import ReadOptions, Table, read_table
 from whatmatters.analysis.text import shorten
 from whatmatters.samples import SAMPLES
@@ -24,10 +25,11 @@ from ..session import state
 from ..session.workspace import Work
 from ..widgets.controls import key_of, renew_key
 from ..widgets.escaping import literal
+from .fitted_panels import is_model_file, open_model
 
 UPLOADER, READING_FORM, DATABASE_FORM = "upload", "reading", "database"
 TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SQLite, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
-FORMATS = f"{TABLE_FORMATS}; or a study.json that you saved."
+FORMATS = f"{TABLE_FORMATS}; a study.json that you saved; or a LightGBM or XGBoost model of the open table."
 # Not parsed, so that a study that is cut short is still known as one.
 STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
 
@@ -140,6 +142,8 @@ def uploader(label: str) -> None:
     data = file.getvalue()
     if STUDY_START.match(data, 0, MOST_BYTES):
         _open_study(data)
+    elif is_model_file(data):
+        open_model(file.name, data, UPLOADER)
     else:
         open_upload(Upload(file.name, data))
     empty_uploader(UPLOADER)
@@ -298,8 +302,11 @@ def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = U
 def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:
     if saved.joins[len(table.links) :]:
         with suppress(InputError):
-            return Work(validated(saved.applied_to(table)[0]), source, awaited=saved)
+            return Work(validated(saved.applied_to(table)[0].changed(fitted=None)), source, awaited=saved)
         # Its target may be in a table that is yet to come.
         return Work(first_study(table), source, awaited=saved)
     study, notes = saved.applied_to(table)
+    # The study has only its model's name. If that model is open it stays, and else the pages ask for it.
+    model = (work := state.workspace().work) and work.study.settings.fitted
+    study = with_model(study, model) if model and model.name == saved.settings.fitted else study.changed(fitted=None)
     return Work(validated(study), source, saved, tuple(notes))

@@ -78,6 +78,8 @@ def since_saved(briefing: Briefing) -> None:
     same_target = work.saved and work.saved.settings.target == briefing.study.settings.target
     if not work.saved or not same_target or briefing.preview:
         return
+    if bool(work.saved.settings.fitted) != bool(briefing.study.settings.fitted):
+        return
     moves = work.saved.moves(briefing.verdicts, briefing.study.table)
     if notes := [*work.saved_notes, *work.saved.why_moved(briefing.verdicts, briefing.study.table)]:
         with st.container(key="card-since", gap="xsmall"):

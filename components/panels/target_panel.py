@@ -18,6 +18,11 @@ from ..widgets.escaping import literal
 from .time_at_risk_panel import in_place_of_task
 
 NOTE = "target-note"
+SPLITTING = (
+    "How test rows are held out. By time holds out whole stretches of time. By group keeps all of a customer's rows "
+    "on one side."
+)
+RESAMPLING = "For the intervals: rows of one group, or of one stretch of time, are drawn together."
 
 
 def target_controls(study: Study) -> None:
@@ -56,6 +61,7 @@ def _task_menu(study: Study) -> None:
 
     bound(
         st.selectbox, "Task", chosen, edit, options=list(tasks), format_func=tasks.get,
+        disabled=bool(study.settings.fitted) and len(tasks) == 2,
         help="Is the target a set of classes, or a quantity? For a rating, top boxes explain who gives its highest "
         "answers.",
     )  # fmt: skip
@@ -71,18 +77,19 @@ def _split_menu(study: Study) -> None:
         **{(name, None): f"By group: {label(name)}" for name in study.table.frame if name != settings.target},
     }
     bound(
-        st.selectbox, "Split", (settings.group_by, settings.time_by),
+        st.selectbox, "Resample" if settings.fitted else "Split", (settings.group_by, settings.time_by),
         lambda study, new: study.changed(group_by=new[0], time_by=new[1]), options=list(splits),
         format_func=splits.get,
-        help="How test rows are held out. By time holds out whole stretches of time. By group keeps all of a "
-        "customer's rows on one side.",
+        help=RESAMPLING if settings.fitted else SPLITTING,
     )  # fmt: skip
 
 
 def _target_note(study: Study) -> None:
     """What was chosen for the user, or could not be."""
     data, target = dataset(study), shorten(study.settings.target)
-    if data.task_unclear:
+    if model := study.settings.fitted:
+        _row(f"The pages explain {shorten(model.name)} as it is. The Model page can set it aside.")
+    elif data.task_unclear:
         now = "labels" if data.outcome.classes else "a rating"
         answers = {"A rating": {"task": "regression"}, "Labels": {"task": "classification"}}
         _line(f"Is {target} a rating, where higher means more, or just labels? For now it counts as {now}.", answers)

@@ -39,6 +39,11 @@ class Work:
         return self.study.table.fingerprint
 
     @property
+    def training_rows(self) -> list[Table]:
+        model = self.study.settings.fitted
+        return [model.trained_on] if model and model.trained_on else []
+
+    @property
     def origin(self) -> bytes | str:
         """The same for every reading of one file."""
         return self.source or (self.study.table.main or self.study.table).fingerprint
@@ -46,7 +51,11 @@ class Work:
     @property
     def fingerprints(self) -> list[str]:
         """All that its results are cached under."""
-        return [self.fingerprint, *([Stacked(self.compared, self.study.table).fingerprint] if self.compared else [])]
+        return [
+            self.fingerprint,
+            *(table.fingerprint for table in self.training_rows),
+            *([Stacked(self.compared, self.study.table).fingerprint] if self.compared else []),
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +147,7 @@ def bytes_of(works: Iterable[Work]) -> int:
     for work in works:
         sizes[id(work.source)] = len(work.source or b"")
         studies = filter(None, (work.study, work.before_rereading))
-        related = (link.table for link in work.study.table.links)
+        related = (*(link.table for link in work.study.table.links), *work.training_rows)
         for table in filter(None, (work.compared, work.to_score, *related, *(study.table for study in studies))):
             if id(table) not in sizes:
                 sizes[id(table)] = int(table.frame.memory_usage().sum())

@@ -14,6 +14,7 @@ from ...study.study import Study
 from ...text import shorten
 from ..blocks import Section, Text
 from ..briefing import Briefing
+from ..wording.about_a_model import OF_THE_ROWS
 from ..wording.caveats import known_rows_note
 from ..wording.leads import leafless_footer, table_footer
 from ..wording.names import Names
@@ -62,6 +63,8 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
     if note := known_rows_note(study, names) * (topic not in ("short_list", "who") and bool(section.blocks)):
         section = replace(section, blocks=[*section.blocks, Text(note, quiet=True)])
+    if study.settings.fitted and topic in ("interactions", "change", "who", "lever") and section.blocks:
+        section = replace(section, blocks=[*section.blocks, Text(OF_THE_ROWS, quiet=True)])
     # A change is of other rows than the study's, and its own sentences count them.
     rowless = f"{shorten(study.table.name, 40)} · target {names.target_spelled_out}"
     modelless = dict.fromkeys(("interactions", "who", "lever"), table_footer(study))

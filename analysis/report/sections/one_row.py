@@ -57,7 +57,7 @@ def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
     marks.append(Mark(marks[-1].end, nan, nan, write(end), BLUE))
     numbers = pd.DataFrame({"Step": [row.name for row in rows], "Amount": [mark.end - mark.start for mark in marks]})
     title = f"{shorten(called, 48)}: predicted {write(end)}, against {write(start)} on average"
-    key = "From a model that never saw this row. A step is what the model makes of a value, and no proof of cause."
+    key = f"From {names.scoring_model('this row')}. A step is what the model makes of a value, and no proof of cause."
     return Bars(
         "one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance, wordy=True
     )

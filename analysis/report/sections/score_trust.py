@@ -96,7 +96,7 @@ def _bars(found: ScoreCheck, names: Names, write: Callable[[float], str], table:
     lines = [Row(name, (write(a.end), write(b.end))) for name, a, b in zip(_labels(found), seen, said, strict=True)]
     return Bars(
         "predictions-checked", f"{names.axis}, predicted and actual",
-        "Each row was predicted by a model that never saw it. Lines: 95% intervals.", table, lines,
+        f"Each row was predicted by {names.scoring_model('it')}. Lines: 95% intervals.", table, lines,
         [Panel(seen, "Actual")], names.axis, names.is_chance, ("Actual", "Predicted"), Panel(said, "Predicted"),
     )  # fmt: skip
 

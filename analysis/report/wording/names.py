@@ -122,6 +122,10 @@ class Names:
         """In full and distinct, for a chart that abridges them itself."""
         return [self._distinct.get(name, name) for name in names]
 
+    def scoring_model(self, row: str) -> str:
+        """What predicts one of the table's rows."""
+        return "the fitted model, as it is" if self._study.settings.fitted else f"a model that never saw {row}"
+
     def relabelled(self, result: ByColumn) -> ByColumn:
         """A result that is indexed by column, under the `labels`."""
         new, found = self._distinct, cast(Any, result)
