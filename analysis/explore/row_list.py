@@ -15,12 +15,13 @@ from ..study.identifiers import GLANCE_ROWS, identifying_columns
 from ..study.settings import FIT, ROWS
 from ..study.study import Study, result
 from ..tables import Table, column_kind
-from .row_scores import SCORES, new_rows, unseen_scores
+from .row_scores import REASONS, SCORES, Contributions, new_rows, row_contributions, unseen_scores
 
 Order = Literal["highest", "lowest", "surprising", "id"]
 ID_WORD = re.compile(r"(?<![A-Za-z])(?i:id|key|number|no)\b|[a-z](ID|Id|Number)\b")
 # Longer text than this, on average, is a comment and no name.
 LONGEST_NAME = 40
+PAGE_ROWS = 50
 
 
 @result(*ROWS)
@@ -57,6 +58,13 @@ def listed_rows(study: Study, run: Run, order: Order, search: str) -> np.ndarray
     found = np.all([_holding(study, ids, word) for word in words], axis=0)
     rows = rows[found[rows]]
     return rows[np.argsort((ids.iloc[rows] != " ".join(words)).to_numpy(), kind="stable")]
+
+
+@result(*REASONS)
+def page_of_rows(study: Study, run: Run, order: Order, search: str, page: int) -> tuple[np.ndarray, Contributions]:
+    """Reasons are worked out for one page at a time, so a long table is no slower. Pages count from 1."""
+    rows = listed_rows(study, run.part(0, 0.5), order, search)[(page - 1) * PAGE_ROWS : page * PAGE_ROWS].copy()
+    return rows, row_contributions(study, run.part(0.5, 1), tuple(rows.tolist()))
 
 
 def _in_order(study: Study, run: Run, order: Order) -> np.ndarray:

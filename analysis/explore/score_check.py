@@ -18,14 +18,15 @@ ROWS_PER_PART, FEWEST_PER_PART = 20, 5
 # In 95% margins. Above 1, as a miss is the largest of ten.
 CLEAR_MISS = 1.45
 # A smaller miss, as a share of the range that the parts span, would change no decision.
-SMALL_MISS = 0.1
+SMALL_MISS = 0.05
 
 
 @dataclass(frozen=True)
 class ScoreCheck:
     """The arrays have an entry for each part of the rows, the highest scores first.
 
-    `typical_miss` is the median distance of a row's number from its prediction, and `plain_miss` from the median.
+    `typical_miss` is the mean distance of a row's number from its prediction, and `plain_miss` from the average.
+    Where some rows could not be checked, it is not `of_all_rows`.
     """
 
     rows: np.ndarray
@@ -38,6 +39,7 @@ class ScoreCheck:
     typical_miss: float
     plain_miss: float
     is_log: bool
+    of_all_rows: bool
 
     @property
     def part(self) -> str:
@@ -69,19 +71,17 @@ def score_check(study: Study, run: Run) -> ScoreCheck:
     seen = observed(outcome, rows, parts, clusters_of(study, rows))
     y = outcome.values[rows] == index if outcome.classes else outcome.in_own_units(outcome.values[rows])
     totals = seen.weight * seen.mean[:, index]
-
-    def median(values: np.ndarray) -> float:
-        return float(np.quantile(values * 1.0, 0.5, weights=outcome.weights_of(rows), method="inverted_cdf"))
-
+    overall = float(outcome.mean(rows, y))
     return ScoreCheck(
         rows=seen.rows,
         predicted=np.array([outcome.mean(rows[part], predictions[part]) for part in parts]),
         observed=seen.mean[:, index],
         low=seen.low[:, index],
         high=seen.high[:, index],
-        overall=float(outcome.mean(rows, y)),
+        overall=overall,
         top_share=float(totals[0] / (totals.sum() or 1)),
-        typical_miss=median(np.abs(y - predictions)),
-        plain_miss=median(np.abs(y - median(y))),
+        typical_miss=float(outcome.mean(rows, np.abs(y - predictions))),
+        plain_miss=float(outcome.mean(rows, np.abs(y - overall))),
         is_log=outcome.log_shift is not None,
+        of_all_rows=len(rows) == len(prepared(study).data.counted_rows),
     )

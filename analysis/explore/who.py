@@ -51,6 +51,7 @@ class Groups:
     rows: int
     searched_rows: int
     unseen_rows: int
+    unseen_overall: float
 
 
 def halves(study: Study) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +95,7 @@ def groups(study: Study, run: Run) -> Groups:
         if sign * (group.observed - overall) > 0:
             found.append(group)
     ranked = tuple(sorted(found, key=lambda each: -each.observed))
-    return Groups(ranked, overall, len(data.counted_rows), len(sample.rows), len(unseen))
+    return Groups(ranked, overall, len(data.counted_rows), len(sample.rows), len(unseen), _average(study, unseen).value)
 
 
 def _observed(study: Study, rows: np.ndarray) -> float:

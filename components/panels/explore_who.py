@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.row_list import Order, listed_rows, why_unscored
-from whatmatters.analysis.explore.row_scores import new_rows, row_contributions, unseen_scores
+from whatmatters.analysis.explore.row_list import PAGE_ROWS, Order, listed_rows, page_of_rows, why_unscored
+from whatmatters.analysis.explore.row_scores import new_rows
 from whatmatters.analysis.explore.score_check import ScoreCheck
 from whatmatters.analysis.report.render.plots import chart_of
 from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_file
@@ -36,7 +36,7 @@ ORDERS: dict[Order, str] = {
     "surprising": "Biggest surprise first",
     "id": "By ID",
 }
-PAGE_ROWS, ROW_HEIGHT = 50, 28
+ROW_HEIGHT = 28
 UPLOADER, LIST = "new-rows-upload", "row-list"
 
 
@@ -52,7 +52,7 @@ def who(study: Study) -> None:
 
 def _groups(study: Study, row: DeltaGenerator) -> None:
     show_answer(study, questions.about_who(study), _lead_and_switch(study, row))
-    waiting.prefetch([unseen_scores.job(study)])
+    waiting.prefetch([page_of_rows.job(study, "highest", "", 1)])
 
 
 def _trust(study: Study, row: DeltaGenerator) -> None:
@@ -87,8 +87,9 @@ def _rows(study: Study, row: DeltaGenerator) -> None:
     counted = under.container()
     with under:
         page = st.pagination(-(-len(found) // PAGE_ROWS), max_visible_pages=5, key=f"page-of-{listing}")
-    rows = found[(first := (page - 1) * PAGE_ROWS) : first + PAGE_ROWS]
-    explained = waiting.need(row_contributions, study, tuple(rows.tolist()))
+    (rows, explained), first = waiting.need(page_of_rows, study, order, search, page), (page - 1) * PAGE_ROWS
+    if first + PAGE_ROWS < len(found):
+        waiting.prefetch([page_of_rows.job(study, order, search, page + 1)])
     table = one_row.row_table(study, rows, explained, names)
     with place:
         at = _picked(table, names, f"{key_of(LIST)}-{listing}-{page}", order_key)
@@ -153,7 +154,7 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
     (st.warning if waiting.need(new_rows, study, table).unlike else st.caption)(literal(scored.unlike))
     if isinstance(checked := answer_to(questions.about_scores(study)), ScoreCheck):
         say = st.caption if checked.top_stands_out else st.warning
-        say(literal(f"Checked on this study's own rows: {top_claim(checked, names).text}"))
+        say(literal(f"The study's own rows show how far to trust the scores. {top_claim(checked, names).text}"))
     first = one_row.new_row_table(study, scored.first_rows)
     st.dataframe(
         first, hide_index=True, column_config=_formats(first, names), placeholder="", row_height=ROW_HEIGHT,
@@ -167,7 +168,7 @@ def _ask_for_file(study: Study) -> None:
     label = "Upload rows to score. They need the same columns, in any order, and no outcome."
     if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
         try:
-            _score(opening.read(opening.Upload(file.name, file.getvalue()), uploader=UPLOADER))
+            _score(opening.read(opening.Upload(file.name, file.getvalue(), study.table.requested), uploader=UPLOADER))
         except Exception as error:
             state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", UPLOADER)
         opening.empty_uploader(UPLOADER)

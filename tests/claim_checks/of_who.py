@@ -1,27 +1,30 @@
 """Checks for the claims of the Who? tab. A group is found from the words of its rule alone."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from whatmatters.analysis.explore.row_scores import unseen_scores
+from whatmatters.analysis.study.columns import column
+from whatmatters.analysis.study.dataset import dataset
 
 from .pivot_rows import close, described_by, says
 
 
 def meeting(words, values):
     """For each row, whether its value is as the words after a column's name describe it."""
-    for negation, plain in (("is not ", "is "), ("does not include ", "includes "), ("is neither ", "is ")):
+    for negation in ("is not ", "is neither "):
         if words.startswith(negation):
-            return ~meeting(plain + words.removeprefix(negation).replace(" nor ", " or "), values)
+            return ~meeting("is " + words.removeprefix(negation).replace(" nor ", " or "), values)
     label = words.partition(" ")[2]
     if label == "missing":
         return described_by("(missing)", values)
     if pd.api.types.is_datetime64_any_dtype(values):
         start, _, end = label.removesuffix(" or later").partition("before ")
         return (values >= (start.removesuffix(" to ") or values.min())) & (values < end if end else True)
-    if pd.api.types.is_numeric_dtype(values) or words.startswith("includes"):
+    if pd.api.types.is_numeric_dtype(values):
         return described_by(label, values)
     texts = values.astype(object).fillna("missing").astype(str)
     if (texts == label).any():
@@ -31,12 +34,35 @@ def meeting(words, values):
     return chosen if chosen.any() else described_by(label, values)
 
 
+def _meets(rows, name, words):
+    if option := re.fullmatch("(includes|does not include) (.*)", words):
+        return rows.has((name, option[2])) == (option[1] == "includes")
+    return meeting(words, rows.frame[name])
+
+
+def _watched(rows):
+    """With a duration: also the rows whose outcome is unknown. Returns them, and what takes the place of a mean."""
+    study = rows.briefing.study
+    if not (watch := dataset(study).outcome.watch):
+        return rows, lambda some: some.mean
+    frame = pd.DataFrame({name: column(study, name) for name in study.table.frame}).iloc[watch.rows]
+    events, weights = pd.Series(watch.in_time * 1.0, frame.index), pd.Series(watch.weights, frame.index)
+
+    def kaplan_meier(some):
+        times = some.frame[study.settings.duration]
+        at_risk = some.weights.groupby(times).sum()[::-1].cumsum()
+        return 1 - (1 - (some.y * some.weights).groupby(times).sum() / at_risk).prod()
+
+    return replace(rows, frame=frame, y=events, weights=weights), kaplan_meier
+
+
 def group(claim, rows):
-    inside = rows.where(np.all([meeting(words, rows.frame[name]) for name, words in claim.bands], axis=0))
+    rows, mean = _watched(rows)
+    inside = rows.where(np.all([_meets(rows, *band) for band in claim.bands], axis=0))
     assert len(inside) == claim.numbers["rows"]
-    close(claim.numbers["observed"], inside.mean)
-    assert (inside.mean > rows.mean) == claim.numbers["high"]
-    says(claim.text, len(inside), inside.mean, rows.mean)
+    close(claim.numbers["observed"], mean(inside))
+    assert (mean(inside) > mean(rows)) == claim.numbers["high"]
+    says(claim.text, len(inside), mean(inside), mean(rows))
 
 
 def _checked(rows):
@@ -75,7 +101,4 @@ def top_share(claim, rows):
 
 def typical_miss(claim, rows):
     rows, said = _checked(rows)
-    misses, promised = (rows.y - said).abs(), claim.numbers["model"]
-    assert rows.weights[misses < promised * 0.999].sum() <= rows.weights.sum() / 2
-    assert rows.weights[misses <= promised * 1.001].sum() >= rows.weights.sum() / 2
-    says(claim.text, promised, claim.numbers["guess"])
+    says(claim.text, *(np.average((rows.y - guess).abs(), weights=rows.weights) for guess in (said, rows.mean)))

@@ -46,8 +46,8 @@ def top_claim(found: ScoreCheck, names: Names) -> Claim:
     write, rows = _format(found, names), names.rows_are or "rows"
     text = (
         f"In the {found.part} of {rows} with the highest predictions, {outcome_is(write(found.observed[0]), names)}, "
-        f"against {write(found.overall)} overall"
-    )
+        f"against {write(found.overall)} "
+    ) + ("overall" if found.of_all_rows else f"for the {found.rows.sum():,} that could be checked")
     text += "." if found.top_stands_out else ". That is within chance, so do not rely on them."
     numbers = {"parts": len(found.rows), "observed": found.observed[0], "overall": found.overall}
     return Claim("top_scores", text, numbers=numbers)
@@ -67,7 +67,7 @@ def _face_value_claim(found: ScoreCheck, names: Names, write: Callable[[float], 
         f"{verdict}: where the model said {write(predicted)} on average, "
         f"it turned out {with_interval(seen, found.low[at], found.high[at], write)}."
     )
-    text += " On a log scale, a prediction is of a typical row, and averages are higher." * found.is_log
+    text += " On a log scale, a prediction is of a typical row, and averages tend to be higher." * found.is_log
     numbers = {"parts": len(found.rows), "part": at, "predicted": predicted, "observed": seen}
     return Claim("face_value", text, numbers=numbers)
 
@@ -81,8 +81,8 @@ def _size_claim(found: ScoreCheck, names: Names) -> Claim:
         return Claim("top_share", text, numbers={"parts": len(found.rows), "share": found.top_share})
     write = names.format_for([found.typical_miss, found.plain_miss, 0])
     text = (
-        f"Half of the predictions are within {write(found.typical_miss)} of the actual figure. "
-        f"With one guess for all, half would be within {write(found.plain_miss)}."
+        f"A prediction is off by {write(found.typical_miss)} on average. "
+        f"Guessing the average for all would be off by {write(found.plain_miss)}."
     )
     return Claim("typical_miss", text, numbers={"model": found.typical_miss, "guess": found.plain_miss})
 
