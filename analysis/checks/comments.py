@@ -11,13 +11,15 @@ from ..study.identifiers import FREE_TEXT
 from ..study.study import Study
 from .finding import Finding, Remedy
 
+FEWEST = 4
+
 
 def unread_comments(study: Study, run: Run) -> list[str]:
     """Those that are left out, or that count as a category because some answers repeat."""
     data = dataset(study)
     left_out = [name for name, why in data.excluded.items() if why == FREE_TEXT]
     whole = [f.name for f in features(study, data.real_columns) if len(f.levels) > LONG_CATEGORY and not f.options]
-    return [name for name in (*left_out, *whole) if vocabulary(study, run, name, False).phrases]
+    return [name for name in (*left_out, *whole) if len(vocabulary(study, run, name, False).phrases) >= FEWEST]
 
 
 def check_comments(study: Study, run: Run) -> Iterator[Finding]:

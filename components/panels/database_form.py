@@ -32,13 +32,14 @@ def database_form() -> None:
             st.caption("The query runs on the database that this server was started with.")
             url, password = owners, ""
         else:
-            url = st.text_input(
+            login = st.container(horizontal=True)
+            url = login.text_input(
                 "URL", placeholder="postgresql://user@host:5432/database", key="database-url", autocomplete="off",
-                persist_state="session", help="Upload a SQLite file as you would any other table.",
+                persist_state="session", help="Upload a SQLite file as you would any other table.", width=520,
             )  # fmt: skip
-            password = st.text_input(
+            password = login.text_input(
                 "Password", type="password", key="database-password", autocomplete="off", persist_state="session",
-                help="It is in no study, script or export.",
+                help="It is in no study, script or export.", width=340,
             )  # fmt: skip
         sql = st.text_area("Query", reading.query or "", placeholder="SELECT * FROM customers ORDER BY id")
         state.show_problem(DATABASE_FORM)

@@ -11,20 +11,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .comment_tokens import BREAK, PRIVATE, UNSPACED, Prose, tokens_of
+from .comment_tokens import BREAK, HIRAGANA, PRIVATE, UNSPACED, Prose, tokens_of
 from .comment_words import QUALIFIERS, Language
 
 Words = tuple[str, ...]
 
 LONGEST = 4
-FEWEST_OPTIONS, MOST_PHRASES, ROWS_PER_PHRASE = 40, 150, 10
+FEWEST_OPTIONS, MOST_PHRASES, ROWS_PER_PHRASE = 40, 300, 10
 # So that no phrase is one person's, however often their comment was copied.
 FEWEST_ROWS, FEWEST_TEXTS = 10, 3
 # Words make a phrase if the rarer has this share of its rows in it. A phrase grows only by what mostly goes with it.
 TOGETHER, GROWS = 0.3, 0.6
 # A phrase with this share of a shorter one's rows takes its place. With the same rows as another, it adds nothing.
-REPLACES, SAME_ROWS = 0.7, 0.9
+REPLACES, SAME_ROWS = 0.6, 0.9
 _LETTERS_READ, _LETTERS_GLANCED, _TEXTS_AT_ONCE = 2_000_000, 100_000, 20_000
+_PARTICLE = re.compile(f"[a-z]|[{HIRAGANA}]{{1,3}}")
 _SPACE_BETWEEN_SIGNS = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 
 
@@ -71,7 +72,7 @@ def vocabulary_of(column: pd.Series) -> Vocabulary:
     texts = _some(column, _LETTERS_READ)
     prose = Prose.of(list(texts.index))
     language, rows, different = prose.language, Counter[Words](), Counter[Words]()
-    if not _is_prose(prose):
+    if not _is_prose(prose, texts.index):
         return Vocabulary((), frozenset())
     for row, copies in zip(prose.rows, texts.tolist(), strict=True):
         found = set(_runs(row, language))
@@ -92,7 +93,7 @@ def reads_like_comments(column: pd.Series) -> bool:
     prose = Prose.of(list(texts.index))
     words = [word for row in prose.rows for word in row if word not in (BREAK, PRIVATE)]
     fewest = 3 if prose.language.filler else 5
-    return len(words) >= fewest * len(texts) and _is_prose(prose)
+    return len(words) >= fewest * len(texts) and _is_prose(prose, texts.index)
 
 
 def _some(column: pd.Series, letters: int) -> pd.Series:
@@ -102,11 +103,11 @@ def _some(column: pd.Series, letters: int) -> pd.Series:
     return filled.iloc[:: int(length * len(filled) / letters) + 1].astype("str").value_counts(sort=False)
 
 
-def _is_prose(prose: Prose) -> bool:
-    """A name or an address has a private part in nearly every row, and little else."""
+def _is_prose(prose: Prose, texts: pd.Index) -> bool:
+    """A name or an address has a private part or only capitals in nearly every row, and little else."""
     uses = Counter(word for row in prose.rows for word in row if word != BREAK)
     filler = sum(uses[word] for word in prose.language.filler | prose.language.negations)
-    private_rows = sum(PRIVATE in row for row in prose.rows)
+    private_rows = sum(PRIVATE in row or text.isupper() for row, text in zip(prose.rows, texts, strict=True))
     is_long = uses.total() >= 12 * len(prose.rows)
     has_sentences = is_long or filler >= 0.15 * uses.total()
     return uses[PRIVATE] < uses.total() / 3 and (has_sentences or private_rows < len(prose.rows) / 2)
@@ -115,7 +116,7 @@ def _is_prose(prose: Prose) -> bool:
 def _runs(row: list[str], language: Language) -> Iterator[Words]:
     """Those that could be a phrase: they hold a word that says something, and no filler at either end."""
     for start, first in enumerate(row):
-        if first in language.filler:
+        if first in language.filler or _PARTICLE.fullmatch(first):
             continue
         says_something = False
         for end, last in enumerate(row[start : start + LONGEST], start + 1):
@@ -128,12 +129,15 @@ def _runs(row: list[str], language: Language) -> Iterator[Words]:
 
 
 def _is_content(word: str, language: Language) -> bool:
-    is_letter = len(word) == 1 and word.isascii()
-    return not (is_letter or word in language.filler or word in language.negations or word in QUALIFIERS)
+    return not (
+        word in language.filler or word in language.negations or word in QUALIFIERS or _PARTICLE.fullmatch(word)
+    )
 
 
 def _whole_phrases(common: dict[Words, int], rows: Counter[Words], language: Language) -> tuple[Words, ...]:
-    """Commonest first, without chance neighbours and without the parts of a phrase."""
+    """Commonest first, without chance neighbours and without the parts of a phrase. A phrase says more than a word, and
+    counts double.
+    """
     kept, parts = dict[Words, int](), set[Words]()
     for words in sorted(common, key=len):
         size, inner = common[words], set(_runs(list(words), language)) - {words}
@@ -146,7 +150,7 @@ def _whole_phrases(common: dict[Words, int], rows: Counter[Words], language: Lan
         if is_whole:
             kept[words] = size
             parts.update(part for part in inner if size >= REPLACES * rows[part])
-    return tuple(sorted(kept.keys() - parts, key=lambda words: (-kept[words], words)))
+    return tuple(sorted(kept.keys() - parts, key=lambda words: (-kept[words] * min(len(words), 2), words)))
 
 
 def _distinct(candidates: Vocabulary, ticks: np.ndarray, copies: np.ndarray) -> tuple[Words, ...]:

@@ -10,23 +10,27 @@ import pyarrow.compute as pc
 
 from .comment_words import AFTER_A_PERSON, FIRST_NAMES, LANGUAGES, TITLES, Language
 
-BREAK, PRIVATE = ".", "#"
-# Scripts without spaces, in which each sign counts as a word.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+BREAK, _PAUSE, PRIVATE = ".", ",", "#"
+# Scripts without spaces. A Chinese sign counts as a word, and so does a run of either kind of kana.
+HIRAGANA, _KATAKANA, _HAN = "\u3040-\u309f", "\u30a0-\u30ff", "\u3400-\u9fff"
+UNSPACED = HIRAGANA + _KATAKANA + _HAN
 _STREETS = "street|st|road|rd|avenue|ave|lane|drive|boulevard|blvd"
 _STEPS = (
     (r"[’`´]", "'"),
     (r"</?[a-zA-Z][^<>]{0,40}>|&#?\w{2,6};", f" {BREAK} "),
     # A street, then an e-mail or web address, a handle, or anything with a digit in it.
     (rf"(?i)\b\d+\w? (\pL+ ){{1,2}}({_STREETS})\b", " 0 "),
-    (f"([{UNSPACED}])", r" \1 "),
-    (r"\S*(@|://|www\.|\.(com|org|net)\b)\S*|[\w\pL-]*[\d_][\w\pL-]*", " 0 "),
+    (f"([{HIRAGANA}]+|[{_KATAKANA}]+|[{_HAN}])", r" \1 "),
+    (r"\S*(@|#\pL|://|www\.|\.(com|org|net)\b)\S*|[\w\pL-]*[\d_][\w\pL-]*", " 0 "),
     (rf"(?i)\b({'|'.join(sorted(TITLES))})\.", r"\1 "),
-    (r"[^\pL\pM\s0'-]+|(^|\s)['-]+|['-]+(\s|$)|--+", f" {BREAK} "),
+    (r"[^\pL\pM\s0'-]*[.!?¡¿…][^\pL\pM\s0'-]*", f" {BREAK} "),
+    (r"[^\pL\pM\s0'.-]+|(^|\s)['-]+|['-]+(\s|$)|--+", f" {_PAUSE} "),
     ("0", PRIVATE),
 )
 # Of its uses inside a sentence, a name has a capital in most, and a German noun an article before it in many.
 _NAMED, _WITH_ARTICLE = 0.5, 0.25
+# Among so many different words, an ordinary one is also written in lower case somewhere.
+_MANY_WORDS = 300
 # A second language counts if it has this share of the first one's filler, in words that the first lacks.
 _SECOND_LANGUAGE = 0.15
 
@@ -50,8 +54,8 @@ class Prose:
         written = tokens.to_pylist()
         lower = type(tokens).from_arrays(tokens.offsets, pc.utf8_lower(tokens.values)).to_pylist()
         language = _language_of(Counter(chain.from_iterable(lower)))
-        names = _names(written, lower, language)
-        return cls([[PRIVATE if _root(word) in names else word for word in row] for row in lower], language)
+        hidden = dict.fromkeys(_names(written, lower, language), PRIVATE) | {_PAUSE: BREAK}
+        return cls([[hidden.get(_root(word), word) for word in row] for row in lower], language)
 
 
 def _root(word: str) -> str:
@@ -73,7 +77,7 @@ def _language_of(uses: Counter[str]) -> Language:
 
 def _names(written: list[list[str]], lower: list[list[str]], language: Language) -> set[str]:
     """Of people, and with them those of places and brands, which look the same."""
-    uses, small, capital, after_article, as_person, as_subject = (Counter[str]() for _ in range(6))
+    uses, small, capital, first, after_article, as_person, as_subject = (Counter[str]() for _ in range(7))
     common = language.filler | language.negations
     for spelled, row in zip(written, lower, strict=True):
         # In a shout or a headline, capitals tell nothing.
@@ -82,7 +86,9 @@ def _names(written: list[list[str]], lower: list[list[str]], language: Language)
             root = _root(word)
             uses[root] += 1
             after_article[root] += before in language.articles
-            as_person[root] += before in TITLES or (before in FIRST_NAMES and not form.islower())
+            as_person[root] += before in TITLES or (
+                before in FIRST_NAMES and not (form.islower() and word.endswith("ed"))
+            )
             if form.islower():
                 small[root] += 1
             elif is_headline or form.isupper() or form == word:
@@ -90,14 +96,22 @@ def _names(written: list[list[str]], lower: list[list[str]], language: Language)
             elif before != BREAK:
                 capital[root] += 1
             else:
-                as_subject[root] += after in AFTER_A_PERSON or after.endswith("ed") or root != word
+                first[root] += 1
+                acts = after in AFTER_A_PERSON or after in language.negations or after.endswith("ed")
+                as_subject[root] += acts or root != word
 
     def is_name(word: str) -> bool:
         if as_person[word] > _NAMED * uses[word]:
             return True
         if after_article[word] >= _WITH_ARTICLE * uses[word]:
             return False
-        is_only_subject = not small[word] and as_subject[word] > _NAMED * uses[word]
-        return is_only_subject or capital[word] > _NAMED * (capital[word] + small[word])
+        only_begins = (
+            not small[word] and (first if len(small) >= _MANY_WORDS else as_subject)[word] > _NAMED * uses[word]
+        )
+        return only_begins or capital[word] > _NAMED * (capital[word] + small[word])
 
-    return {word for word in uses.keys() - common - {BREAK} if word in FIRST_NAMES or word in TITLES or is_name(word)}
+    return {
+        word
+        for word in uses.keys() - common - {BREAK, _PAUSE}
+        if word in FIRST_NAMES or word in TITLES or is_name(word)
+    }

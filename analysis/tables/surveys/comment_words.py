@@ -29,7 +29,8 @@ LANGUAGES = (
             must and or but if so as than then because while though although of in on at to for from by with about into
             onto over under after before between through during per via there here what which who whom whose when where
             why how all any some each every both other another such own same very really quite rather just also even
-            still only much many more most get gets got one two lot bit thing things etc s t
+            still only much many more most get gets got one two lot bit thing things etc however since else
+            either whether
         """),
         _set("""
             not no never without cannot hardly nothing don't doesn't didn't isn't wasn't aren't weren't won't wouldn't
@@ -88,6 +89,13 @@ LANGUAGES = (
         """),
         _set("niet geen nooit zonder niets"),
         _set("niet nooit"),
+    ),
+    Language(
+        _set("""
+            и а но или что как если то в на с со к по у о об от до из за для при я мне меня мы нам вы он она оно они
+            его её их это этот эта все всё был была было были быть есть бы же ли уже ещё еще очень так только мой
+        """),
+        _set("не нет ни без никогда нельзя"),
     ),
 )
 # These say nothing alone, and change what follows: "too small".
