@@ -290,7 +290,10 @@ class Section:
             lines += [f"{figure.title}. {figure.subtitle}".strip()] * (figure.title not in said)
             lines += [
                 f"{panel.heading} ({panel.caption}): " * bool(panel.caption)
-                + "; ".join(f"{row.name} {m.text}" for row, m in zip(figure.rows, panel.marks, strict=True) if m.text)
+                + "; ".join(
+                    f"{row.name}{':' * figure.wordy} {m.text}"
+                    for row, m in zip(figure.rows, panel.marks, strict=True) if m.text
+                )
                 for panel in figure.panels
             ] if isinstance(figure, Bars) else []  # fmt: skip
         return [*map(Text, filter(None, lines)), *self.texts]
