@@ -100,7 +100,7 @@ class Segments:
 
 
 def segment_columns(study: Study) -> list[str]:
-    unusable = unusable_columns(study)
+    unusable = {*unusable_columns(study), *study.settings.comments}
     return [name for name in study.table.frame if name != study.settings.target and name not in unusable]
 
 
@@ -125,7 +125,7 @@ def segment_rows(study: Study, run: Run, by: str) -> Cut:
     check_not_duration(study.settings, by)
     if by == study.settings.target:
         raise InputError(f'"{by}" is the target, so it cannot also make the segments. Choose another column.')
-    if column_kind(column(study, by)) == "text" and by in unusable_columns(study):
+    if by in study.settings.comments or (column_kind(column(study, by)) == "text" and by in unusable_columns(study)):
         raise InputError(f'"{by}" holds identifiers or free text, which make no segments. Choose another column.')
     values, rows = feature(study, run, by), dataset(study).rows
     found = across(values, rows) if values.kind != "category" else cut(values, rows, ACROSS_BANDS, MOST_SEGMENTS)

@@ -18,7 +18,7 @@ MOST_QUOTED = 3
 def phrases_reading(curve: "Curve") -> Reading:
     assert curve.ways is not None
     overall = f"{curve.written(curve.overall)} overall"
-    telling = np.flatnonzero((curve.ways != 0) & ~np.isnan(curve.observed))
+    telling = np.flatnonzero(curve.ways * (curve.observed - curve.overall) > 0)
     if not len(telling):
         gist = f"differs clearly with no single phrase in {curve.column}"
         claim = Claim("no_phrase", f"{capital(curve.outcome)} {gist}: {overall}", (curve.name,))

@@ -63,9 +63,9 @@ def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
 
 
 def _mentions(feature: Feature, level: int) -> str:
-    """A word is not said again beside a phrase that holds it."""
+    """The rarest first, as they say the most. A word is not said again beside a phrase that holds it."""
     assert feature.ticks is not None
-    said = list(compress(feature.options, feature.ticks[level]))
+    said = list(compress(feature.options, feature.ticks[level]))[::-1]
     longest = [f"“{each}”" for each in said if sum(f" {each} " in f" {other} " for other in said) == 1]
     return f"mentions {listing(longest, 3)}" if longest else "has none of the common phrases"
 

@@ -1,6 +1,7 @@
 """A rule's conditions, in words that a reader can set as a filter."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import ceil, isfinite
 
 import numpy as np
@@ -18,8 +19,14 @@ def rule_in_full(conditions: Sequence[Condition]) -> str:
 
 
 def rule_said(conditions: Sequence[Condition], names: Names) -> str:
-    parts = (f"{names.brief(c.column)} {condition_words(c, lambda level: level_said(level, 40))}" for c in conditions)
+    parts = (f"{names.brief(c.column)} {condition_words(c, partial(_said, c.kind))}" for c in conditions)
     return " and ".join(dates_in_words(part) for part in parts)
+
+
+def _said(kind: str, level: str) -> str:
+    """Unquoted, an option such as "not working" would run into the words before it."""
+    said = level_said(level, 40)
+    return f"“{said}”" if kind == "option" and " " in said and not said.startswith("“") else said
 
 
 def _in_full(level: str) -> str:
