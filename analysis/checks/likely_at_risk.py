@@ -103,7 +103,9 @@ def _exposure(study: Study, name: str) -> Finding | None:
     low, high = amounts[~longer].mean(), amounts[longer].mean()
     growth = np.log(max(high, low * 1e-9) / low) / np.log(exposure[longer].mean() / exposure[~longer].mean())
     is_beyond_chance = mannwhitneyu(amounts[longer], amounts[~longer], alternative="greater").pvalue < 0.01
-    if not (is_person_time or (is_beyond_chance and GROWTH[is_clear][0] <= growth <= GROWTH[is_clear][1])):
+    # Deaths can fall as person-years rise, since the young have most of those.
+    is_named = is_person_time and COUNT_WORDS & set(words_of(target))
+    if not (is_named or (is_beyond_chance and GROWTH[is_clear][0] <= growth <= GROWTH[is_clear][1])):
         return None
     rate = phrase("{} {}", named(target), per_unit(name) or "per unit of " + named(name))
     message = phrase(
