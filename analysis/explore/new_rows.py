@@ -109,9 +109,10 @@ class _Source:
         if feature.kind == "date" and not self.table.requested.date_order:
             tidy = self._in_studys_order(feature.name, written, tidy)
         twins = self._twins(feature.name, written)
-        values = _in_kind(feature, tidy.mask(twins >= 0).rename(feature.name), self.study, may_fail=(twins >= 0).any())
+        has_twins = bool((twins >= 0).any())
+        values = _in_kind(feature, tidy.mask(twins >= 0).rename(feature.name), self.study, may_fail=has_twins)
         is_unreadable = (values.isna() & tidy.notna()).to_numpy() & (twins < 0)
-        if (twins >= 0).any():
+        if has_twins:
             known = convert(column(self.study, feature.name), feature.kind).take(twins).set_axis(values.index)
             values = _either(known, values, twins >= 0)
         return values, is_unreadable
@@ -199,7 +200,8 @@ def _respelled(given: pd.Series, known: Sequence[str]) -> pd.Series:
     answers = {_answer_key(level) for level in known}
     # Among the steps of a scale, 1 is no yes.
     is_scale = sum(isinstance(_number_key(level), float) for level in known) > 2
-    for key in (str, spelling_key, _number_key, *[_answer_key] * ({"yes", "no"} <= answers and not is_scale)):
+    keys: list[Callable[[str], object]] = [str, spelling_key, _number_key, _answer_key]
+    for key in keys if {"yes", "no"} <= answers and not is_scale else keys[:-1]:
         spelled |= _matches([level for level in levels if level not in spelled], known, key)
     codes, merged = pd.factorize(pd.Index([spelled.get(level, level) for level in levels], dtype="str"))
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[given.cat.codes], merged), name=given.name)

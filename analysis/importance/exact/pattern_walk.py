@@ -69,27 +69,30 @@ class Room(NamedTuple):
         q, p = np.ogrid[: width + 1, : width + 1]
         weights = np.dstack([(p > 0) * beta(p.clip(1), q + 1), (q > 0) * beta(p + 1, q.clip(1))])
         rows = Rows(
-            *np.zeros((2, levels, n), np.uint32),
-            np.zeros((levels, 2 * n), np.uint8),
-            np.zeros(2 * n, np.uint32),
-            np.zeros(n_rows, np.uint8),
-            np.zeros((n_rows, width)),
+            numbers=np.zeros((levels, n), np.uint32),
+            keys=np.zeros((levels, n), np.uint32),
+            in_use=np.zeros((levels, 2 * n), np.uint8),
+            pattern_of=np.zeros(2 * n, np.uint32),
+            sides=np.zeros(n_rows, np.uint8),
+            sums=np.zeros((n_rows, width)),
         )
         patterns = Patterns(
-            np.zeros((levels, n, width), np.float32),
-            np.zeros((levels, n), np.uint32),
-            np.zeros((levels, n, words), np.int64),
-            np.zeros((n, width)),
-            weights,
+            fails=np.zeros((levels, n, width), np.float32),
+            sizes=np.zeros((levels, n), np.uint32),
+            partners=np.zeros((levels, n, words), np.int64),
+            gains=np.zeros((n, width)),
+            weights=weights,
         )
         patterns.partners[0, 1] = -1
         others = Others(
-            *np.zeros((2, levels, n_others), np.uint8),
-            np.zeros((n_others, width)),
-            *np.zeros((2, levels, n_others), np.uint32),
-            np.zeros(2 * n_others, np.uint32),
-            np.zeros(n_others),
-            np.zeros((2, words), np.int64),
+            sides=np.zeros((levels, n_others), np.uint8),
+            failed_before=np.zeros((levels, n_others), np.uint8),
+            fails=np.zeros((n_others, width)),
+            sizes=np.zeros((levels, n_others), np.uint32),
+            leaders=np.zeros((levels, n_others), np.uint32),
+            first_with=np.zeros(2 * n_others, np.uint32),
+            n_led=np.zeros(n_others),
+            bits=np.zeros((2, words), np.int64),
         )
         return cls(np.zeros((levels, N_NOTES), np.int64), np.full(n_players, -1), rows, patterns, others)
 
@@ -177,8 +180,8 @@ def _goes_right(value: float, threshold: float, gaps_go_right: bool) -> bool:
 def _arrive(rows: Rows, path: np.ndarray, level: int, slot: int) -> int:
     """List the rows that reach a split, with their keys."""
     numbers, keys, in_use, count = rows.numbers[level], rows.keys[level], rows.in_use[level], 0
-    for key in range(2 * path[level, N_PATTERNS]):
-        in_use[key] = 0
+    for old in range(2 * path[level, N_PATTERNS]):
+        in_use[old] = 0
     if level == 0:
         for row in range(len(rows.sides)):
             numbers[row], keys[row] = row, 2 + rows.sides[row]

@@ -58,6 +58,8 @@ def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
     numbers = pd.DataFrame({"Step": [row.name for row in rows], "Amount": [mark.end - mark.start for mark in marks]})
     title = f"{shorten(called, 48)}: predicted {write(end)}, against {write(start)} on average"
     key = f"From {names.scoring_model('this row')}. A step is what the model makes of a value, and no proof of cause."
+    key += " Steps are scaled to add up." * (found.method == "scaled")
+    key += " Steps are estimates." * (found.method == "estimated")
     return Bars(
         "one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance, wordy=True
     )
