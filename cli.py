@@ -19,7 +19,7 @@ from .join_flags import add_join_flags, with_joins
 
 if TYPE_CHECKING:
     from .analysis.tables import ReadOptions, Table
-    from .analysis.tables.links import SavedJoin
+    from .analysis.tables.join_records import SavedJoin
 
 BAD_INPUT = 2
 INTERRUPTED = 130

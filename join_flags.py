@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .analysis.running.run import Run
     from .analysis.tables import Table
-    from .analysis.tables.links import SavedJoin
+    from .analysis.tables.join_records import SavedJoin
 
 
 class _OfTheLastJoin(argparse.Action):
@@ -46,7 +46,7 @@ def with_joins(table: "Table", given: list[dict[str, Any]], saved: "tuple[SavedJ
     from .analysis.report.render.terminal import printable
     from .analysis.study.related.joining import joined
     from .analysis.tables import ReadOptions, read_table
-    from .analysis.tables.links import Join, paired
+    from .analysis.tables.join_records import Join, paired
     from .analysis.text import listing, verb
 
     places = paired(saved, [PureWindowsPath(flags["file"]).name for flags in given])

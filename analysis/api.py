@@ -29,7 +29,7 @@ from .study.starting import first_study, validated, with_task_of_metric
 from .study.study import Study
 from .study.with_model import with_model, with_model_and_its_target, with_training_rows
 from .tables import Table, refreshed, table_from_frame
-from .tables.links import Join
+from .tables.join_records import Join
 from .verdicts.verdict import Verdicts
 
 if TYPE_CHECKING:

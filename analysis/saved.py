@@ -17,7 +17,7 @@ from .study.renaming import with_new_names
 from .study.settings import Settings
 from .study.study import Study
 from .tables import ReadOptions, Table, column_kind, scale_of
-from .tables.links import Join, SavedJoin
+from .tables.join_records import Join, SavedJoin
 from .text import count, listing
 from .verdicts.verdict import TIER_LABELS, Tier, Verdicts
 

@@ -14,7 +14,7 @@ from whatmatters.analysis.study.related.joining import joined
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table, table_from_frame
-from whatmatters.analysis.tables.links import Join
+from whatmatters.analysis.tables.join_records import Join
 from whatmatters.analysis.verdicts.tiers import verdicts
 
 

@@ -20,7 +20,7 @@ from whatmatters.analysis.study.related.joining import joined, proposed
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import table_from_frame
-from whatmatters.analysis.tables.links import Join
+from whatmatters.analysis.tables.join_records import Join
 from whatmatters.cli import main
 
 START = pd.Timestamp("2024-01-01")

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from .join_records import Link
 from .kinds import column_kind
-from .links import Link
 from .options import ReadOptions
 from .surveys.scales import MOST_STEPS, implied_scale, scale_of
 

@@ -14,7 +14,7 @@ from whatmatters.analysis.study.related.join_notes import key_in_words, match_in
 from whatmatters.analysis.study.related.joining import date_columns
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import ReadOptions, Table
-from whatmatters.analysis.tables.links import Join
+from whatmatters.analysis.tables.join_records import Join
 from whatmatters.analysis.text import capital, count, shorten
 
 from ..session import state, waiting

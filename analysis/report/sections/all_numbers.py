@@ -80,9 +80,7 @@ def narrow_grid(briefing: Briefing) -> Grid:
 
 
 def _direction(curve: Curve, verdict: Verdict, names: Names) -> str:
-    # Beside the name of a related table, its summary need not say it again.
-    member = curve.name.removesuffix(f" in {verdict.name}") if names.full(curve.name) == curve.name else curve.name
-    return shorten(f"{names.short(member, 26)}: " * (curve.name != verdict.name) + curve.reading.direction, 56)
+    return shorten(f"{names.short(curve.name, 28)}: " * (curve.name != verdict.name) + curve.reading.direction, 56)
 
 
 def _narrow_numbers(briefing: Briefing) -> Grid:

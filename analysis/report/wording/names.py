@@ -62,7 +62,7 @@ class Names:
         } | chosen
         self._families, self._chosen = dict(families), chosen
         # These are already in words, every one of which is needed.
-        self._summaries = {name for columns in study.table.summaries.values() for name in columns}
+        self._summaries = {name: rows for rows, columns in study.table.summaries.items() for name in columns}
         whole = {self._target, *chosen, *self._summaries}
         self._columns = [name for name in study.table.frame if name not in whole]
 
@@ -105,7 +105,11 @@ class Names:
         fulls = [self._full.get(part, part) for part in parts]
         rests = [self._words.get(p) or self._abridged.rests.get(f, f) for p, f in zip(parts, fulls, strict=True)]
         text = joined_name(rests) + suffix
-        return text if self._chosen.keys() & {name, *parts} else unpadded(text, most)
+        if self._chosen.keys() & {name, *parts}:
+            return text
+        # A summary that does not fit loses the name of its table first.
+        is_long_summary = len(text) > most and name in self._summaries
+        return unpadded(text.removesuffix(f" in {self._summaries[name]}") if is_long_summary else text, most)
 
     def brief(self, name: str) -> str:
         """Inside a sentence that has several names."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...errors import InputError
-from ...tables.links import Join, Key, Match
+from ...tables.join_records import Join, Key, Match
 from ...tables.table import Table
 from ...text import count, listing, shorten
 

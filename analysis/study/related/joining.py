@@ -10,8 +10,8 @@ import pandas as pd
 from ...errors import InputError, nearest_name_hint
 from ...running.run import QUIET, Run
 from ...tables import limits
+from ...tables.join_records import Join, Link, Match
 from ...tables.kinds import column_kind
-from ...tables.links import Join, Link, Match
 from ...tables.table import Table
 from ...text import listing
 from .join_notes import join_sentences, no_match

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...tables.join_records import Key
 from ...tables.kinds import column_kind
-from ...tables.links import Key
 from ...tables.values.cells import EXACT_INTEGERS, Cells, cells_of
 
 

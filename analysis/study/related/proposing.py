@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...tables.join_records import Key
 from ...tables.kinds import column_kind
-from ...tables.links import Key
 from ...tables.table import Table
 from ..name_words import words_of
 from .keys import Keys

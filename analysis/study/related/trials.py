@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...errors import InputError
 from ...running.run import Run
 from ...tables import Table
-from ...tables.links import Join, SavedJoin
+from ...tables.join_records import Join, SavedJoin
 from ..settings import Family
 from ..starting import carried_over
 from ..study import Study, result
