@@ -78,6 +78,12 @@ def _bounded(booster: Booster) -> Booster:
     return booster
 
 
+def _saved(xgboost_booster: Any) -> dict[str, Any]:
+    """Without the lists that only training needs, which take most of the time to parse."""
+    unused = rb'"(?:base_weights|loss_changes|parents|sum_hessian)":\[[^]]*\],'
+    return json.loads(re.sub(unused, b"", xgboost_booster.save_raw("json")))
+
+
 def booster_of(model: Any) -> Booster | None:
     """A fitted LightGBM or XGBoost model, wrapped or native. None for any other, or if only its library can run it."""
     model = model.booster if isinstance(model, Native) else model
@@ -88,9 +94,9 @@ def booster_of(model: Any) -> Booster | None:
         if library == "lightgbm":
             booster = from_lightgbm_text((model if is_native else model.booster_).model_to_string())
         elif is_native:
-            booster = from_xgboost_json(json.loads(model.save_raw("json")), stops_at_best=False)
+            booster = from_xgboost_json(_saved(model), stops_at_best=False)
         else:
-            booster = from_xgboost_json(json.loads(model.get_booster().save_raw("json")), stops_at_best=True)
+            booster = from_xgboost_json(_saved(model.get_booster()), stops_at_best=True)
             booster = replace(booster, missing=np.nan if model.missing is None else model.missing)
         if is_native or booster.n_classes == (len(model.classes_) if is_classifier(model) else 0):
             return booster

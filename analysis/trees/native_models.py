@@ -20,6 +20,14 @@ class Native(BaseEstimator):
     def __init__(self, booster: Any) -> None:
         self.booster = booster
 
+    @property
+    def column_names(self) -> tuple[str, ...] | int:
+        """Or only their count, if it was fitted on an array."""
+        if library_of(self.booster) == "xgboost":
+            return tuple(self.booster.feature_names or ()) or self.booster.num_features()
+        names = self.booster.feature_names_ if library_of(self.booster) == "catboost" else self.booster.feature_name()
+        return len(names) if all(name in (str(at), f"Column_{at}") for at, name in enumerate(names)) else tuple(names)
+
     def fit(self, X: Any, y: Any) -> None:
         raise NotImplementedError("A native booster is fitted by its own library.")
 
