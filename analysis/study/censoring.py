@@ -50,7 +50,7 @@ def still_watched(watch: Watch, inputs: Sequence[Feature]) -> Chances:
 
 def following_the_time(watch: Watch, inputs: Sequence[Feature]) -> dict[str, float]:
     """Columns such as the total paid so far, with their rank correlation with the time among rows with the event."""
-    watch, found = watch.at(_some(len(watch.rows), len(inputs))[:FEWEST_ROWS]), {}
+    watch, found = watch.at(_some(len(watch.rows), len(inputs))[:FEWEST_ROWS]), dict[str, float]()
     for feature in (each for each in inputs if each.is_ordered):
         pair = pd.DataFrame({"value": feature.numbers(watch.rows), "time": watch.times})
         closeness = pair[watch.happened].corr("spearman", FEWEST_EVENTS).to_numpy()[0, 1]
