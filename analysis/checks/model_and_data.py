@@ -15,16 +15,17 @@ from ..stats.sample import clusters_of
 from ..stats.standard_error import mean_with_error
 from ..study.column_edits import with_columns
 from ..study.dataset import dataset
-from ..study.identifiers import ID_NUMBER, ROW_COUNTER, identifying_columns, unusable_columns
+from ..study.identifiers import identifying_columns
 from ..study.model_inputs import fitted_of, model_inputs
 from ..study.study import Study
 from ..study.with_model import of_the_rows, on_the_same_columns, on_training_rows
+from ..tables import column_kind
 from ..tables.values.cells import clean_text, text_of
 from ..text import listing, number, percent, quantity, verb
 from ..verdicts.resampling import sways
 from ..verdicts.tiers import verdicts
 from ..verdicts.verdict import TIER_LABELS, Verdicts
-from .finding import Finding
+from .finding import Finding, Severity
 from .leaks import check_leaks
 
 # Of the variation in the model's predictions: what it leans on has a hand in this much, and what it ignores in less.
@@ -44,7 +45,7 @@ def model_findings(study: Study, run: Run) -> Iterator[Finding]:
     leaks = check_leaks(study, run.part(0.05, 0.05), LEAK_ADVICE)
     yield from (replace(leak, remedy=None) for leak in leaks if max(sway[name] for name in leak.columns) >= LEANS)
     yield from _check_identifiers(study, sway)
-    yield from _check_training_rows(study, run.part(0.05, 0.3, "Fitting our own model"), judged)
+    yield from check_training_rows(study, run.part(0.05, 0.3, "Fitting our own model"), judged)
     yield from _check_ignored(study, run.part(0.3, 1, "Fitting our own model"), judged, sway)
 
 
@@ -109,18 +110,20 @@ def _check_skill(study: Study, judged: Verdicts) -> Iterator[Finding]:
 
 def _check_identifiers(study: Study, sway: dict[str, float]) -> Iterator[Finding]:
     for name in identifying_columns(study):
-        # Sentences differ in every row too, and a model may well read them. So may a number that only looks issued.
-        is_text = unusable_columns(study).get(name) not in (ROW_COUNTER, ID_NUMBER, None)
-        if sway.get(name, 0) < LEANS or (is_text and study.table.frame[name].head(200).str.contains(" ").mean() > 0.5):
+        values = study.table.frame[name]
+        # Sentences differ in every row too, and a model may well read them.
+        if name not in sway or (column_kind(values) == "text" and values.head(200).str.contains(" ").mean() > 0.5):
             continue
+        how = f"it has a hand in {percent(sway[name])} of the variation in the model's predictions"
         message = phrase(
-            "{} looks like an ID, yet it has a hand in {} of the variation in the model's predictions. What a model "
-            "learns from an ID seldom holds for new rows. If it is one, train the model without it.",
+            "{} looks like an ID, yet {}. What a model learns from an ID seldom holds for new rows. If it is one, "
+            "train the model without it.",
             named(name),
-            percent(sway[name]),
+            how if sway[name] else "the model splits on it, and takes all of these rows for one end of its range",
         )
         title = phrase("The model leans on {}, which looks like an ID", named(name))
-        yield Finding("leans_on_id", "warning", title, message, (name,), {"share": sway[name]})
+        severity: Severity = "note" if 0 < sway[name] < LEANS else "warning"
+        yield Finding("leans_on_id", severity, title, message, (name,), {"share": sway[name]})
 
 
 def _own_study(study: Study) -> Study:
@@ -129,7 +132,7 @@ def _own_study(study: Study) -> Study:
     return of_the_rows(study).changed(model="blend", max_rows=max(rows, 20), min_samples_leaf=None)
 
 
-def _check_training_rows(study: Study, run: Run, judged: Verdicts) -> Iterator[Finding]:
+def check_training_rows(study: Study, run: Run, judged: Verdicts) -> Iterator[Finding]:
     advice = "On those, what it memorised counts as important. Give rows that it never saw."
     if training := on_training_rows(study):
         shared = _shared_rows(study, training)
@@ -208,9 +211,9 @@ def _check_ignored(study: Study, run: Run, judged: Verdicts, sway: dict[str, flo
             percent(verdict.share),
             how,
         )
-        severity = "warning" if verdict.tier == "high" else "note"
+        severity: Severity = "warning" if verdict.tier == "high" else "note"
         title = phrase("The model ignores {}", listed)
-        yield Finding("ignored_driver", severity, title, message, names, {"share": verdict.share})  # type: ignore[arg-type]
+        yield Finding("ignored_driver", severity, title, message, names, {"share": verdict.share})
 
 
 def check_refitted(study: Study) -> Iterator[Finding]:

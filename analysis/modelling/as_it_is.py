@@ -101,7 +101,7 @@ def class_places(study: Study) -> list[int]:
 
 
 def has_codes(model: FittedModel) -> bool:
-    return [_spelled(label) for label in model.classes] == [str(code) for code in range(len(model.classes))]
+    return [_spelled(label) for label in model.classes] in ([*map(str, range(len(model.classes)))], ["False", "True"])
 
 
 def guessed_codes(study: Study) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """The table's columns that a fitted model takes, and those among them that can move its predictions."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..errors import InputError, nearest_name_hint
 from ..running.run import Run
 from ..tables import Table
 from ..tables.frames import name_of
+from ..tables.limits import MAX_CLASSES
 from ..tables.values.cells import clean_text
 from ..text import count, listing, verb
 from .fitted_model import FittedModel, Reading
@@ -43,7 +45,7 @@ def fitted_of(settings: Settings) -> FittedModel:
     return settings.fitted
 
 
-@result("fitted", *ROLES, kind="rows")
+@result("fitted", "top_boxes", *ROLES, kind="rows")
 def model_inputs(study: Study, run: Run) -> Inputs:
     model, settings, table = fitted_of(study.settings), study.settings, study.table
     in_roles = [name for role in ROLES for name in settings.columns_of(role, table.frame.columns)]
@@ -54,6 +56,11 @@ def model_inputs(study: Study, run: Run) -> Inputs:
     used = frozenset(name for name, moves in zip(names, _move_predictions(frame, reading), strict=True) if moves)
     if settings.target in used:
         raise InputError(f'{model.name} reads "{settings.target}", so that is not what it predicts. Change the target.')
+    if model.classes and not settings.top_boxes and (distinct := table.frame[settings.target].nunique()) > MAX_CLASSES:
+        raise InputError(
+            f'{model.name} predicts {len(model.classes)} classes, and "{settings.target}" has {distinct:,} distinct '
+            "values. Choose the target that it was trained on."
+        )
     if not used:
         raise InputError(f"{model.name} predicts the same whatever the columns hold, so there is nothing to explain.")
     return Inputs(names, frame, reading, used)
@@ -92,7 +99,8 @@ def _move_predictions(frame: pd.DataFrame, reading: Reading) -> list[bool]:
     """A pipeline may drop a column that it takes, and trees may never split on one. So each is tried."""
     random, width = np.random.default_rng(0), frame.shape[1]
     size = int(np.clip(TRIED_CELLS // width**2, FEWEST_TRIED_ROWS, MOST_TRIED_ROWS))
-    X = reading.matrix(frame.iloc[np.resize(random.permutation(len(frame))[:size], size)])
+    some = frame.iloc[np.resize(random.permutation(len(frame))[:size], size)].reset_index(drop=True)
+    X = reading.matrix(some)
     # A row for each of a column's values, so that a rare one is tried too.
     firsts = [np.flatnonzero(~column.duplicated().to_numpy()) for _, column in frame.items()]
     rows, places = np.unique(
@@ -102,5 +110,22 @@ def _move_predictions(frame: pd.DataFrame, reading: Reading) -> list[bool]:
     for at, others in enumerate(places.reshape(width, -1)):
         changed = X.copy()
         changed[:, at] = np.resize(donors[others, at], size)
-        moves.append(not np.allclose(reading.model(changed), before, rtol=1e-12, atol=0))
+        moves.append(_differ(reading.model(changed), before) or _moves_beyond_the_range(some, at, reading, before))
     return moves
+
+
+def _moves_beyond_the_range(rows: pd.DataFrame, at: int, reading: Reading, before: np.ndarray) -> bool:
+    """To a tree, all the IDs or dates that come after its training rows are one value."""
+    values = rows.iloc[:, at]
+    if values.dtype.kind not in "if" or not np.isfinite(size := float(values.abs().max())):
+        return False
+    changed = rows.copy()
+    changed.isetitem(at, pd.Series(np.linspace(-1, 2, len(rows)) * (size or 1)).astype(values.dtype))
+    # A model may refuse a number that it never saw.
+    with suppress(InputError), np.errstate(all="ignore"):
+        return _differ(reading.model(reading.matrix(changed)), before)
+    return False
+
+
+def _differ(first: np.ndarray, second: np.ndarray) -> bool:
+    return not np.allclose(first, second, rtol=1e-12, atol=0)
