@@ -95,7 +95,7 @@ def _read_within_memory(source: str | PathLike[str] | bytes, name: str | None, r
 
 def _read_server(url: str, name: str | None, reader: ColumnReader) -> Table:
     if (query := reader.options.query) is None:
-        raise InputError("Give the path of a file on this computer. A database's URL needs a query, with --query.")
+        raise InputError("A URL is no file on this computer. Give a file's path or, for a database, a query (--query).")
     address = Address.of(url)
     frame = read_server(address, query, reader)
     return _table(frame, ReadOptions(decimal=reader.decimal.mark, query=query), (), name or address.name, reader)
