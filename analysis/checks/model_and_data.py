@@ -16,12 +16,12 @@ from ..stats.standard_error import mean_with_error
 from ..study.column_edits import with_columns
 from ..study.dataset import dataset
 from ..study.identifiers import identifying_columns
-from ..study.model_inputs import fitted_of, model_inputs
+from ..study.model_inputs import model_inputs
 from ..study.study import Study
 from ..study.with_model import of_the_rows, on_the_same_columns, on_training_rows
 from ..tables import column_kind
 from ..tables.values.cells import clean_text, text_of
-from ..text import listing, number, percent, quantity, verb
+from ..text import listing, number, percent, quantity
 from ..verdicts.resampling import sways
 from ..verdicts.tiers import verdicts
 from ..verdicts.verdict import TIER_LABELS, Verdicts
@@ -194,26 +194,25 @@ def _check_ignored(study: Study, run: Run, judged: Verdicts, sway: dict[str, flo
         v.columns[0] for v in (*judged.ranking, *judged.members.values()) if v.tier != "none" and not v.columns[1:]
     }
     heeded = tiered | {name for name in sway if sway[name] >= LEANS}
-    for verdict in (each for each in ours.leading if each.tier in ("high", "medium")):
-        names = verdict.confirmed
-        if not names or not heeded.isdisjoint([*names, *(twin for name in names for twin in ours.twins.get(name, ()))]):
+    for verdict in (each for each in ours.leading if each.tier in ("high", "medium") and each.confirmed):
+        name = verdict.confirmed[0]
+        if not heeded.isdisjoint([name, *ours.twins.get(name, ())]):
             continue
-        it, listed = verb(names, "it", "them"), listing(each_named(names), 3)
-        if not any(name in model_inputs(study).names for name in names):
-            how = f"{fitted_of(study.settings).name} does not read {it}"
-        else:
-            how = f"the model's predictions hardly move with {it}"
         message = phrase(
             "In our own verdict on these rows, {} {} a {} driver, with {} of what is explained, but {}.",
-            listed,
-            verb(names, "is", "make"),
+            named(name),
+            "leads" if verdict.columns[1:] else "is",
             TIER_LABELS[verdict.tier],
             percent(verdict.share),
-            how,
+            "the model's predictions hardly move with it"
+            if name in model_inputs(study).names
+            else "the model does not read it",
         )
-        severity: Severity = "warning" if verdict.tier == "high" else "note"
-        title = phrase("The model ignores {}", listed)
-        yield Finding("ignored_driver", severity, title, message, names, {"share": verdict.share})
+        if relatives := [other for other in verdict.columns if other in heeded]:
+            message += phrase(" It goes by the related {} instead.", listing(each_named(relatives), 3))
+        severity: Severity = "warning" if verdict.tier == "high" and not relatives else "note"
+        title = phrase("The model ignores {}", named(name))
+        yield Finding("ignored_driver", severity, title, message, (name,), {"share": verdict.share})
 
 
 def check_refitted(study: Study) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..metrics import Metric
+from ..modelling.as_it_is import own_problem
 from ..modelling.cost import quicker_than_a_redraw
 from ..modelling.fitting import FittedSplit, main_fit, main_problem
 from ..modelling.learners import Learner, learner_of
@@ -143,13 +144,13 @@ def _assess_as_it_is(study: Study, run: Run) -> Assessment:
     settings, columns, metric = study.settings, list(dataset(study).columns), dataset(study).metric(study.settings)
 
     def measured(side: Study, stage: Run) -> tuple[float, float, pd.DataFrame]:
-        problem, model = main_problem(side), main_fit(side, stage).model
+        problem, model = own_problem(side), main_fit(side, stage).model
         alone = [[name] for name in columns]
-        drops = shuffle(FittedSplit(problem, model, settings.seed), alone, metric, settings.shuffles, stage)
+        drops = shuffle(FittedSplit(main_problem(side), model, settings.seed), alone, metric, settings.shuffles, stage)
         score = metric.as_reported(problem.y_test, model(problem.X_test), problem.test_weights)
         return score, problem.test_skill(model), pd.DataFrame(drops, index=columns)
 
-    training, problem = on_training_rows(study), main_problem(study)
+    training, problem = on_training_rows(study), own_problem(study)
     test_score, test_skill, test = measured(study, run.part(0, 0.5 if training else 1, "Shuffling the test rows"))
     train_score, train_skill, train = np.nan, np.nan, test.iloc[:, :0]
     if training:

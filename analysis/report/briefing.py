@@ -180,7 +180,9 @@ class Briefing:
         for name, effect in self.effects.items():
             curves[name] = curve_of(effect, index, self.names)
             if self.verdicts.of_a_model:
-                curves[name] = replace(curves[name], method=curves[name].method + about_a_model.EFFECTS)
+                curves[name] = replace(
+                    curves[name], method=curves[name].method + about_a_model.EFFECTS, of_a_model=True
+                )
             if opposite := self.opposite_of(name):
                 curves[name] = replace(curves[name], opposed=opposite_figure(opposite, self.names))
         return curves

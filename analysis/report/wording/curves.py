@@ -63,6 +63,8 @@ class Curve:
     has_rarer: bool
     method: str
     opposed: Lines | None = None
+    # Whether the adjusted figures are a fitted model's predictions.
+    of_a_model: bool = False
     # Of comments: 1 or -1 for a phrase that goes with a higher or a lower outcome, and else 0.
     ways: np.ndarray | None = None
 

@@ -12,6 +12,7 @@ from ...importance.assessment import AGREE, PARTLY_AGREE, Assessment
 from ...importance.drop_column import ScoreChange
 from ...importance.noisy_copy import NoisyCopy
 from ...metrics import Metric
+from ...modelling.fitting import WORKING_ROWS
 from ...modelling.learners import Learner, learner_of
 from ...study.column_edits import left_out
 from ...study.dataset import dataset
@@ -41,7 +42,9 @@ def footer(study: Study, *, leaf: int | None = None, preview: bool = False, refi
 
 def working_footer(study: Study, *, preview: bool = False) -> str:
     """For a chart of the one model that the working pages fit."""
-    return _footer(study, learner_of(study.settings.model_in_use).working, study.settings.min_samples_leaf, preview)
+    learner = learner_of(study.settings.model_in_use).working
+    is_cut = not learner.refits and prepared(study).sampler.size > WORKING_ROWS
+    return _footer(study, learner, study.settings.min_samples_leaf, preview) + f" · {WORKING_ROWS:,} shuffled" * is_cut
 
 
 def table_footer(study: Study, *, preview: bool = False, refits: bool = False) -> str:

@@ -158,6 +158,8 @@ def _where_it(curve: "Curve", band: int) -> str:
 
 
 def _among(curve: "Curve") -> str:
+    if curve.of_a_model:
+        return " in the model"
     return f", in the {percent(curve.adjusted_share)} of rows that compare" * (curve.adjusted_share < 1)
 
 
