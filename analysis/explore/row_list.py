@@ -12,7 +12,7 @@ from ..stats.sample import class_index
 from ..study.columns import column
 from ..study.dataset import dataset
 from ..study.identifiers import GLANCE_ROWS, identifying_columns
-from ..study.settings import FIT, ROWS
+from ..study.settings import ROWS
 from ..study.study import Study, result
 from ..tables import Table, column_kind
 from .row_scores import REASONS, SCORES, Contributions, new_rows, row_contributions, unseen_scores
@@ -92,7 +92,7 @@ def _holding(study: Study, ids: pd.Series, word: str) -> np.ndarray:
     return found
 
 
-@result(*FIT, "display_names")
+@result(*SCORES, "display_names")
 def why_unscored(study: Study, run: Run, table: Table) -> str:
     """Empty if the new rows can be scored."""
     try:
