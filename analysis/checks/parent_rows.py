@@ -28,7 +28,7 @@ LATER_ROWS = 0.1
 class Parents(NamedTuple):
     key: str
     columns: list[str]
-    count: int
+    number: int
     on_first: bool
 
 
@@ -51,7 +51,7 @@ def check_parent_rows(study: Study, run: Run) -> Iterator[Finding]:
     remedy = Remedy("Carry down and split" if split else "Carry down", {"fill_down": found.key, **split})
     title = phrase("Values stand on one row of each {}", key)
     yield Finding(
-        "parent_rows", "warning", title, message, (found.key, *found.columns), {"parents": found.count}, remedy
+        "parent_rows", "warning", title, message, (found.key, *found.columns), {"parents": found.number}, remedy
     )
 
 

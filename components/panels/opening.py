@@ -249,7 +249,11 @@ def _open_again(upload: Upload) -> None:
         with suppress(InputError):
             state.open_work(_with_saved(saved, table, upload.source), f"{description}, with the study", announce=True)
             return
-    wanted, table = work.before_rereading or work.study, joined(table, asked_of(work.study.table))
+    try:
+        table = joined(table, asked_of(work.study.table))
+    except InputError as error:
+        raise InputError(f"Read this way, it no longer fits a related table, so remove that first. {error}") from None
+    wanted = work.before_rereading or work.study
     study, fits = carried_over(wanted, table, work.study.settings.target)
     state.open_work(replace(work, study=study, before_rereading=None if fits else wanted), description)
     if not fits:

@@ -193,7 +193,7 @@ def _cutoff(candidate: Candidate, join: Join, host: Table) -> Join:
     if cutoff == A_DATE:
         last = candidate.table.frame[dated_by or dates[0]].max().date()
         day = st.date_input(
-            "Date", join.cutoff if first == A_DATE and join.cutoff[:4].isdigit() else last, date.min, date.max,
+            "Date", join.cutoff if first == A_DATE and str(join.cutoff)[:4].isdigit() else last, date.min, date.max,
             key=f"{key}-day", format="YYYY-MM-DD", width=160,
         )  # fmt: skip
         cutoff = day.isoformat() if day else NO_CUTOFF

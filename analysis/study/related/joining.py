@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -108,6 +109,7 @@ def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run
     matched, used = codes.matched
     if not matched:
         raise no_match(host, other, join.on)
+    is_loose = keys.codes(join.on, exactly=True).matched != (matched, used)
     run.step(0.3, "Matching the rows")
     join = replace(join, rows=join.rows or _usual_rows(other, codes), dated_by=_dated_by(other, join, own_key))
     dates = None if join.dated_by is None else other.frame[join.dated_by].to_numpy()
@@ -117,7 +119,6 @@ def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run
         raise InputError(
             f"No matching row of {other.name} has its {join.dated_by} before {join.cutoff}. Choose a later cut-off."
         )
-    is_loose = keys.codes(join.on, exactly=True).matched != (matched, used)
     undated = 0 if cutoffs is None else int(np.isnat(cutoffs).sum())
     counts = len(codes.here), matched, len(codes.there), len(codes.there) - used, int(runs.size.max())
     match = Match(*counts, is_loose, used - runs.reached, undated)
@@ -131,7 +132,7 @@ def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run
         made = ((name, runs.latest(other.frame[name])) for name in names)
     else:
         raise InputError(f"{other.name} has no column besides its key. A summary would count its rows.")
-    columns, new_names = {}, {}
+    columns, new_names = dict[str, pd.Series](), {}
     for name, values in made:
         new_names[name] = _free(name, {*host.frame, *host.summaries, *columns}, rows)
         columns[new_names[name]] = values
@@ -170,7 +171,7 @@ def _check_column(name: str, table: Table, job: str) -> None:
         raise InputError(f'{table.name} has no column "{name}" {job}. {nearest_name_hint(name, table.frame)}')
 
 
-def _usual_rows(other: Table, codes: Codes) -> str:
+def _usual_rows(other: Table, codes: Codes) -> Literal["summary", "latest"]:
     sizes = codes.sizes[1]
     if sizes.max() == 1 and other.frame.shape[1] > 1:
         return "latest"
