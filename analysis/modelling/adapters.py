@@ -19,9 +19,8 @@ from ..tables import Table, column_kind, convert
 from ..text import shorten
 from ..trees.booster import Booster
 from ..trees.ensemble import ensemble_of
-from ..trees.model_files import MAX_BYTES, booster_of, library_of, read_model_file
-
-CATBOOST_CLASSIFIERS = ("Logloss", "CrossEntropy", "MultiClass", "Focal")
+from ..trees.model_files import MAX_BYTES, booster_of, read_model_file
+from ..trees.native_models import Native, as_estimator, library_of
 
 
 def fitted_model(model: Any) -> FittedModel:
@@ -36,11 +35,7 @@ def fitted_model(model: Any) -> FittedModel:
     if booster := booster_of(model):
         name = f"{booster.library} booster" if name == "Booster" else name
         return _of_booster(booster, name, tuple(getattr(model, "classes_", range(booster.n_classes))))
-    if name == "Booster":
-        raise InputError(
-            "This booster has linear leaves, several outputs or an objective of its own, so its predictions do not "
-            "say what they are. Give its scikit-learn wrapper instead."
-        )
+    model = as_estimator(model)
     classes, predict = _classes_and_predictions(model, name)
     inputs = _inputs_of(model)
     reading = partial(_read_by_library, model, name, predict, len(classes), isinstance(inputs, tuple))
@@ -80,7 +75,8 @@ def _as_in_training(words: frozenset[str], table: Table, name: str) -> pd.Series
         return given
     if column_kind(tidy) == "category" and set(tidy.cat.categories) <= {"True", "False"}:
         return convert(tidy, "number").map({0: False, 1: True}).astype("boolean")
-    return tidy if column_kind(tidy) == "number" else given
+    # As plain text: the order in which a file's levels were read is not the model's.
+    return tidy if column_kind(tidy) == "number" else given.astype("str")
 
 
 def _read_as_trees(booster: Booster, frame: pd.DataFrame) -> Reading:
@@ -90,10 +86,6 @@ def _read_as_trees(booster: Booster, frame: pd.DataFrame) -> Reading:
 
 
 def _classes_and_predictions(model: Any, name: str) -> tuple[tuple[Any, ...], Callable[[Any], Any]]:
-    if library_of(model) == "catboost" and name == "CatBoost":
-        if model.get_all_params()["loss_function"].startswith(CATBOOST_CLASSIFIERS):
-            return tuple(model.classes_) or (0, 1), partial(model.predict, prediction_type="Probability")
-        return (), model.predict
     classes = getattr(model, "classes_", None)
     if classes is None or not len(classes):
         return ((0, 1), model.predict_proba) if hasattr(model, "predict_proba") else ((), model.predict)
@@ -105,9 +97,8 @@ def _classes_and_predictions(model: Any, name: str) -> tuple[tuple[Any, ...], Ca
 
 
 def _inputs_of(model: Any) -> tuple[Hashable, ...] | int | None:
-    if library_of(model) == "catboost":
-        names = tuple(model.feature_names_)
-        return len(names) if names == tuple(map(str, range(len(names)))) else names
+    if isinstance(model, Native) or library_of(model) == "catboost":
+        return (model if isinstance(model, Native) else Native(model)).column_names
     first = model
     while isinstance(first, Pipeline):
         first = first[0]

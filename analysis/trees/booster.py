@@ -132,7 +132,7 @@ def _owners(lists: Sequence[Levels], inputs: Sequence[Column], columns: Sequence
     for row, levels in enumerate(lists, start=1):
         spelled = set(map(_spelling, levels))
         for at, column in enumerate(inputs):
-            fit = 2 * column.is_category + is_text[at] - 8 * (len(levels) <= column.highest < np.inf)
+            fit = 2.0 * column.is_category + is_text[at] - 8 * (len(levels) <= column.highest < np.inf)
             fit += 2 * len(spelled & seen[at]) / max(len(seen[at]), 1)
             totals[row, at + 1] = max(totals[row, at], totals[row - 1, at] + fit)
     owned, end = {}, len(columns) + 1

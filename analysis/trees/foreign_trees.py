@@ -160,7 +160,8 @@ def _cuts(
 ) -> tuple[list[Coding], np.ndarray, np.ndarray, np.ndarray]:
     """The codings; the fork and the code after which the side changes, in order; and whether code 0 goes left."""
     codings, starts_left = [Coding(np.empty(0))] * n_columns, np.ones(len(forks), dtype=np.int64)
-    cut_at, cuts, n_cells = [np.empty(0, dtype=np.int64)], [np.empty(0)], 0
+    nothing: np.ndarray = np.empty(0, dtype=np.int64)
+    cut_at, cuts, n_cells = [nothing], [nothing], 0
     members = foreign.members[:, (foreign.children[foreign.members[0], LEFT] >= 0)]
     members_of = _places_of_each(foreign.column[members[0]])
     row_of = np.zeros(len(foreign.column), dtype=np.int64)

@@ -113,11 +113,12 @@ def _booster(head: dict[str, Any], ranges: list[tuple[bool, float]], trees: list
     require(
         n_scores > 1 if objective.startswith("multiclass") else n_scores == 1, "its classes do not fit its objective"
     )
+    link: Callable[..., np.ndarray] | None
     link = links.signed_square if "sqrt" in options and not LINKS[objective] else LINKS[objective]
-    if link and objective in ("binary", "multiclassova"):
+    if objective in ("binary", "multiclassova"):
         slope = float(dict(option.split(":") for option in options)["sigmoid"])
         require(0 < slope < np.inf, "its sigmoid is not a positive number")
-        link = partial(link, slope=slope)
+        link = partial(links.two_chances if objective == "binary" else links.chance, slope=slope)
     require(trees, "it has no trees")
     walkable, codings = recoded(_foreign_trees(trees, n_scores), len(names), n_scores)
     if head["average_output"]:

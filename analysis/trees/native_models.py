@@ -72,7 +72,8 @@ def as_estimator(model: Any) -> Any:
     if (library_of(model), type(model).__name__) not in NATIVE_TYPES:
         return model
     if library_of(model) == "catboost":
-        classes = np.asarray(model.classes_ if model.is_fitted() else [])
+        is_on_chances = model.is_fitted() and model.get_all_params()["loss_function"].startswith("CrossEntropy")
+        classes = np.arange(2) if is_on_chances else np.asarray(model.classes_ if model.is_fitted() else [])
     else:
         objective, n_scores = _objective(model)
         classes = np.arange(2 if objective in ("binary", "binary:logistic") else n_scores * (n_scores > 1))

@@ -68,7 +68,8 @@ def from_xgboost_json(model: dict[str, Any], stops_at_best: bool | None = None) 
     base = np.array(json.loads(sizes["base_score"]), dtype=np.float32)
     start = np.broadcast_to(to_score(base), n_scores).astype(np.float64)
     require(np.isfinite(start).all(), "its base score is out of range")
-    names = [str(name) for name in learner.get("feature_names", [])] or [None] * n_columns
+    names: list[str | None] = [str(name) for name in learner.get("feature_names", [])]
+    names = names or [None] * n_columns
     kinds = learner.get("feature_types") or ["float"] * n_columns
     levels = forest.get("cats", {}).get("enc") or [{"values": []}] * n_columns
     is_distinct = names[0] is None or len(set(names)) == n_columns
