@@ -1,11 +1,13 @@
 """Where a fitted model and the rows part, and whether these rows can judge it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..modelling.as_it_is import Levelled, guessed_codes, own_predictor, own_problem, scored_model
 from ..modelling.fitting import FittedSplit, over_refits
 from ..modelling.leaf_size import with_leaf_size
@@ -45,8 +47,11 @@ def model_findings(study: Study, run: Run) -> Iterator[Finding]:
     leaks = check_leaks(study, run.part(0.05, 0.05), LEAK_ADVICE)
     yield from (replace(leak, remedy=None) for leak in leaks if max(sway[name] for name in leak.columns) >= LEANS)
     yield from _check_identifiers(study, sway)
-    yield from check_training_rows(study, run.part(0.05, 0.3, "Fitting our own model"), judged)
-    yield from _check_ignored(study, run.part(0.3, 1, "Fitting our own model"), judged, sway)
+    # Rows that are too few, or too odd, for our own model can still be asked of the user's.
+    with suppress(InputError):
+        yield from check_training_rows(study, run.part(0.05, 0.3, "Fitting our own model"), judged)
+    with suppress(InputError):
+        yield from _check_ignored(study, run.part(0.3, 1, "Fitting our own model"), judged, sway)
 
 
 def check_reading(study: Study, run: Run) -> Iterator[Finding]:

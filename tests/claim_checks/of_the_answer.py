@@ -23,7 +23,11 @@ def overall(claim, rows):
 def matter_most(claim, rows):
     """Shares are the model's, so the words are held against the chart beside them."""
     judged = rows.briefing.verdicts
-    assert bool(claim.columns) == bool(judged.leading) == (" most for " in claim.text)
+    assert (
+        bool(claim.columns)
+        == bool(judged.leading)
+        == ((" most on " if judged.of_a_model else " most for ") in claim.text)
+    )
     others = [v.share for v in judged.leading if v.name not in claim.columns and v.tier != "high"]
     assert not claim.columns or max(claim.numbers.values()) >= max(others, default=0) or not rows.briefing.by_share
     assert not claim.columns or claim.text.endswith("close") == judged.order_is_close
@@ -45,7 +49,7 @@ def likely_leak(claim, rows):
 def skill(claim, rows):
     """The figure is the model's. Its words follow from it, and its interval has two ends."""
     value, low, high = claim.numbers.values()
-    assert ("columns explain" in claim.text) == (low > 0)
+    assert bool(re.search("columns explain|model explains", claim.text)) == (low > 0)
     if low > 0:
         says(claim.text, value, *([low, high] if high - low > 1e-3 else []))
     _no_empty_interval(claim)
