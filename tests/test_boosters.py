@@ -162,6 +162,12 @@ def test_levels_that_xgboost_cuts_short_come_from_the_table():
         booster_of(model)(X)
 
 
+def test_a_level_is_known_after_its_spaces_are_tidied():
+    rows = X.assign(plan=X["plan"].cat.rename_categories([" gold  plan", "basic  plan"]))
+    model, tidied = fitted(light("number"), rows), X.assign(plan=X["plan"].astype(str) + " plan")
+    np.testing.assert_allclose(booster_of(model)(tidied), model.predict(rows), atol=1e-12)
+
+
 def test_a_table_that_does_not_fit_is_told_why():
     booster = booster_of(fitted(light("number")))
     assert booster.columns_in(X) == list(X)

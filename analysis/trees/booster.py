@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, nearest_name_hint
+from ..tables.values.cells import clean_text
 from .ensemble import Ensemble
 from .foreign_trees import Coding
 
@@ -175,10 +176,10 @@ def _numbers(column: Column, values: pd.Series) -> np.ndarray:
 
 
 def _positions(levels: Levels, values: Any) -> np.ndarray:
-    """−1 for a value that is no level. A file and a table may spell one level as 1, 1.0 and "1"."""
+    """−1 for a value that is no level. A file and a table may spell one level as 1, 1.0 and " 1"."""
     known = {_spelling(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
     return np.array([known.get(value, known.get(_spelling(value), -1)) for value in values], dtype=np.int64)
 
 
 def _spelling(value: Any) -> str:
-    return str(value).strip().removesuffix(".0")
+    return clean_text(str(value)).removesuffix(".0")
