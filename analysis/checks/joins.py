@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..running.run import Run
 from ..study.dataset import dataset
-from ..study.related.join_notes import key_in_words, match_in_words
+from ..study.related.join_notes import key_in_words, match_in_words, source_of
 from ..study.study import Study
 from ..text import capital, count
 from .finding import Finding, Severity
@@ -16,7 +16,7 @@ FEW_MATCH = 0.5
 def check_joins(study: Study, run: Run) -> Iterator[Finding]:
     used = {study.settings.target, *dataset(study).columns}
     for link in study.table.links:
-        join, match, file = link.join, link.match, link.table.name
+        join, match, file = link.join, link.match, source_of(link.table)
         if join.through is None and used.isdisjoint(link.columns):
             continue
         columns = () if join.through else link.columns

@@ -197,7 +197,7 @@ def _waiting_study_note() -> None:
 
 
 def _go_on_without() -> None:
-    work = state.current_work()
+    work, state.workspace().waiting_study = state.current_work(), None
     try:
         if work.awaited:
             saved = replace(work.awaited, joins=())

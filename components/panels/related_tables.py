@@ -10,7 +10,7 @@ import streamlit as st
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.related import trials
-from whatmatters.analysis.study.related.join_notes import key_in_words, match_in_words
+from whatmatters.analysis.study.related.join_notes import key_in_words, match_in_words, source_of
 from whatmatters.analysis.study.related.joining import date_columns
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import ReadOptions, Table
@@ -61,7 +61,7 @@ def _joins_made(study: Study) -> None:
     for at, link in enumerate(study.table.links):
         with st.container(key=f"row-join-{at}", horizontal=True, vertical_alignment="center", wrap=False):
             said = f"On {key_in_words(link.join.on)}, {match_in_words(link.join, link.match)}"
-            st.markdown(f"**{literal(link.table.name)}**  \n:small[{literal(said)}]", width="stretch")
+            st.markdown(f"**{literal(source_of(link.table))}**  \n:small[{literal(said)}]", width="stretch")
             again = Candidate(link.table, study.table, at, join=link.join)
             st.button("Change", key=f"change-join-{at}", on_click=_consider, args=[again])
             if st.button("Remove", key=f"remove-join-{at}"):
@@ -118,7 +118,7 @@ def _try(study: Study, candidate: Candidate) -> None:
     hosts = waiting.need(trials.hosts_before, study, study.table, at)
     start = candidate.join or waiting.need(trials.proposal, study, study.table, other)
     size = f"{count(len(other.frame), 'row')} × {count(other.frame.shape[1], 'column')}"
-    st.markdown(f"**{literal(other.name)}** :gray[{size}]")
+    st.markdown(f"**{literal(source_of(other))}** :gray[{size}]")
     with st.container(horizontal=True):
         _sheet_menu(candidate)
         join = _key(candidate, start, hosts)

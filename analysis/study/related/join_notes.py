@@ -8,6 +8,11 @@ from ...tables.table import Table
 from ...text import count, listing, shorten
 
 
+def source_of(table: Table) -> str:
+    """The tables of one workbook share a file's name."""
+    return table.name + f" ({table.used.sheet})" * bool(table.sheets[1:] and table.used.sheet)
+
+
 def key_in_words(on: Key | None) -> str:
     return listing([ours if ours == theirs else f"{ours} = {theirs}" for ours, theirs in on or ()])
 
@@ -21,7 +26,7 @@ def match_in_words(join: Join, match: Match) -> str:
 
 def join_sentences(other: Table, join: Join, match: Match) -> tuple[str, ...]:
     """The first says what was joined, and how much of it matched."""
-    said = [f"Joined {other.name} on {key_in_words(join.on)}: {match_in_words(join, match)}"]
+    said = [f"Joined {source_of(other)} on {key_in_words(join.on)}: {match_in_words(join, match)}"]
     if match.matched < match.rows:
         said.append(f"The rest stay, with {'no rows to count' if join.rows == 'summary' else 'gaps'}.")
     if match.unused:
@@ -43,7 +48,7 @@ def no_match(host: Table, other: Table, on: Key) -> InputError:
     def example(table: Table, names: Sequence[str]) -> str:
         first = table.frame[list(dict.fromkeys(names))].dropna().head(1).astype("str").to_numpy().ravel()
         held = f'holds values such as "{shorten(", ".join(first), 40)}"' if len(first) else "is blank"
-        return f"in {table.name}, {' + '.join(names)} {held}"
+        return f"in {source_of(table)}, {' + '.join(names)} {held}"
 
     ours, theirs = zip(*on, strict=True)
     return InputError(f"No row matches: {example(host, ours)}, and {example(other, theirs)}. Choose another key.")

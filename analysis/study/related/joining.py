@@ -15,7 +15,7 @@ from ...tables.join_records import Join, Link, Match
 from ...tables.kinds import column_kind
 from ...tables.table import Table
 from ...text import listing
-from .join_notes import join_sentences, no_match
+from .join_notes import join_sentences, no_match, source_of
 from .keys import Codes, Keys
 from .proposing import proposed_key, rows_called
 from .summaries import Runs, summaries
@@ -96,7 +96,7 @@ def _enriched(link: Link, links: Sequence[Link]) -> Table:
     table = link.table
     for later in (each for each in links if each.join.through == link.join.name):
         table = _attached(table, later.table, later.join, None, QUIET)[0]
-    return table
+    return replace(table, notes=link.table.notes)
 
 
 def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run) -> tuple[Table, Link]:
@@ -157,7 +157,7 @@ def _with_columns(host: Table, link: Link, added: pd.DataFrame, new: dict[str, s
 
 def _notes(link: Link) -> list[str]:
     """How its file was read can decide what matches."""
-    return [" ".join(link.sentences), *(f"{link.table.name}: {note}" for note in link.table.notes)]
+    return [" ".join(link.sentences), *(f"{source_of(link.table)}: {note}" for note in link.table.notes)]
 
 
 def _free(name: str, taken: set[str], suffix: str) -> str:

@@ -40,7 +40,7 @@ def rows_called(table: Table, beside: Table) -> str:
     own, other = (_title(each).replace("_", " ").replace("-", " ").split() for each in (table, beside))
     while own[1:] and other[1:] and own[0] == other[0]:
         own, other = own[1:], other[1:]
-    return " ".join(own)
+    return " ".join(word.lower() if word.istitle() else word for word in own)
 
 
 def _title(table: Table) -> str:
