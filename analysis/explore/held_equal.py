@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from ..running.run import Run
 from ..stats.additive import Additive
@@ -103,12 +104,15 @@ def _step(values: np.ndarray, fit: Additive) -> np.ndarray:
     return (values > distinct[np.abs(np.bincount(places, fit.residuals * fit.sample.weights).cumsum()).argmax()]) * 1.0
 
 
+def are_mixed(groups: np.ndarray, places: np.ndarray) -> bool:
+    """Whether most rows are in a group with several levels. Otherwise there is little to compare within the groups."""
+    return bool((pd.Series(places).groupby(groups).transform("nunique") > 1).mean() >= 0.5)
+
+
 def varies_with(groups: np.ndarray, places: np.ndarray) -> bool:
-    """Whether the levels' shares differ between groups beyond chance, though most groups have several levels."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    flags = [(places == level) * 1.0 for level in np.unique(places)]
-    is_mixed = np.max([np.bincount(groups, flag) / np.bincount(groups) for flag in flags], axis=0) < 1
-    return bool(is_mixed[groups].mean() >= 0.5) and any(numbers_explained_by(groups, flag) for flag in flags)
+    """Whether the levels' shares differ beyond chance between groups that are mixed."""
+    codes, flags = np.unique(groups, return_inverse=True)[1], ((places == at) * 1.0 for at in np.unique(places))
+    return are_mixed(codes, places) and any(numbers_explained_by(codes, flag) for flag in flags)
 
 
 def has_many_levels(feature: Feature) -> bool:

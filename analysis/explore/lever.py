@@ -21,7 +21,7 @@ from ..study.study import Study, result
 from ..verdicts.adjusting import Adjuster
 from .comes_after import Sign, seeming_after
 from .comparing_levels import Comparison, ForWhom, Gap
-from .held_equal import UNEVEN, Candidates, has_many_levels, varies_with
+from .held_equal import UNEVEN, Candidates, are_mixed, has_many_levels, varies_with
 from .lever_levels import Levels, levels_of
 
 # Of calling a lever with no effect one, over all its levels. A little under 5%, as the errors are themselves estimates.
@@ -142,15 +142,16 @@ class _Trial:
         run.step(0.0, "Comparing the levels")
         candidates, by_name = Candidates(before, sample, self.places), {feature.name: feature for feature in before}
         held = candidates.chosen(run.part(0.05, 0.3))
-        of_groups = [each for each in [sample.clusters] if each is not None and varies_with(each, self.places)]
+        of_groups = [each for each in [sample.clusters] if each is not None and are_mixed(each, self.places)]
         long = [by_name[name].values[sample.rows] for name in held if has_many_levels(by_name[name])]
         groups = [*of_groups, *(codes for codes in long if varies_with(codes, self.places))]
         made = candidates.beyond_lines(held, groups, run.part(0.3, 0.6))
         run.step(0.6, "Holding other things equal")
         comparison = self._adjusted([*(by_name[name] for name in held), *self._as_features(made)])
         others = [at for at in range(len(levels.labels)) if at != reference]
+        by_group = any(varies_with(each, self.places) for each in of_groups)
         randomised = (
-            bool(candidates.names) and not (of_groups or candidates.uneven()) and self._agree(comparison, others)
+            bool(candidates.names) and not (by_group or candidates.uneven()) and self._agree(comparison, others)
         )
         if randomised:
             comparison, held = self._plain, []
@@ -166,7 +167,7 @@ class _Trial:
         run.step(0.8, "Asking for whom it is larger")
         searched = [by_name[name] for name in dict.fromkeys([*held, *candidates.names])][:MOST_SEARCHED]
         rows = among[leading] if leading in gaps else None
-        group = [study.settings.group_by] if of_groups and study.settings.group_by else []
+        group = [study.settings.group_by] if of_groups and not randomised and study.settings.group_by else []
         return Lever(
             column=self._name,
             levels=tuple(found),
