@@ -129,7 +129,7 @@ def _read_by_library(
     # Its own word on a few rows comes first, as trees in our form would not notice a column of the wrong kind.
     predictions(matrix(frame.head(20)))
     if _is_exact_in_float32(model, frame) and (trees := ensemble_of(model)):
-        return Reading(lambda rows: rows.to_numpy(np.float32, na_value=np.nan), trees, {})
+        return Reading(lambda rows: rows.to_numpy(np.float32, na_value=np.nan).copy("C"), trees, {})
     return Reading(matrix, predictions, {})
 
 

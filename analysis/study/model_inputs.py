@@ -128,4 +128,5 @@ def _moves_beyond_the_range(rows: pd.DataFrame, at: int, reading: Reading, befor
 
 
 def _differ(first: np.ndarray, second: np.ndarray) -> bool:
-    return not np.allclose(first, second, rtol=1e-12, atol=0)
+    """Beyond what a sum in another order can give."""
+    return bool(np.abs(first - second).max() > 1e-12 * np.abs(second).max())
