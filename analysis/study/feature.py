@@ -97,10 +97,9 @@ class Feature:
         if self.vocabulary and self.ticks is not None:
             new = Feature.of_comments(column, self.vocabulary, GAP in self.options)
             assert new.ticks is not None
-            levels, ticks = (*self.levels, *new.levels), np.vstack([self.ticks, new.ticks])
-            codes, distinct = pd.factorize(pd.Index(levels))
-            ticks = ticks[np.unique(codes, return_index=True)[1]]
-            return replace(self, values=codes[len(self.levels) + new.values], levels=tuple(distinct), ticks=ticks)
+            codes, distinct = pd.factorize(pd.Index([*self.levels, *new.levels]))
+            both = np.vstack([self.ticks, new.ticks])[np.unique(codes, return_index=True)[1]]
+            return replace(self, values=codes[len(self.levels) + new.values], levels=tuple(distinct), ticks=both)
         other = Feature.of(convert(column, self.kind) if column.notna().any() else column.astype(EMPTY[self.kind]))
         given = None if self.given is None else column
         if self.kind != "category":
