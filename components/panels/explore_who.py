@@ -36,7 +36,7 @@ ORDERS: dict[Order, str] = {
     "surprising": "Biggest surprise first",
     "id": "By ID",
 }
-ROW_HEIGHT = 28
+HEADING_HEIGHT, ROW_HEIGHT = 37, 28
 UPLOADER, LIST = "new-rows-upload", "row-list"
 
 
@@ -115,23 +115,25 @@ def _picked(table: pd.DataFrame, names: Names, key: str, order_key: str) -> int:
         elif selection["cells"]:
             st.session_state[key] = {"selection": {"rows": [selection["cells"][0][0]], "columns": [], "cells": []}}
 
-    shown = st.dataframe(
-        table, key=key, on_select=clicked, selection_mode=["single-row-required", "single-column", "single-cell"],
-        hide_index=True, column_config=_formats(table, names), placeholder="", row_height=ROW_HEIGHT,
-        height=37 + ROW_HEIGHT * min(len(table), 6),
-    )  # fmt: skip
-    return next(iter(shown.selection.rows), 0)
+    modes = ["single-row-required", "single-column", "single-cell"]
+    return next(iter(_show_list(table, names, 6, key=key, on_select=clicked, selection_mode=modes).selection.rows), 0)
 
 
-def _formats(table: pd.DataFrame, names: Names) -> dict[str, Any]:
-    about = literal(one_row.predicted_words(names))
+def _show_list(table: pd.DataFrame, names: Names, rows_in_view: int, **options: Any) -> Any:
+    about, kinds = literal(one_row.predicted_words(names)), st.column_config
     if names.is_chance:
-        return {PREDICTION: st.column_config.ProgressColumn(help=about, format="percent", max_value=1, step=0.001)}
-    step = 10.0 ** -decimals_for(table[PREDICTION])
-    return {
-        PREDICTION: st.column_config.NumberColumn(help=about, format="localized", step=step),
-        ACTUAL: st.column_config.NumberColumn(format="localized"),
-    }
+        formats = {PREDICTION: kinds.ProgressColumn(help=about, format="percent", max_value=1, step=0.001)}
+    else:
+        # Rounded here, as the grid would cut the digits off.
+        table = table.round({PREDICTION: (decimals := decimals_for(table[PREDICTION]))})
+        formats = {
+            PREDICTION: kinds.NumberColumn(help=about, format="localized", step=10.0**-decimals),
+            ACTUAL: kinds.NumberColumn(format="localized"),
+        }
+    return st.dataframe(
+        table, hide_index=True, column_config=formats, placeholder="", row_height=ROW_HEIGHT,
+        height=HEADING_HEIGHT + ROW_HEIGHT * min(len(table), rows_in_view), **options,
+    )  # fmt: skip
 
 
 def _new_rows(study: Study, row: DeltaGenerator) -> None:
@@ -156,10 +158,7 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
         say = st.caption if checked.top_stands_out else st.warning
         say(literal(f"The study's own rows show how far to trust the scores. {top_claim(checked, names).text}"))
     first = one_row.new_row_table(study, scored.first_rows)
-    st.dataframe(
-        first, hide_index=True, column_config=_formats(first, names), placeholder="", row_height=ROW_HEIGHT,
-        height=37 + ROW_HEIGHT * min(len(first), 10),
-    )  # fmt: skip
+    _show_list(first, names, 10)
     if len(first) < len(scored.predictions):
         aside(f"The first {len(first):,} rows. The download has them all, with all of their columns.")
 
