@@ -45,7 +45,7 @@ MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
 GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
 # How often a row with the event has the shorter time of a pair, where only the values say that it is an event.
 SHORTER = 0.65
-LEAST_SPREAD = 0.25
+LEAST_SPREAD, MANY_ZEROS = 0.25, 0.2
 
 
 def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
@@ -121,7 +121,7 @@ def _could_be_counts(amounts: np.ndarray, name: str, is_clear: bool) -> bool:
     """Beside a clear exposure, so could yes and no, or a cost that is zero wherever nothing happened."""
     if not np.isfinite(amounts).all() or amounts.min() < 0:
         return False
-    is_whole, has_zeros = not (amounts % 1).any(), amounts.min() == 0
+    is_whole, has_zeros = not (amounts % 1).any(), np.mean(amounts == 0) >= MANY_ZEROS
     if is_clear:
         return is_whole or has_zeros
     is_named = any(word in COUNT_WORDS or per_unit(word) for word in words_of(name))
