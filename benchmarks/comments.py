@@ -14,7 +14,7 @@ from whatmatters.analysis import read_table
 from whatmatters.analysis.study.dataset import features
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.tables import table_from_frame
+from whatmatters.analysis.tables import Table, table_from_frame
 from whatmatters.analysis.verdicts.telling_phrases import telling
 
 PLANTED_ERRORS = 8
@@ -29,14 +29,17 @@ def generated(random, rows=1500, words=400):
     return pd.Series(comments), pd.Series(random.normal(size=rows))
 
 
-def study_of(comments, outcome):
-    table = table_from_frame(pd.DataFrame({"comment": comments, "y": np.asarray(outcome)}))
-    return Study(table, Settings(target="y", comments=("comment",)))
+def study_of(comments, outcome, **settings):
+    y = table_from_frame(pd.DataFrame({"y": np.asarray(outcome)})).frame["y"]
+    task = "classification" if y.dtype == "category" else "regression"
+    table = Table(pd.DataFrame({"comment": comments, "noise": np.arange(len(y)) % 2, "y": y}))
+    return Study(table, Settings(target="y", task=task, **settings))
 
 
 def named(comments, feature, outcome):
     """Whatever the column's tier, which in a report must be earned first."""
-    shown, ways = telling(study_of(comments, outcome), feature)
+    # Left out, or the same phrases would be found anew for each outcome.
+    shown, ways = telling(study_of(comments, outcome, exclude=["comment"]), feature)
     return {option for option, way in zip(shown.options, ways, strict=True) if way.any()}
 
 
@@ -50,7 +53,7 @@ def main():
         comments, outcome = (frame[name] for name in options.real[1:])
     else:
         comments, outcome = generated(random)
-    [feature] = features(study_of(comments, outcome), ["comment"])
+    [feature] = features(study_of(comments, outcome, comments=["comment"]), ["comment"])
     rows, flags = len(comments), feature.ticks[feature.values]
     length = np.log1p(comments.astype("str").str.len().fillna(0).to_numpy())
     print(f"{rows:,} comments, {len(feature.options)} phrases, {options.tables} tables of each kind")
