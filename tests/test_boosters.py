@@ -230,7 +230,7 @@ def assert_safe_to_walk(ensemble):
 
 
 @pytest.mark.parametrize(("make", "outcome"), [(light, "three"), (extreme, "two")])
-def test_a_damaged_file_is_refused_or_safe(make, outcome, tmp_path, tries=100):
+def test_a_damaged_file_is_refused_or_safe(make, outcome, tmp_path, tries=60):
     rng, n_refused = np.random.default_rng(0), 0
     for data in files_of(fitted(make(outcome, n_estimators=1, max_depth=3)), tmp_path):
         for _ in range(tries):

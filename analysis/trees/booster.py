@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError, nearest_name_hint
-from ..tables.values.cells import clean_text
+from ..tables.values.cells import clean
 from .ensemble import Ensemble
 from .foreign_trees import Coding
 
@@ -126,12 +127,12 @@ def _owners(lists: Sequence[Levels], inputs: Sequence[Column], columns: Sequence
     categories = [at for at, values in enumerate(columns) if isinstance(values.dtype, pd.CategoricalDtype)]
     if len(categories) == len(lists):  # LightGBM's own rule.
         return dict(zip(categories, lists, strict=True))
-    seen = [set(map(_spelling, values.dropna().unique()[:100])) for values in columns]
+    seen = [set(_spellings(values.dropna().unique()[:100])) for values in columns]
     is_text = [not pd.api.types.is_numeric_dtype(values) for values in columns]
     totals = np.zeros((len(lists) + 1, len(columns) + 1))
     totals[1:] = -np.inf
     for row, levels in enumerate(lists, start=1):
-        spelled = set(map(_spelling, levels))
+        spelled = set(_spellings(levels))
         for at, column in enumerate(inputs):
             fit = 2.0 * column.is_category + is_text[at] - 8 * (len(levels) <= column.highest < np.inf)
             fit += 2 * len(spelled & seen[at]) / max(len(seen[at]), 1)
@@ -177,9 +178,11 @@ def _numbers(column: Column, values: pd.Series) -> np.ndarray:
 
 def _positions(levels: Levels, values: Any) -> np.ndarray:
     """−1 for a value that is no level. A file and a table may spell one level as 1, 1.0 and " 1"."""
-    known = {_spelling(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
-    return np.array([known.get(value, known.get(_spelling(value), -1)) for value in values], dtype=np.int64)
+    exact, spelled = ({level: at for at, level in enumerate(each)} for each in (levels, _spellings(levels)))
+    pairs = zip(values, _spellings(values), strict=True)
+    return np.array([exact.get(value, spelled.get(spelling, -1)) for value, spelling in pairs], dtype=np.int64)
 
 
-def _spelling(value: Any) -> str:
-    return clean_text(str(value)).removesuffix(".0")
+def _spellings(values: Any) -> list[str]:
+    texts = pa.array([str(value).encode(errors="replace") for value in values], pa.large_string())
+    return [text.removesuffix(".0") for text in clean(texts).to_pylist()]
