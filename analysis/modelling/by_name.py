@@ -66,7 +66,7 @@ def _wanted(problem: Problem, estimator: Estimator) -> Sequence[Feature]:
 
 
 def _key(slots: np.ndarray) -> np.ndarray:
-    return (np.nan_to_num(slots.astype(float), nan=-np.pi) * np.sqrt(np.arange(slots.shape[1]) + np.e)).sum(axis=1)
+    return (np.nan_to_num(slots.astype(float), nan=-np.pi) * np.log(np.arange(slots.shape[1]) + np.pi)).sum(axis=1)
 
 
 def _values(feature: Feature, estimator: Estimator) -> pd.Series:

@@ -48,7 +48,7 @@ def resampled(
         for part in even_slices(len(row), rows_per_call(X)) if len(row) else ():
             stage.step(part.start / len(row))
             mixed = X[row[part]]
-            mixed[:, slots] = X[np.ix_(donors[turn[part], row[part]], slots)]
+            mixed[:, slots] = X[donors[turn[part], row[part]][:, None], slots]
             rises[turn[part], row[part]] = outcome.squared_errors(rows[row[part]], model(mixed)) - errors[row[part]]
         apart = weights * (rises - np.average(rises.mean(axis=0), weights=weights))
         return weights * rises.mean(axis=0) + np.bincount(donors.ravel(), apart.ravel(), n) / len(donors)
