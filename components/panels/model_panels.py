@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Hashable
+from math import isnan
 from typing import Any
 
 import streamlit as st
@@ -26,9 +27,8 @@ ROOM_TO_SETTLE = 0.15
 
 def scores(assessed: Assessment) -> None:
     values = {"Train": assessed.train_score, "Test": assessed.test_score, "Constant guess": assessed.constant_score}
-    if not assessed.has_training_rows:
-        del values["Train"]
-    cells = "".join(f"<div><span>{label}</span><b>{number(value)}</b></div>" for label, value in values.items())
+    shown = {label: "–" if isnan(value) else number(value) for label, value in values.items()}
+    cells = "".join(f"<div><span>{label}</span><b>{text}</b></div>" for label, text in shown.items())
     st.html(f'<div class="wm-scores">{cells}<em>Score: {html.escape(assessed.metric.label)}</em></div>')
 
 
