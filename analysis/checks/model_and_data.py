@@ -36,6 +36,8 @@ LEANS = 0.01
 OWN_ROWS, OWN_REFITS = 10_000, 3
 # On its training rows a model has at most this much of the error of ours, and the outcomes go further than it says.
 MEMORISED_ERROR, TIMID_CHANCE = 0.87, 0.01
+# Where ours has this much skill, a model with far less error may just suit the outcome better.
+NOTHING_TO_MEMORISE = 0.9
 SHARED_ROWS, STRANGE_LEVELS = 0.2, 0.05
 LEAK_ADVICE = "The model leans on that. If it is known only after the outcome, train the model without it."
 
@@ -150,7 +152,7 @@ def check_training_rows(study: Study, run: Run, judged: Verdicts) -> Iterator[Fi
         return
     own = with_leaf_size(_own_study(on_the_same_columns(study)), run.part(0, 0.5))
     ours = max(float(np.mean(over_refits(own, run.part(0.5, 1), _skill, which=slice(OWN_REFITS)))), 0.0)
-    if 1 - judged.skill_low <= MEMORISED_ERROR * (1 - ours):
+    if ours < NOTHING_TO_MEMORISE and 1 - judged.skill_low <= MEMORISED_ERROR * (1 - ours):
         message = (
             f"The model explains {percent(judged.skill)} here, and ours, with the same columns, {percent(ours)} of "
             f"rows that it did not see. So these may be its training rows. {advice}"
