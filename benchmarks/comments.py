@@ -29,7 +29,7 @@ def generated(random, rows=1500, words=400):
     return pd.Series(comments), pd.Series(random.normal(size=rows))
 
 
-def study_of(comments, outcome, **settings):
+def study_of(comments, outcome, /, **settings):
     y = table_from_frame(pd.DataFrame({"y": np.asarray(outcome)})).frame["y"]
     task = "classification" if y.dtype == "category" else "regression"
     table = Table(pd.DataFrame({"comment": comments, "noise": np.arange(len(y)) % 2, "y": y}))

@@ -39,7 +39,7 @@ def database_form() -> None:
             )  # fmt: skip
             password = login.text_input(
                 "Password", type="password", key="database-password", autocomplete="off", persist_state="session",
-                help="It is in no study, script or export.", width=340,
+                help="It is in no study, script or export.", width=380,
             )  # fmt: skip
         sql = st.text_area("Query", reading.query or "", placeholder="SELECT * FROM customers ORDER BY id")
         state.show_problem(DATABASE_FORM)
