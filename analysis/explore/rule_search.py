@@ -61,7 +61,7 @@ def _clarity(sample: Sample, inside: np.ndarray) -> float:
 
 
 def are_near_copies(one: np.ndarray, other: np.ndarray) -> bool:
-    return np.count_nonzero(one & other) > MOST_SHARED * min(np.count_nonzero(one), np.count_nonzero(other))
+    return bool(np.count_nonzero(one & other) > MOST_SHARED * min(np.count_nonzero(one), np.count_nonzero(other)))
 
 
 class RuleSearch:
@@ -109,7 +109,7 @@ class RuleSearch:
             yield [self.conditions[at] for at in rule]
 
     def _inside(self, rule: Sequence[int]) -> np.ndarray:
-        return self.holds[list(rule)].all(axis=0)
+        return np.asarray(self.holds[list(rule)].all(axis=0))
 
     def _is_new(self, rule: Sequence[int], taken: Sequence[np.ndarray]) -> bool:
         return not any(are_near_copies(self._inside(rule), each) for each in taken)
