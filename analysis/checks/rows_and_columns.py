@@ -14,7 +14,6 @@ from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target, unusable_colu
 from ..study.prepared import main_split
 from ..study.study import Study
 from ..text import count, listing, verb
-from .comments import unread_comments
 from .finding import Finding, Remedy
 
 FEW_ROWS, FEW_CLASS_ROWS = 100, 30
@@ -22,9 +21,8 @@ FEW_ROWS, FEW_CLASS_ROWS = 100, 30
 
 def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
     excluded, by_reason = dataset(study).excluded, defaultdict(list)
-    comments = unread_comments(study, run)
     for name, why in unusable_columns(study).items():
-        if excluded.get(name) != why or name in comments:
+        if excluded.get(name) != why:
             continue
         values = column(study, name)
         # Years and ages also count up, but not from 0 or 1.

@@ -6,7 +6,7 @@ from typing import Any
 from ..tables import column_kind
 from .columns import check_names
 from .dataset import BY_CHOICE, ROLE_REASONS, dataset
-from .identifiers import unusable_columns
+from .identifiers import left_out_at_first
 from .parents import MIN_ENTITIES
 from .study import Study
 
@@ -72,7 +72,7 @@ def with_columns(study: Study, used: dict[str, bool], kinds: dict[str, str] | No
     study = study.changed(kinds=overruled, orders=orders, comments=comments)
     if settings.target in (kinds or {}):
         study = study.changed(task=None, metric=None)
-    unusable = {} if settings.fitted else unusable_columns(study)
+    unusable = {} if settings.fitted else left_out_at_first(study)
     exclude = {*settings.exclude} - {*used} | {n for n, use in used.items() if not use and n not in unusable}
     include = {*settings.include} - {*used} | {n for n, use in used.items() if use and n in unusable}
     return study.changed(exclude=exclude, include=include)

@@ -14,7 +14,7 @@ from ..text import count, listing, quantity
 from .at_risk import check_together, outcome_at_risk, within_horizon
 from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
-from .identifiers import CONSTANT, EMPTY, ROW_COUNTER, identifying_columns, unusable_columns
+from .identifiers import CONSTANT, EMPTY, ROW_COUNTER, identifying_columns, left_out_at_first, unusable_columns
 from .made_rows import made_rows
 from .model_inputs import NOT_USED, fitted_of, model_inputs
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
@@ -238,7 +238,7 @@ def _check_roles(study: Study) -> None:
 def _excluded(study: Study) -> dict[str, str]:
     settings, frame = study.settings, study.table.frame
     reasons = {
-        name: why for name, why in unusable_columns(study).items() if name not in settings.include or why == EMPTY
+        name: why for name, why in left_out_at_first(study).items() if name not in settings.include or why == EMPTY
     }
     reasons.update(dict.fromkeys(settings.exclude, BY_CHOICE))
     for role in ROLES:

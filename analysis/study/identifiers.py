@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.stats import kstest
 
 from ..errors import InputError
-from ..running.run import Run
+from ..running.run import QUIET, Run
 from ..tables import column_kind, options_of
-from .columns import check_names
+from .columns import check_names, vocabulary
 from .columns import column as column_of
 from .methods import Methods
 from .settings import COLUMNS
@@ -20,6 +20,7 @@ ID_NUMBER = "ID number"
 FREE_TEXT = "identifier or free text"
 
 GLANCE_ROWS = 1000
+FEWEST_PHRASES = 4
 MOST_COMPARED_ROWS = 20_000
 # With this many pairs of consecutive numbers, a measurement has no repeat less than once in 1,000 tables.
 TELLING_NEIGHBOURS = 18
@@ -27,14 +28,10 @@ TELLING_NEIGHBOURS = 18
 
 @result(*COLUMNS)
 def unusable_columns(study: Study, run: Run) -> dict[str, str]:
+    """Those whose values make no bands, each with the reason."""
     thorough = study.settings.methods.finds_issued_ids
-    check_names(study, "comments", study.settings.comments)
-    if study.settings.target in study.settings.comments:
-        raise InputError(f'"{study.settings.target}" is the target, so its phrases cannot also be a driver.')
 
     def useful_after_all(column: pd.Series, why: str) -> bool:
-        if why == FREE_TEXT and column.name in study.settings.comments:
-            return True
         if why == FREE_TEXT:
             return study.settings.methods.full_categories and options_of(column) is not None
         # A budget can look like an ID. Losing a real driver costs more than keeping an ID.
@@ -43,6 +40,25 @@ def unusable_columns(study: Study, run: Run) -> dict[str, str]:
     columns = {name: column_of(study, name) for name in study.table.frame}
     reasons = {name: why_unusable(column, study.settings.methods) for name, column in columns.items()}
     return {name: why for name, why in reasons.items() if why and not useful_after_all(columns[name], why)}
+
+
+@result(*COLUMNS)
+def left_out_at_first(study: Study, run: Run) -> dict[str, str]:
+    """The unusable columns, but for comments, which count by their phrases."""
+    settings = study.settings
+    check_names(study, "comments", settings.comments)
+    if settings.target in settings.comments:
+        raise InputError(f'"{settings.target}" is the target, so its phrases cannot also be a driver.')
+    return {
+        name: why
+        for name, why in unusable_columns(study).items()
+        if why != FREE_TEXT or not (name in settings.comments or holds_comments(study, name))
+    }
+
+
+def holds_comments(study: Study, name: str) -> bool:
+    reads = study.settings.methods.reads_comments
+    return reads and len(vocabulary(study, QUIET, name, False).phrases) >= FEWEST_PHRASES
 
 
 def why_unusable(column: pd.Series, methods: Methods) -> str | None:
@@ -104,7 +120,7 @@ def _run_one_way(values: np.ndarray) -> bool:
 @result(*COLUMNS)
 def identifying_columns(study: Study, run: Run) -> tuple[str, ...]:
     """Those that only tell rows apart, also where the target moves with them because of the file's order."""
-    unusable = unusable_columns(study)
+    unusable = left_out_at_first(study)
 
     def identifies(values: pd.Series) -> bool:
         if column_kind(values) == "number":

@@ -21,7 +21,7 @@ class Methods:
     converts_as_read: bool = True
     # Scales keep their order, and long categories and multi-selects count in full. Otherwise they are codes.
     full_categories: bool = True
-    # Comments that are put back count by their phrases. Otherwise each whole text is a level.
+    # Comments count by their phrases. Otherwise they are left out or, if put back, each whole text is a level.
     reads_comments: bool = True
     # The model can tell apart the levels that are off a scale.
     off_scale_apart: bool = True

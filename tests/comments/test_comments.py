@@ -12,9 +12,11 @@ from page_driving import open_app, press, study_in  # noqa: F401
 
 from whatmatters.analysis import InputError, analyze, read_table
 from whatmatters.analysis.checks.comments import check_comments
+from whatmatters.analysis.explore.lever_levels import lever_columns
+from whatmatters.analysis.explore.segments import segment_columns
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.saved import load_study
-from whatmatters.analysis.study.dataset import features
+from whatmatters.analysis.study.dataset import dataset, features
 from whatmatters.analysis.study.renaming import with_new_names
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
@@ -48,7 +50,7 @@ def ways_in(frame):
 
 def test_the_report_names_the_planted_phrases_and_quotes_no_row(tmp_path):
     frame = reviews()
-    report = analyze(frame, "rating", comments=["comment"], **QUICK)
+    report = analyze(frame, "rating", **QUICK)
     first = report.ranking()[0]
     assert (first["columns"], first["tier"]) == (["comment"], "high")
     assert [band["label"] for band in first["effect"]["bands"]] == ["easy to use", "arrived late", "not working"]
@@ -62,7 +64,8 @@ def test_the_report_names_the_planted_phrases_and_quotes_no_row(tmp_path):
         archive = zipfile.is_zipfile(path) and zipfile.ZipFile(path)
         written += b"".join(map(archive.read, archive.namelist())) if archive else path.read_bytes()
     assert not [text for text in frame["comment"][:30] if text[:25].encode() in written]
-    assert load_study((tmp_path / "study.json").read_bytes()).settings.comments == ("comment",)
+    saved, _ = load_study((tmp_path / "study.json").read_bytes()).applied_to(report.study.table)
+    assert saved.settings == report.study.settings
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,16 @@ def test_the_setting_follows_its_column():
             analyze(reviews(), "rating", comments=[name])
 
 
-def test_the_data_page_offers_them_in_one_click(open_app):  # noqa: F811
-    app = press(open_app(study_of(reviews(), **QUICK)), "Use its phrases")
+def test_an_old_study_leaves_them_out_and_they_make_no_segments():
+    assert "comment" in dataset(study_of(reviews(), guesses=2)).excluded
+    assert segment_columns(study_of(reviews())) == lever_columns(study_of(reviews())) == ["noise"]
+
+
+def test_the_data_page_leaves_them_out_in_one_click(open_app):  # noqa: F811
+    assert study_in(press(open_app(study_of(reviews(), **QUICK)), "Leave it out")).settings.exclude == ("comment",)
+
+
+def test_the_data_page_offers_the_phrases_of_answers_that_repeat(open_app):  # noqa: F811
+    app = press(open_app(study_of(reviews(), kinds={"comment": "category"}, **QUICK)), "Use its phrases")
     assert study_in(app).settings.comments == ("comment",)
     assert "Use its phrases" not in [button.label for button in app.button]
