@@ -18,16 +18,17 @@ def check_comments(study: Study, run: Run) -> Iterator[Finding]:
         if feature.vocabulary and name not in study.settings.comments:
             found, remedy = feature.vocabulary, Remedy("Leave it out", {"exclude": (name,)})
             message = (
-                "Its {} commoner words and phrases are one driver. If it was written after the outcome, it may only "
-                "restate it, and take credit from the other drivers."
+                "{} is one driver, by its {} commoner words and phrases. If it was written after the outcome, it may "
+                "only restate it, and take credit from the other drivers."
             )
         elif len(feature.levels) > LONG_CATEGORY and not feature.options and holds_comments(study, name):
             found, remedy = vocabulary(study, run, name, False), Remedy("Use its phrases", {"comments": (name,)})
             message = (
-                "It counts only where whole answers repeat. Its {} commoner words and phrases can be one driver, to "
+                "{} counts only where whole answers repeat. Its {} commoner words and phrases can be one driver, to "
                 "show which go with the outcome."
             )
         else:
             continue
         title, size = phrase("{} holds comments", named(name)), len(found.phrases)
-        yield Finding("likely_comments", "note", title, message.format(f"{size:,}"), (name,), {"phrases": size}, remedy)
+        message = phrase(message, named(name), f"{size:,}")
+        yield Finding("likely_comments", "note", title, message, (name,), {"phrases": size}, remedy)
