@@ -244,6 +244,50 @@ def test_an_offer_needs_the_name_and_the_values():
     assert (settings.target, settings.duration, settings.segment_by, settings.title) == ("left", "months", None, None)
 
 
+def test_an_offer_is_for_the_time_that_belongs_to_the_event():
+    frame, random = subscriptions(1000, longest=(60, 60)), np.random.default_rng(1)
+    other = frame["months"] * random.uniform(0.7, 1, 1000)
+    two = pd.DataFrame({"rtime": other, "dtime": frame["months"], "death": frame["left"], "app": frame["app"]})
+    assert offers(two, "death") == [("likely_duration", "dtime")]
+    assert not offers(frame.assign(fever=(other < 10) * 1), "fever")
+    loans = pd.DataFrame({"Time": random.integers(1, 13, 1000) * 6, "Status": random.choice(["good", "bad"], 1000)})
+    loans["Debt"] = random.integers(2, size=1000) * loans["Time"] * random.integers(20, 90, 1000)
+    assert not offers(loans, "Status") and not offers(loans, "Debt")
+    danger = random.integers(1, 6, 1000)
+    assert not offers(loans.assign(exposure=(danger + random.integers(2, size=1000)), danger=danger), "danger")
+
+
+def findings(frame, target, code, **settings):
+    return [each for each in table_findings(study_of(frame, target, **settings)) if each.code == code]
+
+
+@pytest.mark.parametrize(("start", "stop"), [("tstart", "tstop"), ("age_entry", "age"), ("t1", "t2")])
+def test_stretches_from_a_start_to_a_stop_are_not_read_in_silence(start, stop):
+    whole = subscriptions(300).query("months > 1").assign(begun=0.0)
+    halves = whole.assign(months=whole["months"] / 2, left=0), whole.assign(begun=whole["months"] / 2)
+    frame = pd.concat(halves).sort_index(kind="stable").rename(columns={"begun": start, "months": stop})
+    [finding] = findings(frame, "left", "late_entry", duration=stop, exclude=[start])
+    assert (finding.columns, finding.evidence["rows"]) == ((start, stop), len(whole))
+    assert ("likely_duration", stop) not in offers(frame, "left")
+    in_days = whole.assign(days=100 + 30 * whole["months"], age_at_entry=20 + whole.index % 50)
+    assert not findings(in_days, "left", "late_entry", duration="days")
+
+
+def test_the_time_until_another_event_is_known_only_later():
+    frame = subscriptions(600)
+    frame["relapse"] = (frame["months"] * np.random.default_rng(1).uniform(size=600) ** 3).round(1)
+    assert [each.columns for each in findings(frame, "left", "known_later", duration="months")] == [("relapse",)]
+
+
+def test_codes_that_seem_the_wrong_way_round_are_questioned():
+    frame = subscriptions(600).assign(months=lambda frame: frame["months"] + 20 * (1 - frame["left"]))
+    frame["status"] = 2 - frame.pop("left")
+    [finding] = findings(frame, "status", "other_event", duration="months")
+    assert (finding.severity, finding.remedy.changes) == ("warning", {"class_of_interest": "1"})
+    assert findings(frame, "status", "likely_duration")[0].remedy.changes["class_of_interest"] == "1"
+    assert not findings(frame.assign(status=3 - frame["status"]), "status", "other_event", duration="months")
+
+
 def test_a_count_is_a_number_and_earlier_releases_keep_their_labels():
     frame = policies().assign(claims=lambda frame: frame["claims"].clip(0, 2))
     assert dataset(study_of(frame, "claims")).outcome.task == "regression"

@@ -9,12 +9,13 @@ from scipy.stats import mannwhitneyu
 
 from ..phrases import named, phrase
 from ..running.run import Run
-from ..study.at_risk import EVENT_WORDS, event_levels
-from ..study.at_risk_edits import MOST_ENDS, event_among
+from ..study.at_risk import EVENT_WORDS, event_levels, sounds_like_event
+from ..study.at_risk_edits import MOST_ENDS, SHORTER, event_among, how_often_shorter
 from ..study.columns import column
 from ..study.dataset import dataset
 from ..study.name_words import words_of
 from ..study.outcome import MIN_CLASS_ROWS
+from ..study.rating_rule import is_rating
 from ..study.study import Study
 from ..study.task import COUNT_WORDS
 from ..study.time_units import UNIT_OF, per_unit, span_of, written_time
@@ -22,11 +23,12 @@ from ..study.watch import Watch, suggested_horizon
 from ..tables import column_kind, convert
 from ..text import YEARS, quantity
 from .finding import Finding, Remedy
+from .late_entry import late_entry
 
 # A name is of a length of time if all its words are among these, and not all are fillers. "Years of school" is not.
 TIME_WORDS = {
     *UNIT_OF, "time", "duration", "futime", "stime", "survtime", "survival", "surv", "followup", "follow", "lenfol",
-    "lifetime", "tte", "stop",
+    "lifetime", "tte", "stop", "tstop",
 }  # fmt: skip
 FILLERS = {
     "to", "until", "of", "in", "at", "on", "as", "up", "n", "num", "total", "risk", "watched", "observed", "obs",
@@ -38,32 +40,56 @@ AT_RISK = {"person", "patient", "policy", "vehicle", "car", "risk", "earned"}
 EXPOSURE_WORDS = {"exposure", "exposures", "expo", "exposed"}
 PERSON_TIME = {"pyears", "pyrs", "pyr", "py", "personyears", "persontime", "ptime"}
 HEAD_COUNTS = {"holders", "policyholders", "policies", "insured", "population", "pop", "service", "impressions"}
-STATUS_WORDS = {"status", "cens", "censor", "censored", "censoring", "delta", "fustat", "event"}
+STATUS_WORDS = {"status", "cens", "censor", "censored", "censoring", "cnsr", "delta", "fustat", "event"}
 MARKER_WORDS = {*STATUS_WORDS, *EVENT_WORDS, "churn", "arrest"}
 MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
 # By what power of the exposure the count may grow, where its name is clear and where it is not. In proportion is 1.
 GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
-# How often a row with the event has the shorter time of a pair, where only the values say that it is an event.
-SHORTER = 0.65
-LEAST_SPREAD, MANY_ZEROS = 0.25, 0.2
+LEAST_SPREAD, MANY_ZEROS, SOME_ONES = 0.25, 0.2, 0.02
 
 
 def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
     settings = study.settings
-    times = [name for name in study.table.frame if _could_be_time(study, name)]
+    times = [name for name in study.table.frame if _could_be_time(study, name, _is_some_time(name))]
     if settings.exposure is not None or settings.duration is not None or not times:
         return
     used = dataset(study).real_columns
     names = [name for name in times if name in used or name == settings.weight_by]
-    found = [*(_duration(study, settings.target, name) for name in names), *(_exposure(study, name) for name in names)]
+    names.sort(key=lambda name: not _belong_together(settings.target, name))
+    markers = [name for name in used if _is_marker(name)]
+    # A symptom goes with short times too, but the time is until the event that another column marks.
+    free = [
+        name
+        for name in names
+        if _is_marker(settings.target)
+        or _belong_together(settings.target, name)
+        or not any(_duration(study, marker, name) for marker in markers)
+    ]
+    found = [*(_duration(study, settings.target, name) for name in free), *(_exposure(study, name) for name in names)]
     if settings.target in times:
-        found += [_duration(study, name, settings.target) for name in used if MARKER_WORDS & set(words_of(name))]
+        markers.sort(key=lambda name: not _belong_together(name, settings.target))
+        found += [_duration(study, marker, settings.target) for marker in markers]
     yield from [finding for finding in found if finding][:1]
 
 
-def _could_be_time(study: Study, name: str) -> bool:
+def _is_marker(name: str) -> bool:
+    return bool(MARKER_WORDS & set(words_of(name)))
+
+
+def _belong_together(target: str, time: str) -> bool:
+    """As death2 and time2, cmv and time_to_cmv, or death and dtime."""
+    own = {word.removesuffix("time") for word in words_of(time) if word not in TIME_WORDS | FILLERS - EVENT_WORDS}
+    return any(word.startswith(tuple(own)) for word in words_of(target))
+
+
+def _is_some_time(name: str) -> bool:
+    """Such as rfstime, and also overtime."""
+    return len(words := words_of(name)) == 1 and words[0].endswith("time")
+
+
+def _could_be_time(study: Study, name: str, is_named: bool = False) -> bool:
     words = set(words_of(name))
-    if not words & (TIME_WORDS | EXPOSURE_WORDS | PERSON_TIME | HEAD_COUNTS | {"risk"}):
+    if not words & (TIME_WORDS | EXPOSURE_WORDS | PERSON_TIME | HEAD_COUNTS | {"risk"}) and not is_named:
         return False
     values = column(study, name)
     if column_kind(values) != "number":
@@ -122,10 +148,12 @@ def _could_be_counts(amounts: np.ndarray, name: str, is_clear: bool) -> bool:
     if not np.isfinite(amounts).all() or amounts.min() < 0:
         return False
     is_whole, has_zeros = not (amounts % 1).any(), np.mean(amounts == 0) >= MANY_ZEROS
-    if is_clear:
-        return is_whole or has_zeros
     is_named = any(word in COUNT_WORDS or per_unit(word) for word in words_of(name))
-    return is_whole and amounts.max() > 1 and (has_zeros or is_named)
+    if is_clear:
+        # A score from 1 to 5 counts nothing.
+        return has_zeros or (is_whole and (is_named or not (is_rating(amounts) and amounts.min())))
+    # A count that is often 0 is also 1 now and then, and a debt is not.
+    return is_whole and amounts.max() > 1 and (is_named or (has_zeros and np.mean(amounts == 1) >= SOME_ONES))
 
 
 def _varies(times: np.ndarray) -> bool:
@@ -134,11 +162,11 @@ def _varies(times: np.ndarray) -> bool:
 
 
 def _duration(study: Study, target: str, name: str) -> Finding | None:
-    words = set(words_of(name))
-    if not _is_time_name(words - set(words_of(target)) or words) or column_kind(column(study, target)) == "date":
+    words, is_marker = set(words_of(name)), _is_marker(target)
+    is_time = _is_time_name(words - set(words_of(target)) or words)
+    if not (is_time or (is_marker and _is_some_time(name))) or column_kind(column(study, target)) == "date":
         return None
     cells, times = _pairs(study, target, name)
-    is_marker = bool(MARKER_WORDS & set(words_of(target)))
     if not 2 <= cells.nunique() <= (MOST_ENDS if is_marker else 2) or len(np.unique(times)) < FEWEST_TIMES:
         return None
     labels, levels = convert(cells, "category"), event_levels(study.changed(target=target))
@@ -146,18 +174,20 @@ def _duration(study: Study, target: str, name: str) -> Finding | None:
     happened = (labels == event).to_numpy()
     if min(happened.sum(), (~happened).sum()) < MIN_CLASS_ROWS:
         return None
-    test = mannwhitneyu(times[~happened], times[happened])
-    shorter, is_clear = test.statistic / happened.sum() / (~happened).sum(), test.pvalue < 0.001
+    shorter, is_clear = how_often_shorter(times, happened)
+    # A status may as well be "good" or "bad".
+    is_marker = is_marker and (column_kind(cells) == "number" or any(map(sounds_like_event, levels)))
     is_marker = is_marker or any(level.casefold() in ("alive", "censored") for level in levels)
     # A bare "day" or "month" is mostly a place in the calendar, and a bare "duration" that of a loan or a call.
-    if is_marker and not words <= {*UNIT_OF.values(), "of"} and (words != {"duration"} or _is_status(target)):
+    is_bare = words <= {*UNIT_OF.values(), "of"} or (words == {"duration"} and not _is_status(target))
+    if is_marker and is_time and not is_bare:
         if is_clear and shorter < 0.5:
             return None
     elif not (is_clear and shorter >= SHORTER and _varies(times[happened])):
         return None
     horizon = suggested_horizon(Watch(times, times, happened, np.ones(len(times))), name)
     changes = {"target": target, "duration": name, "horizon": horizon, "class_of_interest": event}
-    return _offer_of_duration(study, changes, times[~happened])
+    return late_entry(study, name) or _offer_of_duration(study, changes, times[~happened])
 
 
 def _is_status(name: str) -> bool:

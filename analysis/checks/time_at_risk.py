@@ -6,15 +6,19 @@ import numpy as np
 
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
-from ..study.at_risk import amounts_of, time_at_risk
-from ..study.censoring import following_the_time, telling_the_end
+from ..study.at_risk import amounts_of, event_levels, time_at_risk
+from ..study.at_risk_edits import sooner_code
+from ..study.censoring import following_the_time, telling_the_end, within_the_time
 from ..study.columns import column
 from ..study.dataset import dataset, features
+from ..study.name_words import words_of
 from ..study.study import Study
 from ..study.time_units import written_time
 from ..study.watch import Watch
 from ..text import count, listing, percent, quantity, verb
 from .finding import Finding, Remedy, Severity
+from .late_entry import late_entry
+from .likely_at_risk import MARKER_WORDS, STATUS_WORDS
 from .target import MANY_SET_ASIDE
 
 
@@ -22,7 +26,10 @@ def check_time_at_risk(study: Study, run: Run) -> Iterator[Finding]:
     if (name := study.settings.exposure) is not None:
         yield from _without_exposure(study, name)
     if (watch := dataset(study).outcome.watch) and (name := study.settings.duration) is not None:
-        yield from _following(study, watch, name)
+        if late := late_entry(study, name):
+            yield late
+        yield from _other_event(study, name)
+        yield from _following(study, watch, name, late.columns if late else ())
         yield from _without_duration(study, name)
         yield from _out_of_reach(watch, name)
 
@@ -43,6 +50,22 @@ def _without_exposure(study: Study, name: str) -> Iterator[Finding]:
         severity: Severity = "warning" if len(impossible) or share > MANY_SET_ASIDE else "note"
         title = f"{count(rows, 'row')} without an exposure"
         yield Finding("missing_exposure", severity, title, message, (name,), {"rows": rows})
+
+
+def _other_event(study: Study, name: str) -> Iterator[Finding]:
+    """Codes do not say which is the event: in some tables 1 is dead and 2 alive, and in some 1 is censored."""
+    target, levels, event = study.settings.target, event_levels(study), dataset(study).outcome.classes[1]
+    if "0" in levels and event != "0" and (MARKER_WORDS - STATUS_WORDS) & set(words_of(target)):
+        return
+    if other := sooner_code(levels, event, column(study, target), time_at_risk(study, name, "duration")):
+        message = phrase(
+            "“{}” in {} is taken as the event, yet rows with “{}” end clearly sooner, as those with an event tend to. "
+            "If that is the event, every direction is the wrong way round.",
+            event, named(target), other,
+        )  # fmt: skip
+        remedy = Remedy(f"Take “{other}” as the event", {"class_of_interest": other})
+        severity: Severity = "warning" if study.settings.event is None else "note"
+        yield Finding("other_event", severity, f"The event may be “{other}”", message, (target,), {}, remedy)
 
 
 def _without_duration(study: Study, name: str) -> Iterator[Finding]:
@@ -77,18 +100,16 @@ def _out_of_reach(watch: Watch, name: str) -> Iterator[Finding]:
         yield Finding("short_watch", severity, title, message, (name,), {"rows": rows})
 
 
-def _following(study: Study, watch: Watch, name: str) -> Iterator[Finding]:
-    inputs = features(study, dataset(study).real_columns)
-    for found, source, how in (
-        (telling_the_end(watch, inputs), study.settings.target, "nearly settles whether the event ever came"),
-        (
-            following_the_time(watch, inputs),
-            name,
-            "moves in step with how long a row was watched, as a running total does",
-        ),
+def _following(study: Study, watch: Watch, name: str, told: tuple[str, ...]) -> Iterator[Finding]:
+    inputs = features(study, [each for each in dataset(study).real_columns if each not in told])
+    for find, source, how in (
+        (telling_the_end, study.settings.target, "nearly settles whether the event ever came"),
+        (following_the_time, name, "moves in step with how long a row was watched, as a running total does"),
+        (within_the_time, name, "stays within how long a row was watched, as the time until another event does"),
     ):
-        if not found:
+        if not (found := find(watch, inputs)):
             continue
+        inputs = [feature for feature in inputs if feature.name not in found]
         title = phrase("{} {} from {}", listing(each_named(found)), verb([*found], "follows", "follow"), named(source))
         message = f"{verb([*found], 'It', 'Each')} {how}. Use only what was known when the watch began."
         remedy = Remedy(f"Leave {verb([*found], 'it', 'them')} out", {"exclude": tuple(found)})

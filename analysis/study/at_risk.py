@@ -24,7 +24,8 @@ from .watch import Watch, suggested_horizon
 
 EVENT_WORDS = {
     "event", "dead", "death", "died", "deceased", "failed", "failure", "left", "churned", "cancelled", "canceled",
-    "closed", "relapse", "relapsed", "recurrence", "defaulted", "default", "terminated", "lapsed", "resigned",
+    "closed", "relapse", "relapsed", "recurrence", "recur", "defaulted", "default", "terminated", "lapsed",
+    "resigned",
 }  # fmt: skip
 NO_EVENT_WORDS = {
     "no",
@@ -40,7 +41,7 @@ NO_EVENT_WORDS = {
     "open",
     "stayed",
 }
-SPARED_WORDS = {"censored", "alive", "active", "survived", "retained", "stayed"}
+SPARED_WORDS = {"censored", "cnsr", "alive", "active", "survived", "retained", "stayed"}
 OTHER_ENDS = "any other"
 # Rows are out of reach if their chance of being watched until the horizon is under this part of the usual one.
 LEAST_REACH = 0.1
@@ -127,14 +128,15 @@ def amounts_of(study: Study) -> pd.Series:
 
 def likely_event(levels: Sequence[str], name: str = "") -> str:
     """Of two levels: the one that sounds like an event, else the later, as 1 after 0. Under "alive", the other."""
-
-    def sounds_like(level: str) -> int:
-        words = set(words_of(level))
-        return -1 if words & NO_EVENT_WORDS else int(bool(words & EVENT_WORDS) or level.casefold() in YES_WORDS - {"1"})
-
-    event = max(reversed(levels), key=sounds_like)
+    event = max(reversed(levels), key=sounds_like_event)
     is_reversed = event.casefold() in YES_WORDS and SPARED_WORDS & set(words_of(name))
     return next(level for level in levels if level != event) if is_reversed else event
+
+
+def sounds_like_event(level: str) -> int:
+    """1 for "dead" or "yes", -1 for "alive" or "no", and 0 for a code or any other word."""
+    words = set(words_of(level))
+    return -1 if words & NO_EVENT_WORDS else int(bool(words & EVENT_WORDS) or level.casefold() in YES_WORDS - {"1"})
 
 
 def _event(study: Study) -> Outcome:

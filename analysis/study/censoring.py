@@ -24,6 +24,8 @@ MOST_TELLING, LOOK = 12, 0.05
 # A column that goes this closely with the time, among rows with the event and among those without, follows from it.
 CLOSE_WITH_EVENT, CLOSE_WITHOUT, FEWEST_EVENTS = 0.8, 0.6, 20
 NEARLY_ALL = 0.9
+# A column lies within the time if it would exceed it on this share of the rows by luck, and all but never does.
+OFTEN_BEYOND, SLIPS = 0.1, 0.02
 
 
 class Chances(NamedTuple):
@@ -40,7 +42,9 @@ def still_watched(watch: Watch, inputs: Sequence[Feature]) -> Chances:
     # An event comes before the end of another row's watch at the same time.
     passed = np.searchsorted(np.unique(watch.times[lost]), np.minimum(watch.times, watch.horizon)) + lost
     every, some = _Losses(passed, lost, watch.weights, np.zeros(n, np.intp)), _some(n, len(inputs))
-    following = {*following_the_time(watch, inputs), *telling_the_end(watch, inputs)}
+    following = {
+        name for find in (following_the_time, within_the_time, telling_the_end) for name in find(watch, inputs)
+    }
     inputs, pace = [feature for feature in inputs if feature.name not in following], np.ones(n)
     if inputs and lost[some].any():
         every = every._replace(part=_parts(every.at(some), some, watch.rows, inputs))
@@ -57,6 +61,18 @@ def following_the_time(watch: Watch, inputs: Sequence[Feature]) -> dict[str, flo
         if abs(closeness) >= CLOSE_WITH_EVENT:
             without = pair[~watch.happened].corr("spearman", FEWEST_EVENTS).to_numpy()[0, 1]
             found |= {feature.name: float(closeness)} if abs(without) >= CLOSE_WITHOUT else {}
+    return found
+
+
+def within_the_time(watch: Watch, inputs: Sequence[Feature]) -> dict[str, float]:
+    """Columns such as the time until a relapse, with the share of rows on which luck would put them beyond the time."""
+    watch, found = watch.at(_some(len(watch.rows), len(inputs))[:FEWEST_ROWS]), dict[str, float]()
+    for feature in (each for each in inputs if each.kind == "number"):
+        values = feature.numbers(watch.rows)
+        values, times = values[~np.isnan(values)], watch.times[~np.isnan(values)].astype(values.dtype)
+        by_luck = np.sort(times).searchsorted(values).sum() / (len(values) or 1)
+        if by_luck >= max(OFTEN_BEYOND * len(values), FEWEST_EVENTS) and (values > times).sum() <= SLIPS * by_luck:
+            found[feature.name] = float(by_luck / len(values))
     return found
 
 
