@@ -48,7 +48,7 @@ def test_the_parts_of_the_report_import_one_way():
 def test_no_file_name_is_used_twice():
     sources = [
         *ROOT.glob("*.py"),
-        *(p for top in ("analysis", "components", "samples") for p in (ROOT / top).rglob("*.py")),
+        *(p for top in ("analysis", "command", "components", "samples") for p in (ROOT / top).rglob("*.py")),
     ]
     uses = Counter(path.name for path in sources if path.name != "__init__.py")
     assert [name for name in uses if uses[name] > 1] == []
@@ -78,7 +78,9 @@ def test_the_public_names():
 
 def test_every_folder_of_source_is_packaged():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    sources = [path for top in ("analysis", "components", "pages", "samples") for path in (ROOT / top).rglob("*.py")]
+    sources = [
+        path for top in ("analysis", "command", "components", "pages", "samples") for path in (ROOT / top).rglob("*.py")
+    ]
     assert {".".join(["whatmatters", *path.relative_to(ROOT).parts[:-1]]) for path in sources} == set(listed[1:])
 
 
@@ -87,4 +89,4 @@ def test_a_process_knows_the_package_by_one_name(start):
     script = f"{start}; import sys, whatmatters.samples, whatmatters.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert "whatmatters.analysis.errors" in modules
-    assert not {"analysis", "components", "samples"} & {*modules}
+    assert not {"analysis", "command", "components", "samples"} & {*modules}

@@ -1,0 +1,1 @@
+"""What the `whatmatters` command takes, does and prints."""
