@@ -29,6 +29,7 @@ from .study.starting import first_study, validated, with_task_of_metric
 from .study.study import Study
 from .study.with_model import with_model, with_model_and_its_target, with_training_rows
 from .tables import Table, refreshed, table_from_frame
+from .tables.frames import counted
 from .tables.join_records import Join
 from .verdicts.verdict import Verdicts
 
@@ -133,6 +134,7 @@ def analyze(
     frame: pd.DataFrame | Table,
     target: str,
     *,
+    counts: str | None = None,
     join: Any = (),
     compare_with: pd.DataFrame | Table | None = None,
     cluster: str | None = None,
@@ -143,6 +145,7 @@ def analyze(
     Args:
         frame: A pandas, Polars or Arrow table, which is not changed, or what `read_table` returned.
         target: The column to explain.
+        counts: In a cross-table, the column that says how many rows each line stands for.
         join: Related tables whose columns to add. Each is a table, or a dict of "table" and choices such as "on" and
             "cutoff", which docs/related-tables.md lists.
         compare_with: An earlier table with the same target, to say what changed since.
@@ -153,9 +156,12 @@ def analyze(
     Raises:
         InputError: The table or a setting cannot be used. The message says what to change.
     """
-    study, earlier = _study(frame, target, join, compare_with, settings)
+    table, earlier = (
+        each if each is None or counts is None else counted(_table(each), counts) for each in (frame, compare_with)
+    )
+    study, earlier = _study(table, target, join, earlier, settings)
     study = with_task_of_metric(_for_its_estimator(study, frame))
-    return replace(report_of(study, Run(cluster=cluster), earlier), index=_index(frame))
+    return replace(report_of(study, Run(cluster=cluster), earlier), index=_index(table))
 
 
 def explain(

@@ -92,6 +92,16 @@ def test_the_chance_in_time_is_kaplan_and_meiers_and_a_short_watch_does_not_prot
     assert {"overall", "extremes", "over_time", "group"} <= kinds_borne_out(result.briefing)
 
 
+def test_a_segment_has_its_kaplan_meier_figure_and_one_of_newcomers_has_none():
+    frame = subscriptions(900).assign(plan=lambda frame: np.where(frame["app"], "app", "web"))
+    frame.loc[frame.query("months < 6").index[:30], "plan"] = "new"
+    result = analyze(frame.drop(columns="app"), "left", duration="months", horizon=12, segment_by="plan", **FAST)
+    found = {each.name: (each.rows, each.average.value) for each in result.briefing.answers["segments"].segments}
+    for name, rows in frame[frame["plan"] != "new"].groupby("plan"):
+        assert found.pop(name) == pytest.approx((len(rows), float(kaplan_meier(rows["months"], rows["left"], 12))))
+    assert not found and "segment_averages" in kinds_borne_out(result.briefing)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_with_ties_the_weights_give_kaplan_meier_and_a_weight_counts_as_copies(seed):
     frame = subscriptions(300, seed).assign(months=lambda frame: frame["months"] // 2, app=0, monthly=1)

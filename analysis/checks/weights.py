@@ -36,7 +36,7 @@ def _cross_table(study: Study, name: str) -> Finding:
     cases = int(study.table.frame[name].sum())
     message = phrase(
         "If so, these {} are {} cases. Each line now counts as one row, which can hide every driver. Count each line "
-        "as many times as it says: on the Data page, with --counts, or with counts in read_table.",
+        "as many times as it says: on the Data page, with --counts, or with counts in analyze.",
         count(len(study.table.frame), "line"),
         f"{cases:,}",
     )

@@ -14,11 +14,12 @@ from ..modelling.as_it_is import own_problem
 from ..modelling.fitting import numbered, over_splits, refit_recipe
 from ..modelling.leaf_size import with_leaf_size
 from ..running.run import Run
-from ..stats.averages import observed
+from ..stats.averages import Averages, observed
 from ..stats.cuts import ACROSS_BANDS, ACROSS_LEVELS, Cut, across, cut
 from ..stats.pair_search import rule_for
 from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
 from ..stats.standard_error import Estimate, critical
+from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.terms import room_for_columns, terms_of
 from ..study.at_risk import check_not_duration
 from ..study.columns import check_names, column, feature
@@ -29,6 +30,7 @@ from ..study.sampling import Sampler
 from ..study.settings import ROWS, VERDICTS
 from ..study.splits import MIN_GROUPS
 from ..study.study import Study, result
+from ..study.watch import Watch
 from ..tables import column_kind
 from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
@@ -120,20 +122,47 @@ def suggested_columns(study: Study, run: Run) -> tuple[str, ...]:
 
 @result(*ROWS, kind="rows")
 def segment_rows(study: Study, run: Run, by: str) -> Cut:
-    """Only a multi-select's segments overlap."""
+    """Among the study's rows. Only a multi-select's segments overlap."""
+    found, data = _counted_segments(study, run, by), dataset(study)
+    if data.outcome.watch is None:
+        return found
+    known = (np.intersect1d(data.rows, data.counted_rows[each], True, True)[1] for each in found.members)
+    return found._replace(members=list(known))
+
+
+@result(*ROWS, kind="rows")
+def _counted_segments(study: Study, run: Run, by: str) -> Cut:
+    """Among the rows behind an observed figure."""
     check_names(study, "the segments", [by])
     check_not_duration(study.settings, by)
     if by == study.settings.target:
         raise InputError(f'"{by}" is the target, so it cannot also make the segments. Choose another column.')
     if by in study.settings.comments or (column_kind(column(study, by)) == "text" and by in unusable_columns(study)):
         raise InputError(f'"{by}" holds identifiers or free text, which make no segments. Choose another column.')
-    values, rows = feature(study, run, by), dataset(study).rows
+    values, rows = feature(study, run, by), dataset(study).counted_rows
     found = across(values, rows) if values.kind != "category" else cut(values, rows, ACROSS_BANDS, MOST_SEGMENTS)
     if not values.options and (rest := np.flatnonzero(found.places(len(rows)) < 0)).size:
         found = Cut((*found.labels, OTHERS), [*found.members, rest], found.ordered)
     if len(found.labels) < 2:
         raise InputError(f'"{by}" has the same value in every row, so it makes no segments. Choose another column.')
-    return found
+    return _watched_long_enough(study, by, found, watch) if (watch := dataset(study).outcome.watch) else found
+
+
+def _watched_long_enough(study: Study, by: str, found: Cut, watch: Watch) -> Cut:
+    """A segment of newcomers has no figure."""
+    seen, is_known = observed_in_time(watch, found.members, None), np.isin(watch.rows, dataset(study).rows)
+    kept = [at for at, each in enumerate(found.members) if is_known[each].any() and not np.isnan(seen.mean[at, 1])]
+    if len(kept) < 2:
+        raise InputError(f'Fewer than two segments of "{by}" were watched until the horizon. Choose a shorter one.')
+    labels, members = tuple(found.labels[at] for at in kept), [found.members[at] for at in kept]
+    return Cut(labels, members, sum(at < found.ordered for at in kept))
+
+
+def _averages(study: Study, run: Run, by: str) -> Averages:
+    data, members = dataset(study), _counted_segments(study, run, by).members
+    if watch := data.outcome.watch:
+        return observed_in_time(watch, members, watched_clusters(study, watch))
+    return observed(data.outcome, data.rows, members, clusters_of(study, data.rows))
 
 
 @result(*ANSWERS)
@@ -141,12 +170,12 @@ def segments(study: Study, run: Run, by: str) -> Segments:
     parts, rows = segment_rows(study, run, by), dataset(study).rows
     whole, study = verdicts(study, run.part(0, 0.2)), with_leaf_size(study, run)
     ends = 0.2 + 0.7 * np.cumsum([0, *map(len, parts.members)]) / sum(map(len, parts.members))
-    seen, found = observed(dataset(study).outcome, rows, parts.members, clusters_of(study, rows)), []
+    seen, found = _averages(study, run, by), []
     for at, (label, members) in enumerate(zip(parts.labels, parts.members, strict=True)):
         why_not = _too_small(study, rows[members])
         judged = None if why_not else _within(study, run.part(ends[at], ends[at + 1], f"Ranking {label}"), by, at)
         average = Estimate(*(float(each[at, class_index(study)]) for each in (seen.mean, seen.low, seen.high)))
-        found.append(Segment(label, len(members), average, judged, why_not, {}))
+        found.append(Segment(label, int(seen.rows[at]), average, judged, why_not, {}))
     if not any(segment.verdicts for segment in found):
         return Segments(by, tuple(found), (), (), {})
     return _compared(study, run.part(0.9, 1), by, parts, found, whole)
@@ -166,7 +195,7 @@ def interactions_with(study: Study, run: Run, by: str) -> Interactions:
 def _too_small(study: Study, rows: np.ndarray) -> str | None:
     outcome, clusters = dataset(study).outcome, clusters_of(study, rows)
     if len(rows) < FEWEST_ROWS:
-        return f"it is too small, with under {FEWEST_ROWS} rows"
+        return f"it is too small, with under {FEWEST_ROWS} rows" + " whose outcome is known" * bool(outcome.watch)
     if not np.ptp(outcome.values[rows]):
         return "all its rows have the same outcome"
     if outcome.classes and len(rows) - np.bincount(outcome.values[rows]).max() < FEWEST_OF_A_CLASS:

@@ -157,7 +157,12 @@ def _as_predicted(study: Study) -> tuple[Task, str]:
     settings, model = study.settings, fitted_of(study.settings)
     model_inputs(study)
     if settings.exposure is not None or settings.duration is not None:
-        raise InputError(f"{model.name} is held against the target as it is. Clear the exposure and the duration.")
+        cure = (
+            "Clear the exposure. If it predicts a rate, make the rate the target and weigh the rows by the exposure."
+            if settings.exposure
+            else "Clear the duration, and use a target that says whether the event came in the time that it predicts."
+        )
+        raise InputError(f"{model.name} is held against the target as it is. {cure}")
     if ("classification" if settings.top_boxes else settings.task) not in (None, model.task):
         raise InputError(f"{model.name} predicts {'classes' if model.classes else 'a number'}, so that is the task.")
     return model.task, settings.target_scale or "plain"

@@ -15,6 +15,7 @@ from pandas.api import types
 from ..errors import InputError
 from . import limits
 from .layout.column_names import tidy_names
+from .layout.cross_tables import one_row_each
 from .notes import quoted
 from .surveys.repeats import is_about_joining
 from .surveys.scales import MOST_POINTS
@@ -43,6 +44,16 @@ def table_from_frame(frame: Any, name: str = "table") -> Table:
     tidy = tidied(as_pandas(frame), reader)
     notes, blocks = reader.notes.sentences(), reader.tick_blocks
     return Table(tidy, notes, name, tick_blocks=blocks, unjoined=reader.unjoined, untidied=reader.untidied)
+
+
+def counted(table: Table, name: str) -> Table:
+    """A cross-table with each line as many times as the column says."""
+    if table.used.counts == name:
+        return table
+    frame = one_row_each(table.frame, name)
+    note = f'Made {len(frame):,} rows of {len(table.frame):,} lines, each as many times as "{name}" says.'
+    requested, used = replace(table.requested, counts=name), replace(table.used, counts=name)
+    return replace(table, frame=frame, notes=[*table.notes, note], requested=requested, used=used, unjoined=None)
 
 
 def refreshed(table: Table) -> Table:

@@ -22,7 +22,7 @@ def checked(briefing, earlier=None):
     watched = of_time_at_risk.WatchedRows.of(briefing) if briefing.study.settings.duration else rows
     for claim in claims_of(briefing):
         # With a duration, the further questions read only the rows whose outcome is known.
-        reads_all = hasattr(of_the_answer, claim.kind) or claim.kind in ("over_time", "group")
+        reads_all = hasattr(of_the_answer, claim.kind) or claim.kind in ("over_time", "group", "segment_averages")
         try:
             check_of(claim.kind)(claim, watched if reads_all else rows)
         except AssertionError as fault:

@@ -27,6 +27,12 @@ def test_the_counts_are_offered_and_then_the_driver_shows():
     assert not [each for each in report["findings"] if each["severity"] == "warning"]
 
 
+def test_a_frame_is_counted_as_its_file_is():
+    report = analyze(CROSS, "admitted", counts="Freq", **FAST)
+    assert report.study.table.fingerprint == read(CROSS, counts="Freq").fingerprint
+    assert report.study.table.requested.counts == "Freq" and len(report.score()) == CROSS["Freq"].sum()
+
+
 def test_repeated_lines_and_amounts_are_no_cross_table():
     assert column_of_counts(read(pd.concat([CROSS, CROSS])).frame) is None
     assert column_of_counts(read(CROSS.assign(Freq=CROSS["Freq"] / 7)).frame) is None

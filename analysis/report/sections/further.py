@@ -61,7 +61,8 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = lever_section(title, answer, names)
         case Unanswered():
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
-    if note := known_rows_note(study, names) * (topic not in ("short_list", "who") and bool(section.blocks)):
+    what = "What is said of the drivers" if topic == "segments" else "This"
+    if note := known_rows_note(study, names, what) * (topic not in ("short_list", "who") and bool(section.blocks)):
         section = replace(section, blocks=[*section.blocks, Text(note, quiet=True)])
     if study.settings.fitted and topic in ("interactions", "change", "who", "lever") and section.blocks:
         section = replace(section, blocks=[*section.blocks, Text(OF_THE_ROWS, quiet=True)])

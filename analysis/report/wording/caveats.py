@@ -109,13 +109,13 @@ def _time_at_risk(study: Study, names: Names) -> list[str]:
     return lines
 
 
-def known_rows_note(study: Study, names: Names) -> str:
+def known_rows_note(study: Study, names: Names, what: str) -> str:
     """For an answer that cannot count a row for just a part of the horizon."""
     data = dataset(study)
     if not data.outcome.watch or data.available_rows == len(data.counted_rows):
         return ""
     return (
-        f"This counts only the rows whose outcome{names.unit} is known, weighted to stand for their like. So a "
+        f"{what} counts only the rows whose outcome{names.unit} is known, weighted to stand for their like. So a "
         "figure can differ a little from the drivers' own charts."
     )
 
