@@ -18,6 +18,7 @@ from whatmatters.analysis.explore.change import between_tables
 from whatmatters.analysis.explore.periods import Stacked
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.stats.survival import chances_by
+from whatmatters.analysis.study.at_risk_edits import with_duration
 from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.renaming import with_new_names
@@ -188,6 +189,8 @@ def test_another_way_to_end_only_ends_the_watch():
     study = study_of(frame, "left", duration="months", horizon=12)
     with pytest.raises(InputError, match=r"has 3 values: 0, 1 and 2. Choose the one that is the event"):
         dataset(study)
+    newcomers = frame.assign(months=frame["months"] + 9 * (frame["left"] > 0))
+    assert with_duration(study_of(newcomers, "left"), "months").settings.event != "0"
     for event in (1, 2):
         [found] = chances_by(dataset(study.changed(class_of_interest=event)).outcome.watch, [12], None)
         assert found.value == pytest.approx(kaplan_meier(frame["months"], frame["left"] == event, 12))
@@ -259,6 +262,7 @@ def test_an_offer_is_for_the_time_that_belongs_to_the_event():
     other = frame["months"] * random.uniform(0.7, 1, 1000)
     two = pd.DataFrame({"rtime": other, "dtime": frame["months"], "death": frame["left"], "app": frame["app"]})
     assert offers(two, "death") == [("likely_duration", "dtime")]
+    assert offers(two.rename(columns={"dtime": "futime"}), "death") == [("likely_duration", "futime")]
     assert not offers(frame.assign(fever=(other < 10) * 1), "fever")
     loans = pd.DataFrame({"Time": random.integers(1, 13, 1000) * 6, "Status": random.choice(["good", "bad"], 1000)})
     loans["Debt"] = random.integers(2, size=1000) * loans["Time"] * random.integers(20, 90, 1000)

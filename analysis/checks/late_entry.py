@@ -10,8 +10,8 @@ from ..tables import column_kind
 from ..text import count
 from .finding import Finding
 
-START_WORDS = ("start", "entry", "enter", "begin", "from")
-STOP_WORDS = ("stop", "exit", "end", "to")
+START_WORDS = ("start", "entry", "enter", "begin")
+STOP_WORDS = ("stop", "exit", "end")
 NEARLY_ALL, FEWEST_LATE = 0.99, 5
 
 

@@ -87,6 +87,12 @@ def _is_some_time(name: str) -> bool:
     return len(words := words_of(name)) == 1 and words[0].endswith("time")
 
 
+def _is_its_time(study: Study, target: str, name: str) -> bool:
+    """A loose name will do if it points to the event, or if no column has a clear one."""
+    has_clear = any(_is_time_name(set(words_of(each))) for each in study.table.frame)
+    return _is_some_time(name) and (_belong_together(target, name) or not has_clear)
+
+
 def _could_be_time(study: Study, name: str, is_named: bool = False) -> bool:
     words = set(words_of(name))
     if not words & (TIME_WORDS | EXPOSURE_WORDS | PERSON_TIME | HEAD_COUNTS | {"risk"}) and not is_named:
@@ -164,7 +170,10 @@ def _varies(times: np.ndarray) -> bool:
 def _duration(study: Study, target: str, name: str) -> Finding | None:
     words, is_marker = set(words_of(name)), _is_marker(target)
     is_time = _is_time_name(words - set(words_of(target)) or words)
-    if not (is_time or (is_marker and _is_some_time(name))) or column_kind(column(study, target)) == "date":
+    if (
+        not (is_time or (is_marker and _is_its_time(study, target, name)))
+        or column_kind(column(study, target)) == "date"
+    ):
         return None
     cells, times = _pairs(study, target, name)
     if not 2 <= cells.nunique() <= (MOST_ENDS if is_marker else 2) or len(np.unique(times)) < FEWEST_TIMES:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from ..tables import convert
-from .at_risk import event_levels, likely_event, time_at_risk
+from .at_risk import event_levels, likely_event, sounds_like_event, time_at_risk
 from .column_edits import overruled
 from .columns import column
 from .study import Study
@@ -42,6 +42,9 @@ def event_among(levels: tuple[str, ...], cells: pd.Series, times: np.ndarray) ->
         event = likely_event(levels, str(cells.name))
         return (None if "0" in levels else sooner_code(levels, event, cells, times)) or event
     ends = pd.Series(times).groupby(convert(cells, "category").to_numpy()).agg(["size", "median"])
+    # Where most are newcomers, those with no event end soonest.
+    events = [level for level in ends.index if level != "0" and sounds_like_event(level) >= 0]
+    ends = ends.loc[events] if events else ends
     return str(ends["median"][ends["size"] >= ends["size"].max() / 5].fillna(np.inf).idxmin())
 
 
