@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,15 +15,16 @@ from ..running.run import Run
 from ..study.columns import column, without_codes
 from ..study.dataset import dataset
 from ..study.feature import EMPTY, GAP, Feature, finite
-from ..study.model_inputs import fitted_of
+from ..study.model_inputs import fitted_of, model_inputs
 from ..study.parents import carried_columns
 from ..study.related.joining import asked_of, joined
 from ..study.study import Study
 from ..tables import ReadOptions, Table, column_kind, convert
 from ..tables.frames import taken_apart
-from ..tables.values.cells import cells_of
+from ..tables.values.cells import MISSING, cells_of
 from ..tables.values.dates import possible_orders
 from ..text import listing, verb
+from ..verdicts.tiers import verdicts
 from .matching import SAME_ANSWER, spelling_key
 
 # How far past the numbers that were seen, as a share of their range, a row is still like them.
@@ -32,17 +35,21 @@ ONE_OFFS = 0.01
 
 @dataclass(frozen=True)
 class NewRows:
-    """`features` are the model's. `unlike` has, for each column where any is, a flag for each row that is."""
+    """`features` are the model's. `unlike` has, for each column where any is, a flag for each row that is.
+
+    The model does without the columns that the rows are `lacking`.
+    """
 
     table: Table
     features: tuple[Feature, ...]
     unlike: dict[str, np.ndarray]
     # A user's model may have learned from other rows than the study's, which are all that these are held against.
     is_for_fitted: bool
+    lacking: tuple[str, ...]
 
     @classmethod
-    def of(cls, study: Study, table: Table, features: Sequence[Feature], run: Run) -> "NewRows":
-        table, found = matched_columns(study, table, [feature.name for feature in features])
+    def of(cls, study: Study, matched: "Matched", features: Sequence[Feature], run: Run) -> "NewRows":
+        table, found, lacking = matched
         key = found.get(study.settings.fill_down or "")
         source, own, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), [], {}
         for at, feature in enumerate(features):
@@ -54,26 +61,49 @@ class NewRows:
             flags = _is_unlike(feature.at(dataset(study).rows), new) | is_unreadable
             if flags.any():
                 unlike[feature.name] = flags
-        return cls(table, tuple(own), unlike, bool(study.settings.fitted))
+        return cls(table, tuple(own), unlike, bool(study.settings.fitted), lacking)
 
     @property
     def n_unlike(self) -> int:
         return int(np.count_nonzero(np.any(list(self.unlike.values()), axis=0)))
 
 
-def matched_columns(study: Study, table: Table, needed: Sequence[str]) -> tuple[Table, dict[str, str]]:
-    """The table, joined as the study's was if it needs to be, and its name for each of the study's that it has."""
+class Matched(NamedTuple):
+    """A table, joined as the study's was if it needs to be, and its name for each of the study's columns."""
+
+    table: Table
+    found: dict[str, str]
+    lacking: tuple[str, ...]
+
+
+def read_to_score(study: Study, read: Callable[[ReadOptions], Table]) -> Table:
+    """As the study's file was, unless this one is laid out in another way. Each of its lines gets one score."""
+    alike = replace(study.table.requested, counts=None, footer_rows=None)
+    guessing = ReadOptions(date_order=alike.date_order, missing=alike.missing)
+    with suppress(InputError):
+        if alike != guessing and len(_names_in(study, table := read(alike))) > 1:
+            return table
+    return read(guessing)
+
+
+def matched_columns(study: Study, table: Table, run: Run) -> Matched:
+    """Only a driver's columns must be there. A user's fitted model cannot do without any."""
+    used = model_inputs(study).names if study.settings.fitted else dataset(study).real_columns
     found = _names_in(study, table)
-    if any(name in needed and name not in found for link in study.table.links for name in link.columns):
+    if any(name in used and name not in found for link in study.table.links for name in link.columns):
         table = joined(table, asked_of(study.table))
         found = _names_in(study, table)
-    if missing := [f'"{name}"' for name in needed if name not in found]:
+    needed = lacking = [name for name in used if name not in found]
+    if 0 < len(lacking) < len(used) and not study.settings.fitted:
+        tiered = (driver for driver in verdicts(study, run).ranking if driver.tier != "none")
+        needed = [name for driver in tiered for name in driver.columns if name in lacking]
+    if missing := [f'"{name}"' for name in needed]:
         them = verb(missing, "it", "them")
         raise InputError(
             f"The new rows lack {listing(missing, 12)}, which the model needs. "
             f"Add {them} to these rows, or leave {them} out of the study."
         )
-    return table, found
+    return Matched(table, found, tuple(lacking))
 
 
 def _names_in(study: Study, table: Table) -> dict[str, str]:
@@ -111,11 +141,16 @@ class _Source:
         twins = self._twins(feature.name, written)
         has_twins = bool((twins >= 0).any())
         values = _in_kind(feature, tidy.mask(twins >= 0).rename(feature.name), self.study, may_fail=has_twins)
-        is_unreadable = (values.isna() & tidy.notna()).to_numpy() & (twins < 0)
+        is_unreadable = values.isna().to_numpy() & (twins < 0)
+        is_unreadable[is_unreadable] = self._are_filled(self.table.written.get(name, written)[is_unreadable])
         if has_twins:
             known = convert(column(self.study, feature.name), feature.kind).take(twins).set_axis(values.index)
             values = _either(known, values, twins >= 0)
         return values, is_unreadable
+
+    def _are_filled(self, written: pd.Series) -> np.ndarray:
+        cells, markers = cells_of(written), self.table.used.missing or MISSING
+        return cells.spread(~np.isin(cells.texts.to_pylist(), markers), False)
 
     def as_learned(self, feature: Feature, new: Feature, read: pd.Series) -> pd.Series:
         """For a user's model: values as they came, but in the study's spelling where only that would be known."""

@@ -17,7 +17,7 @@ from ..study.study import Study, result
 from ..tables import Table, column_kind
 from .row_scores import REASONS, SCORES, Contributions, new_rows, row_contributions, unseen_scores
 
-Order = Literal["highest", "lowest", "surprising", "id"]
+Order = Literal["highest", "lowest", "surprising", "highest actual", "lowest actual", "id"]
 ID_WORD = re.compile(r"(?<![A-Za-z])(?i:id|key|number|no)\b|[a-z](ID|Id|Number)\b")
 # Longer text than this, on average, is a comment and no name.
 LONGEST_NAME = 40
@@ -71,10 +71,11 @@ def _in_order(study: Study, run: Run, order: Order) -> np.ndarray:
     if order == "id":
         return ids_of(study).sort_values(kind="stable").index.to_numpy()
     keys, outcome = unseen_scores(study, run).predictions, dataset(study).outcome
-    if order == "surprising":
-        y = outcome.values == class_index(study) if outcome.classes else outcome.in_own_units(outcome.values)
-        keys = np.where(outcome.usable, np.abs(y - keys), -1)
-    return np.argsort(keys if order == "lowest" else -keys, kind="stable")
+    sign = 1 if order.startswith("lowest") else -1
+    if order in ("highest", "lowest"):
+        return np.argsort(sign * keys, kind="stable")
+    y = (outcome.values == class_index(study)) * 1 if outcome.classes else outcome.in_own_units(outcome.values)
+    return np.lexsort((sign * keys, sign * (np.abs(y - keys) if order == "surprising" else y), ~outcome.usable))
 
 
 @result(*ROWS, kind="rows")
@@ -92,7 +93,7 @@ def _holding(study: Study, ids: pd.Series, word: str) -> np.ndarray:
     return found
 
 
-@result(*SCORES, "display_names")
+@result(*REASONS, "display_names")
 def why_unscored(study: Study, run: Run, table: Table) -> str:
     """Empty if the new rows can be scored."""
     try:

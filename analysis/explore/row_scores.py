@@ -34,7 +34,7 @@ from ..study.settings import FIT, VERDICTS, Family
 from ..study.study import Study, result
 from ..tables import Table
 from ..verdicts.tiers import drivers
-from .new_rows import NewRows
+from .new_rows import NewRows, matched_columns
 
 SCORES, REASONS = (*FIT, "class_of_interest"), (*VERDICTS, "class_of_interest")
 BLOCK_ROWS, BLOCK_CELLS = 16_000, 1_000_000
@@ -53,6 +53,7 @@ class Contributions:
     """For each row, its baseline plus its `values` (rows × drivers) is its prediction.
 
     `features` hold these rows' own values. `leads[row, driver]` is the feature that does most of that driver's work.
+    Each fold's model has its own baseline, and `average` is the mean of those.
     """
 
     drivers: tuple[Family, ...]
@@ -62,6 +63,7 @@ class Contributions:
     features: tuple[Feature, ...]
     leads: np.ndarray
     method: Method = "exact"
+    average: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,11 @@ class Scorer:
         return through_link(values[:, None], start, lambda sums: self.outcome.in_own_units(sums[:, 0]), n)[n:]
 
 
-def scorers(study: Study, run: Run, for_new_rows: bool) -> list[Scorer]:
+def scorers(study: Study, run: Run, lacking: tuple[str, ...] | None = None) -> list[Scorer]:
+    """For the table's own rows, or for new rows that are `lacking` these columns, if any."""
     if study.settings.fitted:
         return [_as_it_is(study, run)]
-    models = [whole_model(study, run)] if for_new_rows else fold_models(study, run)
+    models = fold_models(study, run) if lacking is None else [whole_model(study, run, lacking)]
     return [Scorer(model, prepared(study).outcome, class_index(study)) for model in models]
 
 
@@ -120,7 +123,7 @@ def _as_it_is(study: Study, run: Run) -> Scorer:
 
 @result(*SCORES, kind="rows")
 def unseen_scores(study: Study, run: Run) -> Unseen:
-    models, dealt = scorers(study, run.part(0, 0.7), False), folds(study)
+    models, dealt = scorers(study, run.part(0, 0.7)), folds(study)
     predictions, available = np.empty(len(dealt.of_row)), prepared(study).data.available
     for fold, scorer in enumerate(models):
         rows = np.flatnonzero(dealt.of_row == fold)
@@ -136,18 +139,19 @@ def row_contributions(study: Study, run: Run, rows: tuple[int, ...]) -> Contribu
     return found
 
 
-@result(*SCORES, "display_names", kind="rows")
+@result(*REASONS, "display_names", kind="rows")
 def new_rows(study: Study, run: Run, table: Table) -> NewRows:
-    [scorer] = scorers(study, run.part(0, 0.5), True)
-    return NewRows.of(study, table, scorer.predictor.encoder.features, run.part(0.5, 1, "Matching columns"))
+    matched = matched_columns(study, table, run.part(0, 0.2))
+    [scorer] = scorers(study, run.part(0.2, 0.5), matched.lacking)
+    return NewRows.of(study, matched, scorer.predictor.encoder.features, run.part(0.5, 1, "Matching columns"))
 
 
 def contribution_blocks(
     study: Study, run: Run, rows: np.ndarray | NewRows, block_rows: int | None = None
 ) -> Iterator[Contributions]:
     """Of positions in the table, or of new rows. The blocks come in order, and only a few are in memory at a time."""
-    is_new = isinstance(rows, NewRows)
-    models, backgrounds = scorers(study, run.part(0, 0.05), is_new), _backgrounds(study, run.part(0.05, 0.05), is_new)
+    lacking = rows.lacking if isinstance(rows, NewRows) else None
+    models, backgrounds = scorers(study, run.part(0, 0.05), lacking), _backgrounds(study, run.part(0.05, 0.05), lacking)
     features, ranked = models[0].predictor.encoder.features, tuple(drivers(study))
     if isinstance(rows, NewRows):
         features, places = list(rows.features), np.arange(len(rows.table.frame))
@@ -164,7 +168,8 @@ def contribution_blocks(
             predictions[chosen] = models[at](X)
             values[chosen] = models[at].by_feature(X, backgrounds[at], workers.advance)
             workers.advance(len(chosen) / len(places))
-        return replace(_by_driver(ranked, own, predictions, baselines[model_of[part]], values), method=method)
+        found = _by_driver(ranked, own, predictions, baselines[model_of[part]], values)
+        return replace(found, method=method, average=float(baselines.mean()))
 
     baselines = np.array([model(background).mean() for model, background in zip(models, backgrounds, strict=True)])
     method = max((model.method for model in models), key=get_args(Method).index)
@@ -193,12 +198,12 @@ def _by_driver(
 
 
 @result(*SCORES)
-def _backgrounds(study: Study, run: Run, for_new_rows: bool) -> list[np.ndarray]:
+def _backgrounds(study: Study, run: Run, lacking: tuple[str, ...] | None) -> list[np.ndarray]:
     """For each model, encoded rows that stand for the table."""
     ready, seed, found = prepared(study), study.settings.seed, []
     rows = np.random.default_rng(seed).permutation(ready.sampler.draw(seed))[: rows_per_refit(ready.data)]
     weights = np.ones(len(rows)) if ready.outcome.weights is None else ready.outcome.weights[rows]
-    for scorer in scorers(study, run, for_new_rows):
+    for scorer in scorers(study, run, lacking):
         size = ASKED_BACKGROUND_ROWS if scorer.method == "estimated" else BACKGROUND_ROWS
         run.step(1.0)
         X = scorer.predictor.encoder.unseen_matrix(rows)

@@ -38,7 +38,6 @@ class ScoreCheck:
     top_share: float
     typical_miss: float
     plain_miss: float
-    is_log: bool
     of_all_rows: bool
 
     @property
@@ -82,6 +81,5 @@ def score_check(study: Study, run: Run) -> ScoreCheck:
         top_share=float(totals[0] / (totals.sum() or 1)),
         typical_miss=float(outcome.mean(rows, np.abs(y - predictions))),
         plain_miss=float(outcome.mean(rows, np.abs(y - overall))),
-        is_log=outcome.log_shift is not None,
         of_all_rows=len(rows) == len(prepared(study).data.counted_rows),
     )

@@ -91,10 +91,10 @@ def fold_models(study: Study, run: Run) -> list[Predictor]:
 
 
 @result(*FIT, kind="models")
-def whole_model(study: Study, run: Run) -> Predictor:
+def whole_model(study: Study, run: Run, without: tuple[str, ...]) -> Predictor:
     ready = prepared(study)
     lift = 0.0 if ready.outcome.log_shift is None else fold_models(study, run.part(0, 0.8))[0].lift
-    [model] = _predictors(study, run.part(0.8 * bool(lift), 1), (ready.sampler.draw(study.settings.seed),))
+    [model] = _predictors(study, run.part(0.8 * bool(lift), 1), (ready.sampler.draw(study.settings.seed),), without)
     return replace(model, lift=lift)
 
 
@@ -111,10 +111,11 @@ def _lift(study: Study, models: list[Predictor]) -> float:
     return float(np.subtract(*logsumexp(logs, axis=1, b=weights)) / outcome.unit)
 
 
-def _predictors(study: Study, run: Run, learned_from: tuple[np.ndarray, ...]) -> list[Predictor]:
+def _predictors(study: Study, run: Run, learned_from: tuple[np.ndarray, ...], without: tuple[str, ...] = ()) -> list[Predictor]:
     """Without the probes, which would only add noise to a score."""
     study, ready = with_leaf_size(study, run.part(0, 0.2)), prepared(study)
-    refits = [Refit(at, Split(rows, rows[:1]), ready.data.real_columns) for at, rows in enumerate(learned_from)]
+    columns = tuple(name for name in ready.data.real_columns if name not in without)
+    refits = [Refit(at, Split(rows, rows[:1]), columns) for at, rows in enumerate(learned_from)]
     return over_splits(ready, Recipe.of(study.settings, ready.outcome), refits, _predictor, run.part(0.2, 1), "Fitting")
 
 

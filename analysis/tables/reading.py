@@ -42,6 +42,7 @@ def read_table(
     query: str | None = None,
     counts: str | None = None,
     progress: Callable[[float], object] | None = None,
+    keep_cells: bool = False,
 ) -> Table:
     """Read a table from a local path or from bytes: text, a workbook, Parquet, JSON, ARFF, SPSS, Stata, SAS or SQLite.
 
@@ -49,6 +50,7 @@ def read_table(
     Each option left as None is guessed, and the result's notes say how.
     The result unpacks as `frame, notes`. Raises InputError, with what to change, if the file cannot be used.
     `progress` is called on this thread, several times a second, with the fraction done. It may raise to stop the read.
+    With `keep_cells`, the result's `written` has each column's text as it was in the file.
     """
     markers = cast("tuple[str, ...] | None", missing)  # ReadOptions makes a tuple of it
     options = ReadOptions(
@@ -56,7 +58,7 @@ def read_table(
     )
     if not isinstance(source, bytes | bytearray | memoryview | str | PathLike):
         raise InputError(f"The source must be a path or the bytes of a file, not {type(source).__name__}.")
-    reader = ColumnReader(options)
+    reader = ColumnReader(options, keep_cells=keep_cells)
     work = partial(_read_within_memory, source, name, reader)
     return work() if progress is None else reader.progress.watch(work, progress)
 
@@ -150,4 +152,5 @@ def _table(frame: pd.DataFrame, used: ReadOptions, sheets: tuple[str, ...], name
     offers = {words: replace(options, **changes) for words, changes in reader.notes.offers.items()}
     notes = reader.notes.sentences()
     table = Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers, reader.unjoined)
-    return replace(table, untidied=reader.untidied)
+    written = {name: cells for name, cells in reader.written.items() if len(cells) == len(frame)}
+    return replace(table, untidied=reader.untidied, written=written)

@@ -36,6 +36,7 @@ class Table:
     unjoined: pd.DataFrame | None = None  # all the file's columns, if some became part of a multi-select
     # For a column that tidying may have changed: what it became, and what it was.
     untidied: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)
+    written: dict[str, pd.Series] = field(default_factory=dict)  # with `keep_cells`, the text that was in the file
     links: tuple[Link, ...] = ()  # the related tables whose columns were added
     main: "Table | None" = None  # what it was before them
 
@@ -71,7 +72,7 @@ class Table:
     @cached_property
     def meaning(self) -> str:
         """A digest of what a result may read besides the values: labels, tick blocks, the order of levels."""
-        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined", "untidied", "main")
+        unread = ("frame", "notes", "name", "requested", "sheets", "unjoined", "untidied", "written", "main")
         told = [getattr(self, each.name) for each in fields(self) if each.name not in unread]
         levels = [(list(kind.categories), kind.ordered) for kind in self.frame.dtypes if kind == "category"]
         return hashlib.sha256(repr([told, levels]).encode()).hexdigest()

@@ -1,6 +1,7 @@
 """The Explore page's "Who?": groups, the table's rows, new rows, and how far their predictions hold."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.explore import questions
+from whatmatters.analysis.explore.new_rows import read_to_score
 from whatmatters.analysis.explore.row_list import PAGE_ROWS, Order, listed_rows, page_of_rows, why_unscored
 from whatmatters.analysis.explore.row_scores import new_rows
 from whatmatters.analysis.explore.score_check import ScoreCheck
@@ -33,9 +35,12 @@ from .explore_tabs import add_to_report, answer_to, controls_row, own_key, show_
 ORDERS: dict[Order, str] = {
     "highest": "Highest first",
     "lowest": "Lowest first",
+    "highest actual": "Highest actual first",
+    "lowest actual": "Lowest actual first",
     "surprising": "Biggest surprise first",
     "id": "By ID",
 }
+SORTED_BY = {PREDICTION: ("highest", "lowest"), ACTUAL: ("highest actual", "lowest actual")}
 HEADING_HEIGHT, ROW_HEIGHT = 37, 28
 UPLOADER, LIST = "new-rows-upload", "row-list"
 
@@ -106,10 +111,9 @@ def _picked(table: pd.DataFrame, names: Names, key: str, order_key: str) -> int:
 
     def clicked() -> None:
         selection = st.session_state[key]["selection"]
-        if PREDICTION in selection["columns"]:
-            st.session_state[order_key] = "lowest" if st.session_state[order_key] == "highest" else "highest"
-        elif table.columns[0] in selection["columns"]:
-            st.session_state[order_key] = "id"
+        for heading in selection["columns"]:
+            if ways := {table.columns[0]: ("id", "id"), **SORTED_BY}.get(heading):
+                st.session_state[order_key] = ways[st.session_state[order_key] == ways[0]]
         if selection["columns"]:
             renew_key(LIST)
         elif selection["cells"]:
@@ -164,10 +168,11 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
 
 
 def _ask_for_file(study: Study) -> None:
-    label = "Upload rows to score. They need the same columns, in any order, and no outcome."
+    label = "Upload rows to score. They need the drivers' columns, in any order, and no outcome."
     if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
+        upload = opening.Upload(file.name, file.getvalue())
         try:
-            _score(opening.read(opening.Upload(file.name, file.getvalue(), study.table.requested), uploader=UPLOADER))
+            _score(read_to_score(study, partial(opening.read, upload, uploader=UPLOADER, keep_cells=True)))
         except Exception as error:
             state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", UPLOADER)
         opening.empty_uploader(UPLOADER)

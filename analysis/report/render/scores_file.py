@@ -7,10 +7,8 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from ...explore.new_rows import matched_columns
 from ...explore.row_scores import REASONS, contribution_blocks, new_rows
 from ...running.run import QUIET, Run
-from ...study.dataset import dataset
 from ...study.study import Study, result
 from ...tables import Table
 from ..wording.names import Names
@@ -39,14 +37,15 @@ def scored_file(study: Study, run: Run, table: Table) -> ScoredFile:
     for block in scored_blocks(study, run, table):
         if not predictions:
             first_rows = block.head(PREVIEW_ROWS).copy()
-        csv.write(csv_bytes(block, first=not predictions))
+        csv.write(_piece(block, not predictions, table))
         predictions.append(block["prediction"].to_numpy())
     return ScoredFile(csv.getvalue(), first_rows, np.concatenate(predictions), unlike_in(study, table))
 
 
-def checked_rows(study: Study, table: Table) -> Table:
-    """Refuses rows that lack a column, before any model is fitted."""
-    return matched_columns(study, table, dataset(study).real_columns)[0]
+def _piece(block: pd.DataFrame, first: bool, table: Table) -> bytes:
+    """With the file's own semicolons and decimal comma, or the spreadsheet that saved it would not open this."""
+    decimal = table.used.decimal or "."
+    return csv_bytes(block, first, ";" if decimal == "," or table.used.separator == ";" else ",", decimal)
 
 
 def unlike_in(study: Study, table: Table) -> str:
@@ -56,7 +55,7 @@ def unlike_in(study: Study, table: Table) -> str:
 def scored_blocks(study: Study, run: Run, table: Table) -> Iterator[pd.DataFrame]:
     """The table's own columns, then "prediction", the reasons, and the columns in which a row is unlike any seen."""
     rows, names, start = new_rows(study, run.part(0, 0.05), table), Names(study), 0
-    given = _as_written(table.frame if table.unjoined is None else table.unjoined)
+    given = _as_written(table)
     for found in contribution_blocks(study, run.part(0.05, 1), rows):
         part = slice(start, start := start + len(found.predictions))
         unlike = np.full(len(found.predictions), "", object)
@@ -67,8 +66,10 @@ def scored_blocks(study: Study, run: Run, table: Table) -> Iterator[pd.DataFrame
         yield pd.concat([own, ours.set_axis(own.index)], axis=1)
 
 
-def _as_written(frame: pd.DataFrame) -> pd.DataFrame:
-    """Whole numbers beside gaps would be written as 7.0."""
+def _as_written(table: Table) -> pd.DataFrame:
+    """The file's own text. Where it stores numbers instead, whole ones beside gaps must not become 7.0."""
+    tidy = table.frame if table.unjoined is None else table.unjoined
+    frame = pd.DataFrame({name: table.written.get(str(name), values) for name, values in tidy.items()}, copy=False)
     gappy = [name for name, values in frame.items() if values.dtype.kind == "f" and values.hasnans]
     whole = [name for name in gappy if (frame[name].dropna() % 1 == 0).all() and frame[name].abs().max() < 2**53]
     return frame.astype(dict.fromkeys(whole, "Int64"))
@@ -77,4 +78,4 @@ def _as_written(frame: pd.DataFrame) -> pd.DataFrame:
 def scores_csv(study: Study, run: Run, table: Table) -> Iterator[bytes]:
     """In pieces, so that a long file need not be in memory."""
     for at, block in enumerate(scored_blocks(study, run, table)):
-        yield csv_bytes(block, first=not at)
+        yield _piece(block, not at, table)

@@ -33,17 +33,20 @@ def row_table(study: Study, rows: np.ndarray, found: Contributions, names: Names
 
 
 def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
-    values, start, end = found.values[at], float(found.baselines[at]), float(found.predictions[at])
+    values, start, end = found.values[at], found.average, float(found.predictions[at])
     order = np.argsort(-np.abs(values), kind="stable")[: np.count_nonzero(values)]
-    shown, rest = np.split(order, [MOST_STEPS + (len(order) == MOST_STEPS + 1)])
+    shown = order[:MOST_STEPS]
     steps = [
         (capital(fact), float(value), MID_BLUE if value > 0 else ORANGE)
         for fact, value in zip(facts(found, np.full(len(shown), at), shown, names), values[shown], strict=True)
     ]
-    steps += [(count(len(rest), "other driver"), float(values[rest].sum()), PALE_GREY)] * bool(len(rest))
     # One number of decimals for all, so that the steps are seen to add up.
     scale, unit, units = (100, "%", " points") if names.is_chance else (1, "", "")
     figure = one_format([scale * start, scale * end, *([0] * names.is_chance)])
+
+    # Every row starts from the same average. The last step takes in how far this row's model is from that.
+    if figure(scale * abs(rest := end - start - float(values[shown].sum()))) != figure(0):
+        steps.append(("Everything else", rest, PALE_GREY))
 
     def write(value: float) -> str:
         return figure(scale * value) + unit
@@ -54,12 +57,11 @@ def waterfall(found: Contributions, at: int, called: str, names: Names) -> Bars:
         step = "+−"[value < 0] + figure(scale * abs(value)) + units
         marks.append(Mark(marks[-1].end + value, nan, nan, step, colour, marks[-1].end))
     rows.append(Row("This prediction"))
-    marks.append(Mark(marks[-1].end, nan, nan, write(end), BLUE))
+    marks.append(Mark(end, nan, nan, write(end), BLUE))
     numbers = pd.DataFrame({"Step": [row.name for row in rows], "Amount": [mark.end - mark.start for mark in marks]})
     title = f"{shorten(called, 48)}: predicted {write(end)}, against {write(start)} on average"
     key = f"From {names.scoring_model('this row')}. A step is what the model makes of a value, and no proof of cause."
-    key += " Steps are scaled to add up." * (found.method == "scaled")
-    key += " Steps are estimates." * (found.method == "estimated")
+    key += " Its size is approximate." * (found.method != "exact")
     return Bars(
         "one-row", title, key, numbers, rows, [Panel(marks)], predicted_words(names), names.is_chance, wordy=True
     )

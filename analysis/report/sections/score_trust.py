@@ -67,7 +67,6 @@ def _face_value_claim(found: ScoreCheck, names: Names, write: Callable[[float], 
         f"{verdict}: where the model said {write(predicted)} on average, "
         f"it turned out {with_interval(seen, found.low[at], found.high[at], write)}."
     )
-    text += " On a log scale, a prediction is of a typical row, and averages tend to be higher." * found.is_log
     numbers = {"parts": len(found.rows), "part": at, "predicted": predicted, "observed": seen}
     return Claim("face_value", text, numbers=numbers)
 

@@ -1,5 +1,6 @@
 """A row's contributions in words, such as "Contract is Month-to-month (+18 points)"."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import compress
 
@@ -9,7 +10,7 @@ import pandas as pd
 from ...explore.new_rows import NewRows
 from ...explore.row_scores import Contributions
 from ...study.feature import GAP, Feature
-from ...text import count, dates_in_words, listing, quantity
+from ...text import count, dates_in_words, listing, quantity, verb
 from .names import Names, level_said
 from .pivots import gap_format
 
@@ -17,6 +18,8 @@ REASONS = ("reason_1", "reason_2", "reason_3")
 LONGEST_LEVEL = 60
 # Below this share of a row's largest contribution, one is only rounding error.
 NOTHING = 1e-9
+# The reader's notes about lines of a file that get no score.
+ROWS_LEFT_OUT = re.compile(r"Left out [\d,]+ rows? (?!above)")
 METHODS = {
     "exact": "These are exact Shapley values.",
     "scaled": "These are exact Shapley values of the model's score, scaled to sum to the prediction.",
@@ -58,6 +61,9 @@ def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
         elif feature.kind == "date":
             moment = str(np.datetime64(round(value * 24 * 60), "m"))
             yield "is " + dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
+        elif abs(value) < 1000 and float(short := f"{value:.5g}") == value:
+            # The row's own cell: 11.99 is not 12.
+            yield f"is {short.replace('-', '−')}"
         else:
             yield f"is {quantity(value)}"
 
@@ -86,10 +92,15 @@ def unlike_sentence(rows: NewRows, names: Names) -> str:
     n, total = rows.n_unlike, len(rows.table.frame)
     known = "in the study's table" if rows.is_for_fitted else "that the model learned from"
     joins = "".join(f" Of all the rows, {each.match.matched:,} are in {each.table.name}." for each in rows.table.links)
+    remarks = joins + "".join(f" {note}" for note in rows.table.notes if ROWS_LEFT_OUT.match(note))
+    if rows.lacking:
+        them = verb(rows.lacking, "it", "them")
+        remarks += f" Scored without {names.listed(rows.lacking, 3)}: these rows lack {them}, and the study found no"
+        remarks += f" evidence for {them}."
     if not n:
-        return f"None of the rows has a value unlike those {known}.{joins}"
+        return f"None of the rows has a value unlike those {known}.{remarks}"
     columns = names.listed(sorted(rows.unlike, key=lambda name: -rows.unlike[name].sum()), 3)
     return (
         f"{n:,} of {count(total, 'row')} {'is' if n == 1 else 'are'} unlike any {known}, "
-        f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less.{joins}"
+        f"in {columns}. Trust {'its score' if n == 1 else 'their scores'} less.{remarks}"
     )

@@ -53,7 +53,7 @@ def read_grid(blocks: Sequence[Callable[[], Grid]], layout: Layout, reader: Colu
     """`blocks` make the rows below the header."""
     limits.check_shape(0, sum(map(bool, layout.names)))
     texts, rows = _data(blocks, layout, reader)
-    width = len(texts)
+    width, written = len(texts), dict(texts) if reader.keep_cells else {}
     # Each column's texts are dropped once it is read, so that the table is not in memory twice.
     read = _on_threads(lambda index: _column(texts.pop(index), rows, reader), width, reader.progress, 0.4, 0.8)
     given, labels = ((row + [""] * width)[:width] for row in (layout.names, layout.labels))
@@ -67,6 +67,8 @@ def read_grid(blocks: Sequence[Callable[[], Grid]], layout: Layout, reader: Colu
     columns = {}
     for name, index in zip(names, kept, strict=True):
         columns[name], markers = read[index]
+        if written:
+            reader.written[name] = pd.Series(pd.array(written.pop(index).take(rows), dtype="str"))
         if markers:
             reader.notes.about(name, MARKED_MISSING, markers.total(), markers)
         if index in reader.decimal.doubts and isinstance(columns[name], np.ndarray):

@@ -59,6 +59,8 @@ class ColumnReader:
     joins: bool = True  # whether repeats and summaries become part of a multi-select
     unjoined: pd.DataFrame | None = None
     untidied: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)
+    keep_cells: bool = False
+    written: dict[str, pd.Series] = field(default_factory=dict)
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -87,6 +89,8 @@ class ColumnReader:
         orders, spelled = {}, {}
         for name, column in columns.items():
             if isinstance(column, Cells):
+                if self.keep_cells and name not in self.written:
+                    self.written[name] = column.as_text()
                 if len(column.texts) <= _MOST_KEPT_SPELLINGS:
                     spelled[name] = column.as_category()
                 columns[name] = column = self._without_markers(name, column)
