@@ -1,6 +1,7 @@
 """Rows get predictions from models that did not see them, with reasons that add up, and new rows get the same."""
 
 import io
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,13 @@ from sklearn.preprocessing import OneHotEncoder
 from whatmatters import cli
 from whatmatters.analysis import InputError, analyze, explain, read_table
 from whatmatters.analysis.explore import row_scores
+from whatmatters.analysis.explore.new_rows import read_to_score
 from whatmatters.analysis.explore.row_scores import new_rows, row_contributions, unseen_scores
 from whatmatters.analysis.modelling.row_models import folds
 from whatmatters.analysis.report.render.scores_file import scored_file
 from whatmatters.analysis.running.run import QUIET, Cancelled, Run
-from whatmatters.analysis.tables import table_from_frame
+from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.tables import ReadOptions, table_from_frame
 
 
 def customers(rows=400):
@@ -177,8 +180,12 @@ def test_unlike_rows_are_scored_and_counted(report):
 
 
 def test_a_missing_or_unreadable_column_is_named(report):
-    with pytest.raises(InputError, match='lack "Contract" and "spend"'):
+    with pytest.raises(InputError, match='lack "Contract", which'):
         report.score(customers().drop(columns=["spend", "Contract"]))
+    without = report.score(customers(50).drop(columns=["spend", "branch"]))
+    assert without["prediction"].corr(report.score(customers(50))["prediction"]) > 0.95
+    assert "Scored without spend and branch" in without.attrs["unlike"] and not without.attrs["unlike_rows"]
+    assert not without.astype(str).stack().str.contains("spend|branch").any()
     with pytest.raises(InputError, match='needs numbers in "spend"'):
         report.score(customers().assign(spend="lots"))
 
@@ -200,6 +207,21 @@ def test_the_download_keeps_text_as_text_in_any_blocks_and_can_be_stopped(report
 
     with pytest.raises(Cancelled):
         scored_file(report.study, Run(stop, jobs=1), table_from_frame(new))
+
+
+def test_the_download_has_the_files_own_cells_and_separator_whatever_the_study_was_read_with(report):
+    new = customers(40).drop(columns="left").reset_index(drop=True)
+    new["spend"] = [f"{amount:.2f}".replace(".", ",") for amount in new["spend"]]
+    new.loc[:3, "spend"] = ["ask Sales", "N/A", "-1,50", "12,50 €"]
+    new.loc[4, "Contract"], new["share"] = " two  YEAR", "5%"
+    data = new.to_csv(index=False, sep=";").encode()
+    asked = ReadOptions(separator=",", footer_rows=2)
+    study = Study(replace(report.study.table, requested=asked), report.study.settings)
+    table = read_to_score(study, lambda options: read_table(data, keep_cells=True, **asdict(options)))
+    csv = io.BytesIO(scored_file(study, QUIET, table).csv)
+    back = pd.read_csv(csv, sep=";", decimal=",", dtype=dict.fromkeys(new, str), keep_default_na=False)
+    assert back[list(new)].to_numpy().tolist() == new.to_numpy().tolist()
+    assert back["prediction"].between(0, 1).all() and back["unlike_in"][0] == "spend"
 
 
 def test_the_command_adds_scores_to_the_folder_and_no_other_export_gains_them(tmp_path, capsys):

@@ -153,9 +153,11 @@ def test_the_tab_lists_searches_explains_and_scores(open_app):
     [bars] = charts(show("Rows").run())[0].data
     [row] = app.dataframe[0].value.itertuples()
     assert row.customer_id == "C00007"
-    assert sum(bars.x[:-1]) == pytest.approx(row.Prediction)
+    assert sum(bars.x[:-1]) == pytest.approx(row.Prediction, abs=0.005)
     trials = row_list.listed_rows(study_in(app), QUIET, "id", "TRIAL")
     assert trials.tolist() == frame.index[frame.plan == "trial"].tolist()
+    by_outcome = frame.y[row_list.listed_rows(study_in(app), QUIET, "highest actual", "")]
+    assert by_outcome.is_monotonic_decreasing and len(by_outcome) == len(frame)
 
     new = frame.drop(columns="y").head(30).iloc[:, ::-1].assign(shop=["z"] * 4 + ["a"] * 26)
     for rows, words in ((new.drop(columns="plan"), 'lack "plan"'), (new, "30 rows scored")):

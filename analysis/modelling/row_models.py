@@ -111,7 +111,9 @@ def _lift(study: Study, models: list[Predictor]) -> float:
     return float(np.subtract(*logsumexp(logs, axis=1, b=weights)) / outcome.unit)
 
 
-def _predictors(study: Study, run: Run, learned_from: tuple[np.ndarray, ...], without: tuple[str, ...] = ()) -> list[Predictor]:
+def _predictors(
+    study: Study, run: Run, learned_from: tuple[np.ndarray, ...], without: tuple[str, ...] = ()
+) -> list[Predictor]:
     """Without the probes, which would only add noise to a score."""
     study, ready = with_leaf_size(study, run.part(0, 0.2)), prepared(study)
     columns = tuple(name for name in ready.data.real_columns if name not in without)
