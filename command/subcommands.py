@@ -10,9 +10,10 @@ from typing import Any
 
 from ..analysis.api import report_of
 from ..analysis.errors import InputError
+from ..analysis.explore.new_rows import matched_columns, read_to_score
 from ..analysis.modelling.adapters import fitted_model
 from ..analysis.report.render.files import read_template, write_all
-from ..analysis.report.render.scores_file import FILE_NAME, checked_rows, scores_csv, unlike_in
+from ..analysis.report.render.scores_file import FILE_NAME, scores_csv, unlike_in
 from ..analysis.report.render.terminal import inspection_text, printable, report_text
 from ..analysis.report.wording.all_rows import time_on_all_rows
 from ..analysis.running.run import Run
@@ -66,11 +67,12 @@ def report(options: argparse.Namespace) -> str:
     if earlier is None and (name := study.settings.earlier_file):
         print(printable(f"The study compares with {name}. Give that file again, with --compare-with."), file=sys.stderr)
 
-    # Checked first, so that no analysis is wasted.
-    to_score = checked_rows(study, _read(options.score, options, table.requested)) if options.score else None
+    to_score = options.score and read_to_score(study, partial(_read_as, options.score, keep_cells=True))
     if study.settings.max_rows == ALL_ROWS and (forecast := time_on_all_rows(study)):
         print(f"On this machine, all rows take {forecast}.", file=sys.stderr)
     with progress_bar() as show:
+        if to_score:  # checked first, so that no report is wasted
+            to_score = matched_columns(study, to_score, Run(show, options.cluster)).table
         result = report_of(study, Run(show, options.cluster), earlier)
         scores = {FILE_NAME: scores_csv(result.study, Run(show), to_score)} if to_score else {}
         written = write_all(replace(result.briefing, template=template), options.out, scores) if options.out else []
@@ -110,14 +112,16 @@ def _setting_flags(options: argparse.Namespace, table: Table) -> dict[str, Any]:
 
 def _read(file: str, options: argparse.Namespace, defaults: ReadOptions) -> Table:
     flags = {field.name: value for field in fields(defaults) if (value := getattr(options, field.name)) is not None}
-    # Each line to score gets one score, whatever it stands for.
-    flags |= {"counts": None} if file == getattr(options, "score", None) != options.file else {}
-    with progress_bar() as show:
-        progress = partial(show, label="Reading") if show else None
-        table = read_table(file, progress=progress, **asdict(replace(defaults, **flags)))
+    table = _read_as(file, replace(defaults, **flags))
     if options.query and file == options.file:
         check_queried(table)
     return table
+
+
+def _read_as(file: str, reading: ReadOptions, keep_cells: bool = False) -> Table:
+    with progress_bar() as show:
+        progress = partial(show, label="Reading") if show else None
+        return read_table(file, progress=progress, keep_cells=keep_cells, **asdict(reading))
 
 
 def _joined(table: Table, options: argparse.Namespace, saved: tuple[SavedJoin, ...] = ()) -> Table:

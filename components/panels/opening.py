@@ -282,7 +282,9 @@ def _open_study(data: bytes) -> None:
         state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
 
 
-def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER) -> Table:
+def read(
+    upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER, keep_cells: bool = False
+) -> Table:
     options = upload.options or otherwise or ReadOptions()
     size = "" if upload.url else f" ({len(upload.data) / 1e6:,.1f} MB)"
     label, started = literal(f"Reading {shorten(upload.name)}{size}"), time.monotonic()
@@ -298,7 +300,9 @@ def read(upload: Upload, otherwise: ReadOptions | None = None, uploader: str = U
         bar.progress(done, f"{label} · {seconds} s" if seconds > 1 else label)
 
     try:
-        return read_table(upload.url or upload.data, name=upload.name, progress=show, **asdict(options))
+        return read_table(
+            upload.url or upload.data, name=upload.name, progress=show, keep_cells=keep_cells, **asdict(options)
+        )
     finally:
         place.empty()
 
