@@ -107,5 +107,5 @@ def _boosting_may_help(outcome: Outcome, rows: np.ndarray, predictions: np.ndarr
 
 def _beyond_noise(gains: np.ndarray, outcome: Outcome, rows: np.ndarray, clusters: np.ndarray | None) -> bool:
     """A paired t test, in which the rows of one group or stretch of time count as one."""
-    gain, error = mean_with_error(gains, np.ones(len(rows)) if (w := outcome.weights_of(rows)) is None else w, clusters)
+    gain, error = mean_with_error(gains, outcome.weights_or_ones(rows), clusters)
     return gain >= error.margin(CHANCE)

@@ -250,8 +250,7 @@ def _averages(study: Study, sample: Sample, sides: list[np.ndarray]) -> tuple[fl
     """Of every row, in the target's own units: before, after, the change, and whether it is beyond chance."""
     outcome, means, pulls, shares = sample.outcome, [], [], []
     for sign, rows in zip((-1, 1), sides, strict=True):
-        values = outcome.values[rows] == sample.index if outcome.classes else outcome.in_own_units(outcome.values[rows])
-        weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
+        values, weights = outcome.seen(rows, sample.index), outcome.weights_or_ones(rows)
         shares.append(weights / weights.sum())
         means.append(float(shares[-1] @ values))
         pulls.append(sign * shares[-1] * (values - means[-1]))

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..running.run import Run
 from ..stats.averages import observed
 from ..stats.cuts import across
-from ..stats.sample import Sample, class_index, clusters_of
+from ..stats.sample import Sample
 from ..stats.standard_error import Estimate
 from ..study.columns import check_names, column
 from ..study.dataset import dataset, features
@@ -127,11 +127,8 @@ class _Trial:
 
     def __init__(self, study: Study, name: str, levels: Levels, reference: int) -> None:
         self._study, self._name, self._levels, self.reference = study, name, levels, reference
-        outcome, index = dataset(study).outcome, class_index(study)
         rows = np.flatnonzero(levels.places >= 0)
-        y = (outcome.values[rows] == index if outcome.classes else outcome.values[rows]).astype(float)
-        weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
-        self._all = Sample(outcome, index, rows, y, weights / weights.mean(), clusters_of(study, rows))
+        self._all = Sample.whole(study, dataset(study).outcome, rows)
         most = int(np.clip(MOST_CELLS // len(dataset(study).columns), MOST_ROWS // 5, MOST_ROWS))
         self.sample = _with_every_level(self._all, levels.places[rows], most)
         self.places = levels.places[self.sample.rows]

@@ -7,14 +7,13 @@ import numpy as np
 from ..errors import InputError, nearest_name_hint
 from ..running.run import Run
 from ..stats.cuts import ALONG_BANDS, cut
-from ..study.columns import check_names, column
+from ..study.columns import check_names
 from ..study.dataset import dataset, features
 from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
-from ..study.identifiers import unusable_columns
+from ..study.identifiers import is_free_text, unusable_columns
 from ..study.name_words import words_of
-from ..study.settings import ROLES, ROWS
+from ..study.settings import ROWS
 from ..study.study import Study, result
-from ..tables import column_kind
 from ..text import listing
 
 # A level whose name has one of these words is the one where nothing was done. The clearest come first.
@@ -53,7 +52,7 @@ class Levels(NamedTuple):
 def lever_columns(study: Study) -> list[str]:
     """Those that a menu offers. A column needs no tier, and may be one that the ranking leaves out."""
     settings, frame = study.settings, study.table.frame
-    busy = {settings.target, *(name for role in ROLES for name in settings.columns_of(role, frame.columns))}
+    busy = {settings.target, *settings.in_roles(frame.columns)}
     return [name for name in frame if name not in busy and name not in unusable_columns(study)]
 
 
@@ -85,9 +84,9 @@ def _checked(study: Study, name: str) -> Feature:
         raise InputError(
             f'"{name}" is the target, so it cannot also be the lever. Choose a column that you can change.'
         )
-    if any(name in study.settings.columns_of(role, study.table.frame.columns) for role in ROLES):
+    if name in study.settings.in_roles(study.table.frame.columns):
         raise InputError(f'"{name}" weighs or splits the rows, so it cannot also be the lever. Choose another column.')
-    if column_kind(column(study, name)) == "text" and name in unusable_columns(study):
+    if is_free_text(study, name):
         raise InputError(f'"{name}" holds identifiers or free text, which have no levels. Choose another column.')
     [feature] = features(study, [name])
     if feature.ticks is not None:

@@ -22,16 +22,15 @@ from ..stats.standard_error import Estimate, critical
 from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.terms import room_for_columns, terms_of
 from ..study.at_risk import check_not_duration
-from ..study.columns import check_names, column, feature
+from ..study.columns import check_names, feature
 from ..study.dataset import dataset, features
-from ..study.identifiers import unusable_columns
+from ..study.identifiers import is_free_text, unusable_columns
 from ..study.prepared import REFITS, prepared
 from ..study.sampling import Sampler
 from ..study.settings import ROWS, VERDICTS
 from ..study.splits import MIN_GROUPS
 from ..study.study import Study, result
 from ..study.watch import Watch
-from ..tables import column_kind
 from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits, resamples
@@ -137,7 +136,7 @@ def _counted_segments(study: Study, run: Run, by: str) -> Cut:
     check_not_duration(study.settings, by)
     if by == study.settings.target:
         raise InputError(f'"{by}" is the target, so it cannot also make the segments. Choose another column.')
-    if by in study.settings.comments or (column_kind(column(study, by)) == "text" and by in unusable_columns(study)):
+    if by in study.settings.comments or is_free_text(study, by):
         raise InputError(f'"{by}" holds identifiers or free text, which make no segments. Choose another column.')
     values, rows = feature(study, run, by), dataset(study).counted_rows
     found = across(values, rows) if values.kind != "category" else cut(values, rows, ACROSS_BANDS, MOST_SEGMENTS)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..study.outcome import Outcome
-from .standard_error import Error, Estimate, critical, mean_with_error
+from .standard_error import Error, Estimate, critical, mean_with_error, worth_of
 
 Z = critical(np.inf)
 
@@ -25,7 +25,7 @@ def observed(
     outcome: Outcome, rows: np.ndarray, groups: Sequence[np.ndarray], clusters: np.ndarray | None = None
 ) -> Averages:
     """In the target's own units, with 95% intervals. Each group holds positions in `rows`, as `clusters` go by."""
-    weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
+    weights = outcome.weights_or_ones(rows)
     values = outcome.values[rows] if outcome.classes else outcome.in_own_units(outcome.values[rows])
     ends, found = (values.min(), values.max()), np.full((len(groups), len(outcome.classes) or 1, 3), np.nan)
     for group, estimates in zip(groups, found, strict=True):
@@ -49,7 +49,7 @@ def gap_errors(
         return errors
     values = outcome.values[rows, None]
     values = values == np.arange(len(outcome.classes)) if outcome.classes else outcome.in_own_units(values)
-    weights = np.ones(len(rows)) if outcome.weights is None else outcome.weights[rows]
+    weights = outcome.weights_or_ones(rows)
     pulls = np.zeros((len(groups), clusters.max() + 1, values.shape[1]))
     for group, sums, mean, total in zip(groups, pulls, seen.mean, seen.weight, strict=True):
         np.add.at(sums, clusters[group], weights[group, None] / total * (values[group] - mean))
@@ -59,7 +59,7 @@ def gap_errors(
 
 def _rate(happened: np.ndarray, weights: np.ndarray, clusters: np.ndarray | None) -> Estimate:
     rate, error = mean_with_error(happened.astype(float), weights, clusters)
-    worth = weights.sum() ** 2 / (weights @ weights)
+    worth = worth_of(weights)
     return wilson(rate, worth if clusters is None else rows_worth(rate, error, worth))
 
 

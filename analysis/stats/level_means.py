@@ -29,7 +29,7 @@ class LevelMeans:
     @classmethod
     def for_each_output(cls, feature: Feature, outcome: Outcome, train: np.ndarray) -> list["LevelMeans"]:
         y, codes = outcome.values[train], feature.values[train].astype(np.intp)
-        weights = np.ones(len(train)) if outcome.weights is None else outcome.weights[train]
+        weights = outcome.weights_or_ones(train)
         targets = [y]
         if outcome.classes:
             commonest = np.argsort(-outcome.class_shares(train), kind="stable")

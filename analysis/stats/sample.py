@@ -32,11 +32,14 @@ class Sample:
         """All the study's rows or the given ones. Of a huge number, as many as one refit draws, whatever the seed."""
         ready = prepared(study)
         sampler = Sampler.of(ready.data if rows is None else replace(ready.data, rows=rows), bounded=True)
-        outcome, rows = sampler.reweighted(ready.data.outcome), sampler.draw(0)
-        index, weights = class_index(study) if index is None else index, outcome.weights_of(rows)
+        return cls.whole(study, sampler.reweighted(ready.data.outcome), sampler.draw(0), index)
+
+    @classmethod
+    def whole(cls, study: Study, outcome: Outcome, rows: np.ndarray, index: int | None = None) -> "Sample":
+        """Every one of the rows, however many."""
+        index, weights = class_index(study) if index is None else index, outcome.weights_or_ones(rows)
         y = (outcome.values[rows] == index if outcome.classes else outcome.values[rows]).astype(float)
-        weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
-        return cls(outcome, index, rows, y, weights, clusters_of(study, rows))
+        return cls(outcome, index, rows, y, weights / weights.mean(), clusters_of(study, rows))
 
     @classmethod
     def joined(cls, study: Study, parts: Sequence["Sample"]) -> "Sample":

@@ -12,6 +12,9 @@ class Estimate(NamedTuple):
     high: float
 
 
+UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+
+
 class Error(NamedTuple):
     """A standard error, and the number of independent units that it was worked out from."""
 
@@ -30,6 +33,11 @@ def critical(units: float, chance: float = 0.05) -> float:
     return float(stdtrit(max(units - 1, 1), 1 - chance / 2))
 
 
+def worth_of(weights: np.ndarray) -> float:
+    """In rows of equal weight (Kish)."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def cluster_sums(values: np.ndarray, clusters: np.ndarray | None) -> np.ndarray:
     """Rows × columns in, and independent units × columns out."""
     return values if clusters is None else np.column_stack([np.bincount(clusters, column) for column in values.T])
@@ -43,7 +51,7 @@ def standard_error(pulls: np.ndarray, clusters: np.ndarray | None, weights: np.n
     sides = [(pulls, weights)]
     if clusters is not None:
         sides.append((np.bincount(clusters, pulls), np.bincount(clusters, weights)))
-    units = [float(sizes.sum() ** 2 / (sizes @ sizes)) for _, sizes in sides]
+    units = [worth_of(sizes) for _, sizes in sides]
     spreads = [sums @ sums * n / max(n - 1, 1e-9) for (sums, _), n in zip(sides, units, strict=True)]
     return Error(largest * float(np.sqrt(max(spreads))), units[-1])
 

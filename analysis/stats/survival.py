@@ -8,9 +8,8 @@ from ..study.prepared import prepared
 from ..study.study import Study
 from ..study.watch import Watch
 from .averages import Averages, rows_worth, wilson
-from .standard_error import Estimate, standard_error
+from .standard_error import UNKNOWN, Estimate, standard_error, worth_of
 
-UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 NEARLY_ALL = 0.8
 
 
@@ -34,7 +33,7 @@ def chances_by(watch: Watch, times: Sequence[float] | np.ndarray, clusters: np.n
         came = watch.happened & (place <= last)
         pulls = (1 - chance) * watch.weights * (came / left[place] - usual[np.minimum(place, last)] * (last >= 0))
         error, known = standard_error(pulls, clusters, watch.weights), watch.weights[came | (watch.times >= time)]
-        most = np.inf if 0 < chance < 1 else known.sum() ** 2 / (known @ known)
+        most = np.inf if 0 < chance < 1 else worth_of(known)
         found.append(wilson(chance, rows_worth(chance, error, most)))
     return found
 

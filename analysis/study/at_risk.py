@@ -28,19 +28,8 @@ EVENT_WORDS = {
     "resigned",
 }  # fmt: skip
 NO_EVENT_WORDS = {
-    "no",
-    "not",
-    "n",
-    "false",
-    "none",
-    "censored",
-    "alive",
-    "living",
-    "active",
-    "current",
-    "open",
-    "stayed",
-}
+    "no", "not", "n", "false", "none", "censored", "alive", "living", "active", "current", "open", "stayed",
+}  # fmt: skip
 SPARED_WORDS = {"censored", "cnsr", "alive", "active", "survived", "retained", "stayed"}
 OTHER_ENDS = "any other"
 # Rows are out of reach if their chance of being watched until the horizon is under this part of the usual one.
@@ -171,9 +160,9 @@ def within_horizon(
     study: Study, outcome: Outcome, rows: np.ndarray, inputs: Sequence[Feature]
 ) -> tuple[Outcome, np.ndarray]:
     """Whether the event came in time, on the rows where that is known. Each also stands for its like that were lost."""
-    name, own = str(study.settings.duration), outcome.weights_of(rows)
+    name, own = str(study.settings.duration), outcome.weights_or_ones(rows)
     times = time_at_risk(study, name, "duration")[rows]
-    watch = Watch(rows, times, outcome.values[rows] == 1, np.ones(len(rows)) if own is None else own)
+    watch = Watch(rows, times, outcome.values[rows] == 1, own)
     if (events := int(watch.happened.sum())) < MIN_CLASS_ROWS or not times.any():
         raise InputError(
             f'{_only(events)} with a value of "{name}" had the event, "{outcome.classes[1]}". '

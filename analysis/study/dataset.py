@@ -74,10 +74,6 @@ class Dataset:
         return self.outcome.watch.rows if self.outcome.watch else self.rows
 
     @property
-    def sampled(self) -> bool:
-        return len(self.rows) < self.available_rows
-
-    @property
     def skill_metric(self) -> Metric:
         return self.outcome.skill_metric
 

@@ -56,6 +56,10 @@ def left_out_at_first(study: Study, run: Run) -> dict[str, str]:
     }
 
 
+def is_free_text(study: Study, name: str) -> bool:
+    return column_kind(column_of(study, name)) == "text" and name in unusable_columns(study)
+
+
 def holds_comments(study: Study, name: str) -> bool:
     reads = study.settings.methods.reads_comments
     return reads and len(vocabulary(study, QUIET, name, False).phrases) >= FEWEST_PHRASES

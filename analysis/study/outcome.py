@@ -68,6 +68,13 @@ class Outcome:
     def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.weights is None else self.weights[rows]
 
+    def weights_or_ones(self, rows: np.ndarray) -> np.ndarray:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
+
+    def seen(self, rows: np.ndarray | slice, index: int) -> np.ndarray:
+        """What a pivot table would average: whether each row has the class `index`, or the table's own number."""
+        return self.values[rows] == index if self.classes else self.in_own_units(self.values[rows])
+
     def mean(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
         """Of `values`, which has an entry for each of the rows."""
         return np.average(values, axis=0, weights=self.weights_of(rows))
@@ -99,9 +106,14 @@ class Outcome:
             return 1
         if wanted in self.classes:
             return self.classes.index(wanted)
-        yes = [at for at, name in enumerate(self.classes) if name.casefold() in YES_WORDS or name.startswith(TOP)]
+        yes = [at for at, name in enumerate(self.classes) if is_yes(name)]
         shares = self.class_shares(np.flatnonzero(self.usable))
         return yes[0] if yes else int(np.where(shares > 0, shares, np.inf).argmin())
+
+
+def is_yes(name: str) -> bool:
+    """Of a class."""
+    return name.casefold() in YES_WORDS or name.startswith(TOP)
 
 
 def read_outcome(

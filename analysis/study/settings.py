@@ -271,6 +271,10 @@ class Settings:
             return []
         return chosen.split(" + ") if role == "time_by" and chosen not in names else [chosen]
 
+    def in_roles(self, names: Collection[str]) -> list[str]:
+        """The columns that have some other job than to explain the target."""
+        return [name for role in ROLES for name in self.columns_of(role, names)]
+
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values that `from_dict` takes back. A user's model can only be named."""
 

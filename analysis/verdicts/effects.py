@@ -14,15 +14,14 @@ from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.variance import explained_by
 from ..study.at_risk import check_not_duration
 from ..study.calendar_parts import cycles_of
-from ..study.columns import check_names, column
+from ..study.columns import check_names
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
-from ..study.identifiers import unusable_columns
+from ..study.identifiers import is_free_text
 from ..study.outcome import YES_WORDS
 from ..study.settings import SPLIT, VERDICTS
 from ..study.study import Study, result
 from ..study.watch import Watch
-from ..tables import column_kind
 from .adjusting import Adjusted, Adjuster
 from .over_time import Course, course_of
 from .responses import Responder
@@ -78,7 +77,7 @@ def check_subject(study: Study, name: str) -> None:
     check_not_duration(study.settings, name)
     if name == study.settings.target:
         raise InputError(f'"{name}" is the target, so it has no effect on itself. Choose another column.')
-    if column_kind(column(study, name)) == "text" and name in unusable_columns(study) and not _has_phrases(study, name):
+    if is_free_text(study, name) and not _has_phrases(study, name):
         raise InputError(f'"{name}" holds identifiers or free text, which have no bands. Choose another column.')
 
 

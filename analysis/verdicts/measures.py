@@ -121,7 +121,7 @@ def some_rows(problem: Problem, most: int, random: np.random.Generator) -> tuple
     outcome, (train, test) = problem.outcome, problem.split
     if len(test) <= most:
         return np.arange(len(test)), problem.test_weights
-    weights = np.ones(len(test)) if problem.test_weights is None else problem.test_weights
+    weights = outcome.weights_or_ones(test)
     stakes = np.sqrt(outcome.squared_errors(test, outcome.constant_guess(train, len(test))))
     stakes = weights * (stakes + stakes.mean() / 2)
     chances = np.minimum(most * stakes / stakes.sum(), 1)

@@ -35,7 +35,7 @@ def resampled(
     """
     model, outcome, rows = scored_model(study), problem.outcome, problem.split.test
     random, n = np.random.default_rng([study.settings.seed, *b"resampling"]), len(rows)
-    weights = np.ones(n) if problem.test_weights is None else problem.test_weights
+    weights = outcome.weights_or_ones(rows)
     run.step(0.0, "Asking the model")
     predictions = _predicted(model, problem.X_test, run.part(0, 0.02))
     errors, guessing = (outcome.squared_errors(rows, each) for each in (predictions, outcome.constant_guess(rows, n)))

@@ -72,11 +72,11 @@ def draw(chart: Chart, key: str, *controls: Callable[[], object] | None) -> None
             )  # fmt: skip
 
 
-def how_many(key: str, total: int, top: int = TOP, most: int | None = None) -> tuple[int, Callable[[], object] | None]:
+def how_many(key: str, total: int, most: int | None = None) -> tuple[int, Callable[[], object] | None]:
     """How many of `total` columns to draw, and the switch that offers the rest."""
-    if total <= top:
+    if total <= TOP:
         return total, None
     more = min(total, most or total)
     label = f"Show all {total:,}" if more == total else f"Show {more} of {total:,}"
-    shown = more if st.session_state.get(f"all-{key}") else top
+    shown = more if st.session_state.get(f"all-{key}") else TOP
     return shown, lambda: st.toggle(label, key=f"all-{key}", persist_state="session")

@@ -1,17 +1,15 @@
 """What changing a lever would do, in words and bars."""
 
-import numpy as np
 import pandas as pd
 
 from ...explore.lever import Level, Lever
-from ...stats.standard_error import Estimate
+from ...stats.standard_error import UNKNOWN, Estimate
 from ...text import capital, count, dates_in_words, shorten
 from ..blocks import Bars, Grid, Json, Mark, Panel, Row, Section, Text
 from ..colours import BLUE, GREY, MID_BLUE, PALE_BLUE
 from ..wording.lever_claims import LeverWords
 from ..wording.names import Names
 
-UNTOLD = Estimate(np.nan, np.nan, np.nan)
 # The plain gap gets a bar of its own, if the levels are few.
 MOST_WITH_PLAIN = 4
 HEADINGS = {
@@ -48,14 +46,14 @@ def _figure(words: LeverWords, title: str, table: pd.DataFrame) -> Bars:
 
     def add(name: str, difference: Estimate | None, colour: str, hollow: bool = False) -> None:
         text = words.figure(difference, unit=False) if difference else "the rows cannot tell"
-        value, low, high = (words.unit * each for each in difference or UNTOLD)
+        value, low, high = (words.unit * each for each in difference or UNKNOWN)
         bars.append((Row(name), Mark(value, low, high, text, colour, hollow=hollow)))
 
     others = [level for level in found.levels if level is not words.reference]
     has_plain = len(others) < MOST_WITH_PLAIN or not any(level.difference for level in others)
     for level in others:
         name = _called(words, level)
-        name += f", for {level.holds_for:,} {words.rows_are}" * (level.part is not None)
+        name += f", for {level.holds_for:,} {names.rows}" * (level.part is not None)
         add(name, level.difference, BLUE if level.is_clear else PALE_BLUE)
         if level is words.level and (whom := found.for_whom):
             for part in whom.parts:

@@ -18,7 +18,7 @@ def groups_section(question: str, found: Groups, names: Names) -> Section:
     json = {"who": [_entry(group) for group in found.groups]}
     method = f"Rules were sought on {count(found.searched_rows, 'row')} and checked on {found.unseen_rows:,} others."
     if not found.groups:
-        lead = f"No group of {names.rows_are or 'rows'} stands out from chance, though a small difference may exist."
+        lead = f"No group of {names.rows} stands out from chance, though a small difference may exist."
         return Section(question, lead, [Text(method)], json)
     write = names.format_for([found.overall, *(group.observed for group in found.groups)])
     claims = [_claim(group, found, names, write) for group in found.groups]
@@ -40,7 +40,7 @@ def groups_section(question: str, found: Groups, names: Names) -> Section:
 
 
 def _size(rows: int, names: Names) -> str:
-    return f"{rows:,} {names.rows_are or 'rows'}"
+    return f"{rows:,} {names.rows}"
 
 
 def _claim(group: Group, found: Groups, names: Names, write: Callable[[float], str]) -> Claim:
@@ -64,7 +64,7 @@ def _bars(found: Groups, names: Names, write: Callable[[float], str], table: pd.
         colour = MID_BLUE if group.is_high else ORANGE
         rows.append(Row(rule))
         marks.append(Mark(group.observed, *group.interval, f"{write(group.observed)} · {size}", colour, hover=hover))
-    middle, everyone = sum(group.is_high for group in found.groups), f"All {names.rows_are or 'rows'}"
+    middle, everyone = sum(group.is_high for group in found.groups), f"All {names.rows}"
     rows.insert(middle, Row(everyone))
     marks.insert(middle, Mark(found.overall, nan, nan, f"{write(found.overall)} · {_size(found.rows, names)}", GREY))
     ways = " and ".join(dict.fromkeys("highest" if group.is_high else "lowest" for group in found.groups))

@@ -47,7 +47,7 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
 
 def overall_claim(overall: float, rows: int, names: Names) -> Claim:
     figure = percent(overall) if names.is_chance and overall < 0.99 else one_format([overall], names.is_chance)(overall)
-    all_rows = f"{rows:,} {names.rows_are or 'rows'}"
+    all_rows = f"{rows:,} {names.rows}"
     text = f"Over all {all_rows}, {names.outcome} is {figure}."
     text = f"Overall, {figure} of the {all_rows} {names.they_do}." if names.they_do else text
     return Claim("overall", text, numbers={"rows": rows, "mean": overall})

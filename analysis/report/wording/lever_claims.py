@@ -39,10 +39,6 @@ class LeverWords:
         return self.found.levels[self.found.reference]
 
     @property
-    def rows_are(self) -> str:
-        return self.names.rows_are or "rows"
-
-    @property
     def unit(self) -> int:
         """A rate's difference is in points."""
         return 100 if self.names.is_chance else 1
@@ -76,7 +72,7 @@ class LeverWords:
     def lead(self) -> Claim:
         level, outcome = self.level, self.names.outcome
         if level.difference is None:
-            text = f"The {self.rows_are} at each level of {self.column} are too unlike: the rows cannot tell what "
+            text = f"The {self.names.rows} at each level of {self.column} are too unlike: the rows cannot tell what "
             return self._claim("lever_untold", text + "changing it would do.")
         value, low, high = level.difference
         text = f"setting {self.column} to {self.said(level.label)}, instead of {self.said(self.reference.label)}, "
@@ -86,7 +82,7 @@ class LeverWords:
         else:
             size = level.difference if value > 0 else Estimate(-value, -high, -low)
             text += f"{'raises' if value > 0 else 'lowers'} {outcome} by {self.figure(size, '')}"
-        opening = f"for {level.holds_for:,} of the {self.found.rows:,} {self.rows_are}, " * (level.part is not None)
+        opening = f"for {level.holds_for:,} of the {self.found.rows:,} {self.names.rows}, " * (level.part is not None)
         opening = "other things equal, " * bool(self.found.held_equal and not opening) + opening
         return self._claim("lever_difference", capital(f"{opening}{text}."), difference=value, low=low, high=high)
 
@@ -117,9 +113,9 @@ class LeverWords:
         else:
             what = f"{'more' if total > 0 else 'less'} in total "
             what += names.target.removeprefix("the ").removesuffix(names.unit)
-        rows = f"{'all' if level.part is None else 'these'} {level.holds_for:,} {self.rows_are}"
+        rows = f"{'all' if level.part is None else 'these'} {level.holds_for:,} {self.names.rows}"
         rows += " (each counted by its weight)" * (self.found.total_of == "weights")
-        rows = f"{level.units:,.0f} such {self.rows_are}" if self.found.total_of == "like" else rows
+        rows = f"{level.units:,.0f} such {self.names.rows}" if self.found.total_of == "like" else rows
         text = (
             f"If {self.column} were {self.said(level.label)} for {rows}, instead of {self.said(self.reference.label)}, "
             f"that would be about {about} {what} ({low} to {high})."
@@ -146,9 +142,8 @@ class LeverWords:
         level = self.level
         if level.part is None:
             return None
-        text = (
-            f"Only these {level.holds_for:,} {self.rows_are} could well have had either level. For the rest, the rows "
-        )
+        text = f"Only these {level.holds_for:,} {self.names.rows} could well have had either level. "
+        text += "For the rest, the rows "
         if not (mostly := level.mostly):
             return self._claim("lever_part", text + "cannot tell.", rows=level.holds_for)
         text += f"cannot tell. {capital(self.where(mostly.column, mostly.label))} for {percent(mostly.share)} of them, "
@@ -164,7 +159,9 @@ class LeverWords:
         after *= bool(found.after)
         if found.randomised:
             others = count(len(found.checked), "other column")
-            text = f"The levels look randomised, as their {self.rows_are} are alike in {others}, so this is the plain "
+            text = (
+                f"The levels look randomised, as their {self.names.rows} are alike in {others}, so this is the plain "
+            )
             text += "comparison. It is the effect if they really were."
             return Claim("lever_randomised", text, (found.column, *found.checked))
         if self.level.difference is None and found.held_equal:

@@ -187,6 +187,11 @@ class Names:
         return (self._study.settings.rows_are or "").strip()
 
     @property
+    def rows(self) -> str:
+        """What the rows are, whether or not the user said."""
+        return self.rows_are or "rows"
+
+    @property
     def they_do(self) -> str:
         """What the rows of the class of interest do, if the user said."""
         is_own_class = self._measured is None or self._measured[1] == self.class_index
