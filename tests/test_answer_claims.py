@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from claim_checks import kinds_borne_out
+from claim_checks import claims_of, kinds_borne_out
 from planted import QUICK, normal_columns
 from scipy.special import expit
 from sklearn.dummy import DummyRegressor
 from test_answers import period, two_regions
 
 from whatmatters.analysis import analyze
-from whatmatters.analysis.report.sections.contents import claims_of, sections_of
+from whatmatters.analysis.report.sections.contents import sections_of
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.verdicts.comparison import _points, compare

@@ -7,12 +7,11 @@ from inspect import getmembers, isfunction
 import numpy as np
 import pandas as pd
 import pytest
-from claim_checks import check_of, kinds_borne_out, of_the_answer
+from claim_checks import check_of, claims_of, kinds_borne_out, of_the_answer
 from claim_checks.pivot_rows import Rows
 from planted import study_of
 
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.sections.contents import claims_of
 
 SEEDS = range(8)
 STEPS = ["Strongly disagree", "Disagree", "Agree", "Strongly agree"]

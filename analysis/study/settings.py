@@ -1,17 +1,18 @@
 """Every choice that a user can make, as one frozen value."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple, NoReturn, get_args
+from dataclasses import MISSING, dataclass, fields, replace
+from typing import Any, NoReturn, get_args
 
 from ..errors import InputError, nearest_name_hint
 from ..metrics import METRICS, Task
 from ..tables import Kind
 from . import rules
+from .declaring import Declaration, Stage, setting
 from .estimator import Estimator
 from .fitted_model import FittedModel, model_or_its_name
 from .methods import RELEASES, Methods
-from .rules import Between, Choice, EachName, Rule
+from .rules import Between, Choice, EachName
 from .rules import Family as Family
 
 # As `time_by`, this says that the file's own order is the order in time.
@@ -21,28 +22,10 @@ RELATED = 0.6
 NO_LEVER: dict[str, Any] = {"lever": None, "after_lever": (), "lever_reference": None}
 MODELS = ("blend", "forest", "sklearn-forest", "extra-trees", "boosting", "linear")
 
-Stage = Literal["columns", "rows", "split", "model", "leaf", "scoring", "families", "tiers", "answers", "wording"]
-
 
 def joined_name(columns: Iterable[str]) -> str:
     """The name of a family that lists its members."""
     return " + ".join(columns)
-
-
-class Declaration(NamedTuple):
-    """`stage` is the first that reads the setting. With `takes`, it is also a flag of the command."""
-
-    stage: Stage
-    rule: Rule
-    help: str
-    takes: str | None
-    flag: str | None
-
-
-def setting(
-    default: Any, stage: Stage, rule: Rule, help: str, takes: str | None = None, flag: str | None = None
-) -> Any:
-    return field(default=default, metadata={"declared": Declaration(stage, rule, help, takes, flag)})
 
 
 class UndeclaredSetting(AttributeError):

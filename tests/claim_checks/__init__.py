@@ -3,7 +3,7 @@
 Each kind of claim has a function of that name in one of the `CHECKS`. It takes the claim and the rows, and asserts.
 """
 
-from whatmatters.analysis.report.sections.contents import claims_of
+from whatmatters.analysis.report.sections.contents import sections_of
 
 from . import of_comments, of_the_answer, of_the_lever, of_the_questions, of_time_at_risk, of_who
 from .pivot_rows import Rows
@@ -14,6 +14,10 @@ CHECKS = (of_comments, of_the_answer, of_the_lever, of_the_questions, of_time_at
 def check_of(kind):
     (check,) = (getattr(module, kind) for module in CHECKS if hasattr(module, kind))
     return check
+
+
+def claims_of(briefing):
+    return [claim for section in sections_of(briefing, "json") for claim in section.claims]
 
 
 def checked(briefing, earlier=None):

@@ -6,7 +6,6 @@ from functools import partial
 
 from ..blocks import EVERYWHERE, Figure, Grid, Json, Output, Outputs, Section, Text
 from ..briefing import Briefing
-from ..claims import Claim
 from .all_numbers import all_numbers
 from .as_time_goes import as_time_goes
 from .family_members import family_members
@@ -64,7 +63,3 @@ def json_of(briefing: Briefing) -> Json:
     for section in sections_of(briefing, "json"):
         found |= {key: found[key] | value if key in found else value for key, value in section.json.items()}
     return found
-
-
-def claims_of(briefing: Briefing) -> list[Claim]:
-    return [claim for section in sections_of(briefing, "json") for claim in section.claims]

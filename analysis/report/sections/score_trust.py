@@ -43,7 +43,7 @@ def _labels(found: ScoreCheck) -> list[str]:
 
 
 def top_claim(found: ScoreCheck, names: Names) -> Claim:
-    write, rows = _format(found, names), names.rows_are or "rows"
+    write, rows = _format(found, names), names.rows
     text = (
         f"In the {found.part} of {rows} with the highest predictions, {outcome_is(write(found.observed[0]), names)}, "
         f"against {write(found.overall)} "
@@ -74,7 +74,7 @@ def _face_value_claim(found: ScoreCheck, names: Names, write: Callable[[float], 
 def _size_claim(found: ScoreCheck, names: Names) -> Claim:
     # One row's rate is mostly zero or huge, so how far a prediction misses it says nothing.
     if names.is_chance or (names.unit and 0 <= found.top_share <= 1):
-        cases = f"the {names.rows_are or 'rows'} that {names.they_do}" if names.they_do else "the cases"
+        cases = f"the {names.rows} that {names.they_do}" if names.they_do else "the cases"
         cases = cases if names.is_chance else f"the total of {names.target.removesuffix(names.unit)}"
         text = f"The highest {found.part} holds {percent(found.top_share)} of {cases}."
         return Claim("top_share", text, numbers={"parts": len(found.rows), "share": found.top_share})
@@ -89,7 +89,7 @@ def _size_claim(found: ScoreCheck, names: Names) -> Claim:
 def _bars(found: ScoreCheck, names: Names, write: Callable[[float], str], table: pd.DataFrame) -> Bars:
     seen, said = list[Mark](), list[Mark]()
     for _, rows, predicted, observed, low, high in table.itertuples(index=False):
-        hover = f"{rows:,} {names.rows_are or 'rows'}: predicted {write(predicted)}, actual {write(observed)}"
+        hover = f"{rows:,} {names.rows}: predicted {write(predicted)}, actual {write(observed)}"
         seen.append(Mark(observed, low, high, "", MID_BLUE, hover=hover))
         said.append(Mark(predicted, nan, nan, "", ORANGE, hover=hover))
     lines = [Row(name, (write(a.end), write(b.end))) for name, a, b in zip(_labels(found), seen, said, strict=True)]
