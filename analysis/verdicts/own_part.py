@@ -95,7 +95,8 @@ class Rows:
             shapes = [*{shape.shape[1]: shape for shape in (smooth, terms.coarse, terms.line)}.values(), *cycles]
         elif terms.n_means:
             earlier = _earlier_in_level(feature.values[self.sample.rows], fit.residuals, self.sample.clusters)
-            shapes = [terms.fine[:, : -terms.n_means], earlier]
+            # Rows of a level can only be alike. They look unlike where another column has levelled their sum.
+            shapes = [terms.fine[:, : -terms.n_means], earlier * (fit.gain(earlier).slopes > 0)]
         else:
             shapes = [terms.fine]
         shapes += [self.joint(*pair) for pair in self.pairs if name in pair and set(pair) <= {name, *others}]
