@@ -13,6 +13,7 @@ from page_driving import press, says, study_in, upload
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.checks.joins import check_joins
 from whatmatters.analysis.collinearity.families import families_in_use
+from whatmatters.analysis.explore.periods import Stacked
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.related import trials
@@ -97,6 +98,47 @@ def test_the_key_is_found_under_other_names_and_spellings(ours, theirs, spelled)
     assert (link.join.on, link.match.unused) == (((ours, theirs),), 0)
 
 
+def test_a_bare_id_that_repeats_is_the_key_however_many_other_columns_agree():
+    random = np.random.default_rng(4)
+    people = pd.DataFrame({"id": range(60), "chol": random.integers(100, 900, 60), "stage": random.integers(1, 5, 60)})
+    people["chol"] = people["chol"] // 10
+    visits = pd.concat([people, *(people.assign(chol=people["chol"] + 100 * n) for n in (1, 2))])
+    assert join(people, visits, ("trial.csv", "visits.csv")).links[0].join.on == (("id", "id"),)
+
+
+def test_a_key_that_is_nearly_unique_takes_the_part_that_completes_it():
+    players = pd.DataFrame({"player": [f"p{n % 38}" for n in range(40)], "season": np.arange(40) // 10})
+    table = join(pd.concat([players] * 3), players.assign(fee=np.arange(40) / 7))
+    np.testing.assert_allclose(table.frame["fee"], np.tile(np.arange(40) / 7, 3))
+
+
+@pytest.mark.parametrize("cutoff", [12, "until"])
+def test_a_cut_off_in_numbers_with_codes_and_kinds(cutoff):
+    random = np.random.default_rng(5)
+    here = pd.DataFrame({"k": range(30), "until": 12})
+    there = pd.DataFrame({"k": np.arange(300) % 30, "day": np.arange(300) // 15, "ward": random.integers(1, 4, 300)})
+    there["level"] = np.where(random.random(300) < 0.1, -999, random.integers(1, 50, 300))
+    plain = Study(join(here.assign(y=random.random(30)), there, on="k"), Settings(target="y"))
+    assert "-999 in level" in next(check_joins(plain, QUIET)).message
+    choices = {"dated_by": "day", "gaps": {"level": -999}, "kinds": {"ward": "category"}}
+    table = join(here, there, on="k", cutoff=cutoff, **choices)
+    early = there[there["day"] < 12].replace(-999, np.nan).groupby("k")
+    np.testing.assert_allclose(table.frame["average level in lines"], early["level"].mean())
+    np.testing.assert_allclose(table.frame["days since the last of the lines"], 12 - early["day"].max())
+    assert "commonest ward in lines" in table.frame
+    made = table.links[0].join
+    assert Join.from_dict(json.loads(json.dumps(made.to_dict()))) == made
+
+
+def test_an_earlier_table_is_joined_only_where_the_file_speaks_for_it():
+    orders, lines, _ = shop()
+    before, now, name = table_from_frame(orders[:60]), orders[60:], "total quantity in lines"
+    stacked = Stacked(before, join(now, lines, on={"id": "order_id"}))
+    np.testing.assert_array_equal(stacked.frame[name], join(orders, lines).frame[name])
+    assert name not in Stacked(before, join(now, lines[lines["order_id"] > 55], on={"id": "order_id"})).frame
+    assert name not in Stacked(table_from_frame(now), join(now, lines, on={"id": "order_id"})).frame
+
+
 def test_letter_case_counts_only_where_it_tells_keys_apart():
     here, values = pd.DataFrame({"code": ["aB", "cD", "aB"]}), [1.5, 2.5]
     sloppy = join(here, pd.DataFrame({"code": ["AB", "CD"], "v": values}))
@@ -145,7 +187,8 @@ def test_tables_that_share_only_attributes_get_no_key():
         ({"key": "id"}, 'A join has no "key"'),
         ({"cutoff": "soon"}, "a date column of orders.csv: sent"),
         ({"cutoff": "2020-01-01"}, "Choose a later cut-off"),
-        ({"dated_by": "quantity"}, "holds no dates"),
+        ({"dated_by": "quantity", "cutoff": "sent"}, "Give a number such as 365"),
+        ({"gaps": {"amount": 99}}, 'no column "amount"'),
         ({"through": "products"}, "no earlier summary"),
     ],
 )
@@ -176,9 +219,10 @@ def test_the_command_its_study_its_script_and_analyze_agree(tmp_path, monkeypatc
         assert main(["report", "orders.csv", "--json", *flags]) == 0
         return json.loads(capsys.readouterr().out)
 
-    flags = "--join lines.csv --join-on id=order_id --join-cutoff 2024-01-29 --join products.csv --target freight"
-    first = report(*flags.split(), "--trees", "10", "--min-samples-leaf", "5", "--out", "out")
+    flags = "--join lines.csv --join-on id=order_id --join-gap quantity=99 --join-cutoff 2024-01-29 --join products.csv"
+    first = report(*flags.split(), "--target", "freight", "--trees", "10", "--min-samples-leaf", "5", "--out", "out")
     assert (first["ranking"][0]["name"], first["ranking"][0]["tier"]) == ("lines", "high")
+    assert first["joins"][0]["gaps"] == {"quantity": ["99"]}
     assert "total quantity in lines" in first["ranking"][0]["confirmed"]
     assert main(["report", "orders.csv", "--study", "out/study.json", "--join", "products.csv"]) == 2
     assert "The study joins lines.csv. Give that file again" in capsys.readouterr().err

@@ -74,7 +74,10 @@ def suggested_codes(study: Study, name: str) -> tuple[float | str, ...]:
 
 @result(*COLUMNS)
 def _suggested_codes(study: Study, run: Run, name: str) -> tuple[float | str, ...]:
-    values = column(study, name)
+    return codes_in(column(study, name))
+
+
+def codes_in(values: pd.Series) -> tuple[float | str, ...]:
     if column_kind(values) == "category":
         if len(values.cat.categories) > MOST_LEVELS:
             return ()

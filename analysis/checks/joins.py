@@ -4,13 +4,24 @@ from collections.abc import Iterator
 
 from ..running.run import Run
 from ..study.dataset import dataset
-from ..study.related.join_notes import key_in_words, match_in_words, source_of
+from ..study.related.join_notes import codes_in_words, key_in_words, match_in_words, source_of
+from ..study.related.joining import as_set
 from ..study.study import Study
+from ..tables import Table, column_kind
+from ..tables.join_records import Join
 from ..text import capital, count
+from .codes import codes_in
 from .finding import Finding, Severity
 
 # Below this share of matching rows, in both tables, the key is in doubt.
 FEW_MATCH = 0.5
+
+
+def numeric_codes(other: Table, join: Join) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """Once they are in a total, no later check can find them."""
+    keys = {theirs for _, theirs in join.on or ()}
+    numbers = (name for name, values in other.frame.items() if column_kind(values) == "number" and name not in keys)
+    return tuple((str(name), tuple(map(str, codes))) for name in numbers if (codes := codes_in(other.frame[name])))
 
 
 def check_joins(study: Study, run: Run) -> Iterator[Finding]:
@@ -31,6 +42,12 @@ def check_joins(study: Study, run: Run) -> Iterator[Finding]:
             )
             title = f"{count(match.rows - match.matched, 'row')} without a match in {file}"
             yield Finding("unmatched_rows", severity, title, message, columns, {"matched": match.matched})
+        if join.rows == "summary" and (codes := numeric_codes(as_set(link.table, join), join)):
+            message = (
+                f'These look like "no answer" or "no reading": {codes_in_words(codes)}. They count in the totals and '
+                "averages. To treat them as gaps, change the join."
+            )
+            yield Finding("join_codes", "warning", f'{file} may have codes for "no value"', message, columns)
         if match.undated:
             message = (
                 f"With no {join.cutoff}, they get gaps for all of {file}. If only rows with one outcome have that "
@@ -41,6 +58,6 @@ def check_joins(study: Study, run: Run) -> Iterator[Finding]:
         elif join.cutoff is None and join.dated_by and match.most > 1:
             message = (
                 f"All rows of {file} count, whatever their {join.dated_by}. Any that came after the outcome can pass "
-                "for its drivers. If so, give the join a cut-off: a date, or a date column."
+                "for its drivers. If so, give the join a cut-off."
             )
             yield Finding("join_cutoff", "warning", f"No cut-off for {file}", message, columns)

@@ -16,6 +16,7 @@ from ..study.columns import check_names, feature
 from ..study.dataset import dataset
 from ..study.feature import GAP
 from ..study.identifiers import unusable_columns
+from ..study.related.other_rows import joined_for_comparing
 from ..study.settings import ROWS
 from ..study.study import Study, result
 from ..tables import Table, column_kind
@@ -97,13 +98,18 @@ class Stacked(Table):
     It costs nothing to make, as the rows are joined on first use. Its results go with its own fingerprint.
     """
 
-    earlier: Table
+    given: Table
     later: Table
 
     def __init__(self, earlier: Table, later: Table) -> None:
         own = {name: value for name, value in vars(later).items() if name != "frame"}
-        both = hashlib.sha256(f"{earlier.fingerprint} {later.fingerprint}".encode()).hexdigest()
-        vars(self).update(own, earlier=earlier, later=later, fingerprint=both)
+        tables = earlier, later, *(link.table for link in later.links)
+        both = hashlib.sha256(" ".join(table.fingerprint for table in tables).encode()).hexdigest()
+        vars(self).update(own, given=earlier, later=later, fingerprint=both)
+
+    @cached_property
+    def earlier(self) -> Table:
+        return joined_for_comparing(self.given, self.later)
 
     @cached_property
     def frame(self) -> pd.DataFrame:  # type: ignore[override]

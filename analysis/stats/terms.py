@@ -12,7 +12,7 @@ from .sample import Sample
 
 MOST_COLUMNS, ROWS_PER_COLUMN = 30, 15
 COARSE_LEVELS, FINE_LEVELS = 8, 30
-FEWEST_ROWS = 5
+FEWEST_ROWS, ROWS_PER_FLAG = 5, 40
 TAIL = 0.01
 
 
@@ -122,13 +122,15 @@ def _flags(feature: Feature, sample: Sample, fewest: int = COARSE_LEVELS) -> Ter
     most = (
         max(len(codes) // ROWS_PER_COLUMN, fewest)
         if feature.vocabulary
-        else np.clip(len(codes) // 40, fewest, FINE_LEVELS)
+        else np.clip(len(codes) // ROWS_PER_FLAG, fewest, FINE_LEVELS)
     )
     common = np.argsort(-sizes, kind="stable")[:most]
     common = common[sizes[common] >= FEWEST_ROWS]
     flags = (codes[:, None] == common if feature.ticks is None else feature.ticks[:, common][codes]).astype(float)
     fine = flags
-    if feature.ticks is None and not feature.steps and np.count_nonzero(sizes) > len(common) + 1:
+    # Another column's flags can single out a few leftover rows, whose means would then give their own folds away.
+    is_long = np.count_nonzero(sizes) > len(common) + 1 and len(codes) - sizes[common].sum() >= ROWS_PER_FLAG
+    if feature.ticks is None and not feature.steps and is_long:
         means = LevelMeans.for_each_output(feature, sample.outcome, sample.rows)
         # Beside its level's flag, the mean of the other folds would give a row's own fold away.
         unflagged = ~np.isin(codes, common)

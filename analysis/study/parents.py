@@ -1,6 +1,6 @@
 """Exports that give an order's or a patient's fields on only one of its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -59,11 +59,15 @@ def carried_down(values: pd.Series, codes: np.ndarray) -> pd.Series:
     return values.iloc[source.to_numpy(int)].set_axis(values.index)
 
 
-def carried_columns(table: Table, key: str) -> dict[str, pd.Series]:
-    """The parents' columns with their gaps filled, and the key if it is given once."""
+def carried_columns(table: Table, key: str, known: Collection[str] = ()) -> dict[str, pd.Series]:
+    """The parents' columns with their gaps filled, and the key if it is given once.
+
+    A few new rows cannot show which columns those are, so they come with the `known` ones.
+    """
     frame, codes = table.frame, parent_codes(table.frame[key], table.starts)
     filled = gappy(frame)
-    names = [key] * bool(key in filled and (codes[~filled.pop(key)] >= 0).any()) + parent_columns(filled, codes)
+    names = [key] * bool(key in filled and (codes[~filled.pop(key)] >= 0).any())
+    names += [name for name in filled if name in known] if known else parent_columns(filled, codes)
     carried = {name: carried_down(frame[name], codes) for name in names}
     if key in carried and column_kind(frame[key]) == "text":
         carried[key] = convert(carried[key], "category")

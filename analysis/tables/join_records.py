@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..errors import InputError
@@ -23,9 +24,12 @@ class Join:
     on: Key | None = None
     name: str | None = None  # what its rows are, such as "order lines"
     rows: Literal["summary", "latest"] | None = None  # what becomes of several rows with one key
-    cutoff: str | None = None  # a date, or a date column here: only earlier rows count
-    dated_by: str | None = None  # the second table's date column
+    cutoff: str | None = None  # a date or a number, or a column here: only earlier rows count
+    dated_by: str | None = None  # the second table's column of dates, or of numbers such as the day of a visit
     through: str | None = None  # the name of an earlier join whose rows hold the key
+    # As the settings of these names, for the second table's columns. They apply before it is summarised.
+    kinds: tuple[tuple[str, Any], ...] = ()
+    gaps: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Join":
@@ -34,17 +38,29 @@ class Join:
             raise InputError(f'A join has no "{unknown[0]}". It takes {listing(known, 9)}.')
         given = {name: value for name, value in values.items() if value is not None}
         on = _key(given.pop("on")) if "on" in given else None
-        if isinstance(given.get("cutoff"), date):
-            given["cutoff"] = given["cutoff"].isoformat()
+        of_columns: dict[str, Any] = {name: _of_columns(name, given.pop(name, {})) for name in ("kinds", "gaps")}
+        if isinstance(cutoff := given.get("cutoff"), date | Real):
+            given["cutoff"] = cutoff.isoformat() if isinstance(cutoff, date) else str(cutoff)
         for name, value in given.items():
             if not isinstance(value, str) or not value.strip():
                 raise InputError(f'The "{name}" of a join must be text, not {value!r}.')
         if given.get("rows", "summary") not in ("summary", "latest"):
             raise InputError(f'The "rows" of a join must be "summary" or "latest", not {given["rows"]!r}.')
-        return cls(on, **given)
+        return cls(on, **given, **of_columns)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "on": self.on and [list(pair) for pair in self.on]}
+        on, gaps = self.on and [list(pair) for pair in self.on], {name: list(codes) for name, codes in self.gaps}
+        return {**asdict(self), "on": on, "kinds": dict(self.kinds), "gaps": gaps}
+
+
+def _of_columns(choice: str, value: Any) -> tuple[tuple[str, Any], ...]:
+    """A kind, or one or more codes, for each of some columns."""
+    if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
+        raise InputError(f'The "{choice}" of a join must map its columns to values, not {value!r}.')
+    if choice == "kinds":
+        return tuple((name, str(kind)) for name, kind in value.items())
+    listed = {name: codes if isinstance(codes, list | tuple | set) else [codes] for name, codes in value.items()}
+    return tuple((name, tuple(map(str, codes))) for name, codes in listed.items() if codes)
 
 
 def _key(value: Any) -> Key:

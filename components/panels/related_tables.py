@@ -7,13 +7,15 @@ from uuid import uuid4
 
 import streamlit as st
 
+from whatmatters.analysis.checks.joins import numeric_codes
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.related import trials
-from whatmatters.analysis.study.related.join_notes import key_in_words, match_in_words, source_of
-from whatmatters.analysis.study.related.joining import date_columns
+from whatmatters.analysis.study.related.join_notes import codes_in_words, key_in_words, match_in_words, source_of
+from whatmatters.analysis.study.related.joining import as_set, time_columns
+from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.tables import ReadOptions, Table
+from whatmatters.analysis.tables import ReadOptions, Table, column_kind
 from whatmatters.analysis.tables.join_records import Join
 from whatmatters.analysis.text import capital, count, shorten
 
@@ -30,13 +32,17 @@ PREVIEW_ROWS = 4
 
 @dataclass(frozen=True)
 class Candidate:
-    """A table that is tried beside the table `of`, as its join number `at`. `join` is one that is being changed."""
+    """A table that is tried beside the table `of`, as its join number `at`. `join` is one that is being changed.
+
+    `settings` are those that the table had while it was open by itself.
+    """
 
     table: Table
     of: Table
     at: int
     source: bytes | None = None
     join: Join | None = None
+    settings: Settings | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
 
 
@@ -86,7 +92,7 @@ def _ask_for_table(study: Study) -> None:
         st.rerun()
     table, work = study.table, state.current_work()
     sheets = [sheet for sheet in table.sheets if sheet != table.used.sheet] if work.source else []
-    others = {each.origin: each.study.table for each in state.earlier_work() if each.origin != work.origin}
+    others = {each.origin: each.study for each in state.earlier_work() if each.origin != work.origin}
     if sheets or others:
         with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-related"):
             st.caption("Or take:", width="content")
@@ -94,8 +100,10 @@ def _ask_for_table(study: Study) -> None:
                 if work.source and st.button(literal(shorten(sheet, 28)), f"related-sheet-{sheet}", type="tertiary"):
                     _read(opening.Upload(table.name, work.source, ReadOptions(sheet=sheet)))
                     st.rerun()
-            for other in others.values():
-                candidate = Candidate(other.main or other, table, len(table.links))
+            for earlier in others.values():
+                other = earlier.table.main or earlier.table
+                chosen = earlier.settings.limited_to({*other.frame})
+                candidate = Candidate(other, table, len(table.links), settings=chosen)
                 name, key = literal(shorten(other.name, 28)), f"related-{id(other)}"
                 st.button(name, key, on_click=_consider, args=[candidate], type="tertiary")
 
@@ -117,6 +125,8 @@ def _try(study: Study, candidate: Candidate) -> None:
     other, at = candidate.table, candidate.at
     hosts = waiting.need(trials.hosts_before, study, study.table, at)
     start = candidate.join or waiting.need(trials.proposal, study, study.table, other)
+    if chosen := candidate.settings:
+        start = Join.from_dict(start.to_dict() | {"kinds": dict(chosen.kinds), "gaps": dict(chosen.gaps)})
     size = f"{count(len(other.frame), 'row')} × {count(other.frame.shape[1], 'column')}"
     st.markdown(f"**{literal(source_of(other))}** :gray[{size}]")
     with st.container(horizontal=True):
@@ -125,6 +135,7 @@ def _try(study: Study, candidate: Candidate) -> None:
     with st.container(horizontal=True):
         join = _cutoff(candidate, join, hosts[join.through])
         way = st.empty()
+    join = _codes(candidate, join)
     tried: Table | str = "Choose the key: as many columns on each side, which say which rows belong together."
     if join.on:
         tried = waiting.need(trials.trial, study, study.table, at, other, join)
@@ -174,24 +185,44 @@ def _key(candidate: Candidate, start: Join, hosts: dict[str | None, Table]) -> J
     return replace(start, on=on or None, through=through or None, rows=start.rows if on == start.on else None)
 
 
-def _cutoff(candidate: Candidate, join: Join, host: Table) -> Join:
-    if not (dates := date_columns(candidate.table)):
+def _codes(candidate: Candidate, join: Join) -> Join:
+    if not (codes := tuple((dict(numeric_codes(candidate.table, join)) | dict(join.gaps)).items())):
         return join
-    columns, key = date_columns(host), candidate.key
-    options = {NO_CUTOFF: "None: all its rows count", A_DATE: "Before a date", **{n: f"Before {n}" for n in columns}}
+    label = literal(f"Treat as gaps: {shorten(codes_in_words(codes), 200)}")
+    is_on = st.checkbox(label, len(codes) == len(join.gaps), key=f"{candidate.key}-codes")
+    return replace(join, gaps=codes if is_on else join.gaps * (len(codes) > len(join.gaps)))
+
+
+def _cutoff(candidate: Candidate, join: Join, host: Table) -> Join:
+    other = as_set(candidate.table, join)
+    if not (dates := list(dict.fromkeys([*time_columns(other), *filter(None, [join.dated_by])]))):
+        return join
+    kind, key = column_kind(other.frame[join.dated_by or dates[0]]), candidate.key
+    dates = [name for name in dates if column_kind(other.frame[name]) == kind]
+    columns = [name for name in time_columns(host) if column_kind(host.frame[name]) == kind]
+    columns += [join.cutoff] if join.cutoff in host.frame and join.cutoff not in columns else []
+    fixed = "Before a date" if kind == "date" else "Before a fixed time"
+    options = {NO_CUTOFF: "None: all its rows count", A_DATE: fixed, **{n: f"Before {n}" for n in columns}}
     first = NO_CUTOFF if join.cutoff is None else join.cutoff if join.cutoff in columns else A_DATE
     cutoff = st.selectbox(
         "Cut-off", list(options), list(options).index(first), options.__getitem__, key=f"{key}-cutoff", width=260,
         help="What happened after the outcome cannot have driven it. Only rows from before the cut-off count.",
     )  # fmt: skip
     dated_by = join.dated_by
-    if dates[1:]:
+    if kind == "number" and cutoff:
+        at = dates.index(dated_by) if dated_by else 0
+        dated_by = st.selectbox("Its rows are dated by", dates, at, key=f"{key}-timed", width=220)
+    elif kind == "date" and dates[1:]:
         dated_by = st.selectbox(
             "Its rows are dated by", dates, dates.index(dated_by) if dated_by else None, key=f"{key}-dated",
             placeholder="The fullest date", width=220,
         )  # fmt: skip
-    if cutoff == A_DATE:
-        last = candidate.table.frame[dated_by or dates[0]].max().date()
+    if cutoff == A_DATE and kind == "number":
+        start = float(str(join.cutoff)) if first == A_DATE else None
+        time = st.number_input("Before", value=start, step=1.0, format="%g", key=f"{key}-time", width=160)
+        cutoff = NO_CUTOFF if time is None else f"{time:.15g}"
+    elif cutoff == A_DATE:
+        last = other.frame[dated_by or dates[0]].max().date()
         day = st.date_input(
             "Date", join.cutoff if first == A_DATE and str(join.cutoff)[:4].isdigit() else last, date.min, date.max,
             key=f"{key}-day", format="YYYY-MM-DD", width=160,

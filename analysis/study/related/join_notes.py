@@ -1,11 +1,13 @@
 """What a join did, or why it could not, in sentences."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from ...errors import InputError
 from ...tables.join_records import Join, Key, Match
 from ...tables.table import Table
 from ...text import count, listing, shorten
+from ..time_units import written_time
 
 
 def source_of(table: Table) -> str:
@@ -15,6 +17,10 @@ def source_of(table: Table) -> str:
 
 def key_in_words(on: Key | None) -> str:
     return listing([ours if ours == theirs else f"{ours} = {theirs}" for ours, theirs in on or ()])
+
+
+def codes_in_words(gaps: Sequence[tuple[str, Sequence[str]]]) -> str:
+    return "; ".join(f"{listing(codes, len(codes))} in {name}" for name, codes in gaps)
 
 
 def match_in_words(join: Join, match: Match) -> str:
@@ -40,7 +46,11 @@ def join_sentences(other: Table, join: Join, match: Match) -> tuple[str, ...]:
         said.append(f"Only rows with {join.dated_by} before {join.cutoff} count, which leaves out {match.late:,}.")
         said += [f"With no {join.cutoff}, and so with gaps: {count(match.undated, 'row')}."] * bool(match.undated)
     elif join.rows == "summary" and join.dated_by:
-        said.append(f"Days are counted up to its latest {join.dated_by}, {other.frame[join.dated_by].max():%Y-%m-%d}.")
+        last = other.frame[join.dated_by].max()
+        written = f"{last:%Y-%m-%d}" if isinstance(last, date) else written_time(last)
+        said.append(f"The time since the last runs up to its latest {join.dated_by}, {written}.")
+    if join.gaps:
+        said.append(f"Taken as gaps: {codes_in_words(join.gaps)}.")
     return tuple(said)
 
 

@@ -14,7 +14,10 @@ from ...tables import limits
 from ...tables.join_records import Join, Link, Match
 from ...tables.kinds import column_kind
 from ...tables.table import Table
+from ...tables.values.conversion import convert
 from ...text import listing
+from ..columns import without_codes
+from ..name_words import words_of
 from .join_notes import join_sentences, no_match, source_of
 from .keys import Codes, Keys
 from .proposing import proposed_key, rows_called
@@ -23,12 +26,20 @@ from .summaries import Runs, summaries
 Asked = tuple[Table, Join]
 # Rows that are plain copies, up to this share, are slips in a list that has one row for each key.
 FEW_COPIES = 0.1
+TIME_WORDS = {"day", "days", "week", "weeks", "month", "months", "year", "years", "time", "visit", "wave", "period"}
 
 
 def joined(table: Table, asked: Sequence[Asked], run: Run = QUIET) -> Table:
     """`table` with each of these joined in turn, after any that it has."""
     for at, (other, join) in enumerate(asked):
         table = _with_join(table, other, join, run.part(at / len(asked), (at + 1) / len(asked)))
+    return table
+
+
+def joined_like(table: Table, links: Sequence[Link]) -> Table:
+    """Other rows with the same joins. It may be that none of them has a match."""
+    for link in links:
+        table = _with_join(table, link.table, link.join, QUIET, may_miss=True)
     return table
 
 
@@ -44,6 +55,24 @@ def hosts(table: Table) -> dict[str | None, Table]:
 
 def date_columns(table: Table) -> list[str]:
     return [str(name) for name, values in table.frame.items() if column_kind(values) == "date" and values.count()]
+
+
+def time_columns(table: Table) -> list[str]:
+    """Its dates, or else the numbers that are named for a time, such as the day of a visit."""
+    numbers = (str(name) for name, values in table.frame.items() if column_kind(values) == "number" and values.count())
+    return date_columns(table) or [name for name in numbers if TIME_WORDS & {*words_of(name)}]
+
+
+def as_set(other: Table, join: Join) -> Table:
+    """With the join's kinds and codes for "no value"."""
+    changed = dict[str, pd.Series]()
+    for name, kind in join.kinds:
+        _check_column(name, other, "to set the kind of")
+        changed[name] = convert(other.frame[name], kind, other.used)
+    for name, codes in join.gaps:
+        _check_column(name, other, 'to have codes for "no value"')
+        changed[name] = without_codes(changed.get(name, other.frame[name]), codes)
+    return replace(other, frame=pd.DataFrame({**other.frame, **changed}, copy=False)) if changed else other
 
 
 def proposed(table: Table, other: Table) -> Join | None:
@@ -66,9 +95,9 @@ def _placed(table: Table, other: Table, join: Join) -> tuple[Join | None, Keys |
     return max(found, key=lambda each: each[0])[1:] if found else (None, None)
 
 
-def _with_join(table: Table, other: Table, asked: Join, run: Run) -> Table:
+def _with_join(table: Table, other: Table, asked: Join, run: Run, may_miss: bool = False) -> Table:
     run.step(0.0, "Looking for the key")
-    join, keys = _placed(table, other, asked)
+    join, keys = _placed(table, as_set(other, asked), asked)
     if join is None:
         raise InputError(
             f"No column of {other.name} looks like a key of {table.name}. Name the key: a column of each that says "
@@ -76,16 +105,20 @@ def _with_join(table: Table, other: Table, asked: Join, run: Run) -> Table:
         )
     taken = {*table.frame, *(str(link.join.name) for link in table.links)}
     name = join.name or rows_called(other, table) or "related rows"
+    if join.name is None and any(link.join.name == name for link in table.links):
+        # The airports by destination, after those by origin.
+        before = {part for link in table.links for pair in link.join.on or () for part in pair}
+        name += "".join(f" by {part}" for pair in join.on or () for part in pair if part not in before)
     join = replace(join, name=_free(name, taken, "table"))
     main = table.main or table
     if join.through is None:
-        added, link = _attached(table, other, join, keys, run)
+        added, link = _attached(table, other, join, keys, run, may_miss)
         return replace(added, main=main, links=(*table.links, link))
     # The summary that it passes through gains columns, so the joins are made again.
     links = [*table.links, _attached(hosts(table)[join.through], other, join, keys, run)[1]]
     for at, link in enumerate(links):
         if link.join.through is None:
-            main, remade = _attached(main, _enriched(link, links), link.join, None, run)
+            main, remade = _attached(main, _enriched(link, links), link.join, None, run, may_miss)
             links[at] = replace(remade, table=link.table)
         else:
             main = replace(main, notes=[*main.notes, *_notes(link)])
@@ -99,27 +132,30 @@ def _enriched(link: Link, links: Sequence[Link]) -> Table:
     return replace(table, notes=link.table.notes)
 
 
-def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run) -> tuple[Table, Link]:
+def _attached(
+    host: Table, as_read: Table, join: Join, keys: Keys | None, run: Run, may_miss: bool = False
+) -> tuple[Table, Link]:
     assert join.on and join.name
+    other = as_set(as_read, join)
     for pair in join.on:
         for name, table in zip(pair, (host, other), strict=True):
             _check_column(name, table, "for the key")
     keys = keys or Keys(host.frame, other.frame)
     codes, own_key = keys.codes(join.on), {theirs for _, theirs in join.on}
     matched, used = codes.matched
-    if not matched:
+    if not matched and not may_miss:
         raise no_match(host, other, join.on)
     is_loose = keys.codes(join.on, exactly=True).matched != (matched, used)
     run.step(0.3, "Matching the rows")
     join = replace(join, rows=join.rows or _usual_rows(other, codes), dated_by=_dated_by(other, join, own_key))
     dates = None if join.dated_by is None else other.frame[join.dated_by].to_numpy()
-    cutoffs = None if join.cutoff is None else _cutoffs(host, join.cutoff)
+    cutoffs = None if dates is None or join.cutoff is None else _cutoffs(host, join.cutoff, dates.dtype.kind == "M")
     runs = Runs.of(codes, dates, cutoffs)
-    if not runs.size.any():
+    if not runs.size.any() and not may_miss:
         raise InputError(
             f"No matching row of {other.name} has its {join.dated_by} before {join.cutoff}. Choose a later cut-off."
         )
-    undated = 0 if cutoffs is None else int(np.isnat(cutoffs).sum())
+    undated = 0 if cutoffs is None else int(pd.isna(cutoffs).sum())
     counts = len(codes.here), matched, len(codes.there), len(codes.there) - used, int(runs.size.max())
     match = Match(*counts, is_loose, used - runs.reached, undated)
 
@@ -137,7 +173,7 @@ def _attached(host: Table, other: Table, join: Join, keys: Keys | None, run: Run
         new_names[name] = _free(name, {*host.frame, *host.summaries, *columns}, rows)
         columns[new_names[name]] = values
         run.step(min(0.4 + 0.3 * len(columns) / (len(names) + 1), 1), "Adding the columns")
-    link = Link(other, join, match, tuple(columns), join_sentences(other, join, match))
+    link = Link(as_read, join, match, tuple(columns), join_sentences(other, join, match))
     return _with_columns(host, link, pd.DataFrame(columns, copy=False), new_names), link
 
 
@@ -185,21 +221,25 @@ def _dated_by(other: Table, join: Join, own_key: set[str]) -> str | None:
     dates = date_columns(other)
     if join.dated_by is not None:
         _check_column(join.dated_by, other, "to date its rows")
-        if join.dated_by not in dates:
-            raise InputError(f'"{join.dated_by}" holds no dates, so it cannot date the rows of {other.name}.')
+        values = other.frame[join.dated_by]
+        if column_kind(values) not in ("date", "number") or not values.count():
+            raise InputError(f'"{join.dated_by}" holds no dates or numbers, so it cannot date any rows.')
         return join.dated_by
     if join.cutoff is not None and not dates:
-        raise InputError(f"{other.name} has no date column, so a cut-off cannot apply to it.")
+        such_as = f", such as {listing(times, 3)}" if (times := time_columns(other)) else ""
+        raise InputError(f"{other.name} has no dates. For a cut-off, name the column that dates its rows{such_as}.")
     dates = [name for name in dates if name not in own_key or join.cutoff is not None]
     return max(dates, key=lambda name: other.frame[name].count(), default=None)
 
 
-def _cutoffs(host: Table, cutoff: str) -> np.ndarray:
-    if cutoff in (dates := date_columns(host)):
+def _cutoffs(host: Table, cutoff: str, are_dates: bool) -> np.ndarray:
+    kind, example = ("date", "2024-06-30") if are_dates else ("number", "365")
+    columns = [str(name) for name, values in host.frame.items() if column_kind(values) == kind]
+    if cutoff in columns:
         return host.frame[cutoff].to_numpy()
     try:
-        moment = pd.Timestamp(datetime.fromisoformat(cutoff).replace(tzinfo=None))
+        moment = np.datetime64(datetime.fromisoformat(cutoff).replace(tzinfo=None)) if are_dates else float(cutoff)
     except ValueError:
-        column = f", or a date column of {host.name}: {listing(dates, 6)}" if dates else ""
-        raise InputError(f'"{cutoff}" is no cut-off. Give a date such as 2024-06-30{column}.') from None
-    return np.full(len(host.frame), moment.to_datetime64().astype("datetime64[us]"))
+        column = f", or a {kind} column of {host.name}: {listing(columns, 6)}" if columns else ""
+        raise InputError(f'"{cutoff}" is no cut-off. Give a {kind} such as {example}{column}.') from None
+    return np.full(len(host.frame), moment)

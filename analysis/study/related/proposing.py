@@ -11,7 +11,7 @@ from ...tables.join_records import Key
 from ...tables.kinds import column_kind
 from ...tables.table import Table
 from ..name_words import words_of
-from .keys import Keys
+from .keys import KeyColumn, Keys
 
 ID_WORDS = frozenset(("id", "ids", "key", "code", "no", "nr", "ref", "uuid", "guid", "sku", "pk", "fk"))
 NUMBERED = ID_WORDS | {"number", "num"}
@@ -52,22 +52,22 @@ def _title(table: Table) -> str:
 def proposed_key(here: Table, there: Table, keys: Keys, skipped: frozenset[str] = frozenset()) -> Proposal | None:
     """None if nothing is likely. `skipped` are columns here that cannot be it."""
     ours, theirs = _could_be_keys(here.frame, skipped), _could_be_keys(there.frame, frozenset())
-    our_words = {name: _subject(name, rows_called(here, there)) for name in ours}
-    their_words = {name: _subject(name, rows_called(there, here)) for name in theirs}
+    our_words = {name: _subject(name, rows_called(here, there), keys.here[name]) for name in ours}
+    their_words = {name: _subject(name, rows_called(there, here), keys.there[name]) for name in theirs}
     likeness = {(a, b): _likeness(our_words[a], their_words[b]) for a in ours for b in theirs}
     named = sorted((pair for pair in likeness if likeness[pair] > UNLIKE), key=lambda pair: -likeness[pair])
     unnamed = [pair for pair in product(_foremost(here, ours), _foremost(there, theirs)) if likeness[pair] == UNLIKE]
     best, parts = Proposal(0.0, ()), []
     for pair in [*named[:MOST_COLUMNS], *unnamed]:
         if likeness[pair] > best.score:
-            fit, is_unique = _fit(keys, (pair,), likeness[pair])
+            fit, single = _fit(keys, (pair,), likeness[pair])
             best = max(best, Proposal(likeness[pair] * fit, (pair,)), key=lambda each: each.score)
-            parts += [pair] * (likeness[pair] >= AKIN and not is_unique)
+            parts += [pair] * (likeness[pair] >= AKIN and single < 1)
     for on in (on for size in (2, 3) for on in combinations(parts[:MOST_PARTS], size)):
         weight = min(likeness[pair] for pair in on)
         if weight > best.score and all(len(set(names)) == len(on) for names in zip(*on, strict=True)):
-            fit, is_unique = _fit(keys, on, weight)
-            best = max(best, Proposal(weight * fit * is_unique, on), key=lambda each: each.score)
+            fit, single = _fit(keys, on, weight)
+            best = max(best, Proposal(weight * fit * (single >= UNIQUE), on), key=lambda each: each.score)
     return best if best.on else None
 
 
@@ -85,22 +85,24 @@ def _foremost(table: Table, names: list[str]) -> list[str]:
 
 
 class _Subject(NamedTuple):
-    """What a column identifies. A bare "id" identifies the rows of its own table."""
+    """What a column identifies. A bare "id" identifies the rows of its own table, unless it `repeats`."""
 
     words: tuple[str, ...]
     is_bare: bool
     is_id: bool
     letters: str
+    repeats: bool
 
 
-def _subject(name: str, rows: str) -> _Subject:
+def _subject(name: str, rows: str, key: KeyColumn) -> _Subject:
     own = [word for word in words_of(name) if word not in NUMBERED]
     words = tuple(word.removesuffix("s") for word in own or words_of(rows))
-    return _Subject(words, not own, is_named_like_an_id(name), "".join(words_of(name)))
+    repeats = not own and len(key.exact.texts) < UNIQUE * key.exact.filled
+    return _Subject(words, not own, is_named_like_an_id(name), "".join(words_of(name)), repeats)
 
 
 def _likeness(one: _Subject, other: _Subject) -> float:
-    if one.is_bare and other.is_bare:
+    if one.is_bare and other.is_bare and not (one.repeats or other.repeats):
         return SAME if one.words and one.words == other.words else (BARE + UNLIKE) / 2
     if one.letters == other.letters:
         return SAME
@@ -114,21 +116,22 @@ def _likeness(one: _Subject, other: _Subject) -> float:
     return BARE if one.is_id and other.is_id and (one.is_bare or other.is_bare) else UNLIKE
 
 
-def _fit(keys: Keys, on: Key, likeness: float) -> tuple[float, bool]:
-    """How much of both tables the key matches, and whether one of them has each key about once."""
+def _fit(keys: Keys, on: Key, likeness: float) -> tuple[float, float]:
+    """How much of both tables the key matches, and keys per row in the one where it repeats less."""
     codes, (ours, theirs) = keys.codes(on), on[0]
     sizes, matched = codes.sizes, codes.matched
     shares = matched[0] / len(codes.here), matched[1] / len(codes.there)
-    is_unique = any(np.count_nonzero(side) >= UNIQUE * side.sum() > 0 for side in sizes)
+    single = float(max(np.count_nonzero(side) / max(side.sum(), 1) for side in sizes))
+    is_unique = single >= UNIQUE
     shared = np.count_nonzero(sizes[0] * sizes[1])
     kinds = {column_kind(keys.here[ours].values), column_kind(keys.there[theirs].values)}
     if (on[1:] or likeness == UNLIKE) and max(shares) < BARE:
-        return 0.0, is_unique
+        return 0.0, single
     if likeness == UNLIKE:
         by_chance = bool(kinds & {"number", "date"}) and not (min(shares) >= CLEAR and shared >= FEWEST_KEYS)
         if not is_unique or by_chance:
-            return 0.0, is_unique
+            return 0.0, single
     is_id = is_named_like_an_id(ours) or is_named_like_an_id(theirs)
     if not is_unique and not is_id and (kinds & {"number", "date"} or shared < FEWEST_KEYS):
-        return 0.0, False
-    return float(np.sqrt(shares[0] * shares[1])) * (1 if is_unique else REPEATS_IN_BOTH), is_unique
+        return 0.0, single
+    return float(np.sqrt(shares[0] * shares[1])) * (single if is_unique else REPEATS_IN_BOTH), single

@@ -11,6 +11,7 @@ from ...tables.table import Table
 from ...tables.values.conversion import convert
 from ...tables.values.numerals import narrowed
 from ..name_words import words_of
+from ..time_units import unit_of
 from .keys import Codes
 from .proposing import is_named_like_an_id
 
@@ -40,7 +41,7 @@ class Runs:
             times, distinct = pd.factorize(dates, sort=True)
             times, ends = times + 1, ends + len(distinct)
             if cutoffs is not None:
-                usable, known = usable & (times > 0), known & ~np.isnat(cutoffs)
+                usable, known = usable & (times > 0), known & pd.notna(cutoffs)
                 ends = distinct.searchsorted(cutoffs) + 1
         span = max(times.max(), ends.max()) + 1
         places, starts = codes.there.astype(np.int64) * span + times, codes.here.astype(np.int64) * span
@@ -79,7 +80,7 @@ def summaries(
     """`rows` is what the second table's rows are called. The time since the last runs `until` these dates."""
     yield f"number of {rows}", runs.or_gap(runs.size)
     numbers = {}
-    for name in (name for name in table.frame if name not in skipped):
+    for name in (name for name in table.frame if name not in skipped and name != dated_by):
         values, said = table.frame[name], " ".join(table.labels.get(name, name).split())
         kind, is_id = column_kind(values), is_named_like_an_id(name)
         if kind == "number" and not (is_id and not (values.dropna() % 1).any()):
@@ -96,8 +97,12 @@ def summaries(
             value = _sums(runs, numbers[counts[0]] * numbers[prices[0]])[0]
         yield f"total {counts[0]} × {prices[0]} in {rows}", runs.or_gap(value)
     if dated_by is not None and until is not None:
-        days = (until - runs.latest(table.frame[dated_by]).to_numpy()) / DAY
-        yield f"days since the last of the {rows}", _numbers(days)
+        last = runs.latest(table.frame[dated_by]).to_numpy()
+        if last.dtype.kind == "M":
+            yield f"days since the last of the {rows}", _numbers((until - last) / DAY)
+        else:
+            unit = f"{unit}s" if (unit := unit_of(dated_by)) else "time"
+            yield f"{unit} since the last of the {rows}", _numbers(until - last.astype(float))
 
 
 def _sums(runs: Runs, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
