@@ -116,7 +116,7 @@ class _OfTheLastJoin(argparse.Action):
         if not options.join:
             parser.error(f"{flag} goes after the --join FILE that it is for")
         last = options.join[-1]
-        last[self.const] = [*last.get("on", ()), value] if self.const == "on" else value
+        last[self.const] = [*last.get(self.const, ()), value] if self.const in ("on", "gaps") else value
 
 
 def _add_join_flags(command: argparse.ArgumentParser) -> None:
@@ -130,8 +130,9 @@ def _add_join_flags(command: argparse.ArgumentParser) -> None:
     )
     for flag, field, takes, help in (
         ("on", "on", "KEY", "a column of both, or HERE=THERE; repeat for a key in parts. Default: the likeliest"),
-        ("cutoff", "cutoff", "WHEN", "only its rows before this date, or before this date column of the main table"),
-        ("date", "dated_by", "COLUMN", "the column that dates its rows"),
+        ("cutoff", "cutoff", "WHEN", "only its rows before this date or number, or this column of the main table"),
+        ("date", "dated_by", "COLUMN", "the column of dates or numbers that dates its rows"),
+        ("gap", "gaps", "COLUMN=VALUE", 'a value that means "no value" in one of its columns; repeat for more'),
         ("rows", "rows", "WAY", 'several rows with one key become a "summary", or the "latest" is taken'),
         ("name", "name", "WORDS", 'what its rows are, such as "order lines"'),
         ("sheet", "sheet", "NAME", "of a workbook, or a SQLite file's table"),

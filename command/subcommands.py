@@ -100,14 +100,19 @@ def _template(options: argparse.Namespace) -> bytes | None:
 
 def _setting_flags(options: argparse.Namespace, table: Table) -> dict[str, Any]:
     flags = {name: value for name in DECLARED if (value := getattr(options, name, None)) is not None}
+    gaps = _codes("--gap", flags.pop("gaps", []), table)
+    return {**flags, "gaps": gaps} if gaps else flags
+
+
+def _codes(flag: str, pairs: list[str], table: Table) -> dict[str, list[str]]:
     gaps: dict[str, list[str]] = {}
-    for pair in flags.pop("gaps", ()):
+    for pair in pairs:
         # A name or a value may hold "=" too.
         name = max((name for name in table.frame if pair.startswith(f"{name}=")), key=len, default=pair.split("=")[0])
         if name == pair:
-            raise InputError(f'--gap takes COLUMN=VALUE, such as "age=99", not "{pair}".')
+            raise InputError(f'{flag} takes COLUMN=VALUE, such as "age=99", not "{pair}".')
         gaps.setdefault(name, []).append(pair[len(name) + 1 :])
-    return {**flags, "gaps": gaps} if gaps else flags
+    return gaps
 
 
 def _read(file: str, options: argparse.Namespace, defaults: ReadOptions) -> Table:
@@ -150,6 +155,8 @@ def _with_joins(table: Table, given: list[dict[str, Any]], saved: tuple[SavedJoi
         other = read_table(flags.pop("file"), progress=lambda done: run.step(done, "Reading"), **asdict(reading))
         if "on" in flags:
             flags |= {"on": [_pair(text, other) for text in flags["on"]], "through": None}
+        if "gaps" in flags:
+            flags["gaps"] = _codes("--join-gap", flags["gaps"], other)
         table = joined(table, [(other, Join.from_dict(join.to_dict() | flags))], run)
         print("\r\033[K" * sys.stderr.isatty() + printable(table.links[-1].sentences[0]), file=sys.stderr)
     return table

@@ -86,6 +86,16 @@ def test_of_two_copies_one_is_named_with_its_twin():
     assert any("cannot tell" in line and twin in line for line in briefing.reasons)
 
 
+def test_copies_of_a_long_category_do_not_confirm_each_other():
+    random = np.random.default_rng(0)
+    customer = random.integers(0, 90, 800)
+    copies = {
+        name: [f"{name} {code}" for code in random.permutation(90)[customer]] for name in ("id", "name", "street")
+    }
+    y = 0.5 * random.normal(size=90)[customer] + random.normal(size=800)
+    assert len(confirmed(pd.DataFrame({**copies, "y": y}), include=list(copies))) == 1
+
+
 def test_nothing_is_named_in_nearly_all_tables_without_a_driver():
     named = 0
     for seed in range(40):

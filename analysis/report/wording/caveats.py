@@ -81,7 +81,7 @@ def basis_sentences(study: Study, names: Names) -> list[str]:
     if dataset(study).outcome.scale == "log":
         lines.append(f"Shares are for {names.target} on a log scale, where ratios count. Its averages are plain ones.")
     for link in study.table.links:
-        before = f" Only its rows before {link.join.cutoff} count." * (link.join.cutoff is not None)
+        before = f" Only rows with {link.join.dated_by} before {link.join.cutoff} count." * bool(link.join.cutoff)
         lines.append(link.sentences[0] + before)
     if (key := settings.fill_down) is not None:
         what = f"Values of {names.listed(down)} are" if (down := carried(study)) else "No column has values to be"
