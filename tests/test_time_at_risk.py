@@ -289,8 +289,13 @@ def test_stretches_from_a_start_to_a_stop_are_not_read_in_silence(start, stop):
 
 def test_the_time_until_another_event_is_known_only_later():
     frame = subscriptions(600)
-    frame["relapse"] = (frame["months"] * np.random.default_rng(1).uniform(size=600) ** 3).round(1)
-    assert [each.columns for each in findings(frame, "left", "known_later", duration="months")] == [("relapse",)]
+    frame["relapse"], frame["rtime"] = (
+        frame.index % 2,
+        (frame["months"] * np.random.default_rng(1).uniform(size=600) ** 3).round(1),
+    )
+    assert [each.columns for each in findings(frame, "left", "known_later", duration="months")] == [
+        ("rtime", "relapse")
+    ]
 
 
 def test_codes_that_seem_the_wrong_way_round_are_questioned():

@@ -28,8 +28,8 @@ def late_entry(study: Study, name: str) -> Finding | None:
         if _are_named_a_pair(other, name) or _follow_on(starts, stops, late):
             message = phrase(
                 "In {}, {} is above 0. If that is when their watch began, a chance by {} would count time in which "
-                "nobody watched, and be too low. Put {} less {} in place of the two, and use that as the exposure.",
-                count(int(late.sum()), "row"), named(other), named(name), named(name), named(other),
+                "nobody watched, and be too low. Replace the two with their difference, and use that as the exposure.",
+                count(int(late.sum()), "row"), named(other), named(name),
             )  # fmt: skip
             title = phrase("Rows seem to run from {} to {}", named(other), named(name))
             return Finding("late_entry", "warning", title, message, (other, name), {"rows": int(late.sum())})

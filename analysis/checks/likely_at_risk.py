@@ -55,19 +55,19 @@ def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
         return
     used = dataset(study).real_columns
     names = [name for name in times if name in used or name == settings.weight_by]
-    names.sort(key=lambda name: not _belong_together(settings.target, name))
+    names.sort(key=lambda name: not belong_together(settings.target, name))
     markers = [name for name in used if _is_marker(name)]
     # A symptom goes with short times too, but the time is until the event that another column marks.
     free = [
         name
         for name in names
         if _is_marker(settings.target)
-        or _belong_together(settings.target, name)
+        or belong_together(settings.target, name)
         or not any(_duration(study, marker, name) for marker in markers)
     ]
     found = [*(_duration(study, settings.target, name) for name in free), *(_exposure(study, name) for name in names)]
     if settings.target in times:
-        markers.sort(key=lambda name: not _belong_together(name, settings.target))
+        markers.sort(key=lambda name: not belong_together(name, settings.target))
         found += [_duration(study, marker, settings.target) for marker in markers]
     yield from [finding for finding in found if finding][:1]
 
@@ -76,7 +76,7 @@ def _is_marker(name: str) -> bool:
     return bool(MARKER_WORDS & set(words_of(name)))
 
 
-def _belong_together(target: str, time: str) -> bool:
+def belong_together(target: str, time: str) -> bool:
     """As death2 and time2, cmv and time_to_cmv, or death and dtime."""
     own = {word.removesuffix("time") for word in words_of(time) if word not in TIME_WORDS | FILLERS - EVENT_WORDS}
     return any(word.startswith(tuple(own)) for word in words_of(target))
@@ -90,7 +90,7 @@ def _is_some_time(name: str) -> bool:
 def _is_its_time(study: Study, target: str, name: str) -> bool:
     """A loose name will do if it points to the event, or if no column has a clear one."""
     has_clear = any(_is_time_name(set(words_of(each))) for each in study.table.frame)
-    return _is_some_time(name) and (_belong_together(target, name) or not has_clear)
+    return _is_some_time(name) and (belong_together(target, name) or not has_clear)
 
 
 def _could_be_time(study: Study, name: str, is_named: bool = False) -> bool:

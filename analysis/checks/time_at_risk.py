@@ -18,7 +18,7 @@ from ..study.watch import Watch
 from ..text import count, listing, percent, quantity, verb
 from .finding import Finding, Remedy, Severity
 from .late_entry import late_entry
-from .likely_at_risk import MARKER_WORDS, STATUS_WORDS
+from .likely_at_risk import MARKER_WORDS, STATUS_WORDS, belong_together
 from .target import MANY_SET_ASIDE
 
 
@@ -111,6 +111,13 @@ def _following(study: Study, watch: Watch, name: str, told: tuple[str, ...]) -> 
             continue
         inputs = [feature for feature in inputs if feature.name not in found]
         title = phrase("{} {} from {}", listing(each_named(found)), verb([*found], "follows", "follow"), named(source))
-        message = f"{verb([*found], 'It', 'Each')} {how}. Use only what was known when the watch began."
-        remedy = Remedy(f"Leave {verb([*found], 'it', 'them')} out", {"exclude": tuple(found)})
-        yield Finding("known_later", "warning", title, message, tuple(found), found, remedy)
+        # The time until a relapse comes with a column that says whether there was one.
+        marks = [f.name for f in inputs if MARKER_WORDS & set(words_of(f.name))] * (find is within_the_time)
+        marks = [mark for mark in marks if any(belong_together(mark, time) for time in found)]
+        also = phrase(" Whether that came seems to be in {}.", listing(each_named(marks))) if marks else ""
+        message = phrase(
+            "{} {}.{} Use only what was known when the watch began.", verb([*found], "It", "Each"), how, also
+        )
+        columns = (*found, *marks)
+        remedy = Remedy(f"Leave {verb(columns, 'it', 'them')} out", {"exclude": columns})
+        yield Finding("known_later", "warning", title, message, columns, found, remedy)

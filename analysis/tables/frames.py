@@ -53,7 +53,8 @@ def counted(table: Table, name: str) -> Table:
     frame = one_row_each(table.frame, name)
     note = f'Made {len(frame):,} rows of {len(table.frame):,} lines, each as many times as "{name}" says.'
     requested, used = replace(table.requested, counts=name), replace(table.used, counts=name)
-    return replace(table, frame=frame, notes=[*table.notes, note], requested=requested, used=used, unjoined=None)
+    notes = [*table.notes, note]
+    return replace(table, frame=frame, notes=notes, requested=requested, used=used, unjoined=None, written={})
 
 
 def refreshed(table: Table) -> Table:

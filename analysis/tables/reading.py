@@ -21,7 +21,8 @@ from .formats.labelled import read_labelled
 from .formats.parquet import read_parquet
 from .formats.spreadsheets import read_workbook
 from .formats.unpacking import load, unpack
-from .layout.cross_tables import column_of_counts, one_row_each
+from .frames import counted
+from .layout.cross_tables import column_of_counts
 from .options import DateOrder, ReadOptions
 from .table import Table
 from .values.inference import ColumnReader
@@ -141,10 +142,7 @@ def _table(frame: pd.DataFrame, used: ReadOptions, sheets: tuple[str, ...], name
         if getattr(options, option) is not None and getattr(used, option) is None:
             reader.notes.add(f"Ignored the {option.replace('_', ' ')}, which this format does not have.")
     if options.counts is not None:
-        lines, frame, reader.unjoined = len(frame), one_row_each(frame, options.counts), None
-        reader.notes.add(f'Made {len(frame):,} rows of {lines:,} lines, each as many times as "{options.counts}" says.')
         reader.notes.offers["Count each line once"] = {"counts": None}
-        used = replace(used, counts=options.counts)
     elif counts := column_of_counts(frame):
         reader.notes.offers[f"Count each line as many times as {counts} says"] = {"counts": counts}
     # A Windows path splits at either kind of slash.
@@ -153,4 +151,5 @@ def _table(frame: pd.DataFrame, used: ReadOptions, sheets: tuple[str, ...], name
     notes = reader.notes.sentences()
     table = Table(frame, notes, name, options, used, sheets, reader.labels, reader.tick_blocks, offers, reader.unjoined)
     written = {name: cells for name, cells in reader.written.items() if len(cells) == len(frame)}
-    return replace(table, untidied=reader.untidied, written=written)
+    table = replace(table, untidied=reader.untidied, written=written)
+    return table if options.counts is None else counted(table, options.counts)

@@ -61,8 +61,9 @@ def section_of(study: Study, topic: Topic, answer: Answer, names: Names) -> Sect
             section = lever_section(title, answer, names)
         case Unanswered():
             section = Section(title, f"Not answered. {answer.why}", json={key: None})
+    has_figures = not all(isinstance(block, Text) for block in section.blocks)
     what = "What is said of the drivers" if topic == "segments" else "This"
-    if note := known_rows_note(study, names, what) * (topic not in ("short_list", "who") and bool(section.blocks)):
+    if note := known_rows_note(study, names, what) * (topic not in ("short_list", "who") and has_figures):
         section = replace(section, blocks=[*section.blocks, Text(note, quiet=True)])
     if study.settings.fitted and topic in ("interactions", "change", "who", "lever") and section.blocks:
         section = replace(section, blocks=[*section.blocks, Text(OF_THE_ROWS, quiet=True)])
