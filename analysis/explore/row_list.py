@@ -74,7 +74,7 @@ def _in_order(study: Study, run: Run, order: Order) -> np.ndarray:
     sign = 1 if order.startswith("lowest") else -1
     if order in ("highest", "lowest"):
         return np.argsort(sign * keys, kind="stable")
-    y = (outcome.values == class_index(study)) * 1 if outcome.classes else outcome.in_own_units(outcome.values)
+    y = outcome.seen(slice(None), class_index(study)) * 1
     return np.lexsort((sign * keys, sign * (np.abs(y - keys) if order == "surprising" else y), ~outcome.usable))
 
 

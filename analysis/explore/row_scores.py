@@ -202,7 +202,7 @@ def _backgrounds(study: Study, run: Run, lacking: tuple[str, ...] | None) -> lis
     """For each model, encoded rows that stand for the table."""
     ready, seed, found = prepared(study), study.settings.seed, []
     rows = np.random.default_rng(seed).permutation(ready.sampler.draw(seed))[: rows_per_refit(ready.data)]
-    weights = np.ones(len(rows)) if ready.outcome.weights is None else ready.outcome.weights[rows]
+    weights = ready.outcome.weights_or_ones(rows)
     for scorer in scorers(study, run, lacking):
         size = ASKED_BACKGROUND_ROWS if scorer.method == "estimated" else BACKGROUND_ROWS
         run.step(1.0)

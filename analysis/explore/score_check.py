@@ -68,7 +68,7 @@ def score_check(study: Study, run: Run) -> ScoreCheck:
     n_parts = next((n for n in PARTS if len(rows) >= n * ROWS_PER_PART), min(PARTS))
     parts = np.array_split(np.argsort(-predictions, kind="stable"), n_parts)
     seen = observed(outcome, rows, parts, clusters_of(study, rows))
-    y = outcome.values[rows] == index if outcome.classes else outcome.in_own_units(outcome.values[rows])
+    y = outcome.seen(rows, index)
     totals = seen.weight * seen.mean[:, index]
     overall = float(outcome.mean(rows, y))
     return ScoreCheck(
