@@ -13,6 +13,7 @@ from whatmatters.components.panels.database_form import database_form
 from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.panels.fitted_panels import ask_for_saved_model
 from whatmatters.components.panels.related_tables import related_tables
+from whatmatters.components.panels.uploads import Upload
 from whatmatters.components.session import state, waiting
 from whatmatters.components.widgets.escaping import aside, bullets, say
 
@@ -74,7 +75,7 @@ with preview:
 with reading:
     bullets(table.notes or ["Nothing was changed."])
     if work.source is not None:
-        upload = opening.Upload(table.name, work.source, table.requested)
+        upload = Upload(table.name, work.source, table.requested)
         table_panels.reading_form(upload, table.used, table.sheets, again=True)
 table_panels.keeping_note()
 

@@ -10,7 +10,8 @@ from whatmatters.analysis.tables.databases.addresses import name_and_url
 
 from ..session import state
 from ..widgets.cluster_box import is_shared
-from .opening import DATABASE_FORM, Upload, open_upload
+from .opening import DATABASE_FORM, open_upload
+from .uploads import Upload
 
 DATABASE_VARIABLE = "WHATMATTERS_DATABASE"
 

@@ -7,16 +7,15 @@ import streamlit as st
 from whatmatters.analysis.explore import questions
 from whatmatters.analysis.explore.periods import has_dates, period_columns, period_rows, periods_of
 from whatmatters.analysis.explore.questions import Question, Unanswered
-from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table
 from whatmatters.analysis.text import shorten
 
 from ..session import state, waiting
-from ..widgets.controls import key_of
+from ..widgets.controls import row_of_links
 from ..widgets.escaping import literal
-from . import opening
 from .explore_tabs import add_to_report, controls_row, own_key, show_answer
+from .uploads import ask_for_more_rows
 
 FILE, PERIODS = "An earlier file", "Two periods"
 UPLOADER = "earlier-upload"
@@ -97,21 +96,11 @@ def _ask_for_file(study: Study) -> None:
         st.info(literal(f"This study compares with {name}. A saved study holds no rows, so upload that file again."))
         st.button("Leave the comparison out", on_click=_compare_with, args=[None])
     label = "Upload the earlier table. It needs the same target, and is read as this one was."
-    if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
-        try:
-            _compare_with(
-                opening.read(opening.Upload(file.name, file.getvalue(), study.table.requested), uploader=UPLOADER)
-            )
-        except Exception as error:
-            state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", UPLOADER)
-        opening.empty_uploader(UPLOADER)
-        st.rerun()
-    state.show_problem(UPLOADER)
+    ask_for_more_rows(label, UPLOADER, _compare_with)
     others = {work.fingerprint: work.study.table for work in state.earlier_work()}
     others.pop(study.table.fingerprint, None)
     if tables := [table for table in others.values() if study.settings.target in table.frame]:
-        with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-compare"):
-            st.caption("Or one that you had open:", width="content")
+        with row_of_links("compare", "Or one that you had open:"):
             for table in tables:
                 name, key = literal(shorten(table.name, 28)), f"compare-{table.fingerprint}"
                 st.button(name, key, on_click=_compare_with, args=[table], type="tertiary")

@@ -20,7 +20,6 @@ from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION
 from whatmatters.analysis.report.sections.score_trust import top_claim
 from whatmatters.analysis.report.wording.leads import leafless_footer
 from whatmatters.analysis.report.wording.names import Names
-from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table
 from whatmatters.analysis.text import count, decimals_for, shorten
@@ -29,8 +28,8 @@ from ..session import state, waiting
 from ..widgets.chart_frame import draw
 from ..widgets.controls import key_of, renew_key
 from ..widgets.escaping import aside, literal
-from . import opening
 from .explore_tabs import add_to_report, answer_to, controls_row, own_key, show_answer
+from .uploads import Upload, ask_for_file, read, refused_on_failure
 
 ORDERS: dict[Order, str] = {
     "highest": "Highest first",
@@ -168,15 +167,12 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
 
 
 def _ask_for_file(study: Study) -> None:
+    def take(upload: Upload) -> None:
+        with refused_on_failure(upload, UPLOADER):
+            _score(read_to_score(study, partial(read, upload, UPLOADER, keep_cells=True)))
+
     label = "Upload rows to score. They need the drivers' columns, in any order, and no outcome."
-    if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
-        upload = opening.Upload(file.name, file.getvalue())
-        try:
-            _score(read_to_score(study, partial(opening.read, upload, uploader=UPLOADER, keep_cells=True)))
-        except Exception as error:
-            state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", UPLOADER)
-        opening.empty_uploader(UPLOADER)
-        st.rerun()
+    ask_for_file(label, UPLOADER, take)
     state.show_problem(UPLOADER)
 
 

@@ -1,14 +1,11 @@
 """Opening a file, a saved study or a sample. A failure leaves the current study as it was."""
 
 import re
-import time
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from uuid import uuid4
+from dataclasses import replace
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.running.jobs import explain
@@ -17,38 +14,21 @@ from whatmatters.analysis.study.related.joining import asked_of, joined
 from whatmatters.analysis.study.related.trials import rejoined
 from whatmatters.analysis.study.starting import carried_over, first_study, validated
 from whatmatters.analysis.study.with_model import with_model
-from whatmatters.analysis.tables import ReadOptions, Table, read_table
+from whatmatters.analysis.tables import ReadOptions, Table
 from whatmatters.analysis.text import shorten
 from whatmatters.samples import SAMPLES
 
 from ..session import state
 from ..session.workspace import Work
-from ..widgets.controls import key_of, renew_key
+from ..widgets.controls import row_of_links
 from ..widgets.escaping import literal
 from .fitted_panels import is_model_file, open_model
+from .uploads import TABLE_FORMATS, Upload, ask_for_file, read
 
 UPLOADER, READING_FORM, DATABASE_FORM = "upload", "reading", "database"
-TABLE_FORMATS = "CSV, TSV, Excel, ODS, Parquet, SQLite, SPSS, Stata, SAS, JSON, JSON Lines or ARFF, also zipped"
 FORMATS = f"{TABLE_FORMATS}; a study.json that you saved; or a LightGBM or XGBoost model of the open table."
 # Not parsed, so that a study that is cut short is still known as one.
 STUDY_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"format"\s*:\s*"%s"' % FORMAT.encode(), re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Upload:
-    """Without `options` it is read as the waiting study says, or else by guessing.
-
-    A query on a server has a `url` and no data. No work keeps the URL.
-    """
-
-    name: str
-    data: bytes
-    options: ReadOptions | None = None
-    url: str | None = field(default=None, repr=False)
-
-    @property
-    def source(self) -> bytes | None:
-        return None if self.url else self.data
 
 
 def open_sample(key: str) -> None:
@@ -99,8 +79,7 @@ def sample_cards() -> None:
 
 
 def sample_buttons() -> None:
-    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-samples"):
-        st.caption("Samples:", width="content")
+    with row_of_links("samples", "Samples:"):
         for key, sample in SAMPLES.items():
             st.button(sample.label, on_click=open_sample, args=[key], type="tertiary")
 
@@ -115,8 +94,7 @@ def earlier_buttons() -> None:
     offered.pop(space.work and _sheet_of(space.work), None)
     if not offered:
         return
-    with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-earlier"):
-        st.caption("Back to:", width="content")
+    with row_of_links("earlier", "Back to:"):
         for work in offered.values():
             table = work.study.table
             name = shorten(table.name, 28) + (f", {shorten(table.used.sheet or '', 14)}" if table.sheets[1:] else "")
@@ -134,20 +112,18 @@ def _return_to(work: Work) -> None:
 
 
 def uploader(label: str) -> None:
-    file = st.file_uploader(label, key=key_of(UPLOADER), help=FORMATS)
-    if file is None:
-        state.show_problem(UPLOADER)
-        _waiting_study_note()
-        return
-    data = file.getvalue()
-    if STUDY_START.match(data, 0, MOST_BYTES):
-        _open_study(data)
-    elif is_model_file(data):
-        open_model(file.name, data, UPLOADER)
+    ask_for_file(label, UPLOADER, _open_file, FORMATS)
+    state.show_problem(UPLOADER)
+    _waiting_study_note()
+
+
+def _open_file(upload: Upload) -> None:
+    if STUDY_START.match(upload.data, 0, MOST_BYTES):
+        _open_study(upload.data)
+    elif is_model_file(upload.data):
+        open_model(upload.name, upload.data, UPLOADER)
     else:
-        open_upload(Upload(file.name, data))
-    empty_uploader(UPLOADER)
-    st.rerun()
+        open_upload(upload)
 
 
 def open_upload(upload: Upload, *, again: bool = False) -> None:
@@ -167,14 +143,6 @@ def open_upload(upload: Upload, *, again: bool = False) -> None:
         message = f"{shorten(upload.name, 60)} could not be opened. {explain(error)}{kept}"
         state.refuse(message, READING_FORM if again else UPLOADER)
         st.session_state.refused_upload = None if again else upload
-
-
-def empty_uploader(name: str) -> None:
-    file = st.session_state.get(key_of(name))
-    renew_key(name)
-    # Streamlit would hold the bytes until the tab closes, even after "Forget".
-    if file and (context := get_script_run_ctx()):
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
 def _waiting_study_note() -> None:
@@ -212,7 +180,7 @@ def _join_awaited(upload: Upload, work: Work, saved: SavedStudy) -> None:
     wanted, *later = saved.joins[len(table.links) :]
     if upload.name != wanted.file and upload.name in (each.file for each in later):
         raise InputError(f"The study needs {wanted.file} first.")
-    table = joined(table, [(read(upload, wanted.reading), wanted.join)])
+    table = joined(table, [(read(upload, UPLOADER, wanted.reading), wanted.join)])
     state.open_work(_with_saved(saved, table, work.source), f"joining {shorten(upload.name)}", announce=True)
 
 
@@ -227,7 +195,7 @@ def _open_new(upload: Upload) -> None:
     table, misfit = None, None
     if saved := space.waiting_study:
         try:
-            table = read(upload, saved.reading)
+            table = read(upload, UPLOADER, saved.reading)
             state.open_work(
                 _with_saved(saved, table, upload.source), f"{description} with the saved study", announce=True
             )
@@ -236,14 +204,14 @@ def _open_new(upload: Upload) -> None:
         except InputError as error:
             misfit = error
     if table is None or table.requested != (upload.options or ReadOptions()):
-        table = read(upload)
+        table = read(upload, UPLOADER)
     _open_or_resume(Work(first_study(table), upload.source), description)
     if misfit:
         state.refuse(f"The table was opened without the saved study. {misfit}", UPLOADER)
 
 
 def _open_again(upload: Upload) -> None:
-    work, table, saved = state.current_work(), read(upload), state.workspace().waiting_study
+    work, table, saved = state.current_work(), read(upload, UPLOADER), state.workspace().waiting_study
     description = f"reading {shorten(upload.name)} again"
     if saved and saved is not work.saved:
         with suppress(InputError):
@@ -274,37 +242,12 @@ def _open_study(data: bytes) -> None:
     try:
         table = work.study.table
         if work.source is not None and saved.reading != table.requested:
-            table = read(Upload(table.name, work.source, saved.reading))
+            table = read(Upload(table.name, work.source, saved.reading), UPLOADER)
         if saved.joins:
             table = rejoined(table.main or table, saved.joins, work.study.table)
         state.open_work(_with_saved(saved, table, work.source), "opening the saved study", announce=True)
     except InputError as error:
         state.refuse(f"The study does not fit the open table. {error}", UPLOADER)
-
-
-def read(
-    upload: Upload, otherwise: ReadOptions | None = None, uploader: str = UPLOADER, keep_cells: bool = False
-) -> Table:
-    options = upload.options or otherwise or ReadOptions()
-    size = "" if upload.url else f" ({len(upload.data) / 1e6:,.1f} MB)"
-    label, started = literal(f"Reading {shorten(upload.name)}{size}"), time.monotonic()
-    place = st.session_state.dock.empty()
-    row = place.container(horizontal=True, vertical_alignment="center", wrap=False)
-    bar = row.progress(0.0, label)
-    # The click starts a new run of the page, which ends this one at the bar's next move.
-    row.button("Stop", key=f"stop-reading-{uuid4().hex}", on_click=empty_uploader, args=[uploader])
-
-    def show(done: float) -> None:
-        # The bar cannot move while a database works on a query.
-        seconds = int(time.monotonic() - started)
-        bar.progress(done, f"{label} · {seconds} s" if seconds > 1 else label)
-
-    try:
-        return read_table(
-            upload.url or upload.data, name=upload.name, progress=show, keep_cells=keep_cells, **asdict(options)
-        )
-    finally:
-        place.empty()
 
 
 def _with_saved(saved: SavedStudy, table: Table, source: bytes | None) -> Work:

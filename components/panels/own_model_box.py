@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.study.with_model import with_training_rows
+from whatmatters.analysis.tables import Table
 from whatmatters.analysis.text import count, shorten
 
 from ..session import state
-from ..widgets.controls import key_of
 from ..widgets.escaping import literal
-from . import opening
 from .fitted_panels import open_model, set_model_aside
+from .uploads import ask_for_file, ask_for_more_rows
 
 MODEL, TRAINING = "model-upload", "training-upload"
 FORMATS = (
@@ -27,7 +26,7 @@ def own_model_box(study: Study) -> None:
     training, other = st.columns(2)
     with training:
         if model.trained_on is None:
-            _ask_for_training_rows(study)
+            ask_for_more_rows("The model's training rows", TRAINING, _add_training_rows)
         else:
             rows = count(len(model.trained_on.frame), "row")
             st.markdown(literal(f"Training rows: {shorten(model.trained_on.name, 40)}, {rows}."))
@@ -38,23 +37,12 @@ def own_model_box(study: Study) -> None:
 
 
 def _ask_for_model(label: str) -> None:
-    if file := st.file_uploader(label, key=key_of(MODEL), help=FORMATS):
-        open_model(file.name, file.getvalue(), MODEL)
-        opening.empty_uploader(MODEL)
-        st.rerun()
+    ask_for_file(label, MODEL, lambda upload: open_model(upload.name, upload.data, MODEL), FORMATS)
     state.show_problem(MODEL)
 
 
-def _ask_for_training_rows(study: Study) -> None:
-    if file := st.file_uploader("The model's training rows", key=key_of(TRAINING), help=opening.TABLE_FORMATS):
-        try:
-            rows = opening.read(opening.Upload(file.name, file.getvalue(), study.table.requested), uploader=TRAINING)
-            state.change("adding the training rows", lambda study: with_training_rows(study, rows), at=TRAINING)
-        except Exception as error:
-            state.refuse(f"{shorten(file.name, 60)} could not be opened. {explain(error)}", TRAINING)
-        opening.empty_uploader(TRAINING)
-        st.rerun()
-    state.show_problem(TRAINING)
+def _add_training_rows(rows: Table) -> None:
+    state.change("adding the training rows", lambda study: with_training_rows(study, rows), at=TRAINING)
 
 
 def _remove_training_rows() -> None:

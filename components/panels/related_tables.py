@@ -9,7 +9,6 @@ import streamlit as st
 
 from whatmatters.analysis.checks.joins import numeric_codes
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.study.related import trials
 from whatmatters.analysis.study.related.join_notes import codes_in_words, key_in_words, match_in_words, source_of
 from whatmatters.analysis.study.related.joining import as_set, time_columns
@@ -20,9 +19,9 @@ from whatmatters.analysis.tables.join_records import Join
 from whatmatters.analysis.text import capital, count, shorten
 
 from ..session import state, waiting
-from ..widgets.controls import key_of
+from ..widgets.controls import row_of_links
 from ..widgets.escaping import aside, literal
-from . import opening
+from .uploads import Upload, ask_for_file, read, refused_on_failure
 
 UPLOADER = "related-upload"
 WAYS = {"summary": "Summarise them", "latest": "Take the last one"}
@@ -85,20 +84,15 @@ def _remove(table: Table, at: int) -> None:
 
 def _ask_for_table(study: Study) -> None:
     label = "Upload a table that shares a key with this one, such as an order's lines or a list of customers"
-    if file := st.file_uploader(label, key=key_of(UPLOADER), help=opening.TABLE_FORMATS):
-        upload = opening.Upload(file.name, file.getvalue())
-        _read(upload)
-        opening.empty_uploader(UPLOADER)
-        st.rerun()
+    ask_for_file(label, UPLOADER, _read)
     table, work = study.table, state.current_work()
     sheets = [sheet for sheet in table.sheets if sheet != table.used.sheet] if work.source else []
     others = {each.origin: each.study for each in state.earlier_work() if each.origin != work.origin}
     if sheets or others:
-        with st.container(horizontal=True, gap="small", vertical_alignment="center", key="links-related"):
-            st.caption("Or take:", width="content")
+        with row_of_links("related", "Or take:"):
             for sheet in sheets:
                 if work.source and st.button(literal(shorten(sheet, 28)), f"related-sheet-{sheet}", type="tertiary"):
-                    _read(opening.Upload(table.name, work.source, ReadOptions(sheet=sheet)))
+                    _read(Upload(table.name, work.source, ReadOptions(sheet=sheet)))
                     st.rerun()
             for earlier in others.values():
                 other = earlier.table.main or earlier.table
@@ -108,12 +102,10 @@ def _ask_for_table(study: Study) -> None:
                 st.button(name, key, on_click=_consider, args=[candidate], type="tertiary")
 
 
-def _read(upload: opening.Upload) -> None:
+def _read(upload: Upload) -> None:
     table = state.current_study().table
-    try:
-        _consider(Candidate(opening.read(upload, uploader=UPLOADER), table, len(table.links), upload.data))
-    except Exception as error:
-        state.refuse(f"{shorten(upload.name, 60)} could not be opened. {explain(error)}", UPLOADER)
+    with refused_on_failure(upload, UPLOADER):
+        _consider(Candidate(read(upload, UPLOADER), table, len(table.links), upload.data))
 
 
 def _consider(candidate: Candidate | None) -> None:
@@ -156,7 +148,7 @@ def _sheet_menu(candidate: Candidate) -> None:
         place = other.sheets.index(str(other.used.sheet))
         sheet = st.selectbox("Sheet", other.sheets, place, key=f"{candidate.key}-sheet-{id(candidate)}", width=220)
         if sheet != other.used.sheet:
-            _read(opening.Upload(other.name, candidate.source, ReadOptions(sheet=sheet)))
+            _read(Upload(other.name, candidate.source, ReadOptions(sheet=sheet)))
             st.session_state.candidate = replace(st.session_state.candidate, key=uuid4().hex)
             st.rerun()
 

@@ -20,7 +20,8 @@ from ..session.callbacks import on_change
 from ..session.work_store import KEPT_HOURS
 from ..widgets.controls import key_of, renew_key
 from ..widgets.escaping import aside, literal
-from .opening import READING_FORM, UPLOADER, Upload, open_upload
+from .opening import READING_FORM, UPLOADER, open_upload
+from .uploads import Upload
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}

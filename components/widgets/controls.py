@@ -5,6 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.report.wording.abridging import abridged
 from whatmatters.analysis.study.study import Study
@@ -107,3 +108,10 @@ def with_label(study: Study) -> Callable[[str], str]:
     labels, items = study.table.labels, items_first(study.table.frame)
     rests = abridged(labels.values()).rests
     return lambda name: f"{name} · {rests[labels[name]]}" if name in labels else items.get(name, name)
+
+
+def row_of_links(name: str, caption: str) -> DeltaGenerator:
+    """For tertiary buttons, which style.css draws as links in it."""
+    row = st.container(horizontal=True, gap="small", vertical_alignment="center", key=f"links-{name}")
+    row.caption(caption, width="content")
+    return row
