@@ -17,8 +17,9 @@ from ..stats.sample import clusters_of
 from ..stats.standard_error import mean_with_error
 from ..study.column_edits import with_columns
 from ..study.dataset import dataset
+from ..study.fitted_model import RAW_SCORES
 from ..study.identifiers import identifying_columns
-from ..study.model_inputs import model_inputs
+from ..study.model_inputs import fitted_of, model_inputs
 from ..study.study import Study
 from ..study.with_model import of_the_rows, on_the_same_columns, on_training_rows
 from ..tables import column_kind
@@ -67,7 +68,26 @@ def check_reading(study: Study, run: Run) -> Iterator[Finding]:
             pairs,
             named(target),
         )
-        yield Finding("class_codes", "note", "The model's classes are matched by their order", message, (target,))
+        yield Finding("class_codes", "note", "The model's classes are matched to the labels", message, (target,))
+    if isinstance((model := fitted_of(study.settings)).inputs, int):
+        message = phrase(
+            "The model knows its columns only by position, and gets them in the table's order: {}. If it was trained "
+            "on another order, put the table in that one.",
+            listing(each_named(inputs.names), 12),
+        )
+        yield Finding("by_position", "note", "The model's columns are matched by their order", message)
+    for at in inputs.reading.assumed:
+        name, has_training = inputs.names[at], model.trained_on is not None
+        message = phrase(
+            "XGBoost before 3.1 keeps only the places of a category's values. For {} they are taken to be {}, as in "
+            "{} rows. If its training had others, or another order, the model reads the wrong ones. {}",
+            named(name),
+            listing([f"“{text_of(level)}”" for level in inputs.reading.levels.get(at, ())], 8),
+            "the training" if has_training else "these",
+            "Check the order." if has_training else "Give its training rows too.",
+        )
+        title = phrase("The model does not list the values of {}", named(name))
+        yield Finding("assumed_levels", "note" if has_training else "warning", title, message, (name,))
     for at, levels in inputs.reading.levels.items():
         name, known = inputs.names[at], {clean_text(text_of(level)) for level in levels}
         sizes = inputs.frame.iloc[:, at][study.table.frame[name].notna()].value_counts()
@@ -90,7 +110,7 @@ def check_reading(study: Study, run: Run) -> Iterator[Finding]:
         at = int((said - seen).argmax())
         message = (
             f"Its chance of “{outcome.classes[at]}” averages {percent(said[at])}, and {percent(seen[at])} of these "
-            "rows are. Training on balanced classes does that. For scores and effects, its odds are scaled to the "
+            "rows are. Training on balanced classes can do that. For skill and effects, its odds are scaled to the "
             "rows' rate, which changes no row's place. Predictions for rows stay its own."
         )
         evidence = {"predicted": said[at], "observed": seen[at]}
@@ -111,8 +131,11 @@ def _check_skill(study: Study, judged: Verdicts) -> Iterator[Finding]:
         sides = (own_predictor(study).model(problem.X_test), problem.y_test)
         said, seen = (quantity(outcome.in_own_units(each).mean()) for each in sides)
         message += f", in the same units: its predictions average {said}, and the rows {seen}"
+    message += "."
+    if not outcome.classes and len(np.unique(problem.y_test)) == 2:
+        message += f" It may give raw scores and not chances. {RAW_SCORES}"
     evidence = {"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high}
-    yield Finding("no_skill", "warning", "Not clearly better than a constant guess", message + ".", (), evidence)
+    yield Finding("no_skill", "warning", "Not clearly better than a constant guess", message, (), evidence)
 
 
 def _check_identifiers(study: Study, sway: dict[str, float]) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from ..errors import InputError
 from ..study.estimator import is_fitted
-from ..study.fitted_model import FittedModel, Reading
+from ..study.fitted_model import RAW_SCORES, FittedModel, Reading
 from ..tables import Table, column_kind, convert
 from ..text import shorten
 from ..trees.booster import Booster
@@ -32,15 +32,17 @@ def fitted_model(model: Any) -> FittedModel:
         raise InputError(f"The model must be a fitted model or the path of a model's file, not {name}.")
     if hasattr(model, "fit") and not is_fitted(model):
         raise InputError(f"{name} is not fitted. Fit it first, or give it to analyze() as the kind of model to fit.")
+    if hasattr(model, "best_estimator_"):
+        return fitted_model(model.best_estimator_)
     if booster := booster_of(model):
         name = f"{booster.library} booster" if name == "Booster" else name
         return _of_booster(booster, name, tuple(getattr(model, "classes_", range(booster.n_classes))))
     model = as_estimator(model)
+    name = f"{type(model[-1]).__name__} pipeline" if isinstance(model, Pipeline) else name
     classes, predict = _classes_and_predictions(model, name)
     inputs = _inputs_of(model)
-    reading = partial(_read_by_library, model, name, predict, len(classes), isinstance(inputs, tuple))
-    called = f"{type(model[-1]).__name__} pipeline" if isinstance(model, Pipeline) else name
-    return FittedModel(called, inputs, classes, _as_in_python, reading)
+    reading = partial(_read_by_library, model, name, predict, len(classes), inputs)
+    return FittedModel(name, inputs, classes, _as_in_python, reading)
 
 
 def from_file(data: bytes, name: str) -> FittedModel:
@@ -58,7 +60,7 @@ def _from_path(path: Path) -> FittedModel:
 
 def _of_booster(booster: Booster, name: str, classes: tuple[Any, ...]) -> FittedModel:
     lists = [*booster.loose_levels, *(column.levels or () for column in booster.inputs)]
-    words = frozenset(level for levels in lists for level in levels if isinstance(level, str))
+    words = frozenset(level for levels in lists for level in levels if isinstance(level, str) and level.strip())
     inputs, values_of = booster.names or len(booster.inputs), partial(_as_in_training, words)
     return FittedModel(name, inputs, classes, values_of, partial(_read_as_trees, booster), fits_a_file=True)
 
@@ -76,13 +78,14 @@ def _as_in_training(words: frozenset[str], table: Table, name: str) -> pd.Series
     if column_kind(tidy) == "category" and set(tidy.cat.categories) <= {"True", "False"}:
         return convert(tidy, "number").map({0: False, 1: True}).astype("boolean")
     # As plain text: the order in which a file's levels were read is not the model's.
-    return tidy if column_kind(tidy) == "number" else given.astype("str")
+    return tidy if column_kind(tidy) == "number" else given.astype("str").where(tidy.notna())
 
 
 def _read_as_trees(booster: Booster, frame: pd.DataFrame) -> Reading:
-    bound = booster.bound_to(frame)
+    assumed = tuple(at for at, column in enumerate(booster.inputs) if column.is_used and column.lost_levels)
+    bound = booster.bound_to(frame.astype({frame.columns[at]: "category" for at in assumed}))
     levels = {at: column.levels for at, column in enumerate(bound.inputs) if column.is_used and column.levels}
-    return Reading(bound.matrix, bound.ensemble, levels)
+    return Reading(bound.matrix, bound.ensemble, levels, assumed)
 
 
 def _classes_and_predictions(model: Any, name: str) -> tuple[tuple[Any, ...], Callable[[Any], Any]]:
@@ -97,14 +100,14 @@ def _classes_and_predictions(model: Any, name: str) -> tuple[tuple[Any, ...], Ca
 
 
 def _inputs_of(model: Any) -> tuple[Hashable, ...] | int | None:
-    if isinstance(model, Native) or library_of(model) == "catboost":
-        return (model if isinstance(model, Native) else Native(model)).column_names
     first = model
     while isinstance(first, Pipeline):
-        first = first[0]
-    if not hasattr(model, "feature_names_in_"):
-        return getattr(model, "n_features_in_", None)
-    names = tuple(model.feature_names_in_)
+        first = next(step for _, step in first.steps if step not in (None, "passthrough"))
+    if isinstance(first, Native) or library_of(first) == "catboost":
+        return (first if isinstance(first, Native) else Native(first)).column_names
+    if not hasattr(first, "feature_names_in_"):
+        return getattr(first, "n_features_in_", None)
+    names = tuple(first.feature_names_in_)
     if isinstance(first, ColumnTransformer):
         # The table need not have a column that the pipeline drops.
         chosen = [np.atleast_1d(columns) for _, step, columns in first.transformers_ if step != "drop"]
@@ -114,20 +117,30 @@ def _inputs_of(model: Any) -> tuple[Hashable, ...] | int | None:
 
 
 def _read_by_library(
-    model: Any, name: str, predict: Callable[[Any], Any], n_classes: int, by_name: bool, frame: pd.DataFrame
+    model: Any, name: str, predict: Callable[[Any], Any], n_classes: int, inputs: Any, frame: pd.DataFrame
 ) -> Reading:
     books = [_Codebook(values.iloc[:0]) for _, values in frame.items()]
 
     def matrix(rows: pd.DataFrame) -> np.ndarray:
         return np.column_stack([book.codes(values) for book, (_, values) in zip(books, rows.items(), strict=True)])
 
-    def predictions(X: np.ndarray) -> np.ndarray:
+    def ask(by_name: bool, X: np.ndarray) -> np.ndarray:
         codes = zip(frame, books, X.T.astype(np.intp), strict=True)
         rows = pd.concat({label: book.values.take(at).reset_index(drop=True) for label, book, at in codes}, axis=1)
         return _asked(name, predict, rows if by_name else rows.to_numpy(), n_classes)
 
     # Its own word on a few rows comes first, as trees in our form would not notice a column of the wrong kind.
-    predictions(matrix(frame.head(20)))
+    predictions, few = partial(ask, not isinstance(inputs, int)), matrix(frame.head(20))
+    try:
+        predictions(few)
+    except InputError as error:
+        if inputs is not None:
+            raise
+        # A model that says nothing of its columns may want an array.
+        try:
+            (predictions := partial(ask, False))(few)
+        except InputError:
+            raise error from None
     if _is_exact_in_float32(model, frame) and (trees := ensemble_of(model)):
         return Reading(lambda rows: rows.to_numpy(np.float32, na_value=np.nan).copy("C"), trees, {})
     return Reading(matrix, predictions, {})
@@ -147,6 +160,8 @@ def _asked(name: str, predict: Callable[[Any], Any], rows: Any, n_classes: int) 
     except Exception as error:
         why = shorten(str(error).strip().partition("\n")[0], 240).rstrip(".")
         raise InputError(f"{name} cannot predict these rows: {why}. Give the columns as it learned them.") from error
+    if n_classes and (answers.min() < 0 or answers.max() > 1 + 1e-6):
+        raise InputError(f"{name} gives raw scores and not chances. {RAW_SCORES}")
     if answers.shape[1] != (n_classes or 1):
         raise InputError(f"{name} gives {answers.shape[1]} numbers for a row. Explain a model of one target.")
     if not np.isfinite(answers).all():

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from ..errors import InputError
 from ..running.run import Run
+from ..stats.standard_error import mean_with_error
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.fitted_model import FittedModel
@@ -27,6 +29,7 @@ from .problem import Problem
 
 # Chances are moved to the rows' own rate where that adds this much skill.
 WORTH_LEVELLING, LEVELLING_ROUNDS, LEVELLING_ROWS = 0.03, 50, 10_000
+OTHER_CODES_CHANCE = 0.001
 
 
 class OwnEncoder(Encoder):
@@ -78,7 +81,8 @@ class _InOutcomesTerms:
         return (answers - outcome.offset) / outcome.unit
 
 
-def class_places(study: Study) -> list[int]:
+@result(*ROWS)
+def class_places(study: Study, run: Run) -> list[int]:
     """For each of the outcome's classes, its place among the model's, or −1."""
     model, classes = fitted_of(study.settings), dataset(study).outcome.classes
     named = _by_label(model, classes)
@@ -88,6 +92,11 @@ def class_places(study: Study) -> list[int]:
         if len(named) - named.count(-1) < 2:
             raise _other_classes(study)
         return named
+    return _as_the_rows_show(study, _usual_codes(study))
+
+
+def _usual_codes(study: Study) -> list[int]:
+    model, classes = fitted_of(study.settings), dataset(study).outcome.classes
     if len(classes) == len(model.classes) == 2:
         is_yes = [name.casefold() in YES_WORDS or name.startswith(TOP) for name in classes]
         if sum(is_yes) == 1:
@@ -98,6 +107,19 @@ def class_places(study: Study) -> list[int]:
         raise _other_classes(study)
     numbers = pd.to_numeric(pd.Series(every), errors="coerce")
     return np.argsort(np.argsort(every if numbers.hasnans else numbers))[: len(classes)].tolist()
+
+
+def _as_the_rows_show(study: Study, usual: list[int]) -> list[int]:
+    """The usual codes, unless the model's chances clearly go with the classes under others, as where 1 is "bad"."""
+    inputs, rows = model_inputs(study), dataset(study).rows
+    rows = rows[:: len(rows) // LEVELLING_ROWS + 1]
+    chances, seen = inputs.reading.model(inputs.matrix(rows)), dataset(study).outcome.values[rows]
+    # Centred, so that a model which overrates a class is matched all the same.
+    above = chances - chances.mean(axis=0)
+    best = linear_sum_assignment(np.eye(len(usual))[seen].T @ above, maximize=True)[1]
+    gains = above[np.arange(len(rows)), best[seen]] - above[np.arange(len(rows)), np.array(usual)[seen]]
+    gain, error = mean_with_error(gains, np.ones(len(rows)), None)
+    return best.tolist() if gain > error.margin(OTHER_CODES_CHANCE) else usual
 
 
 def has_codes(model: FittedModel) -> bool:

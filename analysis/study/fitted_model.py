@@ -11,21 +11,25 @@ from ..errors import InputError
 from ..metrics import Task
 from ..tables import Table
 
+RAW_SCORES = "A custom objective does that. Wrap the model in a class whose predict_proba turns them into chances."
+
 
 class Reading(NamedTuple):
     """`matrix` turns rows into float32 codes, a column for each input. `model` predicts from any mix of such codes.
 
-    `levels` are those that the model knows, by the place of each input for which it lists them.
+    `levels` are those that the model knows, by the place of each input for which it lists them. At the places in
+    `assumed` it lists none, and they are those of the rows.
     """
 
     matrix: Callable[[pd.DataFrame], np.ndarray]
     model: Callable[[np.ndarray], np.ndarray]
     levels: dict[int, tuple[Any, ...]]
+    assumed: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """`inputs` are its names for its columns, or their number if it takes them by position.
+    """`inputs` are its names for its columns, or their number if it takes them by position, or None if it does not say.
 
     `classes` are in the order of its chances, and empty for a number. `values_of` gives a table's column in the form
     in which the model learned it, and `reading` is made from a frame of those.

@@ -50,9 +50,9 @@ def model_inputs(study: Study, run: Run) -> Inputs:
     model, settings, table = fitted_of(study.settings), study.settings, study.table
     in_roles = [name for role in ROLES for name in settings.columns_of(role, table.frame.columns)]
     names = input_names(model, table, settings.target, in_roles)
-    labels = model.inputs if isinstance(model.inputs, tuple) else range(len(names))
-    frame = pd.DataFrame({label: model.values_of(table, name) for label, name in zip(labels, names, strict=True)})
-    reading = model.reading(frame)
+    reading = model.reading(frame := _frame_for(model, table, names))
+    if reading.assumed and model.trained_on is not None and set(names) <= set(model.trained_on.frame):
+        reading = model.reading(_frame_for(model, model.trained_on, names))
     used = frozenset(name for name, moves in zip(names, _move_predictions(frame, reading), strict=True) if moves)
     if settings.target in used:
         raise InputError(f'{model.name} reads "{settings.target}", so that is not what it predicts. Change the target.')
@@ -64,6 +64,11 @@ def model_inputs(study: Study, run: Run) -> Inputs:
     if not used:
         raise InputError(f"{model.name} predicts the same whatever the columns hold, so there is nothing to explain.")
     return Inputs(names, frame, reading, used)
+
+
+def _frame_for(model: FittedModel, table: Table, names: Sequence[str]) -> pd.DataFrame:
+    labels = model.inputs if isinstance(model.inputs, tuple) else names
+    return pd.DataFrame({label: model.values_of(table, name) for label, name in zip(labels, names, strict=True)})
 
 
 def input_names(model: FittedModel, table: Table, target: str, in_roles: Sequence[str] = ()) -> tuple[str, ...]:

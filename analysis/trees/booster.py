@@ -27,6 +27,7 @@ class Column:
     highest: float = np.inf  # The largest number or position in training.
     # XGBoost cuts the spelling of its levels short unless it is ASCII. Then only their count and its start are known.
     cut_levels: tuple[int, bytes] | None = None
+    lost_levels: bool = False  # XGBoost before 3.1 kept no levels of a pandas category.
 
     @property
     def is_used(self) -> bool:

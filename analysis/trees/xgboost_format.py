@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -75,6 +76,8 @@ def from_xgboost_json(model: dict[str, Any], stops_at_best: bool | None = None) 
     is_distinct = names[0] is None or len(set(names)) == n_columns
     require(is_distinct and len(names) == len(kinds) == len(levels) == n_columns, "its lists of columns differ")
     inputs = tuple(map(_column, names, codings, kinds, levels))
+    if "cats" not in forest and names[0] is not None:
+        inputs = tuple(replace(column, lost_levels=column.is_category) for column in inputs)
     ensemble = Ensemble(walkable, n_columns, Boosting(start, link))
     n_classes = 2 if objective == "binary:logistic" else n_scores * (n_scores > 1)
     return Booster("XGBoost", ensemble, inputs, n_classes, np.float32)
