@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -215,8 +214,10 @@ def open_dashboard(
     elif trained_on is not None:
         raise InputError("Training rows are those of a fitted model. Give that too, as model.")
     study = validated(study)
-    # Only now, so that all else here runs without Streamlit.
-    return import_module("whatmatters.components.server.from_python").serve(study)
+    # The one way from here to the dashboard. It is taken only now, so that all else runs without Streamlit.
+    from ..components.server.from_python import serve
+
+    return serve(study)
 
 
 def _for_its_estimator(study: Study, frame: Any) -> Study:

@@ -86,12 +86,12 @@ def warnings(tables):
             for side, rows in (("training", train), ("test", test), ("300 test", test.head(300))):
                 study = study_of(model, rows, target)
                 judged = verdicts(study)
-                row |= {side: f"{judged.skill:.2f}" + " warned" * bool([*check_training_rows(study, QUIET, judged)])}
+                said = [finding.severity for finding in check_training_rows(study, QUIET, judged)]
+                row |= {side: " ".join([f"{judged.skill:.2f}", *said])}
             found.append(row)
     print((found := pd.DataFrame(found)).to_string(index=False))
-    print(
-        found.iloc[:, 2:].apply(lambda side: f"{side.str.contains('warned').sum()} of {len(side)} warned").to_string()
-    )
+    for side, said in found.iloc[:, 2:].items():
+        print(f"{side}: {said.str.contains('warning').sum()} warnings and {said.str.contains('note').sum()} notes")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,15 @@ def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
     imported = [name for path in files for name in imports_of(path)]
     assert files
     assert {name[1] for name in imported if name[0] == "analysis"} <= set(LAYERS[: LAYERS.index(layer) + 1])
-    assert not {name[0] for name in imported} & {"streamlit", "whatmatters"}
+    outward = [name for name in imported if name[0] in ("streamlit", "whatmatters", "components", "pages", "app")]
+    assert outward == [["components", "server", "from_python", "serve"]] * (layer == "api")
+    assert ["importlib", "import_module"] not in imported
+
+
+def test_the_library_loads_without_the_dashboard():
+    script = "import sys, whatmatters.analysis; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "whatmatters.analysis.api" in modules and not {"streamlit", "whatmatters.components"} & {*modules}
 
 
 def test_the_parts_of_the_report_import_one_way():

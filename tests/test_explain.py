@@ -16,6 +16,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -28,22 +29,24 @@ from whatmatters.analysis.report.render.files import export
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
+from whatmatters.analysis.study.with_model import with_training_rows
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.cli import main
 
 COLUMNS = ["the size", "kind", "code", "flag", "gappy"]
+KINDS = ["N/A", "male", "Male", " b", "b"]
 CATEGORIES = dict.fromkeys(["kind", "code"], "category")
 QUIET_CATBOOST = {"iterations": 10, "depth": 3, "verbose": False, "allow_writing_files": False, "thread_count": 1}
 
 
 def untidy(seed, n=300):
-    """Our reader would merge two of the levels, trim one, and take one for a gap."""
+    """Our reader would merge two of the levels, trim one, join two that differ in spacing, and take one for a gap."""
     random = np.random.default_rng(seed)
-    frame = pd.DataFrame({"the size": random.normal(size=n), "kind": random.choice(["N/A", "male", "Male", " b"], n)})
+    frame = pd.DataFrame({"the size": random.normal(size=n), "kind": random.choice(KINDS, n)})
     frame = frame.assign(code=random.choice([2, 5, 9], n), flag=random.random(n) < 0.4)
     frame["gappy"] = np.where(random.random(n) < 0.2, np.nan, random.normal(size=n))
-    levels = frame["kind"].map({"male": 2, "N/A": -2}).fillna(0) + (frame["code"] == 5) + frame["flag"]
+    levels = frame["kind"].map({"male": 2, "N/A": -2, " b": 1}).fillna(0) + (frame["code"] == 5) + frame["flag"]
     y = frame["the size"] + levels + frame["gappy"].isna() + random.normal(size=n) / 2
     return frame.assign(y=y, left=np.where(y > 1, "Yes", "No"))
 
@@ -103,6 +106,67 @@ def test_the_model_gets_its_columns_as_it_learned_them(name, tmp_path):
         assert predictions(study_of(native, frame, "left")) == pytest.approx(own, abs=1e-6)
         assert predictions(from_a_file) == pytest.approx(own, abs=1e-6)
         assert [finding.code for finding in table_findings(from_a_file)] == ["class_codes"]
+
+
+def test_codes_in_another_order_are_matched_by_the_rows():
+    train, frame = (straight(seed).assign(y=lambda rows: pd.cut(rows["y"], [-99, -2, 2, 99])) for seed in (0, 1))
+    model = LogisticRegression().fit(train[["a", "unread"]], train["y"].cat.codes)
+    study = study_of(model, frame.assign(y=np.array(["low", "middle", "high"])[frame["y"].cat.codes]), "y")
+    by_label = pd.DataFrame(predictions(study), columns=dataset(study).outcome.classes)
+    assert by_label[["low", "middle", "high"]].to_numpy() == pytest.approx(model.predict_proba(frame[["a", "unread"]]))
+    assert "0 as “low”, 1 as “middle” and 2 as “high”" in table_findings(study)[0].message
+
+
+class WithRatio:
+    def fit(self, X, y):
+        return self
+
+    def transform(self, X):
+        return X.assign(gappy=X["gappy"] / X["code"])
+
+
+class OnArrays:
+    def predict(self, X):
+        return X[:, 0] - X[:, 1]
+
+
+def test_a_search_and_models_that_list_no_columns_get_what_they_take():
+    search = GridSearchCV(pipeline(LinearRegression()), {}, cv=2).fit(TRAIN[COLUMNS], TRAIN["y"])
+    study = study_of(search, TEST.drop(columns="flag"), "y")
+    assert study.settings.fitted.name == "LinearRegression pipeline"
+    assert predictions(study) == pytest.approx(search.predict(TEST[COLUMNS]))
+    model = make_pipeline(WithRatio(), pipeline(LinearRegression())).fit(TEST[COLUMNS], TEST["y"])
+    assert predictions(study_of(model, TEST[[*COLUMNS, "y"]], "y")) == pytest.approx(model.predict(TEST[COLUMNS]))
+    frame = straight(0)[["b", "a", "y"]]
+    assert predictions(study_of(OnArrays(), frame, "y")) == pytest.approx(frame["b"] - frame["a"])
+    [finding] = table_findings(study_of(LinearRegression().fit(frame[["a", "b"]].to_numpy(), frame["y"]), frame, "y"))
+    assert finding.code == "by_position" and "order: b and a." in finding.message
+
+
+def test_a_file_of_xgboost_without_levels_takes_those_of_the_rows_and_says_so(tmp_path):
+    train, frame = (rows[rows["kind"] != "N/A"].drop(columns="left") for rows in (untidy(0), TEST))
+    model = xgboost.XGBRegressor(n_estimators=5, enable_categorical=True, n_jobs=1)
+    model.fit(train[COLUMNS].astype(CATEGORIES), train["y"])
+    saved = json.loads(model.get_booster().save_raw("json"))
+    del saved["learner"]["gradient_booster"]["model"]["cats"]
+    (path := tmp_path / "model.json").write_text(json.dumps(saved))
+    fewer = frame[frame["kind"] != " b"]
+    whole, part = (study_of(path, read_table(rows.to_csv(index=False).encode()), "y") for rows in (frame, fewer))
+    settled = with_training_rows(part, table_from_frame(train))
+    for study, rows, severity in ((whole, frame, "warning"), (settled, fewer, "note")):
+        assert predictions(study) == pytest.approx(model.predict(rows[COLUMNS].astype(CATEGORIES)), abs=1e-5)
+        said = {(f.columns[0], f.severity) for f in table_findings(study) if f.code == "assumed_levels"}
+        assert said == {("kind", severity), ("code", severity)}
+
+
+@pytest.mark.parametrize(
+    "options", [{"linear_tree": True}, {"objective": lambda said, rows: (said - rows.get_label(), np.ones(len(said)))}]
+)
+def test_a_booster_that_only_its_library_can_run_is_asked(options):
+    rows = lightgbm.Dataset(TRAIN[COLUMNS], TRAIN["y"])
+    model = lightgbm.train({"verbose": -1, "num_threads": 1, **options}, rows, 5)
+    frame = TEST.astype(CATEGORIES)
+    assert predictions(study_of(model, frame, "y")) == pytest.approx(model.predict(frame[COLUMNS]))
 
 
 def test_a_linear_model_has_the_figures_that_its_slopes_give(monkeypatch):

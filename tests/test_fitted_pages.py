@@ -1,6 +1,7 @@
 """The dashboard on a user's fitted model."""
 
 import pickle
+from urllib.parse import parse_qsl, urlsplit
 
 import lightgbm
 import numpy as np
@@ -8,13 +9,17 @@ import pandas as pd
 import pytest
 from page_driving import charts, press, says, study_in, upload, visit
 from page_driving import open_app as open_app
+from sklearn.linear_model import LinearRegression
 
+from whatmatters.analysis import open_dashboard
 from whatmatters.analysis.modelling.adapters import from_file
 from whatmatters.analysis.report.sections.further import QUESTIONS
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import read_table
+from whatmatters.components.server import from_python
+from whatmatters.components.session import handed_over
 
 
 def rows(seed):
@@ -62,3 +67,28 @@ def test_a_saved_study_asks_for_its_model_and_a_bad_file_changes_nothing(open_ap
     assert study_in(app).settings.fitted is None
     assert study_in(upload(app, "model.txt", model_text)).settings.fitted.name == "model.txt"
     assert not app.warning
+
+
+def test_a_damaged_file_leaves_the_open_model_and_its_training_rows(open_app, model_text):
+    app = visit(open_app(study_of(fitted=from_file(model_text.encode(), "model.txt"))), "Model")
+    before = study_in(upload(app, "train.csv", rows(0).to_csv(index=False)))
+    for damaged in (model_text.replace("left_child=", "left_child=9"), model_text[:-900], "{}"):
+        assert says(upload(app, "other.txt", damaged), "Your current study is unchanged")
+    assert study_in(app) is before and before.settings.fitted.trained_on is not None
+
+
+def test_python_hands_its_table_and_model_to_a_running_dashboard(open_app, monkeypatch):
+    monkeypatch.setattr(handed_over, "LATEST", handed_over.Handed())
+    app, model = open_app(study_of("kind")), LinearRegression().fit(rows(0)[["size"]], rows(0)["y"])
+    with monkeypatch.context() as running:
+        running.setattr(from_python.runtime, "exists", lambda: True)
+        running.setattr(from_python.webbrowser, "open", lambda address: None)
+        address = urlsplit(open_dashboard(rows(1), "y", model, trained_on=rows(0)))
+    assert address.hostname == "127.0.0.1" and study_in(app.run()).settings.fitted is None
+    app.query_params.update(parse_qsl(address.query))
+    settings = study_in(app.run()).settings
+    assert (settings.target, settings.fitted.name, len(settings.fitted.trained_on.frame)) == (
+        "y",
+        "LinearRegression",
+        200,
+    )

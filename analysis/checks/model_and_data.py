@@ -35,8 +35,9 @@ from .leaks import check_leaks
 LEANS = 0.01
 # Our own model, which the user's is held against, gets at most this many rows.
 OWN_ROWS, OWN_REFITS = 10_000, 3
-# On its training rows a model has at most this much of the error of ours, and the outcomes go further than it says.
-MEMORISED_ERROR, TIMID_CHANCE = 0.87, 0.01
+# Of our model's error. More training rows seldom bring it down to the first. They often do to the second, which so
+# counts only where the outcomes go further than the model says, and only as a note.
+MEMORISED_ERROR, SUSPECT_ERROR, TIMID_CHANCE = 0.4, 0.87, 0.01
 # Where ours has this much skill, a model with far less error may just suit the outcome better.
 NOTHING_TO_MEMORISE = 0.9
 SHARED_ROWS, STRANGE_LEVELS = 0.2, 0.05
@@ -163,25 +164,33 @@ def _own_study(study: Study) -> Study:
 
 
 def check_training_rows(study: Study, run: Run, judged: Verdicts) -> Iterator[Finding]:
-    advice = "On those, what it memorised counts as important. Give rows that it never saw."
     if training := on_training_rows(study):
         shared = _shared_rows(study, training)
         if shared >= SHARED_ROWS:
-            message = f"{percent(shared)} of these rows are also among the training rows. {advice}"
+            message = (
+                f"{percent(shared)} of these rows are also among the training rows. On those, what it memorised "
+                "counts as important. Give rows that it never saw."
+            )
             title = "These rows are among those that the model was trained on"
             yield Finding("training_rows", "warning", title, message, (), {"share": shared})
         return
-    if not judged.has_skill or not _is_timid(study):
+    if not judged.has_skill:
+        return
+    is_timid, error = _is_timid(study), 1 - judged.skill_low
+    if not is_timid and error > MEMORISED_ERROR:
         return
     own = with_leaf_size(_own_study(on_the_same_columns(study)), run.part(0, 0.5))
     ours = max(float(np.mean(over_refits(own, run.part(0.5, 1), _skill, which=slice(OWN_REFITS)))), 0.0)
-    if ours < NOTHING_TO_MEMORISE and 1 - judged.skill_low <= MEMORISED_ERROR * (1 - ours):
-        message = (
-            f"The model explains {percent(judged.skill)} here, and ours, with the same columns, {percent(ours)} of "
-            f"rows that it did not see. So these may be its training rows. {advice}"
-        )
-        title = "These rows look like those that the model was trained on"
-        yield Finding("training_rows", "warning", title, message, (), {"skill": judged.skill, "own_skill": ours})
+    if ours >= NOTHING_TO_MEMORISE or error > (SUSPECT_ERROR if is_timid else MEMORISED_ERROR) * (1 - ours):
+        return
+    message = (
+        f"The model explains {percent(judged.skill)} here, and ours, with the same columns, {percent(ours)} of rows "
+        "that it did not see. Either it learned from far more rows or suits them better, or these are its training "
+        "rows, on which what it memorised counts as important. Give its training rows too, to settle it."
+    )
+    severity: Severity = "warning" if error <= MEMORISED_ERROR * (1 - ours) else "note"
+    title = "These may be rows that the model was trained on"
+    yield Finding("training_rows", severity, title, message, (), {"skill": judged.skill, "own_skill": ours})
 
 
 def _skill(fitted: FittedSplit, run: Run) -> float:
@@ -193,8 +202,6 @@ def _is_timid(study: Study) -> bool:
     problem = own_problem(study)
     outcome, rows, said = problem.outcome, problem.split.test, scored_model(study)(problem.X_test)
     truth = np.eye(len(outcome.classes))[problem.y_test] if outcome.classes else problem.y_test
-    if outcome.skill(rows, said, rows) > 0.999:
-        return True
     further = ((truth - said) * (said - outcome.mean(rows, said))).reshape(len(rows), -1).sum(axis=1)
     weights = np.ones(len(rows)) if problem.test_weights is None else problem.test_weights
     mean, error = mean_with_error(further, weights, clusters_of(study, rows))

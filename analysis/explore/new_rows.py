@@ -172,7 +172,7 @@ class _Source:
         block = next((block for block in self.study.table.tick_blocks.values() if name in block), ())
         if not block and not (before.dtype.kind == written.dtype.kind == "O"):
             return np.full(len(written), -1)
-        old, new = (convert(each, "category").cat for each in (before, written))
+        old, new = (cells_of(each).as_category().cat for each in (before, written))
         codes, firsts = np.unique(old.codes, return_index=True)
         row_of = np.full(len(old.categories) + 2, -1)
         # A blank means something only in a tick box.

@@ -12,7 +12,7 @@ from ..blocks import Panel, Row
 from ..briefing import Briefing
 from ..colours import BLUE, INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
 from ..sections.ranking import plain_bars
-from ..wording.caveats import NOT_CAUSE
+from ..wording.caveats import closing_sentences
 from ..wording.reasons import NOT_MEASURED
 from .chart_parts import Scale
 from .native_charts import add_bar_chart
@@ -128,4 +128,5 @@ def _caveats(briefing: Briefing, verdicts: Sequence[Verdict]) -> list[Paragraph]
     if shaky := [briefing.speakers.get(verdict.name, verdict.name) for verdict in verdicts if verdict.unstable]:
         lines.append(f"Less certain: on other rows, the tier often changed for {briefing.names.listed(shaky)}.")
     note = " ".join(lines) + briefing.names.key(verdict.name for verdict in verdicts)
-    return [Paragraph(line.strip(), 11, MUTED, space_before=2) for line in (note, NOT_CAUSE) if line]
+    not_cause = closing_sentences(briefing.verdicts)[0]
+    return [Paragraph(line.strip(), 11, MUTED, space_before=2) for line in (note, not_cause) if line]

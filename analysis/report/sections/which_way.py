@@ -72,7 +72,8 @@ def _for_the_deck(briefing: Briefing) -> tuple[list[str], list[str]]:
 def _also(briefing: Briefing, columns: list[str]) -> Grid:
     names, curves = briefing.names, [briefing.curves_by_column[column] for column in columns]
     rows = [(names.short(curve.name), curve.sentence) for curve in curves]
-    title = f"{names.listed(columns, 4, 64)} also {verb(columns, 'matters', 'matter')} for {names.target_in_title}"
+    whom = "the model of " * briefing.verdicts.of_a_model + names.target_in_title
+    title = f"{names.listed(columns, 4, 64)} also {verb(columns, 'matters', 'matter')} for {whom}"
     return Grid("Also", pd.DataFrame(rows, columns=["Driver", "What the rows show"]), {}, opened(title), only=("deck",))
 
 

@@ -5,7 +5,7 @@ from ...text import percent
 from ...verdicts.resampling import RESAMPLES
 
 BASIS = (
-    "This is about {} as it is: it was not refitted, and its drivers are not confirmed against the rows. "
+    "This is about {} as it is, on rows taken to be new to it. Its drivers are not confirmed against the rows. "
     "Intervals come from resampling {}, so they leave out how another training could differ."
 )
 NOT_CAUSE = "Importance is not cause: it shows what this model relies on, not what would happen if you changed it."

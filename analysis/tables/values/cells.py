@@ -1,7 +1,7 @@
 """Cells of text: cleaning them, and the spellings of a gap."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,7 @@ class Cells:
     texts: pa.Array
     codes: np.ndarray  # for each row, a position in `texts`, or -1 for a gap
     counts: np.ndarray  # for each text, how many rows hold it
+    written: "Cells | None" = None  # what they were, if cleaning changed any
 
     @classmethod
     def of(cls, column: pa.Array | pa.ChunkedArray) -> "Cells":
@@ -76,8 +77,13 @@ class Cells:
         return cells.without(cells.counts == 0).tidied()
 
     def tidied(self) -> "Cells":
-        cells = self.respelled(clean(self.texts))
-        return cells.without(pc.equal(cells.texts, "").to_numpy(zero_copy_only=False))
+        cells = self._without_blanks()
+        if (texts := clean(cells.texts)).equals(cells.texts):
+            return cells
+        return replace(cells.respelled(texts)._without_blanks(), written=cells)
+
+    def _without_blanks(self) -> "Cells":
+        return self.without(pc.equal(self.texts, "").to_numpy(zero_copy_only=False))
 
     @property
     def filled(self) -> int:

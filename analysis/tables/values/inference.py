@@ -41,7 +41,7 @@ from .words import read_words
 RawColumn: TypeAlias = Cells | np.ndarray | pd.Series
 
 MARKED_MISSING = "Read {values} marked {examples} as missing, in {columns}."
-_MOST_KEPT_SPELLINGS = 1000
+_MOST_KEPT_SPELLINGS = 10_000
 
 
 @dataclass
@@ -92,7 +92,7 @@ class ColumnReader:
                 if self.keep_cells and name not in self.written:
                     self.written[name] = column.as_text()
                 if len(column.texts) <= _MOST_KEPT_SPELLINGS:
-                    spelled[name] = column.as_category()
+                    spelled[name] = (column.written or column).as_category()
                 columns[name] = column = self._without_markers(name, column)
                 if dates.mostly_dates(column.texts):
                     orders[name] = dates.possible_orders(column.texts)
