@@ -60,7 +60,7 @@ def table_findings(study: Study, run: Run) -> tuple[Finding, ...]:
     found: list[Finding] = []
     checks = CHECKS_FOR_A_MODEL if study.settings.fitted else TABLE_CHECKS
     for index, check in enumerate(checks):
-        stage = run.part(index / len(checks), (index + 1) / len(checks))
+        stage = run.nth(index, len(checks))
         stage.step(0.0, "Checking the table")
         found += check(study, stage)
     # These follow from the gaps, and their remedies would hide the cause.

@@ -85,7 +85,7 @@ class Candidates:
         few = {name: terms[name].at(some) for name in list(terms)[: min(MOST_PAIRED, room_for_columns(sample))]}
         fit, found = Additive([each.fine for each in terms.values()], sample), list[np.ndarray]()
         for at, y in enumerate([sample.y, self._places * 1.0]):
-            part, fit = run.part(at / 2, (at + 1) / 2, "Looking at columns together"), fit.for_outcome(y)
+            part, fit = run.nth(at, 2, "Looking at columns together"), fit.for_outcome(y)
             for first, second in search(few, list(combinations(few, 2)), fit.sample.at(some), PAIRS, part):
                 joint = product(terms[first].coarse, terms[second].coarse)
                 found.append(joint @ fit.gain(joint).slopes)

@@ -132,8 +132,7 @@ def compared_with(study: Study, earlier: Table) -> Study:
 def answers_of(study: Study, run: Run, earlier: Table | None = None) -> dict[Topic, Answer]:
     questions = asked(study, earlier)
     return {
-        topic: attempt(about, run.part(at / len(questions), (at + 1) / len(questions)), *args)
-        for at, (topic, about, args) in enumerate(questions)
+        topic: attempt(about, run.nth(at, len(questions)), *args) for at, (topic, about, args) in enumerate(questions)
     }
 
 

@@ -127,7 +127,7 @@ def unseen_scores(study: Study, run: Run) -> Unseen:
     predictions, available = np.empty(len(dealt.of_row)), prepared(study).data.available
     for fold, scorer in enumerate(models):
         rows = np.flatnonzero(dealt.of_row == fold)
-        stage = run.part(0.7, 1).part(fold / len(models), (fold + 1) / len(models))
+        stage = run.part(0.7, 1).nth(fold, len(models))
         predictions[rows] = scorer.of_table(rows, stage)
     return Unseen(predictions, available[dealt.fair[available]])
 

@@ -32,6 +32,10 @@ class Run:
         """The run for one stage, which fills the bar from `start` to `end`."""
         return replace(self, listener=lambda done, inner: self.step(start + done * (end - start), label or inner))
 
+    def nth(self, at: int, stages: int, label: str = "") -> "Run":
+        """The run for one of several equal stages."""
+        return self.part(at / stages, (at + 1) / stages, label)
+
     def map(
         self,
         task: Callable[[Item, "Run"], Output],

@@ -64,7 +64,7 @@ def resampled(
         drops(
             columns,
             donors if values is None else neighbours(values, shuffles),
-            run.part(0.02, 0.7, "Shuffling").part(at / len(asked), (at + 1) / len(asked)),
+            run.part(0.02, 0.7, "Shuffling").nth(at, len(asked)),
         )
         for at, (columns, values) in enumerate(asked)
     ]
@@ -112,7 +112,7 @@ def _parts(
     phi = sum(
         contributions(
             model, X[some], X, players, seed=int(random.integers(2**32)), background_weights=problem.test_weights,
-            run=run.part(at / rounds, (at + 1) / rounds),
+            run=run.nth(at, rounds),
         )
         for at in range(rounds)
     )  # fmt: skip

@@ -50,10 +50,7 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
         return _relied_on(study, fits)
     settings, ranked, skill = study.settings, drivers(study), fits.interval(fits.skill)
     confirms, has_skill = settings.methods.confirms, skill.low > 0
-    sizes = {driver.columns: fits.importance[driver.columns] for driver in ranked}
-    by_shuffle = Scale(fits, sizes, tail_for(study, len(ranked)) if has_skill else None, frozenset(halo(study)))
-    by_share = settings.size_by == "share" and has_skill
-    scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
+    by_shuffle, scale, by_share = _scales(study, fits, has_skill, frozenset(halo(study)))
     ranking = [scale.verdict(*driver) for driver in ranked]
     proposed = tuple(name for v in ranking if v.tier != "none" for name in v.columns)
     found = confirmation(study, run, proposed) if rows is None else confirm(study, run, proposed, rows)
@@ -62,7 +59,7 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
     ranking = by_the_rows(ranking, scale, found) if confirms else by_own_importance(ranking, scale, found)
     if confirms and not has_skill:
         ranking, by_share = _sized_by_the_rows(ranking, found), True
-    ranking.sort(key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
+    ranking = _strongest_first(ranking, by_share)
     if sure_highs := by_share and not confirms:
         ranking = scale.without_doubtful_highs(ranking)
     untiered = {name for v in ranking if v.tier == "none" and v.measured for name in v.columns}
@@ -98,20 +95,30 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
 def _relied_on(study: Study, fits: Refits) -> Verdicts:
     """The shuffle alone decides. A model relies on a stand-in as much as on a driver, so the rows are not asked."""
     ranked, skill = drivers(study), fits.interval(fits.skill)
-    sizes, has_skill = {driver.columns: fits.importance[driver.columns] for driver in ranked}, skill.low > 0
-    by_shuffle = Scale(fits, sizes, tail_for(study, len(ranked)) if has_skill else None, frozenset())
-    by_share = study.settings.size_by == "share" and has_skill
-    scale = replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle
+    has_skill = skill.low > 0
+    by_shuffle, scale, by_share = _scales(study, fits, has_skill, frozenset())
     ranking = [scale.verdict(*driver) for driver in ranked]
     if has_skill:
         ranking = [
             replace(v, why_not="no_gain", at_most=v.share_high) if v.tier == "none" else v
             for v in _with_shares(ranking, fits)
         ]
-    ranking.sort(key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
+    ranking = _strongest_first(ranking, by_share)
     members = {name: by_shuffle.verdict(name, (name,)) for _, columns in ranked if columns[1:] for name in columns}
     judged = Verdicts(tuple(ranking), members, skill.value, skill.low, min(skill.high, 1.0), 0, of_a_model=True)
     return replace(judged, order_is_close=_order_is_close(judged, scale))
+
+
+def _scales(study: Study, fits: Refits, has_skill: bool, in_halo: frozenset[str]) -> tuple[Scale, Scale, bool]:
+    """The scale of the shuffles, the one that sets the tiers, and whether that is by share."""
+    sizes = {driver.columns: fits.importance[driver.columns] for driver in drivers(study)}
+    by_shuffle = Scale(fits, sizes, tail_for(study, len(sizes)) if has_skill else None, in_halo)
+    by_share = study.settings.size_by == "share" and has_skill
+    return by_shuffle, replace(by_shuffle, sizes=fits.parts) if by_share else by_shuffle, by_share
+
+
+def _strongest_first(ranking: list[Verdict], by_share: bool) -> list[Verdict]:
+    return sorted(ranking, key=lambda v: (v.tier == "none", -v.share, -v.importance) if by_share else (-v.importance,))
 
 
 def _with_shares(ranking: list[Verdict], fits: Refits) -> list[Verdict]:

@@ -32,7 +32,7 @@ TIME_WORDS = {"day", "days", "week", "weeks", "month", "months", "year", "years"
 def joined(table: Table, asked: Sequence[Asked], run: Run = QUIET) -> Table:
     """`table` with each of these joined in turn, after any that it has."""
     for at, (other, join) in enumerate(asked):
-        table = _with_join(table, other, join, run.part(at / len(asked), (at + 1) / len(asked)))
+        table = _with_join(table, other, join, run.nth(at, len(asked)))
     return table
 
 
