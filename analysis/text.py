@@ -138,5 +138,10 @@ def shorten(name: str, most: int = 32) -> str:
     return name[:start].rstrip() + "…" + name[end:].lstrip()
 
 
+def gist_of(error: Exception) -> str:
+    """What another library said, to go inside a sentence of ours."""
+    return shorten(str(error).strip().partition("\n")[0], 240).rstrip(".")
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -6,6 +6,7 @@ import pytest
 from planted import drivers_table, study_of
 
 from whatmatters.analysis import InputError
+from whatmatters.analysis.api import report_of
 from whatmatters.analysis.modelling.fitting import FittedSplit, main_fit, main_problem
 
 
@@ -21,25 +22,28 @@ def case():
     return frame.iloc[fitted.problem.split.test].drop(columns="y"), fitted
 
 
+def predicted(fitted, rows):
+    encoder = fitted.predictor.encoder
+    return fitted.predictor.model(encoder.encoded([feature.on(rows[feature.name]) for feature in encoder.features]))
+
+
 def test_columns_and_rows_may_come_in_any_order(case):
     rows, fitted = case
-    assert fitted.predictor(rows.iloc[::-1, ::-1]) == pytest.approx(fitted.model(fitted.problem.X_test)[::-1])
-    assert fitted.predictor(rows[rows["colour"] == "red"]) == pytest.approx(
+    assert predicted(fitted, rows.iloc[::-1, ::-1]) == pytest.approx(fitted.model(fitted.problem.X_test)[::-1])
+    assert predicted(fitted, rows[rows["colour"] == "red"]) == pytest.approx(
         fitted.model(fitted.problem.X_test)[rows["colour"] == "red"]
     )
 
 
 def test_new_levels_new_answers_and_gaps_get_a_prediction(case):
     rows, fitted = case
-    assert np.isfinite(fitted.predictor(rows.assign(shop="new", colour=None, strong=np.nan, day=None))).all()
-    with_bus, without = (fitted.predictor(rows.assign(travel=each)) for each in ("Car;Bus;Tram", "Car;Ferry;Tram"))
+    assert np.isfinite(predicted(fitted, rows.assign(shop="new", colour=None, strong=np.nan, day=None))).all()
+    with_bus, without = (predicted(fitted, rows.assign(travel=each)) for each in ("Car;Bus;Tram", "Car;Ferry;Tram"))
     assert (with_bus - without).mean() == pytest.approx(3, abs=1.2)
 
 
-def test_a_missing_column_is_named_and_the_probes_are_not_asked_for(case):
-    rows, fitted = case
+def test_a_missing_column_is_named_and_the_probes_are_not_asked_for():
+    report, rows = report_of(study_of(drivers_table())), drivers_table(seed=1)
     with pytest.raises(InputError, match='"medium"'):
-        fitted.predictor(rows.drop(columns="medium"))
-    study = study_of(drivers_table())
-    predictor = FittedSplit(main_problem(study), main_fit(study).model, 0).predictor
-    assert np.corrcoef(predictor(drivers_table(seed=1)), drivers_table(seed=1)["y"])[0, 1] > 0.85
+        report.score(rows.drop(columns="medium"))
+    assert np.corrcoef(report.score(rows.drop(columns="y"))["prediction"], rows["y"])[0, 1] > 0.85

@@ -203,7 +203,7 @@ def _is_timid(study: Study) -> bool:
     outcome, rows, said = problem.outcome, problem.split.test, scored_model(study)(problem.X_test)
     truth = np.eye(len(outcome.classes))[problem.y_test] if outcome.classes else problem.y_test
     further = ((truth - said) * (said - outcome.mean(rows, said))).reshape(len(rows), -1).sum(axis=1)
-    weights = np.ones(len(rows)) if problem.test_weights is None else problem.test_weights
+    weights = outcome.weights_or_ones(rows)
     mean, error = mean_with_error(further, weights, clusters_of(study, rows))
     return mean > error.margin(TIMID_CHANCE)
 

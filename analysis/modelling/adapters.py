@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..study.estimator import is_fitted
 from ..study.fitted_model import RAW_SCORES, FittedModel, Reading
 from ..tables import Table, column_kind, convert
-from ..text import shorten
+from ..text import gist_of
 from ..trees.booster import Booster
 from ..trees.ensemble import ensemble_of
 from ..trees.model_files import MAX_BYTES, booster_of, read_model_file
@@ -62,7 +62,7 @@ def _of_booster(booster: Booster, name: str, classes: tuple[Any, ...]) -> Fitted
     lists = [*booster.loose_levels, *(column.levels or () for column in booster.inputs)]
     words = frozenset(level for levels in lists for level in levels if isinstance(level, str) and level.strip())
     inputs, values_of = booster.names or len(booster.inputs), partial(_as_in_training, words)
-    return FittedModel(name, inputs, classes, values_of, partial(_read_as_trees, booster), fits_a_file=True)
+    return FittedModel(name, inputs, classes, values_of, partial(_read_as_trees, booster))
 
 
 def _as_in_python(table: Table, name: str) -> pd.Series:
@@ -158,7 +158,7 @@ def _asked(name: str, predict: Callable[[Any], Any], rows: Any, n_classes: int) 
     except MemoryError:
         raise
     except Exception as error:
-        why = shorten(str(error).strip().partition("\n")[0], 240).rstrip(".")
+        why = gist_of(error)
         raise InputError(f"{name} cannot predict these rows: {why}. Give the columns as it learned them.") from error
     if n_classes and (answers.min() < 0 or answers.max() > 1 + 1e-6):
         raise InputError(f"{name} gives raw scores and not chances. {RAW_SCORES}")

@@ -15,7 +15,7 @@ from ..study.dataset import dataset, features
 from ..study.feature import Feature
 from ..study.fitted_model import FittedModel
 from ..study.model_inputs import Inputs, fitted_of, model_inputs
-from ..study.outcome import TOP, YES_WORDS, Outcome
+from ..study.outcome import Outcome, is_yes
 from ..study.prepared import prepared
 from ..study.settings import ROWS, SPLIT
 from ..study.splits import Split
@@ -98,9 +98,9 @@ def class_places(study: Study, run: Run) -> list[int]:
 def _usual_codes(study: Study) -> list[int]:
     model, classes = fitted_of(study.settings), dataset(study).outcome.classes
     if len(classes) == len(model.classes) == 2:
-        is_yes = [name.casefold() in YES_WORDS or name.startswith(TOP) for name in classes]
-        if sum(is_yes) == 1:
-            return list(map(int, is_yes))
+        yes = [int(is_yes(name)) for name in classes]
+        if sum(yes) == 1:
+            return yes
     # As scikit-learn's LabelEncoder numbers them, with the classes that were too rare to keep.
     every = [*classes, *dict(dataset(study).outcome.rare_classes)]
     if len(every) != len(model.classes):

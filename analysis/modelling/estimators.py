@@ -24,7 +24,7 @@ from ..errors import InputError
 from ..running.run import Run
 from ..running.warning_filters import kept_filters
 from ..study.estimator import is_catboost
-from ..text import shorten
+from ..text import gist_of
 from ..trees.ensemble import ensemble_of
 from .by_name import Decoder
 from .problem import Fitted, Problem
@@ -131,7 +131,7 @@ def users_own(problem: Problem, weights: np.ndarray | None, recipe: Recipe, run:
     except MemoryError:
         raise
     except Exception as error:
-        why = shorten(str(error).strip().partition("\n")[0], 240).rstrip(".")
+        why = gist_of(error)
         raise InputError(
             f"{name} cannot be refitted on this table: {why}. To take it as it is, use explain()."
         ) from error

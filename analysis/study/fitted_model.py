@@ -40,8 +40,6 @@ class FittedModel:
     classes: tuple[Any, ...]
     values_of: Callable[[Table, str], pd.Series]
     reading: Callable[[pd.DataFrame], Reading]
-    # Whether a file could hold it, so that a script or the command can be given it again.
-    fits_a_file: bool = False
     trained_on: Table | None = None
 
     @property
@@ -54,7 +52,3 @@ def model_or_its_name(setting: str, value: Any) -> FittedModel | str:
     if isinstance(value, FittedModel | str):
         return value
     raise InputError(f"{setting} needs a name, not {type(value).__name__}. Give a fitted model to explain().")
-
-
-def name_of_model(model: FittedModel | str) -> str:
-    return model if isinstance(model, str) else model.name

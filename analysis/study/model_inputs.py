@@ -48,7 +48,7 @@ def fitted_of(settings: Settings) -> FittedModel:
 @result("fitted", "top_boxes", *ROLES, kind="rows")
 def model_inputs(study: Study, run: Run) -> Inputs:
     model, settings, table = fitted_of(study.settings), study.settings, study.table
-    in_roles = [name for role in ROLES for name in settings.columns_of(role, table.frame.columns)]
+    in_roles = settings.in_roles(table.frame.columns)
     names = input_names(model, table, settings.target, in_roles)
     reading = model.reading(frame := _frame_for(model, table, names))
     if reading.assumed and model.trained_on is not None and set(names) <= set(model.trained_on.frame):

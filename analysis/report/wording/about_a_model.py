@@ -14,7 +14,6 @@ NO_EVIDENCE = (
 )
 NO_TIER = "The model reads it, but does not clearly get worse when it is shuffled."
 EFFECTS = " Other things equal: the model's average prediction, with every row put in the band."
-NO_REFITS = "{} needs refits, and {} is explained as it is."
 ONLY_PERMUTATION = (
     "A fitted model is measured by permutation alone: impurity is about its training, and drop-column needs refits."
 )

@@ -24,9 +24,7 @@ class KeyColumn:
         values = self.values
         if column_kind(values) == "category":
             levels = pa.array(values.cat.categories.astype("str"), pa.large_string())
-            codes = values.cat.codes.to_numpy(np.int32)
-            counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
-            return Cells(levels, codes, counts).without(counts == 0)
+            return Cells.counted(levels, values.cat.codes.to_numpy(np.int32))
         if column_kind(values) == "text":
             return cells_of(values)
         codes, distinct = pd.factorize(values.to_numpy())
@@ -35,7 +33,7 @@ class KeyColumn:
         texts = pa.array(distinct).cast(pa.large_string())
         if distinct.dtype.kind == "M":
             texts = pc.replace_substring_regex(texts, r"( 00:00:00)?\.0+$", "")
-        return Cells(texts, codes, np.bincount(codes + 1, minlength=len(texts) + 1)[1:])
+        return Cells.counted(texts, codes)
 
     @cached_property
     def loose(self) -> Cells:

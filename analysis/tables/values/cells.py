@@ -72,9 +72,13 @@ class Cells:
             column = column.combine_chunks()
         encoded = column.dictionary_encode()
         codes = encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
-        texts = encoded.dictionary.cast(pa.large_string())
+        return cls.counted(encoded.dictionary.cast(pa.large_string()), codes).tidied()
+
+    @classmethod
+    def counted(cls, texts: pa.Array, codes: np.ndarray) -> "Cells":
+        """Without the texts that no row holds."""
         cells = cls(texts, codes, np.bincount(codes + 1, minlength=len(texts) + 1)[1:])
-        return cells.without(cells.counts == 0).tidied()
+        return cells.without(cells.counts == 0)
 
     def tidied(self) -> "Cells":
         cells = self._without_blanks()
