@@ -13,14 +13,14 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from ..errors import InputError
-from ..study.estimator import is_fitted
+from ..study.estimator import is_fitted, library_of
 from ..study.fitted_model import RAW_SCORES, FittedModel, Reading
 from ..tables import Table, column_kind, convert
 from ..text import gist_of
 from ..trees.booster import Booster
 from ..trees.ensemble import ensemble_of
 from ..trees.model_files import MAX_BYTES, booster_of, read_model_file
-from ..trees.native_models import Native, as_estimator, library_of
+from ..trees.native_models import Native, as_estimator
 
 
 def fitted_model(model: Any) -> FittedModel:

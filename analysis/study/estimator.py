@@ -46,8 +46,13 @@ class Estimator:
         return _copy_of(self.unfitted)
 
 
+def library_of(model: Any) -> str:
+    """The package that defines the model's type, which so needs no importing."""
+    return type(model).__module__.partition(".")[0]
+
+
 def is_catboost(model: Any) -> bool:
-    return type(model).__module__.startswith("catboost")
+    return library_of(model) == "catboost"
 
 
 def _copy_of(model: Any) -> Any:

@@ -10,10 +10,11 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from ..errors import InputError
+from ..study.estimator import library_of
 from .booster import Booster
 from .foreign_trees import require
 from .lightgbm_format import from_lightgbm_json, from_lightgbm_text
-from .native_models import Native, library_of
+from .native_models import Native
 from .xgboost_format import from_xgboost_json
 
 MAX_BYTES = 100_000_000

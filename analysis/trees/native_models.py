@@ -6,14 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from ..study.estimator import is_catboost, library_of
 from . import links
 
 NATIVE_TYPES = {("lightgbm", "Booster"), ("xgboost", "Booster"), ("catboost", "CatBoost")}
-
-
-def library_of(model: Any) -> str:
-    """The package that defines the model's type, which so needs no importing."""
-    return type(model).__module__.partition(".")[0]
 
 
 class Native(BaseEstimator):
@@ -25,14 +21,14 @@ class Native(BaseEstimator):
         """Or only their count, if it was fitted on an array."""
         if library_of(self.booster) == "xgboost":
             return tuple(self.booster.feature_names or ()) or self.booster.num_features()
-        names = self.booster.feature_names_ if library_of(self.booster) == "catboost" else self.booster.feature_name()
+        names = self.booster.feature_names_ if is_catboost(self.booster) else self.booster.feature_name()
         return len(names) if all(name in (str(at), f"Column_{at}") for at, name in enumerate(names)) else tuple(names)
 
     def fit(self, X: Any, y: Any) -> None:
         raise NotImplementedError("A native booster is fitted by its own library.")
 
     def __sklearn_is_fitted__(self) -> bool:
-        return library_of(self.booster) != "catboost" or self.booster.is_fitted()
+        return not is_catboost(self.booster) or self.booster.is_fitted()
 
     def _predict(self, X: Any, **options: Any) -> np.ndarray:
         if library_of(self.booster) != "xgboost":
@@ -56,7 +52,7 @@ class NativeClassifier(ClassifierMixin, Native):
         return self.classes
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        if library_of(self.booster) == "catboost":
+        if is_catboost(self.booster):
             return self._predict(X, prediction_type="Probability")
         if library_of(self.booster) == "xgboost" and _objective(self.booster)[0] == "multi:softmax":
             return links.softmax(self._predict(X, output_margin=True))  # Its own prediction is only the class.
@@ -71,7 +67,7 @@ def as_estimator(model: Any) -> Any:
     """A native booster as a classifier or a regressor, by its objective. Any other model is returned as it is."""
     if (library_of(model), type(model).__name__) not in NATIVE_TYPES:
         return model
-    if library_of(model) == "catboost":
+    if is_catboost(model):
         is_on_chances = model.is_fitted() and model.get_all_params()["loss_function"].startswith("CrossEntropy")
         classes = np.arange(2) if is_on_chances else np.asarray(model.classes_ if model.is_fitted() else [])
     else:
