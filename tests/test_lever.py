@@ -121,6 +121,20 @@ def test_a_column_that_seems_to_come_after_is_offered_and_still_held_equal(name)
     assert marked.levels[1].difference == found.otherwise.difference and holds(marked.levels[1], 3)
 
 
+@pytest.mark.parametrize("kind", ["number", "category"])
+def test_a_column_made_from_the_lever_is_offered_with_the_figure_without_it(kind):
+    frame, random = offers(pull=0)
+    if kind == "number":
+        frame["offer"] = frame["offer"] * 10 + random.random(len(frame))
+        frame["made"] = (0.17 * frame["offer"]).round(2)
+    else:
+        frame["made"] = frame["offer"].map({0: "a", 1: "b"}) + random.choice(list("uvwxyz"), len(frame))
+    found, section = asked(frame)
+    assert found.offered == {"made": "lever"} and "cannot tell" in section.lead and "repeat each" in said(section)
+    assert found.otherwise.difference.value == pytest.approx(3, abs=0.4)
+    assert (f"between {found.otherwise.label} and" in said(section)) == (kind == "number")
+
+
 def test_where_few_rows_overlap_it_says_which_and_where_none_do_it_cannot_tell():
     frame, random = offers(rows=3000, effect=0)
     frame["offer"] = frame["new"] * (random.random(3000) < 0.5)
@@ -166,6 +180,7 @@ def test_a_rare_level_of_a_huge_table_keeps_its_rows(monkeypatch):
         (["Yes", "No internet service", "No"], "No"),
         ([5, -5, 0], "0"),
         (["B", "A"], "A"),
+        (["small", "regular+aide", "regular+aide", "regular"], "regular"),
         (["Sent", None], "(missing)"),
         (["red", "green", "green"], "green"),
     ],

@@ -69,7 +69,7 @@ class Lever:
 
     The `checked` columns come before the lever, and those that bear on it or on the outcome are `held_equal`.
     `offered` seem to come after it, but were not marked. `otherwise` is the leading level had they been taken the
-    other way: as coming after it, or as coming before it if they are `set_aside`.
+    other way: as coming after it, or as coming before it if they are `set_aside`. It is the same level if that is clear.
     """
 
     column: str
@@ -111,7 +111,8 @@ def what_if(study: Study, run: Run, name: str, after: tuple[str, ...], reference
     before = features(
         study, [n for n in dict.fromkeys([*dataset(study).real_columns, *times]) if n not in (name, *after)]
     )
-    offered = seeming_after([f for f in before if f.name not in times], trial.sample, trial.places, trial.reference)
+    [lever], unsplit = features(study, [name]), [each for each in before if each.name not in times]
+    offered = seeming_after(unsplit, lever, trial.sample, trial.places, trial.reference)
     found = replace(trial.answer(before, run.part(0, 0.6 if offered else 1)), after=after, offered=offered)
     if not offered:
         return found
@@ -119,7 +120,7 @@ def what_if(study: Study, run: Run, name: str, after: tuple[str, ...], reference
     if other.randomised and len(other.checked) >= FEWEST_EVEN and set(offered.values()) == {"settles"}:
         # An experiment with its other outcomes. Its plain comparison holds nothing equal, and the answer says so.
         found, other = replace(other, after=after, offered=offered, set_aside=tuple(offered)), found
-    return replace(found, otherwise=other.levels[found.leading])
+    return replace(found, otherwise=other.levels[(found if found.levels[found.leading].is_clear else other).leading])
 
 
 class _Trial:

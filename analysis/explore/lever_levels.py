@@ -19,7 +19,8 @@ from ..text import listing
 # A level whose name has one of these words is the one where nothing was done. The clearest come first.
 NOTHING_DONE = (
     "control", "ctrl", "placebo", "holdout", "untreated", "baseline", "none", "nothing", "no", "false", "off",
-    "without", "not", "never", "non", "usual", "standard", "default", "current", "original", "old",
+    "without", "not", "never", "non", "usual", "standard", "regular", "normal",
+    "default", "current", "original", "old",
 )  # fmt: skip
 # As a whole name only. "A" is the first arm of an A/B test.
 NOTHING_ALONE = ("0", "n", "a")

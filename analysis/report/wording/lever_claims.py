@@ -15,7 +15,8 @@ OUTSIDE = "A cause outside the table could still explain"
 SIGNS: dict[Sign, str] = {
     "settles": "one of its values settles the outcome",
     "outcome": "it all but repeats the outcome",
-    "follows": "it has one value wherever the lever is at its reference",
+    "follows": "it has one value wherever {lever} is {reference}",
+    "lever": "the two all but repeat each other",
     "name": "its name says so",
 }
 MOST_NAMED = 5
@@ -75,10 +76,16 @@ class LeverWords:
             text = f"The {self.names.rows} at each level of {self.column} are too unlike: the rows cannot tell what "
             return self._claim("lever_untold", text + "changing it would do.")
         value, low, high = level.difference
-        text = f"setting {self.column} to {self.said(level.label)}, instead of {self.said(self.reference.label)}, "
+        # Not "setting education to 17 to 18".
+        setting = f"setting {self.column} {'at' if ' to ' in level.label else 'to'}"
+        text = f"{setting} {self.said(level.label)}, instead of {self.said(self.reference.label)}, "
         if not level.is_clear:
             text += f"makes no clear difference to {outcome}: {self.figure(level.difference)}"
             text += ", which may be chance" * (low > 0 or high < 0)
+            others = [each for each in self.found.levels if each is not level and each is not self.reference]
+            if any(each.difference for each in others):
+                text += ". Nor does any other level"
+                text += " that the rows can tell about" * (not all(each.difference for each in others))
         else:
             size = level.difference if value > 0 else Estimate(-value, -high, -low)
             text += f"{'raises' if value > 0 else 'lowers'} {outcome} by {self.figure(size, '')}"
@@ -162,7 +169,7 @@ class LeverWords:
             text = (
                 f"The levels look randomised, as their {self.names.rows} are alike in {others}, so this is the plain "
             )
-            text += "comparison. It is the effect if they really were."
+            text += "comparison. It is the effect only if they were assigned by chance."
             return Claim("lever_randomised", text, (found.column, *found.checked))
         if self.level.difference is None and found.held_equal:
             text = (
@@ -170,7 +177,8 @@ class LeverWords:
             )
             text += " If one of these comes after it, mark it so."
         elif found.held_equal:
-            text = f"Held equal: {self._listed(found.held_equal)}.{after} {OUTSIDE} the figures."
+            text = f"Held equal, and taken to come before it: {self._listed(found.held_equal)}.{after} "
+            text += f"{OUTSIDE} the figures."
         else:
             text = f"There is no column to hold equal, so this is the plain comparison.{after} {OUTSIDE} it."
         return self._claim("lever_basis", text, plain=self.level.plain.value)
@@ -181,14 +189,18 @@ class LeverWords:
         if not names:
             return ""
         it, comes = verb(names, "it", "they"), verb(names, "comes", "come")
-        other = found.otherwise and found.otherwise.difference
-        then = f"the difference is {self.figure(other)}" if other else "the rows cannot tell"
+        then = "the rows cannot tell"
+        if (other := found.otherwise) and other.difference:
+            which = f" between {self.said(other.label)} and {self.said(self.reference.label)}" * (len(found.levels) > 2)
+            then = f"the difference{which} is {self.figure(other.difference)}"
+            then += f", for {other.holds_for:,} of the {self.rows_are}" * (other.part is not None)
         if found.set_aside:
             looks = verb(names, "looks like another outcome, and is", "look like other outcomes, and are")
             return (
                 f"{capital(self._listed(names))} {looks} not held equal. If {it} {comes} before {self.column}, {then}."
             )
-        why = f" ({SIGNS[found.offered[names[0]]]})" * (len(names) == 1)
+        sign = SIGNS[found.offered[names[0]]].format(lever=self.column, reference=self.said(self.reference.label))
+        why = f" ({sign})" * (len(names) == 1)
         return (
             f"Caution: {self._listed(names)} may come after {self.column}{why}, but {verb(names, 'is', 'are')} taken "
             f"to come before it. If {it} {comes} after, {then}."
