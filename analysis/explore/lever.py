@@ -69,7 +69,7 @@ class Lever:
 
     The `checked` columns come before the lever, and those that bear on it or on the outcome are `held_equal`.
     `offered` seem to come after it, but were not marked. `otherwise` is the leading level had they been taken the
-    other way: as coming after it, or as coming before it if they are `set_aside`. It is the same level if that is clear.
+    other way: as coming after it, or as coming before it if they are `set_aside`. A clear level stays the one.
     """
 
     column: str

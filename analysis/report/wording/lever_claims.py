@@ -193,7 +193,7 @@ class LeverWords:
         if (other := found.otherwise) and other.difference:
             which = f" between {self.said(other.label)} and {self.said(self.reference.label)}" * (len(found.levels) > 2)
             then = f"the difference{which} is {self.figure(other.difference)}"
-            then += f", for {other.holds_for:,} of the {self.rows_are}" * (other.part is not None)
+            then += f", for {other.holds_for:,} of the {self.names.rows}" * (other.part is not None)
         if found.set_aside:
             looks = verb(names, "looks like another outcome, and is", "look like other outcomes, and are")
             return (
