@@ -21,6 +21,7 @@ from ..trees.ensemble import Ensemble
 FOLDS, TREES, MOST_LEARNED_ROWS, LEAVES = 3, 10, 6000, 120
 # A part that is this likely to be nothing needs no forest. Nor does one that is this many times all the misfit.
 HOPELESS, BEYOND_MISFIT = 0.3, 2
+CLEAR_Z = 2
 
 
 class OwnPart(NamedTuple):
@@ -43,7 +44,7 @@ class Given:
     def __init__(self, rows: "Rows", names: Collection[str], *, odds: bool = True) -> None:
         self._rows, self.names = rows, list(names)
         held = [(name,) for name in names] + [pair for pair in rows.pairs if set(pair) <= set(names)]
-        blocks = [rows.terms[each[0]].fine if len(each) == 1 else rows.joint(*each) for each in held]
+        blocks = [rows.held(*each) if len(each) == 1 else rows.joint(*each) for each in held]
         self._owners = [each for each, block in zip(held, blocks, strict=True) for _ in range(block.shape[1])]
         self._fit = Additive(blocks, rows.sample, odds=odds and rows.multiplies)
 
@@ -83,6 +84,15 @@ class Rows:
 
     def for_each_class(self, fit: Additive) -> list[Additive]:
         return [fit.for_outcome(y) for y in self.sample.outcomes.T] if len(self.sample.outcome.classes) > 2 else [fit]
+
+    def held(self, name: str) -> np.ndarray:
+        """Levels' means that tell nothing are left out. Beside another column's flags they would give folds away."""
+        terms, outcomes = self.terms[name], self.sample.outcomes
+        if not terms.n_means:
+            return terms.fine
+        means, centred = terms.fine[:, -terms.n_means :], outcomes - outcomes.mean(axis=0)
+        tell = means.T @ centred > CLEAR_Z * np.sqrt(means.T**2 @ centred**2)
+        return terms.fine if tell.any() else terms.fine[:, : -terms.n_means]
 
     def joint(self, first: str, second: str) -> np.ndarray:
         return product(self.terms[first].coarse, self.terms[second].coarse)
