@@ -6,9 +6,12 @@ import pytest
 
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.checks.findings import table_findings
+from whatmatters.analysis.explore.new_rows import NewRows, matched_columns
 from whatmatters.analysis.explore.periods import Stacked
+from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.columns import carried, column
+from whatmatters.analysis.study.dataset import features
 from whatmatters.analysis.study.renaming import with_new_names
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
@@ -103,3 +106,20 @@ def test_the_setting_splits_by_its_key_and_the_parents_column_leads():
     assert with_new_names(settings, {"order": "Order"}).fill_down == "Order"
     with pytest.raises(InputError, match='Did you mean "order"'):
         analyze(frame, "y", fill_down="ordr")
+
+
+def test_new_rows_get_the_studys_columns_carried_and_no_others():
+    whole = orders()
+    study = study_of(blanked(whole, ["channel"]), fill_down="order", group_by="order")
+    new = pd.DataFrame({"order": ["a", "a", "b", "b"], "channel": ["web", None, "shop", None], "coupon": np.nan})
+    new["weight"] = [0.5, np.nan, 0.25, np.nan]
+
+    def read(frame):
+        matched = matched_columns(study, table_from_frame(frame), QUIET)
+        return NewRows.of(study, matched, features(study, ["channel", "weight"]), QUIET).features
+
+    channel, weight = read(new)
+    assert [channel.levels[code] for code in channel.values] == ["web", "web", "shop", "shop"]
+    np.testing.assert_array_equal(weight.values, new["weight"])
+    with pytest.raises(InputError, match='lack "order"'):
+        read(new.drop(columns="order"))

@@ -13,6 +13,7 @@ from page_driving import press, says, study_in, upload
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.checks.joins import check_joins
 from whatmatters.analysis.collinearity.families import families_in_use
+from whatmatters.analysis.explore.new_rows import matched_columns
 from whatmatters.analysis.explore.periods import Stacked
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.saved import study_json
@@ -137,6 +138,21 @@ def test_an_earlier_table_is_joined_only_where_the_file_speaks_for_it():
     np.testing.assert_array_equal(stacked.frame[name], join(orders, lines).frame[name])
     assert name not in Stacked(before, join(now, lines[lines["order_id"] > 55], on={"id": "order_id"})).frame
     assert name not in Stacked(table_from_frame(now), join(now, lines, on={"id": "order_id"})).frame
+
+
+def test_new_rows_are_joined_and_may_have_no_match_where_some_had_none():
+    orders, lines, _ = shop()
+    study = Study(join(orders, lines), Settings(target="freight"))
+    whole = study.table.frame
+
+    def matched(rows):
+        return matched_columns(study, table_from_frame(rows.drop(columns="freight")), QUIET).table.frame
+
+    for rows in (whole.index[:9], whole.index[~whole["id"].isin(lines["order_id"])][:1]):
+        for name in ("number of lines", "average quantity in lines", "days since the last of the lines"):
+            np.testing.assert_allclose(matched(orders.loc[rows])[name], whole.loc[rows, name])
+    with pytest.raises(InputError, match="No new row has a match"):
+        matched(orders.assign(id=orders["id"] + 1000))
 
 
 def test_letter_case_counts_only_where_it_tells_keys_apart():

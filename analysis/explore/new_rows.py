@@ -12,12 +12,12 @@ import pandas as pd
 
 from ..errors import InputError
 from ..running.run import Run
-from ..study.columns import column, without_codes
+from ..study.columns import carried, column, without_codes
 from ..study.dataset import dataset
 from ..study.feature import EMPTY, GAP, Feature, finite
 from ..study.model_inputs import fitted_of, model_inputs
 from ..study.parents import carried_columns
-from ..study.related.joining import asked_of, joined
+from ..study.related.other_rows import joined_for_scoring
 from ..study.study import Study
 from ..tables import ReadOptions, Table, column_kind, convert
 from ..tables.frames import taken_apart
@@ -50,8 +50,7 @@ class NewRows:
     @classmethod
     def of(cls, study: Study, matched: "Matched", features: Sequence[Feature], run: Run) -> "NewRows":
         table, found, lacking = matched
-        key = found.get(study.settings.fill_down or "")
-        source, own, unlike = _Source(study, table, found, carried_columns(table, key) if key else {}), [], {}
+        source, own, unlike = _Source(study, table, found, _carried_like(study, table, found)), [], {}
         for at, feature in enumerate(features):
             run.step(at / len(features))
             read, is_unreadable = source.read(feature)
@@ -91,12 +90,16 @@ def matched_columns(study: Study, table: Table, run: Run) -> Matched:
     used = model_inputs(study).names if study.settings.fitted else dataset(study).real_columns
     found = _names_in(study, table)
     if any(name in used and name not in found for link in study.table.links for name in link.columns):
-        table = joined(table, asked_of(study.table))
+        table = joined_for_scoring(table, study.table)
         found = _names_in(study, table)
     needed = lacking = [name for name in used if name not in found]
     if 0 < len(lacking) < len(used) and not study.settings.fitted:
         tiered = (driver for driver in verdicts(study, run).ranking if driver.tier != "none")
         needed = [name for driver in tiered for name in driver.columns if name in lacking]
+    # Without the key, a parent's later rows would be scored with gaps.
+    down = [found[name] for name in carried(study) if name in used and found.get(name) in table.frame]
+    if (key := study.settings.fill_down) and key not in found and any(table.frame[name].hasnans for name in down):
+        needed = list(dict.fromkeys([*needed, key]))
     if missing := [f'"{name}"' for name in needed]:
         them = verb(missing, "it", "them")
         raise InputError(
@@ -104,6 +107,11 @@ def matched_columns(study: Study, table: Table, run: Run) -> Matched:
             f"Add {them} to these rows, or leave {them} out of the study."
         )
     return Matched(table, found, tuple(lacking))
+
+
+def _carried_like(study: Study, table: Table, found: dict[str, str]) -> dict[str, pd.Series]:
+    key, known = found.get(study.settings.fill_down or ""), [found[name] for name in carried(study) if name in found]
+    return carried_columns(table, key, known) if key and known else {}
 
 
 def _names_in(study: Study, table: Table) -> dict[str, str]:
