@@ -155,8 +155,8 @@ def test_a_file_of_xgboost_without_levels_takes_those_of_the_rows_and_says_so(tm
     settled = with_training_rows(part, table_from_frame(train))
     for study, rows, severity in ((whole, frame, "warning"), (settled, fewer, "note")):
         assert predictions(study) == pytest.approx(model.predict(rows[COLUMNS].astype(CATEGORIES)), abs=1e-5)
-        said = {(f.columns[0], f.severity) for f in table_findings(study) if f.code == "assumed_levels"}
-        assert said == {("kind", severity), ("code", severity)}
+        said = {(f.columns, f.severity) for f in table_findings(study) if f.code == "assumed_levels"}
+        assert said == {(("kind", "code"), severity)}
 
 
 @pytest.mark.parametrize(

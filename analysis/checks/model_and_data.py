@@ -77,18 +77,19 @@ def check_reading(study: Study, run: Run) -> Iterator[Finding]:
             listing(each_named(inputs.names), 12),
         )
         yield Finding("by_position", "note", "The model's columns are matched by their order", message)
-    for at in inputs.reading.assumed:
-        name, has_training = inputs.names[at], model.trained_on is not None
+    if assumed := inputs.reading.assumed:
+        names, has_training = tuple(inputs.names[at] for at in assumed), model.trained_on is not None
         message = phrase(
-            "XGBoost before 3.1 keeps only the places of a category's values. For {} they are taken to be {}, as in "
-            "{} rows. If its training had others, or another order, the model reads the wrong ones. {}",
-            named(name),
-            listing([f"“{text_of(level)}”" for level in inputs.reading.levels.get(at, ())], 8),
+            "XGBoost before 3.1 knows the values of {} only by their places. They are taken from {} rows: for {}, {}. "
+            "If its training had other values, or another order, the model reads the wrong ones. {}",
+            listing(each_named(names), 6),
             "the training" if has_training else "these",
+            named(names[0]),
+            listing([f"“{text_of(level)}”" for level in inputs.reading.levels.get(assumed[0], ())], 8),
             "Check the order." if has_training else "Give its training rows too.",
         )
-        title = phrase("The model does not list the values of {}", named(name))
-        yield Finding("assumed_levels", "note" if has_training else "warning", title, message, (name,))
+        title = "The model does not list the values of its categories"
+        yield Finding("assumed_levels", "note" if has_training else "warning", title, message, names)
     for at, levels in inputs.reading.levels.items():
         name, known = inputs.names[at], {clean_text(text_of(level)) for level in levels}
         sizes = inputs.frame.iloc[:, at][study.table.frame[name].notna()].value_counts()

@@ -32,7 +32,7 @@ def fitted_model(model: Any) -> FittedModel:
         raise InputError(f"The model must be a fitted model or the path of a model's file, not {name}.")
     if hasattr(model, "fit") and not is_fitted(model):
         raise InputError(f"{name} is not fitted. Fit it first, or give it to analyze() as the kind of model to fit.")
-    if hasattr(model, "best_estimator_"):
+    if library_of(model) == "sklearn" and hasattr(model, "best_estimator_"):
         return fitted_model(model.best_estimator_)
     if booster := booster_of(model):
         name = f"{booster.library} booster" if name == "Booster" else name
