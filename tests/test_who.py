@@ -133,6 +133,17 @@ def test_the_rows_bear_out_the_check(as_classes):
     assert len(checked_section(study, "score_check", score_check.score_check(study)).claims) == 3
 
 
+def test_no_condition_is_there_only_to_rule_out_a_stray_row():
+    frame, random = customers(n=1200)
+    inside = (frame.plan == "monthly") & (frame.months < 8)
+    frame["y"], frame["state"] = inside | (random.random(1200) < 0.03), random.choice(list("ABCDEFGHIJ"), 1200)
+    stray = np.intersect1d(np.flatnonzero(inside), halves(study_of(frame))[0])[0]
+    frame.loc[inside & (frame.state == "A"), "state"] = "B"
+    frame.loc[stray, ["y", "state"]] = False, "A"
+    found = groups(study_of(frame))
+    assert {each.column for each in found.groups[0].conditions} == {"plan", "months"}
+
+
 def test_the_tab_lists_searches_explains_and_scores(open_app):
     frame, random = customers(n=400)
     frame["y"] = random.random(400) < 0.1 + 0.7 * (frame.plan == "monthly")

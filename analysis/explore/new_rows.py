@@ -46,6 +46,8 @@ class NewRows:
     # A user's model may have learned from other rows than the study's, which are all that these are held against.
     is_for_fitted: bool
     lacking: tuple[str, ...]
+    # The table's name for each of the study's columns.
+    found: dict[str, str]
 
     @classmethod
     def of(cls, study: Study, matched: "Matched", features: Sequence[Feature], run: Run) -> "NewRows":
@@ -60,7 +62,7 @@ class NewRows:
             flags = _is_unlike(feature.at(dataset(study).rows), new) | is_unreadable
             if flags.any():
                 unlike[feature.name] = flags
-        return cls(table, tuple(own), unlike, bool(study.settings.fitted), lacking)
+        return cls(table, tuple(own), unlike, bool(study.settings.fitted), lacking, found)
 
     @property
     def n_unlike(self) -> int:

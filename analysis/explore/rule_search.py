@@ -10,7 +10,7 @@ import numpy as np
 from ..running.run import Run
 from ..stats.sample import Sample
 from ..stats.standard_error import Error, critical, standard_error
-from ..study.feature import Feature
+from ..study.feature import MIN_LEVEL_ROWS, Feature
 from .conditions import Condition, conditions_on
 
 # Every pair of conditions is scored, so their number squared times the rows is bounded.
@@ -147,12 +147,17 @@ class RuleSearch:
         return sorted(scores, key=lambda rule: -scores[rule])
 
     def _pruned(self, rule: tuple[int, ...]) -> tuple[int, ...]:
-        """Without each condition that makes no clear difference among the rows that meet the others."""
+        """Without each condition that makes no clear difference among the rows that meet the others.
+
+        One that rules out only a handful was chosen for just those rows, however clear it looks.
+        """
         while rule:
             clarity = {}
             for at in rule:
                 others = np.flatnonzero(self._inside([each for each in rule if each != at]))
-                clarity[at] = abs(_clarity(self.sample.at(others), self.holds[at, others]))
+                meets = self.holds[at, others]
+                rules_out_enough = np.count_nonzero(~meets) >= min(MIN_LEVEL_ROWS, self.fewest)
+                clarity[at] = abs(_clarity(self.sample.at(others), meets)) * rules_out_enough
             weakest = min(rule, key=clarity.__getitem__)
             if clarity[weakest] >= self.bar:
                 break

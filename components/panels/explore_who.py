@@ -17,7 +17,7 @@ from whatmatters.analysis.report.render.plots import chart_of
 from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_file
 from whatmatters.analysis.report.sections import one_row
 from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION
-from whatmatters.analysis.report.sections.score_trust import top_claim
+from whatmatters.analysis.report.sections.score_trust import top_claim, trust_in_brief
 from whatmatters.analysis.report.wording.leads import leafless_footer
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
@@ -156,11 +156,12 @@ def _new_rows(study: Study, row: DeltaGenerator) -> None:
         icon=":material/download:",
     )  # fmt: skip
     st.markdown(f"**{literal(one_row.scored_sentence(scored.predictions, names))}**")
-    (st.warning if waiting.need(new_rows, study, table).unlike else st.caption)(literal(scored.unlike))
+    rows = waiting.need(new_rows, study, table)
+    (st.warning if rows.unlike else st.caption)(literal(scored.unlike))
     if isinstance(checked := answer_to(questions.about_scores(study)), ScoreCheck):
         say = st.caption if checked.top_stands_out else st.warning
-        say(literal(f"The study's own rows show how far to trust the scores. {top_claim(checked, names).text}"))
-    first = one_row.new_row_table(study, scored.first_rows)
+        say(literal(trust_in_brief(checked, names)))
+    first = one_row.new_row_table(study, rows, scored.first_rows)
     _show_list(first, names, 10)
     if len(first) < len(scored.predictions):
         aside(f"The first {len(first):,} rows. The download has them all, with all of their columns.")

@@ -59,13 +59,18 @@ def draw_bars(figure: Bars) -> Drawing:
     share, has_ticks = (1 - GAP * (len(panels) - 1)) / len(panels), len(panels) == 1 and not whole
     width = share * max(WIDTHS[figure.wide] - left - right, 200)
     traces, layout = list[Spec](), _legend(figure)
+    end = figure.right_end(width, 13)
+    # The room for the bars' text is no reason to mark 120% on a rate's axis.
+    to_all = (
+        {"tickvals": [0, 0.2, 0.4, 0.6, 0.8, 1]} if figure.is_percent and not low and figure.reach[1] <= 1 < end else {}
+    )
     for index, panel in enumerate(panels):
         axis, start = "x" + str(index + 1) * bool(index), index * (share + GAP)
         layout[f"xaxis{axis[1:]}"] = value_axis(
             figure.axis * (len(panels) == 1), domain=[start, min(start + share, 1)], anchor="y",
-            range=padded(low, figure.right_end(width, 13), 0.02),
+            range=padded(low, end, 0.02),
             showticklabels=has_ticks, showgrid=has_ticks and not grouped, zeroline=not whole, nticks=7,
-            **ticks(figure.is_percent),
+            **ticks(figure.is_percent), **to_all,
         )  # fmt: skip
         marks, lines_drawn = _marks(figure, panel, axis, "y")
         traces, shapes = [*traces, *marks], [*shapes, *lines_drawn]

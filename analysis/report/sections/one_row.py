@@ -5,6 +5,7 @@ from math import nan
 import numpy as np
 import pandas as pd
 
+from ...explore.new_rows import NewRows
 from ...explore.row_list import as_ids, id_columns, ids_of
 from ...explore.row_scores import Contributions
 from ...study.dataset import dataset
@@ -74,11 +75,11 @@ def predicted_words(names: Names) -> str:
     return "Predicted " + names.outcome.removeprefix("the ").removeprefix("weighted ").removeprefix("average ")
 
 
-def new_row_table(study: Study, scored: pd.DataFrame) -> pd.DataFrame:
+def new_row_table(study: Study, rows: NewRows, scored: pd.DataFrame) -> pd.DataFrame:
     """The study's ID if the rows have it, else each one's number. Then only what was added to them."""
-    table = scored[["prediction", *REASONS, *["unlike_in"] * bool(scored["unlike_in"].any())]]
+    table = scored[["prediction", *["unlike_in"] * bool(scored["unlike_in"].any()), *REASONS]]
     table = table.rename(columns={"prediction": PREDICTION, "unlike_in": "Unlike in", **REASON_HEADINGS})
-    known = [name for name in id_columns(study) if name in scored and name not in table]
+    known = [name for name in map(rows.found.get, id_columns(study)) if name in scored and name not in table]
     ids = as_ids(scored[known[0]]) if known else pd.Series(scored.index + 1, scored.index, name="Row")
     return pd.concat([ids, table], axis=1)
 

@@ -34,6 +34,12 @@ def trust_section(question: str, found: ScoreCheck, names: Names) -> Section:
     return Section(question, claims[0].text, blocks, {"score_check": _json(found, names)}, claims=claims)
 
 
+def trust_in_brief(found: ScoreCheck, names: Names) -> str:
+    """For the scores of new rows, which have no outcome to check them against."""
+    text = f"The study's own rows show how far to trust the scores. {top_claim(found, names).text}"
+    return text + f" {_face_value_claim(found, names, _format(found, names)).text}" * (found.worst is not None)
+
+
 def _format(found: ScoreCheck, names: Names) -> Callable[[float], str]:
     return names.format_for([*found.observed, *found.predicted])
 
