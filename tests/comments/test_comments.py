@@ -102,7 +102,7 @@ def test_luck_and_length_name_no_phrase_and_the_target_chooses_none():
 
 def test_no_phrase_holds_a_name_or_an_address():
     private = [
-        ". Okonkwo was rude", "thanks to Priyanka Zhao", "ask mr. quibble", "so, Xiomara!", "maria lopes helped",
+        ". Okonkwo was rude", "Thanks to Priyanka Zhao", "ask mr. quibble", "so, Xiomara!", "maria lopes helped",
         "write to jo.bloggs@mail.example", "see www.bloggs.example", "@bloggs", "ticket AB-1234", "at 12 baker street",
         ". Thandiwe's advice",
     ]  # fmt: skip

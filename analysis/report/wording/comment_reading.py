@@ -39,7 +39,8 @@ def phrases_reading(curve: "Curve") -> Reading:
         return " or ".join(f"{said(band)} ({curve.written(curve.observed[band])})" for band in bands)
 
     start = f"is {way(first)} where {curve.column} says"
-    other_way = "".join(f", and {way(band)} with {listed([band])}" for band in against)
+    link = "where it says" if any(curve.own_labels[band] == GAP for band in against) else "with"
+    other_way = "".join(f", and {way(band)} {link} {listed([band])}" for band in against)
     text = f"{capital(curve.outcome)} {start} {listed(along)}{other_way}, against {overall}"
     bands = tuple(Band(curve.name, curve.own_labels[band]) for band in (*along, *against))
     numbers = {curve.own_labels[band]: float(curve.observed[band]) for band in (*along, *against)}

@@ -8,7 +8,7 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .comment_words import AFTER_A_PERSON, FIRST_NAMES, LANGUAGES, TITLES, Language
+from .comment_words import AFTER_A_PERSON, FIRST_NAMES, LANGUAGES, OPENERS, TITLES, Language
 
 BREAK, _PAUSE, PRIVATE = ".", ",", "#"
 # Scripts without spaces. A Chinese sign counts as a word, and so does a run of either kind of kana.
@@ -112,6 +112,6 @@ def _names(written: list[list[str]], lower: list[list[str]], language: Language)
 
     return {
         word
-        for word in uses.keys() - common - {BREAK, _PAUSE}
+        for word in uses.keys() - common - OPENERS - {BREAK, _PAUSE}
         if word in FIRST_NAMES or word in TITLES or is_name(word)
     }

@@ -102,6 +102,8 @@ LANGUAGES = (
 QUALIFIERS = _set("too demasiado trop troppo")
 
 TITLES = _set("mr mrs ms mx dr prof herr herrn frau sr sra srta señor señora senhor senhora mme monsieur madame signor")
+# These open a sentence wherever they stand, and so have a capital as often as a name does.
+OPENERS = _set("thank thanks please sorry congratulations enjoy wow danke gracias merci obrigado obrigada grazie")
 # What follows a sentence's first word if that may be a person.
 AFTER_A_PERSON = _set("""
     was is has had and from at in who did didn't said told took gave went made came kept knew
