@@ -1,6 +1,7 @@
 """Bands, averages and their sentences, against pivot tables and planted effects."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.render.files import export
 from whatmatters.analysis.report.render.terminal import report_text
 from whatmatters.analysis.report.wording.shapes import turning_points
+from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.stats.averages import observed
 from whatmatters.analysis.stats.bands import bands_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.feature import Feature
+from whatmatters.analysis.verdicts.confirming import confirm
 
 
 def effects_of(frame, **settings):
@@ -130,6 +133,42 @@ def test_a_gap_that_another_column_makes_is_said_to_be_so():
     assert gap["observed"] > 2
     assert gap["adjusted"] == pytest.approx(-2, abs=0.7)
     assert "Other things equal, the gap reverses" in effect["sentence"]
+
+
+def test_a_gap_is_not_said_to_close_between_bands_that_never_showed_it():
+    frame, random = normal_columns(["noise"], 400)
+    frame["apps"] = random.integers(4, size=400)
+    frame["y"] = frame["apps"] + frame["noise"] / 2 + random.normal(size=400)
+    curve = Briefing.of(study_of(frame, min_samples_leaf=40)).curves_by_column["apps"]
+    adjusted = np.array([np.nan, 65.8, 77.2, np.nan])
+    figures = {"adjusted": adjusted, "adjusted_low": adjusted - 9, "adjusted_high": adjusted + 9}
+    assert replace(curve, observed=np.array([58.7, 68.0, 66.0, 70.6]), **figures).caveat == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "means", "said"),
+    [
+        ("senior_citizen", [0, 1], "is higher with senior citizen"),
+        ("is_active", [1, 0], "is higher where is active is no"),
+        ("sex", [0, 1], "is higher where sex is 1"),
+        ("store_type", [0, 1.1, 1, 2, 3, 5], "is highest where store type is 5"),
+        ("visits", [0, 1.1, 1, 2, 3, 5], "rises as visits rises"),
+    ],
+)
+def test_flags_read_as_yes_and_no_and_codes_as_no_trend(name, means, said):
+    codes = np.arange(600) % len(means)
+    noise = np.random.default_rng(0).normal(size=600)
+    y = np.array(means)[codes] + noise - pd.Series(noise).groupby(codes).transform("mean")
+    study = study_of(pd.DataFrame({name: codes, "y": y}), min_samples_leaf=40, trees=10)
+    assert said in Briefing.of(study).curves[0].finding
+
+
+def test_a_driver_is_not_lost_to_a_column_that_holds_it_and_adds_nothing():
+    random = np.random.default_rng(3)
+    names = random.integers(8, size=600)
+    frame = pd.DataFrame({"name": [f"name {each}" for each in names], "group": np.where(names < 4, "a", "b")})
+    frame["y"] = 0.35 * (names < 4) + random.normal(size=600)
+    assert list(confirm(study_of(frame), QUIET, ["name"]).confirmed) == ["group"]
 
 
 def test_peaks_are_named_and_nothing_is_rented_when_closed():

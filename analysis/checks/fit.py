@@ -32,20 +32,20 @@ def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -
             f"but {percent(assessed.test_skill) if assessed.test_skill > 0 else 'nothing'} on test rows"
         )
     if assessed.probe_share >= PROBE_SHARE and gap >= OVERFIT_GAP / 2:
-        signs.append(f"a random probe has {percent(assessed.probe_share)} of the top column's importance in training")
+        signs.append(f"pure noise gets {percent(assessed.probe_share)} of the top column's importance in training")
     if not signs:
         return
-    message = capital(f"{f'at leaf {assessed.leaf}, ' * learner.has_leaves}{', and '.join(signs)}.")
+    message = capital(f"{', and '.join(signs)}.")
     severity: Severity = "warning"
     remedy = None
     if not learner.has_leaves:
         message += " Trust only the held-out importances."
         severity = "note"
     elif recommended is None or recommended > assessed.leaf:
-        message += " Raise the leaf size until train and test agree."
+        message += " A simpler model would be safer: raise the leaf size."
         remedy = Remedy(f"Use the {learner.default_leaf} leaf size", {"min_samples_leaf": None})
     else:
-        message += f" That is already the {learner.default_leaf} size or more, so trust only the held-out importances."
+        message += " The model is already as simple as advised, so trust only the held-out importances."
         severity = "note"
     evidence = {"train_skill": assessed.train_skill, "test_skill": assessed.test_skill}
     yield Finding("overfit", severity, "The model memorises its training rows", message, (), evidence, remedy)

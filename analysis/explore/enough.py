@@ -151,10 +151,12 @@ def _drops(groups: list[Columns], fitted: FittedSplit, run: Run) -> np.ndarray:
 @result(*VERDICTS)
 def _skills(study: Study, run: Run, kept: int) -> np.ndarray:
     """For each refit, the held-out skill of its own first drivers."""
-    ranked = drivers(study)
+    ranked, firsts = drivers(study), np.argsort(-_worth(study), kind="stable")[:, :kept]
+    # The report's model has the probes, which cost it a little. Without them no list could be held against it.
+    probes = {feature.name for feature in prepared(study).features if feature.is_probe}
     refits = [
-        refit._replace(columns={name for at in np.argsort(-worth, kind="stable")[:kept] for name in ranked[at].columns})
-        for refit, worth in zip(numbered(refit_splits(study)), _worth(study), strict=True)
+        refit._replace(columns=probes.union(*(ranked[at].columns for at in first)))
+        for refit, first in zip(numbered(refit_splits(study)), firsts, strict=True)
     ]
     return np.array(over_splits(prepared(study), _recipe(study), refits, _skill, run, ""))
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import fields
+from pathlib import PurePath
 
 from ..errors import InputError
 from ..metrics import METRICS
@@ -17,9 +18,12 @@ from .study import Study
 from .task import guess_from_values
 from .weight_rule import looks_like_weights
 
-TARGET_WORDS = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+TARGET_WORDS: tuple[str, ...] = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
+TARGET_WORDS += ("churned", "attrition", "exited", "converted", "died", "fraud", "spam")
 # These are often drivers too, so they count only as the last column.
 LAST_WORDS = ("rating", "score", "satisfaction", "nps", "sales", "revenue", "profit", "demand")
+# These say who or when. A table that ends with one tends to begin with its outcome.
+ABOUT_THE_ROW = ("sex", "gender", "age", "subject", "country", "year", "month", "day", "hour", "date")
 
 
 def validated(study: Study) -> Study:
@@ -49,13 +53,18 @@ def _check_families(study: Study) -> None:
 
 
 def first_study(table: Table) -> Study:
-    """A study on the likeliest target: a column named like one, else the last that will do."""
+    """A study on the likeliest target: a column named like one or like the file, else the last that will do."""
     names = list(reversed(table.frame.columns))
     unusable = unusable_columns(Study(table, Settings(target=names[0])))
     named = {name for name in names if name.casefold() in TARGET_WORDS + LAST_WORDS * (name == names[0])}
+    about = {name for name in names if name.casefold() in ABOUT_THE_ROW}
+    titled = {name for name in names if name.casefold() == PurePath(table.name).stem.casefold()} - about
+    if names[0] in about and not named:
+        names.reverse()
     # A survey's weights are often its last column.
     weights = {name for name in names if looks_like_weights(table.frame[name], table.labels.get(name, ""))}
-    names.sort(key=lambda name: (name in unusable, name in weights, name not in named))
+    surest = {name for name in named if name.casefold() in TARGET_WORDS} or titled or named
+    names.sort(key=lambda name: (name in unusable, name in weights, name not in surest, name in about))
     errors = []
     for name in names[:20]:
         try:

@@ -168,6 +168,14 @@ def _backward(table: Rows, given: Given, doubted: set[str], run: Run) -> tuple[d
         else:
             kept[weakest] = Given(table, [name for name in kept if name != weakest]).own_part(weakest, misfit)
             fresh.add(weakest)
+    # One may have gone for a column that held all it tells, as first names hold gender, and that then went too.
+    rest = Given(table, kept) if dropped else given
+    for name in list(dropped)[:-1]:
+        bar = FALSE_SHARE * (len(kept) + 1) / len(table.terms) / (DOUBT_IN_TIME if name in doubted else 1)
+        if _chance(rest.own_part(name)) <= bar and _chance(part := rest.own_part(name, misfit)) <= bar:
+            kept[name] = part
+            del dropped[name]
+            rest = Given(table, kept)
     return kept, dropped
 
 

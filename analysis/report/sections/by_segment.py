@@ -56,7 +56,9 @@ def _comparison(found: Segments, names: Names) -> str:
 
 def _notes(found: Segments, names: Names) -> list[str]:
     by, judged = names.brief(found.by), {place(s.name): s.verdicts for s in found.segments if s.verdicts}
-    notes = [f"Not ranked where {by} is {place(s.name)}: {s.why_not}." for s in found.segments if s.why_not]
+    reasons = [s.why_not for s in found.segments if s.why_not]
+    unranked = {why: [place(s.name) for s in found.segments if s.why_not == why] for why in reasons}
+    notes = [f"Not ranked where {by} is {either(labels)}: {why}." for why, labels in unranked.items()]
     weak = {name: bool(each.leading) for name, each in judged.items() if not each.has_skill}
     if empty := [name for name, has_drivers in weak.items() if not has_drivers]:
         notes.append(f"No driver shows clearly where {by} is {either(empty)}.")

@@ -47,7 +47,8 @@ def enough_section(question: str, found: ShortList, names: Names) -> Section:
         )
 
     title = f"The first driver alone explains {percent(skill(found.lengths[0]).value)}"
-    key = "The short list is the shortest that does about as well as the best. Lines: 95% intervals."
+    key = "The short list is the shortest that does about as well as the best. Each rerun picks its own order, and "
+    key += "the names give the usual one. Lines: 95% intervals."
     panel, axis = Panel([*map(mark, found.lengths)]), "Explained, on rows that the model has not seen"
     figure = Bars("short-list", title, key, table, [*map(Row, rows)], [panel], axis, is_percent=True)
     blocks = [figure, *map(Text, details), Grid("Short list", table, only=("workbook",))]

@@ -1,5 +1,6 @@
 """A driver's effect for one class of interest, with the sentences that its bands support."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
+from ...study.name_words import words_of
 from ...text import DATE, count, dates_in_words, one_format, percent, with_interval
 from ...verdicts.effects import Effect
 from ..blocks import FEWEST_ROWS, Lines
@@ -20,6 +22,11 @@ from .names import Names, level_said
 from .readings import Reading, caveat_of, reading_of, size_of
 
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
+# The numbers in such a column tell kinds apart: its 1 is no yes, and its 5 no more than its 4.
+KINDS = re.compile(
+    r"(sex|gender|race|ethnicity|type|kind|class|category|group|code|id|status|state|format|mode|version|arm|side"
+    r"|region|site|occupation|colou?r|season|year|period|wave|level|condition)$"
+)
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,12 @@ class Curve:
         return self.is_cut and bool(DATE.match(self.labels[0]))
 
     @cached_property
+    def names_a_kind(self) -> bool:
+        """So may an abbreviation, for all we know."""
+        words = [word for word in words_of(self.column) if not word.isdigit()]
+        return max(map(len, words), default=0) < 3 or bool(KINDS.match(words[-1]))
+
+    @cached_property
     def solid(self) -> np.ndarray:
         """The bands that a sentence may quote."""
         return np.flatnonzero(self._rows_behind >= self.least_rows)
@@ -95,7 +108,11 @@ class Curve:
     def place(self, band: int, last: int | None = None) -> str:
         """A band inside a sentence, or the run of bands from it to the `last`."""
         label, end = self.labels[band], self.labels[band if last is None else last]
+        if len(self.labels) == 2 and set(self.labels) == {"0", "1"} and not (self.names_a_kind or self.are_options):
+            return "yes" if label == "1" else "no"
         if not (self.is_cut and band < self.ordered):
+            if label != end and (hours := re.fullmatch(r"(\d+:00)–\S+ \S+–(\d+:59)", f"{label} {end}")):
+                return " to ".join(hours.groups())
             return " through ".join(level_said(each, 80) for each in dict.fromkeys([label, end]))
         start, stop = dates_in_words(label.partition(" to ")[0]), dates_in_words(end.rpartition(" to ")[2])
         if self.hours:

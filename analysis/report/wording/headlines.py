@@ -34,10 +34,10 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
         return Claim("matter_most", f"{text} {target}")
     carriers = [carriers_of(verdict, study, effects) for verdict in high]
     if len(high) == 1:
-        heads = [names.said(name) for name in carriers[0][:3]]
+        heads = [names.unfamilied(name) for name in carriers[0][:3]]
         heads += [count(len(carriers[0]) - 3, "related column")] * (len(carriers[0]) > 3)
     else:
-        heads = [names.said(first) + " (and related)" * bool(others) for first, *others in carriers]
+        heads = [names.unfamilied(first) + " (and related)" * bool(others) for first, *others in carriers]
     most = 5 if sum(map(len, heads)) < 60 else 4
     text = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {target}"
     text = f"The model of {target} relies most on {listing(heads, most)}" if judged.of_a_model else text

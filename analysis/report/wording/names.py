@@ -33,6 +33,7 @@ COMFORTABLE = 36
 DONE = re.compile(r"(\w{3,}[^e]ed|died|left|quit)$")
 # These only say that there is an event, and "the status rate" is no English.
 MARKERS = {"status", "state", "outcome", "cens", "censor", "censored", "delta", "fustat", "d", "y"}
+MARKERS |= {"type", "class", "label", "target", "result", "group"}
 # How to answer is no part of a question's name.
 _HOW = r"(please )?(select|tick|check|choose|mark|pick) (all|any|as many|one|only|up to)\b"
 INSTRUCTION = re.compile(
@@ -160,7 +161,8 @@ class Names:
         level, target = shorten(outcome.classes[index].removeprefix(TOP), 60), self._bare_target
         if self.full(self._target).endswith("?"):
             return f"{share} answering “{level}”"
-        is_marker = outcome.watch is not None and target.casefold() in MARKERS
+        # A table's outcome is often just y, and its rate is understood.
+        is_marker = target.casefold() in MARKERS and (outcome.watch is not None or len(target) > 1)
         if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits or is_marker:
             return f"{share} with {target} “{level}”" if len(level) <= 24 else f"{share} that are “{level}”"
         is_done = DONE.match(target) or target.startswith(("is ", "has ", "was "))
@@ -234,6 +236,14 @@ class Names:
         return name not in self._chosen and (
             name.endswith(FAMILY_SUFFIX) or name in self._study.table.summaries or len(self._parts(name)[0]) > 1
         )
+
+    def unfamilied(self, name: str, most: int = LONGEST) -> str:
+        """As `said`, for an audience. A family that is named after a member, or after its flags' stem, says so."""
+        said = self.said(name, most)
+        if not (self.goes_by_members(name) and said.endswith(FAMILY_SUFFIX)):
+            return said
+        is_member = name.removesuffix(FAMILY_SUFFIX) in self._families.get(name, ())
+        return said.removesuffix(FAMILY_SUFFIX) + " (and related)" * is_member
 
     def format_for(self, outcomes: Iterable[float]) -> Callable[[float], str]:
         return one_format(outcomes, self.is_chance)

@@ -34,7 +34,7 @@ def either(labels: Sequence[str]) -> str:
 def by_members(driver: str, confirmed: Sequence[str], names: Names) -> str:
     """A family with no name of its own is spoken of by a member that matters, as in the headline."""
     if not confirmed or not names.goes_by_members(driver):
-        return names.brief(driver)
+        return names.unfamilied(driver, 48)
     first = (names.carrier(driver), driver.removesuffix(FAMILY_SUFFIX), *confirmed)
     return f"{names.brief(next(name for name in first if name in confirmed))} (and related)"
 

@@ -24,7 +24,8 @@ def in_words(name: str) -> str:
     if len(words) == 1:
         return name
     # Capitals that stand among small letters, as in StreamingTV, are an abbreviation.
-    words = [word.lower() if word.istitle() or (name.isupper() and word.isalpha()) else word for word in words]
+    is_shouted = name.isupper()
+    words = [w.lower() if (w.istitle() and len(w) > 1) or (is_shouted and w.isalpha()) else w for w in words]
     is_compound = len(words) == 2 and words[0] in PREFIXES and words[1].isalpha()
     return COUNT_OF.sub("number of ", ("" if is_compound else " ").join(words))
 

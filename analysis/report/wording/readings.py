@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ...study.feature import LONG_CATEGORY
 from ...text import capital, count, listing, percent
 from ..claims import Band, Claim
 from .shapes import TURN_ERRORS, differ, level_run, turning_points
@@ -14,8 +16,8 @@ if TYPE_CHECKING:
     from .curves import Curve
 
 MOST_PEAKS = 3
-# So few numbers may be codes. They read as a trend only if every step goes the same way.
-MOST_CODES = 4
+# So few numbers may be codes, whatever their column is called.
+FEW_CODES = 4
 # What is left of an observed gap with other things equal, and what to call that. Between these they agree.
 GAP_WORDS = (
     (-np.inf, -0.15, "reverses"),
@@ -24,7 +26,7 @@ GAP_WORDS = (
     (1.5, np.inf, "widens"),
 )
 # "With married" and "with is active" cannot be said.
-NO_NOUN = re.compile(r"^(is|has|was|had|did|can|are|do)\b|ed$|[?”]$", re.IGNORECASE)
+NO_NOUN = re.compile(r"^(is|has|was|had|did|can|are|do|to|from|in|on|at)\b|ed$|[?”]$", re.IGNORECASE)
 
 
 class Reading(NamedTuple):
@@ -54,8 +56,7 @@ def reading_of(curve: "Curve") -> Reading:
         return _against_the_rest(curve, solid)
     if len(scale) < 3 or not (points := turning_points(curve.observed[scale], curve.errors[scale])):
         return _extremes(curve, solid)
-    steps = np.diff(curve.observed[scale])
-    if len(points) == 2 and curve.is_cut and len(scale) <= MOST_CODES and steps.min() < 0 < steps.max():
+    if len(points) == 2 and _zigzags_as_codes(curve, scale):
         return _extremes(curve, solid)
     reading = _trend(curve, scale, scale[points]) if len(points) == 2 else _turns(curve, scale, scale[points])
     low, high, claim = curve.observed[scale].min(), curve.observed[scale].max(), reading.claim
@@ -66,11 +67,22 @@ def reading_of(curve: "Curve") -> Reading:
     return reading._replace(claim=claim)
 
 
+def _zigzags_as_codes(curve: "Curve", scale: np.ndarray) -> bool:
+    """Numbers that may be codes read as a trend only if every step goes the same way."""
+    steps = np.diff(curve.observed[scale])
+    if not (curve.is_cut and steps.min() < 0 < steps.max()):
+        return False
+    are_bare = len(scale) <= LONG_CATEGORY and all(curve.labels[band].isdigit() for band in scale)
+    clear = steps[[differ(curve.observed, curve.errors, a, b) for a, b in pairwise(scale)]]
+    return len(scale) <= FEW_CODES or (are_bare and (curve.names_a_kind or len(set(np.sign(clear))) > 1))
+
+
 def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
     """Where the adjusted averages tell another story."""
     if reading.pair is None:
         return None
     a, b = reading.pair
+    whole = curve.observed[a] - curve.observed[b]
     known = [int(band) for band in curve.solid if not np.isnan(curve.adjusted[band])]
     if moved := not {a, b} <= set(known):
         # The extremes often have no figure, and the bands nearest to them still tell which way it goes.
@@ -81,12 +93,16 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
         a, b = (min(between, key=lambda band: abs(places[band] - places[end])) for end in (a, b))
     seen, left = curve.observed[a] - curve.observed[b], curve.adjusted[a] - curve.adjusted[b]
     margin = np.hypot(*(curve.adjusted_high / 2 - curve.adjusted_low / 2)[[a, b]])
-    if not seen or not abs(seen - left) > margin:
+    # Bands that do not show the sentence's gap cannot say what becomes of it.
+    if seen * whole <= 0 or not abs(seen - left) > margin:
         return None
     # A gap that could as well be none has not reversed, and one of which half may remain has not mostly closed.
     part = left / seen if abs(left) > margin else max(left / seen, 0)
+    # Nor has one closed whose figures lie further apart than before, if the other way round.
+    if not part and abs(left) >= abs(seen):
+        return None
     for word in (word for least, most, word in GAP_WORDS if least <= part < most):
-        word = "narrows" if word == "mostly closes" and left / seen + margin / abs(seen) > 0.5 else word
+        word = "narrows" if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 0.5 else word
         figures = " against ".join(curve.adjusted_figure(end) + f" at {curve.place(end)}" * moved for end in (a, b))
         return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, the gap {word}: {figures}.", a=a, b=b)
     return None
@@ -139,7 +155,7 @@ def _at(curve: "Curve", band: int) -> str:
 
 def _has(curve: "Curve", band: int) -> str:
     """ "With" or "without", for a column of yes and no."""
-    labels = [label.casefold() for label in curve.labels]
+    labels = [curve.place(each).casefold() for each in range(len(curve.labels))]
     is_flag = sorted(labels) in (["no", "yes"], ["false", "true"]) and not NO_NOUN.search(curve.column)
     return ("with" if labels[band] in ("yes", "true") else "without") * is_flag
 

@@ -60,9 +60,11 @@ def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) ->
     """Who has the longest bar, in each segment where its interval clears the other bars."""
     led, by = dict[str, list[str]](), names.brief(found.by)
     for segment in segments:
-        if segment.verdicts and (tiered := segment.verdicts.in_tier("high", "medium", "low")):
-            first, *others = sorted(tiered, key=lambda verdict: -verdict.share)
-            if all(first.share_low > other.share for other in others):
+        if (judged := segment.verdicts) and (tiered := judged.in_tier("high", "medium", "low")):
+            # A driver with no tier here has a bar too, wherever the segment can be predicted.
+            bars = [each for each in judged.ranking if each.name in found.drivers] if judged.has_skill else tiered
+            first = max(tiered, key=lambda verdict: verdict.share)
+            if all(first.share_low > other.share for other in bars if other is not first):
                 led.setdefault(first.name, []).append(segment.name)
     called = [by_members(driver, found.confirmed[driver], names) for driver in led]
     wheres = [either([*map(place, labels)]) for labels in led.values()]
