@@ -51,6 +51,14 @@ def test_gaps_can_leak():
     assert cleared_by_remedy(study_of(frame), "leak").columns == ("refund",)
 
 
+def test_a_band_of_the_target_is_a_leak_but_a_driver_whose_groups_overlap_is_not():
+    random = np.random.default_rng(0)
+    twin = random.random(400) < 0.1
+    weight = (7 - 2 * twin + random.normal(size=400)).round(1)
+    frame = pd.DataFrame({"twin": twin, "band": np.where(weight <= 5.5, "low", "not low"), "y": weight})
+    assert [leak.columns for leak in found(study_of(frame), "leak")] == [("band",)]
+
+
 def test_a_sum_can_leak():
     frame, _ = normal_columns(["a", "b", "c", "other"])
     frame["y"] = frame["a"] + frame["b"] + 0.05 * frame["c"]

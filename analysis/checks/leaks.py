@@ -13,7 +13,7 @@ from ..modelling.problem import Problem
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.dataset import dataset, features
-from ..study.feature import GAP, Feature
+from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
 from ..study.outcome import Outcome
 from ..study.splits import Split, Splitter
 from ..study.study import Study
@@ -89,6 +89,11 @@ def _leaks(study: Study, run: Run) -> Iterator[Finding]:
                 "On all {} where {} is {}, {} is {}.", count(size, "row"), named(name), state, named(target), label
             )
             yield _leak((name,), message, rows=size)
+        elif _cuts_the_target(feature, outcome, rows):
+            message = phrase(
+                "Each value of {} covers its own range of {}, as if cut from it.", named(name), named(target)
+            )
+            yield _leak((name,), message, rows=len(rows))
 
 
 def _spelled_by(flags: list[Feature]) -> Feature:
@@ -180,6 +185,20 @@ def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> t
         if len(chosen) > 1 and skill([other for other in chosen if other != at]) >= enough:
             chosen.remove(at)
     return tuple(numbers[at].name for at in sorted(chosen)), skill(chosen)
+
+
+def _cuts_the_target(feature: Feature, outcome: Outcome, rows: np.ndarray) -> bool:
+    """As "underweight" does a weight. An honest driver's groups overlap, or else leave a gap between them."""
+    if outcome.classes or len(pd.unique(feature.values[rows[:200]])) > LONG_CATEGORY:
+        return False
+    values = feature.values[rows]
+    known = rows[values != feature.levels.index(GAP)] if GAP in feature.levels else rows
+    groups = pd.Series(outcome.values[known]).groupby(feature.values[known])
+    ranges = groups.agg(["min", "max", "size"]).sort_values("min")
+    lows, highs, sizes = (ranges[each].to_numpy() for each in ranges)
+    if (sizes >= MIN_LEVEL_ROWS).sum() < 2 or (lows == highs).any() or ((gaps := lows[1:] - highs[:-1]) < 0).any():
+        return False
+    return bool(gaps.max() <= max(np.diff(np.sort(each)).max() for _, each in groups) * (1 + 1e-9))
 
 
 def _fixed_by_presence(feature: Feature, outcome: Outcome, rows: np.ndarray) -> tuple[str, int, str] | None:

@@ -13,7 +13,7 @@ from ..briefing import Briefing
 from ..colours import BLUE, INK, MUTED, ORANGE, PALE_GREY, PALE_ORANGE
 from ..sections.ranking import plain_bars
 from ..wording.caveats import closing_sentences
-from ..wording.reasons import NOT_MEASURED
+from ..wording.reasons import NOT_MEASURED, doubt_lines
 from .chart_parts import Scale
 from .native_charts import add_bar_chart
 from .slide_bars import GROUPS, HEADING, add_groups, add_heading
@@ -127,6 +127,8 @@ def _caveats(briefing: Briefing, verdicts: Sequence[Verdict]) -> list[Paragraph]
     lines = [*([] if briefing.by_share and briefing.verdicts.has_skill else [briefing.skill_sentence]), *briefing.basis]
     if shaky := [briefing.speakers.get(verdict.name, verdict.name) for verdict in verdicts if verdict.unstable]:
         lines.append(f"Less certain: on other rows, the tier often changed for {briefing.names.listed(shaky)}.")
+    # Their shares stand under "No evidence", and may be large.
+    lines += doubt_lines(briefing.verdicts, briefing.plain_names)[: bool(briefing.verdicts.worth_a_look)]
     note = " ".join(lines) + briefing.names.key(verdict.name for verdict in verdicts)
     not_cause = closing_sentences(briefing.verdicts)[0]
     return [Paragraph(line.strip(), 11, MUTED, space_before=2) for line in (note, not_cause) if line]

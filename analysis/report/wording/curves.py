@@ -65,7 +65,7 @@ class Curve:
     are_options: bool
     is_cut: bool
     hours: bool
-    # The fewest rows of a band that a sentence may quote, and whether some band has fewer.
+    # The fewest rows of a band that a sentence may quote, and whether some value, gaps aside, has fewer.
     least_rows: int
     has_rarer: bool
     method: str
@@ -246,7 +246,7 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         is_cut=bool(bands.cuts),
         hours=bands.hours,
         least_rows=least,
-        has_rarer=bool(bands.rare_levels or (seen.rows < least).any()),
+        has_rarer=bool(bands.rare_levels or (seen.rows < least)[np.array(bands.labels) != GAP].any()),
         method=method + names.key([effect.column]),
         ways=None if ways is None else ways[kept],
     )

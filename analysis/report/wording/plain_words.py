@@ -4,7 +4,7 @@ import re
 
 from ...text import shorten
 
-CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Z][a-z])(?=[A-Z])")
+CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Z][a-z])(?=[A-Z].)")
 JOINT = re.compile(r"_+|(?<=[^\W\d])\.(?=[^\W\d])")
 PREFIXES = ("over", "under")
 COUNT_OF = re.compile(r"^(no|num|nr) of ", re.IGNORECASE)

@@ -96,13 +96,13 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
     # Bands that do not show the sentence's gap cannot say what becomes of it.
     if seen * whole <= 0 or not abs(seen - left) > margin:
         return None
-    # A gap that could as well be none has not reversed, and one of which half may remain has not mostly closed.
+    # A gap that could as well be none has not reversed, and one of which a third may remain has not mostly closed.
     part = left / seen if abs(left) > margin else max(left / seen, 0)
     # Nor has one closed whose figures lie further apart than before, if the other way round.
     if not part and abs(left) >= abs(seen):
         return None
     for word in (word for least, most, word in GAP_WORDS if least <= part < most):
-        word = "narrows" if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 0.5 else word
+        word = "narrows" if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 1 / 3 else word
         figures = " against ".join(curve.adjusted_figure(end) + f" at {curve.place(end)}" * moved for end in (a, b))
         return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, the gap {word}: {figures}.", a=a, b=b)
     return None
