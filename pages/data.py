@@ -9,7 +9,7 @@ from whatmatters.analysis.tables import ReadOptions
 from whatmatters.analysis.text import count
 from whatmatters.components import shell
 from whatmatters.components.panels import data_options, opening, table_panels, target_panel
-from whatmatters.components.panels.database_form import database_form
+from whatmatters.components.panels.database_form import database_form, is_about_a_query
 from whatmatters.components.panels.finding_list import show_findings
 from whatmatters.components.panels.fitted_panels import ask_for_saved_model
 from whatmatters.components.panels.related_tables import related_tables
@@ -33,10 +33,10 @@ if state.workspace().work is None:
         shell.show_messages()
         opening.uploader("Upload a table, or a saved study")
         offer_to_read_again()
-        database_form()
         st.write("Or open a sample")
         opening.sample_cards()
         opening.earlier_buttons()
+        database_form()
         table_panels.keeping_note()
     raise state.Halt
 
@@ -49,7 +49,8 @@ main, side = st.columns([2, 1], gap="medium")
 with side, st.container(key="card-open"):
     opening.uploader("Upload another table, or a saved study")
     offer_to_read_again()
-    database_form()
+    if is_queried := is_about_a_query():
+        database_form()
     opening.sample_buttons()
     opening.earlier_buttons()
 
@@ -77,6 +78,8 @@ with reading:
     if work.source is not None:
         upload = Upload(table.name, work.source, table.requested)
         table_panels.reading_form(upload, table.used, table.sheets, again=True)
+    if not is_queried:
+        database_form()
 table_panels.keeping_note()
 
 with findings_place:

@@ -5,7 +5,7 @@ import os
 import streamlit as st
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.tables import ReadOptions
+from whatmatters.analysis.tables import ReadOptions, Table
 from whatmatters.analysis.tables.databases.addresses import name_and_url
 
 from ..session import state
@@ -16,6 +16,17 @@ from .uploads import Upload
 DATABASE_VARIABLE = "WHATMATTERS_DATABASE"
 
 
+def is_about_a_query() -> bool:
+    """Whether the open table came from a server, or a study waits for a query's rows."""
+    saved = state.workspace().waiting_study
+    return _queried() is not None or bool(saved and saved.reading.query)
+
+
+def _queried() -> Table | None:
+    work = state.workspace().work
+    return work.study.table if work and work.study.table.used.query and not work.study.table.sheets else None
+
+
 def database_form() -> None:
     """A URL makes the server connect somewhere, so on a shared one only its owner names it."""
     owners = os.environ.get(DATABASE_VARIABLE)
@@ -23,8 +34,7 @@ def database_form() -> None:
         return
     space = state.workspace()
     table = space.work and space.work.study.table
-    queried = table if table and table.used.query and not table.sheets else None
-    saved = space.waiting_study
+    queried, saved = _queried(), space.waiting_study
     reading = saved.reading if saved and saved.reading.query else queried.requested if queried else ReadOptions()
     # A new key folds it away once its table is open.
     fold = st.expander("Query a database", type="compact", key=f"database-{table and table.fingerprint}")

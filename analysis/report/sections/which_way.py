@@ -94,7 +94,11 @@ def _figure(curve: Curve, names: Names) -> Figure:
     if thin := [label for at, label in enumerate(curve.labels) if at not in drawn]:
         why = "Too few rows" + " watched so long" * bool(np.isnan(curve.observed).any())
         key += f" {why} to draw: {listing([*map(shorten, thin)], 4)}."
-    second = None if np.isnan(curve.adjusted[drawn]).all() else Panel(adjusted, ADJUSTED)
+    # With no other column to hold equal, the second set of bars would repeat the first.
+    adds_nothing = np.isnan(curve.adjusted[drawn]).all() or np.allclose(
+        curve.adjusted[drawn], curve.observed[drawn], 1e-9, 0
+    )
+    second = None if adds_nothing else Panel(adjusted, ADJUSTED)
     return Bars(
         f"effect-{curve.column}", curve.finding, key, table, rows, [Panel(observed, OBSERVED)], names.axis,
         curve.is_chance, (OBSERVED, "Rows"), second, along=curve.column * bool(curve.ordered),
