@@ -76,7 +76,8 @@ def test_the_deck_the_page_and_the_workbook_have_all_four_and_keep_text_as_text(
     for chart in charts:
         assert b"<f>" not in ZipFile(BytesIO(chart.part.chart_workbook.xlsx_part.blob)).read("xl/worksheets/sheet1.xml")
     page = export("html", report.briefing).decode()
-    assert all(f"<h2>{question}</h2>" in page for question in QUESTIONS.values()) and "<b>west" not in page
+    assert all(f"<h2>{question}</h2>" in page for question in [each.title for each in answered(report)])
+    assert "<b>west" not in page
     sheets = pd.read_excel(BytesIO(export("excel", report.briefing)), None, engine="calamine")
     assert {"Work together", "Short list"} < sheets.keys() and HOSTILE in set(sheets["Segments"]["Segment"])
     parts = sheets["What changed"]["Change"]

@@ -21,7 +21,7 @@ from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.columns import column, steps_of
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.starting import first_study
-from whatmatters.analysis.tables import table_from_frame
+from whatmatters.analysis.tables import read_table, table_from_frame
 from whatmatters.analysis.text import number
 from whatmatters.components.shell import PAGES
 from whatmatters.components.widgets.escaping import literal
@@ -353,6 +353,13 @@ def test_a_date_in_parts_stays_in_the_split_menu_and_can_look_forward(open_app):
     app = open_app(study_of(frame, time_by="year + month"))
     menu(app, "Held out, in a split by time").set_value("forward").run()
     assert (menu(app, "Split").value, study_in(app).settings.time_split) == ((None, "year + month"), "forward")
+
+
+def test_the_first_target_is_named_like_the_file_or_first_in_a_table_that_ends_with_who_or_when():
+    frame = drivers_table(60).rename(columns={"y": "ozone"})
+    frame = frame[["ozone", "strong", "medium"]].assign(day=np.arange(60) % 30)
+    files = [read_table(frame.to_csv(index=False).encode(), name=name) for name in ("air.csv", "Strong.csv")]
+    assert [first_study(table).settings.target for table in files] == ["ozone", "strong"]
 
 
 def test_survey_weights_are_not_the_first_guess_at_a_target_but_a_body_weight_can_be():
