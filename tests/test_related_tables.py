@@ -120,7 +120,8 @@ def test_a_cut_off_in_numbers_with_codes_and_kinds(cutoff):
     there = pd.DataFrame({"k": np.arange(300) % 30, "day": np.arange(300) // 15, "ward": random.integers(1, 4, 300)})
     there["level"] = np.where(random.random(300) < 0.1, -999, random.integers(1, 50, 300))
     plain = Study(join(here.assign(y=random.random(30)), there, on="k"), Settings(target="y"))
-    assert "-999 in level" in next(check_joins(plain, QUIET)).message
+    codes, late = check_joins(plain, QUIET)
+    assert "-999 in level" in codes.message and "whatever their day" in late.message
     choices = {"dated_by": "day", "gaps": {"level": -999}, "kinds": {"ward": "category"}}
     table = join(here, there, on="k", cutoff=cutoff, **choices)
     early = there[there["day"] < 12].replace(-999, np.nan).groupby("k")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..running.run import Run
 from ..study.dataset import dataset
 from ..study.related.join_notes import codes_in_words, key_in_words, match_in_words, source_of
-from ..study.related.joining import as_set
+from ..study.related.joining import TIME_WORDS, as_set, time_columns
 from ..study.study import Study
 from ..tables import Table, column_kind
 from ..tables.join_records import Join
@@ -22,6 +22,12 @@ def numeric_codes(other: Table, join: Join) -> tuple[tuple[str, tuple[str, ...]]
     keys = {theirs for _, theirs in join.on or ()}
     numbers = (name for name, values in other.frame.items() if column_kind(values) == "number" and name not in keys)
     return tuple((str(name), tuple(map(str, codes))) for name in numbers if (codes := codes_in(other.frame[name])))
+
+
+def _numbered_by(other: Table, join: Join) -> str | None:
+    """A "day" or a "visit" says when a row was. A "lead time" does not."""
+    keys = {theirs for _, theirs in join.on or ()}
+    return next((name for name in time_columns(other) if name.casefold() in TIME_WORDS and name not in keys), None)
 
 
 def check_joins(study: Study, run: Run) -> Iterator[Finding]:
@@ -55,9 +61,9 @@ def check_joins(study: Study, run: Run) -> Iterator[Finding]:
             )
             title = f"{count(match.undated, 'row')} without a cut-off"
             yield Finding("join_cutoff", "warning", title, message, columns, {"rows": match.undated})
-        elif join.cutoff is None and join.dated_by and match.most > 1:
+        elif join.cutoff is None and match.most > 1 and (time := join.dated_by or _numbered_by(link.table, join)):
             message = (
-                f"All rows of {file} count, whatever their {join.dated_by}. Any that came after the outcome can pass "
+                f"All rows of {file} count, whatever their {time}. Any that came after the outcome can pass "
                 "for its drivers. If so, give the join a cut-off."
             )
             yield Finding("join_cutoff", "warning", f"No cut-off for {file}", message, columns)
