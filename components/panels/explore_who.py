@@ -16,7 +16,7 @@ from whatmatters.analysis.explore.score_check import ScoreCheck
 from whatmatters.analysis.report.render.plots import chart_of
 from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_file
 from whatmatters.analysis.report.sections import one_row
-from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION
+from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION, UNLIKE_IN
 from whatmatters.analysis.report.sections.score_trust import top_claim, trust_in_brief
 from whatmatters.analysis.report.wording.leads import leafless_footer
 from whatmatters.analysis.report.wording.names import Names
@@ -133,6 +133,8 @@ def _show_list(table: pd.DataFrame, names: Names, rows_in_view: int, **options: 
             PREDICTION: kinds.NumberColumn(help=about, format="localized", step=10.0**-decimals),
             ACTUAL: kinds.NumberColumn(format="localized"),
         }
+    # The grid sizes a column by a few of its cells, and most of these are blank.
+    formats[UNLIKE_IN] = kinds.TextColumn(width=150)
     return st.dataframe(
         table, hide_index=True, column_config=formats, placeholder="", row_height=ROW_HEIGHT,
         height=HEADING_HEIGHT + ROW_HEIGHT * min(len(table), rows_in_view), **options,

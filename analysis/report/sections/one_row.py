@@ -17,7 +17,7 @@ from ..wording.names import Names
 from ..wording.row_reasons import REASONS, facts, scores_of
 
 MOST_STEPS = 7
-PREDICTION, ACTUAL = "Prediction", "Actual"
+PREDICTION, ACTUAL, UNLIKE_IN = "Prediction", "Actual", "Unlike in"
 REASON_HEADINGS = dict(zip(REASONS, ("Main reason", "Second reason", "Third reason"), strict=True))
 
 
@@ -78,7 +78,7 @@ def predicted_words(names: Names) -> str:
 def new_row_table(study: Study, rows: NewRows, scored: pd.DataFrame) -> pd.DataFrame:
     """The study's ID if the rows have it, else each one's number. Then only what was added to them."""
     table = scored[["prediction", *["unlike_in"] * bool(scored["unlike_in"].any()), *REASONS]]
-    table = table.rename(columns={"prediction": PREDICTION, "unlike_in": "Unlike in", **REASON_HEADINGS})
+    table = table.rename(columns={"prediction": PREDICTION, "unlike_in": UNLIKE_IN, **REASON_HEADINGS})
     known = [name for name in map(rows.found.get, id_columns(study)) if name in scored and name not in table]
     ids = as_ids(scored[known[0]]) if known else pd.Series(scored.index + 1, scored.index, name="Row")
     return pd.concat([ids, table], axis=1)
