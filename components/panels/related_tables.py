@@ -192,7 +192,7 @@ def _cutoff(candidate: Candidate, join: Join, host: Table) -> Join:
     kind, key = column_kind(other.frame[join.dated_by or dates[0]]), candidate.key
     dates = [name for name in dates if column_kind(other.frame[name]) == kind]
     columns = [name for name in time_columns(host) if column_kind(host.frame[name]) == kind]
-    columns += [join.cutoff] if join.cutoff in host.frame and join.cutoff not in columns else []
+    columns += [str(join.cutoff)] if join.cutoff in host.frame and join.cutoff not in columns else []
     fixed = "Before a date" if kind == "date" else "Before a fixed time"
     options = {NO_CUTOFF: "None: all its rows count", A_DATE: fixed, **{n: f"Before {n}" for n in columns}}
     first = NO_CUTOFF if join.cutoff is None else join.cutoff if join.cutoff in columns else A_DATE
