@@ -8,7 +8,7 @@ from whatmatters.analysis.collinearity.families import clustered_order
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.noisy_copy import NOISE_STOPS, copy_experiment
 from whatmatters.analysis.report.charts.correlation_charts import association_heatmap, copy_bars, dependence_heatmap
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers, leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.components import shell
@@ -42,7 +42,7 @@ def heatmap_and_pairs(study: Study) -> None:
 def dependence_matrix(study: Study) -> None:
     most, switch = how_many("dependence", len(related.matrix), most=MOST_IN_HEATMAP // 3)
     found = waiting.need(dependence, study, tuple(related.most_related(most)))
-    draw(dependence_heatmap(called.relabelled(found), leads.table_footer(study), most), "dependence", switch)
+    draw(dependence_heatmap(called.relabelled(found), chart_footers.table_footer(study), most), "dependence", switch)
 
 
 def experiment(study: Study) -> None:
@@ -70,7 +70,7 @@ def experiment(study: Study) -> None:
 
 study, lead, _ = shell.heading("Which columns stand in for each other?")
 related, called = waiting.need(association, study), Names(study)
-footer = leads.association_footer(study, related)
+footer = chart_footers.association_footer(study, related)
 with lead:
     say(leads.association_lead(related))
 

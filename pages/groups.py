@@ -13,7 +13,7 @@ from whatmatters.analysis.collinearity.families import (
 from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.report.charts.family_charts import dendrogram, family_bars
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers, leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.components import shell
@@ -50,7 +50,7 @@ left, right = st.columns(2)
 with left:
     most, switch = how_many("tree", len(related.matrix), most=MOST_IN_TREE)
     names = tree_columns(study, most)
-    title, footer = leads.suggestion_title(suggested, threshold), leads.association_footer(study, related)
+    title, footer = leads.suggestion_title(suggested, threshold), chart_footers.association_footer(study, related)
     tree = dendrogram(linkage_of(study, names), called.labels(names), len(related.matrix), threshold, title, footer)
     draw(tree, "tree", switch)
     for note in tree_notes(study, names):

@@ -18,7 +18,7 @@ from whatmatters.analysis.importance.by_family import family_importance
 from whatmatters.analysis.modelling import fitting
 from whatmatters.analysis.modelling.learners import fit
 from whatmatters.analysis.modelling.recipe import Recipe
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.report.wording.all_rows import sampling_sentence
 from whatmatters.analysis.running.run import QUIET, Cancelled, Run
 from whatmatters.analysis.study import sampling
@@ -140,7 +140,7 @@ def test_each_refit_of_a_huge_table_draws_its_own_rows_with_enough_of_a_rare_cla
     report, seen = report_of(study).to_dict(), len(set(np.concatenate(drawn)))
     assert (report["rows"], report["sampled_from"]) == (seen, 40_000)
     assert seen > 20_000
-    assert f"{seen:,} of 40,000 rows, in 15 samples of 2,000" in leads.footer(study, refits=True)
+    assert f"{seen:,} of 40,000 rows, in 15 samples of 2,000" in chart_footers.footer(study, refits=True)
     assert [(entry["name"], entry["tier"]) for entry in report["ranking"]] == [("risk", "high"), ("noise", "none")]
 
     on_all = study.changed(max_rows="all")

@@ -15,7 +15,7 @@ from whatmatters.analysis.modelling.fitting import main_fit, main_problem
 from whatmatters.analysis.modelling.leaf_size import with_leaf_size
 from whatmatters.analysis.modelling.learners import LEARNERS
 from whatmatters.analysis.report.charts.family_charts import family_bars
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers, leads
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.report.wording.opinions import opinion_note
 from whatmatters.analysis.running.run import QUIET
@@ -66,7 +66,7 @@ def test_the_blend_is_tuned_as_a_forest_and_says_so(open_app):
     app = open_app(study, "Model")
     assert "random forest · leaf size 8" in words_of(charts(app)[0])
     assert "the report uses the forest and additive model together" in all_words(app)
-    assert "forest and additive model · leaf size 8" in leads.footer(study)
+    assert "forest and additive model · leaf size 8" in chart_footers.footer(study)
     assert {"Trees", "max_features"} <= {widget.label for widget in (*app.number_input, *app.selectbox)}
 
 
@@ -163,7 +163,7 @@ def test_a_negative_bar_has_its_value():
 def test_a_previews_csv_is_marked(preview, monkeypatch):
     study, saved = study_of(FRAME, max_rows=200), []
     importance = pd.DataFrame({"family": "pair", "column": [None, "strong"], "importance": [0.4, 0.3]})
-    footer = leads.working_footer(study, preview=preview)
+    footer = chart_footers.working_footer(study, preview=preview)
     monkeypatch.setattr(chart_frame, "plot", lambda *_: None)
     monkeypatch.setattr(chart_frame.st, "download_button", lambda _, data, name, *a, **k: saved.extend([data(), name]))
     chart_frame.draw(family_bars(importance, assessment(study).metric, footer, None, Names(study)), "families")

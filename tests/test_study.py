@@ -12,7 +12,7 @@ from whatmatters.analysis.importance.assessment import assessment
 from whatmatters.analysis.modelling import cost
 from whatmatters.analysis.modelling.encoding import Encoder
 from whatmatters.analysis.modelling.leaf_size import leaf_stops, recommended_leaf
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.study import column_edits, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
@@ -197,5 +197,5 @@ def test_a_preview_is_a_labelled_sample_that_keeps_every_class():
     data = dataset(preview)
     assert len(data.rows) < 10_000
     assert set(data.outcome.values[data.rows]) == {0, 1, 2}
-    assert f"PREVIEW from {len(data.rows):,} of 60,000 rows" in leads.footer(preview, preview=True)
+    assert f"PREVIEW from {len(data.rows):,} of 60,000 rows" in chart_footers.footer(preview, preview=True)
     assert cost.preview_of(study_of(drivers_table(), trees=100)) is None

@@ -21,7 +21,7 @@ from ..verdicts.effects import Effect, effect_of, overall
 from ..verdicts.verdict import Verdict, Verdicts
 from .claims import Claim
 from .evidence import Evidence, evidence
-from .wording import about_a_model, caveats, headlines, leads
+from .wording import about_a_model, caveats, chart_footers, headlines
 from .wording.all_rows import sampling_sentence
 from .wording.curves import Curve, curve_of
 from .wording.names import Names
@@ -116,7 +116,7 @@ class Briefing:
 
     @property
     def footer(self) -> str:
-        return leads.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview, refits=True)
+        return chart_footers.footer(self.study, leaf=self.verdicts.leaf, preview=self.preview, refits=True)
 
     @property
     def tier_key(self) -> str:

@@ -18,7 +18,7 @@ from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_fil
 from whatmatters.analysis.report.sections import one_row
 from whatmatters.analysis.report.sections.one_row import ACTUAL, PREDICTION, UNLIKE_IN
 from whatmatters.analysis.report.sections.score_trust import top_claim, trust_in_brief
-from whatmatters.analysis.report.wording.leads import leafless_footer
+from whatmatters.analysis.report.wording.chart_footers import leafless_footer
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table

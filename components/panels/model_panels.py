@@ -11,7 +11,7 @@ from whatmatters.analysis.importance.assessment import Assessment, assessment, f
 from whatmatters.analysis.modelling.cost import preview_of, worth_prefetching
 from whatmatters.analysis.report.charts.leaf_charts import box_range, importance_curve, score_curve
 from whatmatters.analysis.report.render.plot_frame import padded
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import number
@@ -79,7 +79,7 @@ def leaf_curves(study: Study, stops: list[int], current: int, order: list[str]) 
     ready = sorted(filter(None, map(assessment.ready, full)), key=lambda assessed: assessed.leaf)
     if not ready:
         return
-    footer = leads.working_footer(full[0])
+    footer = chart_footers.working_footer(full[0])
     if len(ready) < len(stops):
         footer += f" · {len(ready)} of {len(stops)} leaf sizes so far"
     left, right = st.columns(2)

@@ -5,7 +5,7 @@ import streamlit as st
 from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore.segments import segment_columns
 from whatmatters.analysis.report.briefing import Briefing
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.report.wording.opinions import opinion_note, opinion_sentence, opinion_table
 from whatmatters.analysis.verdicts.comparison import compare
 from whatmatters.analysis.verdicts.second_opinion import second_opinion
@@ -68,7 +68,7 @@ def other_models(briefing: Briefing) -> None:
     opinions = waiting.need(second_opinion, briefing.study)
     say(opinion_sentence(opinions))
     st.dataframe(opinion_table(opinions, briefing.verdicts, briefing.names), hide_index=True)
-    footer = leads.table_footer(briefing.study, preview=briefing.preview, refits=True)
+    footer = chart_footers.table_footer(briefing.study, preview=briefing.preview, refits=True)
     aside(f"{footer}. {opinion_note(briefing.study)}")
 
 

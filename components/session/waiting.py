@@ -14,7 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from whatmatters.analysis.modelling.cost import preview_of
 from whatmatters.analysis.modelling.leaf_size import recommended_leaf
 from whatmatters.analysis.report.evidence import evidence
-from whatmatters.analysis.report.wording import leads
+from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.running.jobs import Job, Worker
 from whatmatters.analysis.study.study import Result, Study
 
@@ -47,7 +47,7 @@ class Shown(Generic[Value]):
 
     @property
     def footer(self) -> str:
-        return leads.working_footer(self.study, preview=self.preview)
+        return chart_footers.working_footer(self.study, preview=self.preview)
 
 
 def worker() -> Worker:

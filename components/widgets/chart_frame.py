@@ -9,7 +9,7 @@ import streamlit as st
 from whatmatters.analysis.report.colours import IN_THE_DARK
 from whatmatters.analysis.report.render.chart_csv import csv_bytes
 from whatmatters.analysis.report.render.plot_frame import Chart
-from whatmatters.analysis.report.wording.leads import preview_warning
+from whatmatters.analysis.report.wording.chart_footers import preview_warning
 from whatmatters.analysis.text import width_of
 
 from .. import STATIC

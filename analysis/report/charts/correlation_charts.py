@@ -27,7 +27,7 @@ from ..render.plot_frame import (
 )
 from ..render.plots import chart_of, heat_axes, heat_trace
 from ..sections.related import heatmap_of
-from ..wording import leads
+from ..wording import chart_footers, leads
 from ..wording.abridging import abridged
 from ..wording.names import Names
 
@@ -61,7 +61,7 @@ def dependence_heatmap(found: Dependence, footer: str, most: int | None) -> Char
         "Bars: how much of a constant guess's error the other columns remove, on test rows. "
         "Cells: each predicting column's part in that."
     )
-    key += leads.drawn_of(len(rows), found.by.shape[1], "most related") + short.key()
+    key += chart_footers.drawn_of(len(rows), found.by.shape[1], "most related") + short.key()
     numbers = matrix.copy()
     numbers.insert(0, "(skill)", found.skill, allow_duplicates=True)
     numbers = numbers.reset_index(names="(column)", allow_duplicates=True)

@@ -23,7 +23,7 @@ from ..render.plot_frame import (
     row_height,
     value_axis,
 )
-from ..wording import leads
+from ..wording import chart_footers, leads
 from ..wording.abridging import abridged
 
 
@@ -63,9 +63,13 @@ def train_test_boxes(assessed: Assessment, order: Sequence[str], footer: str, en
     key = " Grey: random probes." if len(traces) > 2 else ""
     columns = len(assessed.order) - len(assessed.probes)
     # On a line of its own, since a phone shows the chart as wide as its longest line.
-    key += "\n" + leads.drawn_of(sum(name not in assessed.probes for name in order), columns) + abridged(order).key()
+    key += (
+        "\n"
+        + chart_footers.drawn_of(sum(name not in assessed.probes for name in order), columns)
+        + abridged(order).key()
+    )
     # As long as each other, so that the footer keeps its lines and the chart its size.
-    boxes = f"{leads.PREVIEW}: still settling." if assessed.settling else "The boxes span shuffles."
+    boxes = f"{chart_footers.PREVIEW}: still settling." if assessed.settling else "The boxes span shuffles."
     return framed(
         "train-and-test", leads.agreement_title(assessed), f"{footer}. {boxes}{key}", traces,
         layout, numbers, plot_height=max(row_height(len(order), 310), 200), left=label_margin(order), above=20,
@@ -114,7 +118,7 @@ def importance_curve(
 ) -> Chart:
     means = pd.DataFrame({a.leaf: (a.train if on_train else a.test).mean(axis=1) for a in stops})
     probes, short = stops[0].probes, abridged(order, 18)
-    key = leads.drawn_of(sum(name not in probes for name in order), len(means) - len(probes)) + short.key()
+    key = chart_footers.drawn_of(sum(name not in probes for name in order), len(means) - len(probes)) + short.key()
     named = dict(zip([name for name in order if name not in probes][:5], LINE_COLOURS, strict=False))
     traces = []
     for rank, name in enumerate(order):

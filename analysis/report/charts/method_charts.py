@@ -21,7 +21,7 @@ from ..render.plot_frame import (
     row_height,
     value_axis,
 )
-from ..wording import leads
+from ..wording import chart_footers, leads
 from ..wording.abridging import abridged
 
 BIG_MOVE = 3
@@ -67,7 +67,7 @@ def method_bars(
             axis_titles[method], domain=[start, min(start + pitch - PANEL_GAP, 1)], range=ends, anchor="y", nticks=5
         )
     key = " Grey: random probes. Hollow bar and ▽: no better than a probe." if table.index.isin(probes).any() else ""
-    key += leads.drawn_of(len(set(names) - set(probes)), len(set(everything.index) - set(probes)))
+    key += chart_footers.drawn_of(len(set(names) - set(probes)), len(set(everything.index) - set(probes)))
     key += abridged(names).key()
     for trace, method in zip(traces[1::2], table, strict=True):
         trace["text"] = [text + " ▽" * bool(low) for text, low in zip(trace["text"], weak[method], strict=True)]

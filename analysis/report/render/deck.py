@@ -11,7 +11,7 @@ from ..blocks import Block, Figure, Grid, Lines, Section
 from ..briefing import Briefing
 from ..colours import BLUE, MUTED
 from ..sections.contents import sections_of, sharing_slides
-from ..wording.leads import footer
+from ..wording.chart_footers import footer
 from .answer_slide import add_answer
 from .slide_bars import needs_a_slide
 from .slide_blocks import MOST_GRID_ROWS, add_picture

@@ -13,8 +13,8 @@ from ...verdicts.over_time import MILESTONES, Course
 from ..blocks import DRAWN, FEWEST_ROWS, Block, Grid, Json, Lines, Section
 from ..briefing import Briefing
 from ..claims import Band, Claim
+from ..wording.chart_footers import table_footer
 from ..wording.curves import Curve
-from ..wording.leads import table_footer
 from ..wording.names import Names
 
 TITLE = "Over time"

@@ -16,7 +16,7 @@ from ..blocks import Section, Text
 from ..briefing import Briefing
 from ..wording.about_a_model import OF_THE_ROWS
 from ..wording.caveats import known_rows_note
-from ..wording.leads import leafless_footer, table_footer
+from ..wording.chart_footers import leafless_footer, table_footer
 from ..wording.names import Names
 from .by_segment import segments_section
 from .score_trust import trust_section

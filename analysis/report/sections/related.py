@@ -9,7 +9,7 @@ from ...collinearity.association import Association, association
 from ...collinearity.families import clustered_order
 from ..blocks import UNMEASURED, Block, Grid, Heatmap, Section
 from ..briefing import Briefing
-from ..wording import leads
+from ..wording import chart_footers, leads
 from ..wording.abridging import abridged
 
 # A wider matrix takes long to write and cannot be read.
@@ -29,7 +29,7 @@ def related_columns(briefing: Briefing) -> Section:
         replace(sheet, name="Correlations", key=key + _chosen(sheet.labels, related), only=("workbook",)),
         Grid("Pairs", pairs, {"Association": ".2f"}, key=f"The strongest, {MOST_PAIRS} at most.", only=("workbook",)),
     ]
-    return Section("Related columns", "", blocks, appendix=True, footer=leads.association_footer(study, own))
+    return Section("Related columns", "", blocks, appendix=True, footer=chart_footers.association_footer(study, own))
 
 
 def heatmap_of(related: Association, order: Sequence[str]) -> Heatmap:
@@ -51,4 +51,4 @@ def _unmeasured(matrix: pd.DataFrame) -> str:
 
 
 def _chosen(order: Sequence[str], related: Association) -> str:
-    return leads.drawn_of(len(order), len(related.matrix), "most related")
+    return chart_footers.drawn_of(len(order), len(related.matrix), "most related")

@@ -9,7 +9,7 @@ from ...text import number
 from ..blocks import Bars, Mark, Panel, Row, Section
 from ..briefing import Briefing
 from ..colours import MID_BLUE, ORANGE
-from ..wording import leads
+from ..wording import chart_footers, leads
 from ..wording.abridging import abridged
 
 MOST_BARS = 12
@@ -32,7 +32,7 @@ def train_and_test(briefing: Briefing) -> Section | None:
         f"rows and {number(assessed.test_score)} on test rows. Means over shuffles of each column alone; "
         "lines span them."
     )
-    key += leads.drawn_of(len(order) - probes, len(assessed.order) - probes) + short.key()
+    key += chart_footers.drawn_of(len(order) - probes, len(assessed.order) - probes) + short.key()
     key += " Those marked as noise are random, and show what nothing looks like." * bool(probes)
     rows = [Row(short.rests[name] + " (noise)" * (name in assessed.probes)) for name in order]
     numbers = pd.DataFrame({"train": assessed.train.mean(axis=1), "test": assessed.test.mean(axis=1)}).reset_index()
@@ -41,5 +41,5 @@ def train_and_test(briefing: Briefing) -> Section | None:
         [side("Test rows", assessed.test, MID_BLUE)], leads.importance_axis(assessed.metric),
         second=side("Training rows", assessed.train, ORANGE),
     )  # fmt: skip
-    footer = leads.working_footer(study, preview=briefing.preview)
+    footer = chart_footers.working_footer(study, preview=briefing.preview)
     return Section("Train against test", "", [bars], appendix=True, footer=footer)

@@ -10,9 +10,9 @@ from ..blocks import EVERYWHERE, MOST_IN_ROWS, Bars, Block, Figure, Grid, Json, 
 from ..briefing import Briefing
 from ..colours import ORANGE
 from ..wording.abridging import abridged
+from ..wording.chart_footers import table_footer
 from ..wording.curves import ADJUSTED, OBSERVED, Curve
 from ..wording.headlines import opened
-from ..wording.leads import table_footer
 from ..wording.names import Names
 from ..wording.pivots import line_entries
 
