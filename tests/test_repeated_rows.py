@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from whatmatters.analysis.checks.repeated_rows import check_duplicates, check_made_rows
 from whatmatters.analysis.running.run import QUIET
+from whatmatters.analysis.study.between_rows import Cloud
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.verdicts.tiers import verdicts
 from whatmatters.cli import main
@@ -108,3 +109,9 @@ def test_rows_that_merely_coincide_are_not_reported(kind):
     study = study_of(coinciding()[kind].assign(customer=[f"C{row}" for row in range(3000)]))
     assert findings(study) == []
     assert len(dataset(study.changed(drop_made_rows=True)).rows) == 3000
+
+
+def test_a_total_with_a_few_typos_is_no_third_measurement():
+    start, stay, other = np.random.default_rng(0).integers(0, 140, (3, 200)).astype(float)
+    end = start + stay + np.pad([100, -2], (0, 198))
+    assert [Cloud.of(np.c_[start, stay, last]).points.shape[1] for last in (end, other)] == [2, 3]

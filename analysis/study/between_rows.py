@@ -40,7 +40,10 @@ class Cloud:
         points = (values[:, varies] - glance.mean(axis=0)[varies]) / steps
         # A column that follows from the others, as a total does, keeps to any line that they keep to.
         some = points[:: len(values) // GLANCE_ROWS + 1]
-        own = np.flatnonzero(np.abs(np.diag(np.linalg.qr(some, "r"))) > np.sqrt(len(some)))
+        # A few mistyped rows must not hide that.
+        oddness = (np.linalg.qr(some)[0] ** 2).sum(axis=1)
+        some = some[oddness <= np.quantile(oddness, 0.95)]
+        own = np.flatnonzero(np.abs(np.diag(np.linalg.qr(some - some.mean(axis=0), "r"))) > np.sqrt(len(some)))
         return cls(points[:, own], ((steps / spread[varies])[own], steps[own]))
 
     def only(self, kept: np.ndarray) -> "Cloud":
