@@ -10,6 +10,7 @@ import pandas as pd
 from ...explore.new_rows import NewRows
 from ...explore.row_scores import Contributions
 from ...study.feature import GAP, Feature
+from ...study.related.join_notes import match_in_words, source_of
 from ...text import count, dates_in_words, listing, quantity, verb
 from .names import Names, level_said
 from .pivots import gap_format
@@ -91,7 +92,8 @@ def _amounts(values: np.ndarray, is_chance: bool) -> np.ndarray:
 def unlike_sentence(rows: NewRows, names: Names) -> str:
     n, total = rows.n_unlike, len(rows.table.frame)
     known = "in the study's table" if rows.is_for_fitted else "that the model learned from"
-    joins = "".join(f" Of all the rows, {each.match.matched:,} are in {each.table.name}." for each in rows.table.links)
+    links = rows.table.links
+    joins = "".join(f" In {source_of(link.table)}, {match_in_words(link.join, link.match)}" for link in links)
     remarks = joins + "".join(f" {note}" for note in rows.table.notes if ROWS_LEFT_OUT.match(note))
     if rows.lacking:
         them = verb(rows.lacking, "it", "them")
