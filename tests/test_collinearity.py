@@ -26,7 +26,7 @@ from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.prepared import main_split
 
 
-@pytest.mark.parametrize(("seed", "rows"), enumerate(["all", "all", "training", "training"]))
+@pytest.mark.parametrize(("seed", "rows"), list(enumerate(["all", "all", "training", "training"])))
 def test_each_measure_equals_scipys(seed, rows):
     frame, random = normal_columns(["a", "y"], 300, seed)
     frame["b"] = (-frame["a"] + random.normal(size=300)).round(1).mask(random.random(300) < 0.2)

@@ -51,18 +51,15 @@ def test_a_folder_in_place_of_a_file_stops_all_five(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["study.json"]
 
 
-def test_a_full_disk_leaves_the_old_files_as_they_were(tmp_path, monkeypatch):
+def test_a_full_disk_leaves_the_old_files_as_they_were(tmp_path):
     (tmp_path / "report.pptx").write_text("old")
-    write = Path.write_bytes
 
-    def fill_up(path, content):
-        write(path, content[:10])
-        if "xlsx" in path.name:
-            raise OSError(errno.ENOSPC, "No space left on device")
+    def fill_up():
+        yield b"a first piece"
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
     with pytest.raises(InputError, match="No space left"):
-        write_all(no_skill(), tmp_path)
+        write_all(no_skill(), tmp_path, {"scores.csv": fill_up()})
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"report.pptx": "old"}
 
 
