@@ -148,9 +148,9 @@ def _marks(figure: Bars, panel: Panel, axis: str, along: str) -> tuple[list[Spec
     way, starts = "h" if across == "x" else "v", [mark.start for mark in marks]
     traces = [trace(panel, type="bar", orientation=way, base=starts, width=0.62, marker=fill)]
     lines = [
-        line((end, mark.end), (at, at), colour)
+        line((end, mark.end), (at, at), _interval_colour(mark, end))
         for at, mark in enumerate(marks)
-        for end, colour in ((mark.low, _inside(mark)), (mark.high, INK))
+        for end in (mark.low, mark.high)
         if mark.low < mark.high
     ]
     if any(starts):
@@ -169,9 +169,10 @@ def _marks(figure: Bars, panel: Panel, axis: str, along: str) -> tuple[list[Spec
     return traces, lines
 
 
-def _inside(mark: Mark) -> str:
+def _interval_colour(mark: Mark, end: float) -> str:
     """The half of an interval that lies inside a dark bar needs a light line."""
-    return PAPER if mark.colour == BLUE and mark.low >= mark.start and not mark.hollow else INK
+    is_inside = min(mark.start, mark.end) <= end <= max(mark.start, mark.end)
+    return PAPER if mark.colour == BLUE and is_inside and not mark.hollow else INK
 
 
 def _strip(whole: Whole) -> list[Spec]:
