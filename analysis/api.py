@@ -20,13 +20,13 @@ from .report.sections.ranking import verdict_entry
 from .running.run import QUIET, Run
 from .study.column_edits import with_parents_together
 from .study.columns import check_names, with_named_columns
-from .study.estimator import Estimator
 from .study.migration import FORMAT_1_NAMES, from_format_1
+from .study.own_model.estimator import Estimator
+from .study.own_model.with_model import with_model, with_model_and_its_target, with_training_rows
 from .study.related.joining import joined
 from .study.settings import Settings
 from .study.starting import first_study, validated, with_task_of_metric
 from .study.study import Study
-from .study.with_model import with_model, with_model_and_its_target, with_training_rows
 from .tables import Table, refreshed, table_from_frame
 from .tables.frames import counted
 from .tables.join_records import Join

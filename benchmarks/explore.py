@@ -14,11 +14,11 @@ from scipy.signal import lfilter
 from scipy.special import expit
 
 from whatmatters.analysis import read_table
-from whatmatters.analysis.explore.change import between_periods, between_tables
+from whatmatters.analysis.explore.changes.change import between_periods, between_tables
+from whatmatters.analysis.explore.changes.periods import Stacked
 from whatmatters.analysis.explore.enough import short_list
 from whatmatters.analysis.explore.interactions import interactions, interactions_among
 from whatmatters.analysis.explore.opposites import opposites
-from whatmatters.analysis.explore.periods import Stacked
 from whatmatters.analysis.explore.segments import segments
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset

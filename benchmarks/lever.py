@@ -17,7 +17,7 @@ from real_columns import TABLES, columns_of, effect_of, scaled
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from whatmatters.analysis.explore.lever import Lever, what_if
+from whatmatters.analysis.explore.levers.lever import Lever, what_if
 from whatmatters.analysis.running.run import Run
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study

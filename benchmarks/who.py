@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from real_columns import TABLES, columns_of, planted
 
-from whatmatters.analysis.explore.who import Groups, groups, meets
+from whatmatters.analysis.explore.groups.who import Groups, groups, meets
 from whatmatters.analysis.study.settings import Settings
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import table_from_frame

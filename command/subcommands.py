@@ -10,7 +10,7 @@ from typing import Any
 
 from ..analysis.api import report_of
 from ..analysis.errors import InputError
-from ..analysis.explore.new_rows import matched_columns, read_to_score
+from ..analysis.explore.scores.new_rows import matched_columns, read_to_score
 from ..analysis.modelling.adapters import fitted_model
 from ..analysis.report.render.files import read_template, write_all
 from ..analysis.report.render.scores_file import FILE_NAME, scores_csv, unlike_in
@@ -20,10 +20,10 @@ from ..analysis.running.run import Run
 from ..analysis.saved import load_study_file
 from ..analysis.study.column_edits import overruled, with_parents_together
 from ..analysis.study.columns import with_named_columns
+from ..analysis.study.own_model.with_model import with_model, with_training_rows
 from ..analysis.study.related.joining import joined
 from ..analysis.study.settings import ALL_ROWS, DECLARED, Settings
 from ..analysis.study.study import Study
-from ..analysis.study.with_model import with_model, with_training_rows
 from ..analysis.tables import ReadOptions, Table, describe, read_table
 from ..analysis.tables.join_records import Join, SavedJoin, paired
 from ..analysis.tables.reading import check_queried

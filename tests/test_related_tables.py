@@ -13,8 +13,8 @@ from page_driving import press, says, study_in, upload
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.checks.joins import check_joins
 from whatmatters.analysis.collinearity.families import families_in_use
-from whatmatters.analysis.explore.new_rows import matched_columns
-from whatmatters.analysis.explore.periods import Stacked
+from whatmatters.analysis.explore.changes.periods import Stacked
+from whatmatters.analysis.explore.scores.new_rows import matched_columns
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.saved import study_json
 from whatmatters.analysis.study.related import trials

@@ -16,10 +16,10 @@ from whatmatters.analysis.report.wording import chart_footers
 from whatmatters.analysis.running.cache import RESULTS
 from whatmatters.analysis.study import column_edits, identifiers
 from whatmatters.analysis.study.dataset import dataset, features
+from whatmatters.analysis.study.guessing.task import guess_from_values
 from whatmatters.analysis.study.methods import Methods
 from whatmatters.analysis.study.prepared import main_split, refit_splits
 from whatmatters.analysis.study.settings import Settings
-from whatmatters.analysis.study.task import guess_from_values
 from whatmatters.analysis.tables import table_from_frame
 
 

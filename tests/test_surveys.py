@@ -15,7 +15,7 @@ from whatmatters.analysis.checks.codes import check_codes
 from whatmatters.analysis.checks.direction import check_direction
 from whatmatters.analysis.checks.target import check_task
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.explore.change import between_tables
+from whatmatters.analysis.explore.changes.change import between_tables
 from whatmatters.analysis.explore.questions import about_tables
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.running.run import QUIET

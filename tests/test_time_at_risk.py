@@ -14,18 +14,18 @@ from scipy.stats import CensoredData, ecdf
 from whatmatters.analysis import InputError, analyze
 from whatmatters.analysis.checks.findings import table_findings
 from whatmatters.analysis.checks.likely_at_risk import check_likely_at_risk
-from whatmatters.analysis.explore.change import between_tables
-from whatmatters.analysis.explore.periods import Stacked
+from whatmatters.analysis.explore.changes.change import between_tables
+from whatmatters.analysis.explore.changes.periods import Stacked
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.stats.survival import chances_by
-from whatmatters.analysis.study.at_risk_edits import with_duration
 from whatmatters.analysis.study.column_edits import overruled
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.renaming import with_new_names
 from whatmatters.analysis.study.starting import validated
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.study.time_units import per_unit
-from whatmatters.analysis.study.watch import Watch
+from whatmatters.analysis.study.time_at_risk.at_risk_edits import with_duration
+from whatmatters.analysis.study.time_at_risk.time_units import per_unit
+from whatmatters.analysis.study.time_at_risk.watch import Watch
 from whatmatters.analysis.tables import table_from_frame
 from whatmatters.cli import main
 

@@ -17,7 +17,7 @@ from ..stats.standard_error import mean_with_error
 from ..study.outcome import Outcome
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, result
 from ..text import percent
 from .finding import Finding, Remedy

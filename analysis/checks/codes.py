@@ -10,7 +10,7 @@ from ..phrases import each_named, joined, named, phrase
 from ..running.run import QUIET, Run
 from ..study.columns import column
 from ..study.dataset import dataset
-from ..study.rating_rule import is_rating, looks_counted
+from ..study.guessing.rating_rule import is_rating, looks_counted
 from ..study.settings import COLUMNS
 from ..study.study import Study, result
 from ..tables import column_kind

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..running.run import QUIET
 from ..study.columns import feature
-from ..study.name_words import words_of
+from ..study.guessing.name_words import words_of
+from ..study.splitting.times import times_of
 from ..study.study import Study
-from ..study.times import times_of
 
 # Largest first.
 PARTS = {

@@ -11,14 +11,14 @@ import pandas as pd
 from ..phrases import each_named, joined, named, phrase
 from ..running.run import Run
 from ..stats.variance import explained_by
-from ..study.at_risk import unit_words
 from ..study.columns import column
 from ..study.dataset import Dataset, dataset, features
 from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.settings import ROW_ORDER
-from ..study.splits import sorted_by_target
+from ..study.splitting.splits import sorted_by_target
 from ..study.study import Study
+from ..study.time_at_risk.at_risk import unit_words
 from ..tables import column_kind
 from ..text import dates_in_words, listing, percent, quantity
 from .date_parts import dates_in_parts

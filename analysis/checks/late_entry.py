@@ -4,7 +4,7 @@ import numpy as np
 
 from ..phrases import named, phrase
 from ..study.columns import column
-from ..study.name_words import words_of
+from ..study.guessing.name_words import words_of
 from ..study.study import Study
 from ..tables import column_kind
 from ..text import count

@@ -15,7 +15,7 @@ from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
 from ..study.outcome import Outcome
-from ..study.splits import Split, Splitter
+from ..study.splitting.splits import Split, Splitter
 from ..study.study import Study
 from ..text import count, listing, percent
 from .finding import Finding, Remedy

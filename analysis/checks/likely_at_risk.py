@@ -9,17 +9,17 @@ from scipy.stats import mannwhitneyu
 
 from ..phrases import named, phrase
 from ..running.run import Run
-from ..study.at_risk import EVENT_WORDS, event_levels, sounds_like_event
-from ..study.at_risk_edits import MOST_ENDS, SHORTER, event_among, how_often_shorter
 from ..study.columns import column
 from ..study.dataset import dataset
-from ..study.name_words import words_of
+from ..study.guessing.name_words import words_of
+from ..study.guessing.rating_rule import is_rating
+from ..study.guessing.task import COUNT_WORDS
 from ..study.outcome import MIN_CLASS_ROWS
-from ..study.rating_rule import is_rating
 from ..study.study import Study
-from ..study.task import COUNT_WORDS
-from ..study.time_units import UNIT_OF, per_unit, span_of, written_time
-from ..study.watch import Watch, suggested_horizon
+from ..study.time_at_risk.at_risk import EVENT_WORDS, event_levels, sounds_like_event
+from ..study.time_at_risk.at_risk_edits import MOST_ENDS, SHORTER, event_among, how_often_shorter
+from ..study.time_at_risk.time_units import UNIT_OF, per_unit, span_of, written_time
+from ..study.time_at_risk.watch import Watch, suggested_horizon
 from ..tables import column_kind, convert
 from ..text import YEARS, quantity
 from .finding import Finding, Remedy

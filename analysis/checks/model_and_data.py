@@ -17,11 +17,11 @@ from ..stats.sample import clusters_of
 from ..stats.standard_error import mean_with_error
 from ..study.column_edits import with_columns
 from ..study.dataset import dataset
-from ..study.fitted_model import RAW_SCORES
 from ..study.identifiers import identifying_columns
-from ..study.model_inputs import fitted_of, model_inputs
+from ..study.own_model.fitted_model import RAW_SCORES
+from ..study.own_model.model_inputs import fitted_of, model_inputs
+from ..study.own_model.with_model import of_the_rows, on_the_same_columns, on_training_rows
 from ..study.study import Study
-from ..study.with_model import of_the_rows, on_the_same_columns, on_training_rows
 from ..tables import column_kind
 from ..tables.values.cells import clean_text, text_of
 from ..text import listing, number, percent, quantity

@@ -9,7 +9,7 @@ from ..phrases import each_named, named, phrase
 from ..running.run import Run
 from ..study.columns import carried
 from ..study.dataset import compared_columns, dataset, row_hashes
-from ..study.made_rows import oversampled_classes
+from ..study.guessing.made_rows import oversampled_classes
 from ..study.study import Study
 from ..text import count, listing, percent
 from .finding import Finding, Remedy

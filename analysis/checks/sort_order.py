@@ -5,8 +5,8 @@ import pandas as pd
 
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
+from ..study.guessing.name_words import words_of
 from ..study.identifiers import identifying_columns, unusable_columns
-from ..study.name_words import words_of
 from ..study.study import Study
 from .date_parts import PARTS
 

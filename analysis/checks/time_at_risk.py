@@ -6,15 +6,15 @@ import numpy as np
 
 from ..phrases import each_named, named, phrase
 from ..running.run import Run
-from ..study.at_risk import amounts_of, event_levels, time_at_risk
-from ..study.at_risk_edits import sooner_code
-from ..study.censoring import following_the_time, telling_the_end, within_the_time
 from ..study.columns import column
 from ..study.dataset import dataset, features
-from ..study.name_words import words_of
+from ..study.guessing.name_words import words_of
 from ..study.study import Study
-from ..study.time_units import written_time
-from ..study.watch import Watch
+from ..study.time_at_risk.at_risk import amounts_of, event_levels, time_at_risk
+from ..study.time_at_risk.at_risk_edits import sooner_code
+from ..study.time_at_risk.censoring import following_the_time, telling_the_end, within_the_time
+from ..study.time_at_risk.time_units import written_time
+from ..study.time_at_risk.watch import Watch
 from ..text import count, listing, percent, quantity, verb
 from .finding import Finding, Remedy, Severity
 from .late_entry import late_entry

@@ -6,8 +6,8 @@ from ..phrases import named, phrase
 from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import dataset
+from ..study.guessing.weight_rule import looks_like_weights
 from ..study.study import Study
-from ..study.weight_rule import looks_like_weights
 from ..tables.layout.cross_tables import column_of_counts
 from ..text import count, percent, quantity
 from .finding import Finding, Remedy, Severity

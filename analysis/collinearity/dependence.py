@@ -16,7 +16,7 @@ from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.prepared import prepared
 from ..study.settings import SPLIT
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, result
 from .association import association
 

@@ -6,8 +6,8 @@ import pandas as pd
 from ..running.run import Run
 from ..study.dataset import features
 from ..study.feature import Feature
+from ..study.guessing.rating_rule import is_rating, looks_counted
 from ..study.prepared import main_split
-from ..study.rating_rule import is_rating, looks_counted
 from ..study.settings import SPLIT
 from ..study.study import Study, result
 from .association import association, association_rows

@@ -1,1 +1,1 @@
-"""The four questions that follow a ranking: segments, pairs, the short list, and what changed."""
+"""The questions that follow a ranking: segments, pairs, the short list, what changed, who, and what if."""

@@ -16,7 +16,7 @@ from ..stats.standard_error import Estimate
 from ..study.column_edits import left_out, with_columns
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import VERDICTS, Family
-from ..study.splits import Splitter
+from ..study.splitting.splits import Splitter
 from ..study.study import Study, result
 from ..verdicts.refits import Columns
 from ..verdicts.tiers import drivers, refits_of, verdicts

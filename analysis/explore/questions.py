@@ -7,19 +7,19 @@ from typing import Any, Literal, NamedTuple
 from ..errors import InputError
 from ..running.run import Run
 from ..stats.sample import ANSWERS
+from ..study.own_model.with_model import of_the_rows
 from ..study.study import Result, Study, result
-from ..study.with_model import of_the_rows
 from ..tables import Table
 from ..text import shorten
 from ..verdicts.effects import check_subject
-from .change import Change, between_periods, between_tables
+from .changes.change import Change, between_periods, between_tables
+from .changes.periods import Stacked, period_rows
 from .enough import ShortList, short_list, with_all_drivers
+from .groups.who import Groups, groups
 from .interactions import Interactions, interactions
-from .lever import Lever, check_lever, what_if
-from .periods import Stacked, period_rows
-from .score_check import ScoreCheck, score_check
+from .levers.lever import Lever, check_lever, what_if
+from .scores.score_check import ScoreCheck, score_check
 from .segments import Segments, interactions_with, segment_rows, segments
-from .who import Groups, groups
 
 Topic = Literal["segments", "interactions", "short_list", "change", "who", "score_check", "lever"]
 

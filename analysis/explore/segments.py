@@ -21,16 +21,16 @@ from ..stats.sample import ANSWERS, Sample, class_index, clusters_of
 from ..stats.standard_error import Estimate, critical
 from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.terms import room_for_columns, terms_of
-from ..study.at_risk import check_not_duration
 from ..study.columns import check_names, feature
 from ..study.dataset import dataset, features
 from ..study.identifiers import is_free_text, unusable_columns
 from ..study.prepared import REFITS, prepared
-from ..study.sampling import Sampler
 from ..study.settings import ROWS, VERDICTS
-from ..study.splits import MIN_GROUPS
+from ..study.splitting.sampling import Sampler
+from ..study.splitting.splits import MIN_GROUPS
 from ..study.study import Study, result
-from ..study.watch import Watch
+from ..study.time_at_risk.at_risk import check_not_duration
+from ..study.time_at_risk.watch import Watch
 from ..verdicts.measures import Measure
 from ..verdicts.ratings import ratings
 from ..verdicts.refits import Refits, resamples

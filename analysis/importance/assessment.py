@@ -13,10 +13,10 @@ from ..modelling.fitting import FittedSplit, main_fit, main_problem
 from ..modelling.learners import Learner, learner_of
 from ..running.run import Run
 from ..study.dataset import dataset
+from ..study.own_model.with_model import on_training_rows
 from ..study.prepared import prepared
 from ..study.settings import SCORING
 from ..study.study import Study, result
-from ..study.with_model import on_training_rows
 from .shuffle import shuffle
 
 # More training rows than test rows would only make one side of the comparison surer than the other.

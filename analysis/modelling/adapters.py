@@ -13,8 +13,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from ..errors import InputError
-from ..study.estimator import is_fitted, library_of
-from ..study.fitted_model import RAW_SCORES, FittedModel, Reading
+from ..study.own_model.estimator import is_fitted, library_of
+from ..study.own_model.fitted_model import RAW_SCORES, FittedModel, Reading
 from ..tables import Table, column_kind, convert
 from ..text import gist_of
 from ..trees.booster import Booster

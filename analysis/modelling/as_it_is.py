@@ -13,12 +13,12 @@ from ..running.run import Run
 from ..stats.standard_error import mean_with_error
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
-from ..study.fitted_model import FittedModel
-from ..study.model_inputs import Inputs, fitted_of, model_inputs
 from ..study.outcome import Outcome, is_yes
+from ..study.own_model.fitted_model import FittedModel
+from ..study.own_model.model_inputs import Inputs, fitted_of, model_inputs
 from ..study.prepared import prepared
 from ..study.settings import ROWS, SPLIT
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, result
 from ..tables.values.cells import clean_text, text_of
 from ..text import listing

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..study.estimator import Estimator, is_catboost
 from ..study.feature import GAP, Feature
+from ..study.own_model.estimator import Estimator, is_catboost
 from .problem import Problem
 
 

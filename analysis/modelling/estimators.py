@@ -23,7 +23,7 @@ from sklearn.utils.validation import has_fit_parameter
 from ..errors import InputError
 from ..running.run import Run
 from ..running.warning_filters import kept_filters
-from ..study.estimator import is_catboost
+from ..study.own_model.estimator import is_catboost
 from ..text import gist_of
 from ..trees.ensemble import ensemble_of
 from .by_name import Decoder

@@ -11,7 +11,7 @@ from ..study.feature import Feature
 from ..study.outcome import Outcome
 from ..study.prepared import Prepared, prepared, refit_splits
 from ..study.settings import FIT
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, key_of, result
 from ..trees.ensemble import Model
 from .as_it_is import own_problem, scored_model

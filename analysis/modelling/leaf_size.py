@@ -7,7 +7,7 @@ import numpy as np
 from ..running.run import Run
 from ..study.prepared import Prepared, main_split, prepared
 from ..study.settings import MODEL
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, result
 from ..trees.ensemble import Ensemble
 from .learners import fit, learner_of

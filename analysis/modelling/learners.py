@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..running.run import Run
-from ..study.fitted_model import FittedModel
+from ..study.own_model.fitted_model import FittedModel
 from ..trees.builder import build_forest
 from ..trees.ensemble import Ensemble
 from . import estimators

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..study.feature import Feature
 from ..study.outcome import Outcome
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..trees.binning import Bins, binned
 from ..trees.ensemble import Model
 from .encoding import Encoder

@@ -9,7 +9,7 @@ from ..running.run import Run
 from ..study.dataset import row_hashes
 from ..study.prepared import Prepared, prepared
 from ..study.settings import FIT, SPLIT
-from ..study.splits import Split
+from ..study.splitting.splits import Split
 from ..study.study import Study, result
 from .fitting import FittedSplit, Refit, over_splits
 from .leaf_size import with_leaf_size

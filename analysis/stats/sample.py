@@ -7,8 +7,8 @@ import numpy as np
 
 from ..study.outcome import Outcome
 from ..study.prepared import prepared
-from ..study.sampling import Sampler
 from ..study.settings import VERDICTS
+from ..study.splitting.sampling import Sampler
 from ..study.study import Study
 from .standard_error import Error, standard_error
 

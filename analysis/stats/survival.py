@@ -6,7 +6,7 @@ import numpy as np
 
 from ..study.prepared import prepared
 from ..study.study import Study
-from ..study.watch import Watch
+from ..study.time_at_risk.watch import Watch
 from .averages import Averages, rows_worth, wilson
 from .standard_error import UNKNOWN, Estimate, standard_error, worth_of
 

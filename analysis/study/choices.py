@@ -10,7 +10,7 @@ from ..tables import column_kind
 from ..tables.surveys.off_scale import is_off_scale
 from ..tables.surveys.question_stems import LOOSE, question_of, stem_of
 from .columns import column, steps_of
-from .rating_rule import MOST_STEPS, is_rating, points_of
+from .guessing.rating_rule import MOST_STEPS, is_rating, points_of
 from .settings import COLUMNS
 from .study import Study, result
 

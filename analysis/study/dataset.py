@@ -11,17 +11,17 @@ from ..metrics import METRICS, Metric, Task
 from ..running.run import QUIET, Run
 from ..tables import column_kind
 from ..text import count, listing, quantity
-from .at_risk import check_together, outcome_at_risk, within_horizon
 from .columns import carried, check_names, column, feature, steps_of
 from .feature import Feature
+from .guessing.made_rows import made_rows
+from .guessing.task import Guess, guess_from_scale, guess_from_table, guess_from_values
 from .identifiers import CONSTANT, EMPTY, ROW_COUNTER, identifying_columns, left_out_at_first, unusable_columns
-from .made_rows import made_rows
-from .model_inputs import NOT_USED, fitted_of, model_inputs
 from .outcome import MIN_CLASS_ROWS, Outcome, read_outcome
+from .own_model.model_inputs import NOT_USED, fitted_of, model_inputs
 from .settings import COLUMNS, ROLES, ROWS, Settings
+from .splitting.times import times_of
 from .study import Study, result
-from .task import Guess, guess_from_scale, guess_from_table, guess_from_values
-from .times import times_of
+from .time_at_risk.at_risk import check_together, outcome_at_risk, within_horizon
 
 PROBES = ("random_cat", "random_num")
 BY_CHOICE = "by choice"

@@ -11,8 +11,8 @@ from ..metrics import METRICS, RowMeanMetric, Task
 from ..tables import column_kind, convert
 from ..tables.limits import MAX_CLASSES
 from ..text import listing, quantity
-from .rating_rule import points_of
-from .watch import Watch
+from .guessing.rating_rule import points_of
+from .time_at_risk.watch import Watch
 
 MIN_CLASS_ROWS = 3
 # Past this many spreads from zero, squares of the target lose the digits that tell its values apart.

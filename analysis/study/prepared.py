@@ -9,9 +9,9 @@ from ..running.run import Run
 from .dataset import Dataset, dataset, features
 from .feature import Feature
 from .outcome import Outcome
-from .sampling import Sampler
 from .settings import SPLIT
-from .splits import REFIT_SHARE, Split, Splitter, splitter_for
+from .splitting.sampling import Sampler
+from .splitting.splits import REFIT_SHARE, Split, Splitter, splitter_for
 from .study import Study, result
 
 REFITS = 15

@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .estimator import Estimator
+from .own_model.estimator import Estimator
 
 Rule = Callable[[str, Any], Any]
 

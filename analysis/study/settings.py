@@ -9,9 +9,9 @@ from ..metrics import METRICS, Task
 from ..tables import Kind
 from . import rules
 from .declaring import Declaration, Stage, setting
-from .estimator import Estimator
-from .fitted_model import FittedModel, model_or_its_name
 from .methods import RELEASES, Methods
+from .own_model.estimator import Estimator
+from .own_model.fitted_model import FittedModel, model_or_its_name
 from .rules import Between, Choice, EachName
 from .rules import Family as Family
 

@@ -10,13 +10,13 @@ from ..tables import Table
 from ..text import count
 from .columns import check_names, column
 from .dataset import dataset
+from .guessing.task import guess_from_values
+from .guessing.weight_rule import looks_like_weights
 from .identifiers import unusable_columns
 from .prepared import main_split
 from .renaming import with_new_names
 from .settings import Settings
 from .study import Study
-from .task import guess_from_values
-from .weight_rule import looks_like_weights
 
 TARGET_WORDS: tuple[str, ...] = ("target", "label", "outcome", "class", "y", "churn", "survived", "species", "price")
 TARGET_WORDS += ("churned", "attrition", "exited", "converted", "died", "fraud", "spam")

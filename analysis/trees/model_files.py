@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from ..errors import InputError
-from ..study.estimator import library_of
+from ..study.own_model.estimator import library_of
 from .booster import Booster
 from .foreign_trees import require
 from .lightgbm_format import from_lightgbm_json, from_lightgbm_text

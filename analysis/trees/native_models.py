@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from ..study.estimator import is_catboost, library_of
+from ..study.own_model.estimator import is_catboost, library_of
 from . import links
 
 NATIVE_TYPES = {("lightgbm", "Booster"), ("xgboost", "Booster"), ("catboost", "CatBoost")}

@@ -12,7 +12,6 @@ from ..stats.bands import Bands, bands_of
 from ..stats.sample import Sample, clusters_of
 from ..stats.survival import observed_in_time, watched_clusters
 from ..stats.variance import explained_by
-from ..study.at_risk import check_not_duration
 from ..study.calendar_parts import cycles_of
 from ..study.columns import check_names
 from ..study.dataset import dataset, features
@@ -21,7 +20,8 @@ from ..study.identifiers import is_free_text
 from ..study.outcome import YES_WORDS
 from ..study.settings import SPLIT, VERDICTS
 from ..study.study import Study, result
-from ..study.watch import Watch
+from ..study.time_at_risk.at_risk import check_not_duration
+from ..study.time_at_risk.watch import Watch
 from .adjusting import Adjusted, Adjuster
 from .over_time import Course, course_of
 from .responses import Responder

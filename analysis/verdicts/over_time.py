@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..stats.survival import chances_by
-from ..study.watch import Watch
+from ..study.time_at_risk.watch import Watch
 
 # The shares whose time of arrival a sentence may give.
 MILESTONES = (0.5, 0.25, 0.1, 0.05, 0.01)

@@ -8,7 +8,7 @@ import numpy as np
 from ..running.run import Run
 from ..study.dataset import dataset, features
 from ..study.feature import Feature
-from ..study.rating_rule import is_rating, looks_counted
+from ..study.guessing.rating_rule import is_rating, looks_counted
 from ..study.settings import ROWS
 from ..study.study import Study, result
 

@@ -15,7 +15,7 @@ from ..running.run import Run
 from ..stats.standard_error import Estimate, critical
 from ..study.prepared import prepared, refit_splits
 from ..study.settings import FIT
-from ..study.splits import Splitter
+from ..study.splitting.splits import Splitter
 from ..study.study import Study, result
 from .measures import Measure
 from .resampling import resampled

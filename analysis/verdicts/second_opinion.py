@@ -3,9 +3,9 @@
 from ..modelling.leaf_size import with_leaf_size
 from ..modelling.learners import KINDS, learner_of
 from ..running.run import Run
+from ..study.own_model.with_model import on_the_same_columns
 from ..study.settings import VERDICTS
 from ..study.study import Study, result
-from ..study.with_model import on_the_same_columns
 from .tiers import verdicts
 from .verdict import Verdicts
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.periods import has_dates, period_columns, period_rows, periods_of
+from whatmatters.analysis.explore.changes.periods import has_dates, period_columns, period_rows, periods_of
 from whatmatters.analysis.explore.questions import Question, Unanswered
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.tables import Table

@@ -6,8 +6,8 @@ import streamlit as st
 
 from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.lever import Lever, check_lever
-from whatmatters.analysis.explore.lever_levels import levels_of, lever_columns
+from whatmatters.analysis.explore.levers.lever import Lever, check_lever
+from whatmatters.analysis.explore.levers.lever_levels import levels_of, lever_columns
 from whatmatters.analysis.explore.questions import Unanswered
 from whatmatters.analysis.report.sections.further import section_of
 from whatmatters.analysis.report.wording.lever_claims import LeverWords

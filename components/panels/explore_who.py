@@ -9,10 +9,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from whatmatters.analysis.explore import questions
-from whatmatters.analysis.explore.new_rows import read_to_score
-from whatmatters.analysis.explore.row_list import PAGE_ROWS, Order, listed_rows, page_of_rows, why_unscored
-from whatmatters.analysis.explore.row_scores import new_rows
-from whatmatters.analysis.explore.score_check import ScoreCheck
+from whatmatters.analysis.explore.scores.new_rows import read_to_score
+from whatmatters.analysis.explore.scores.row_list import PAGE_ROWS, Order, listed_rows, page_of_rows, why_unscored
+from whatmatters.analysis.explore.scores.row_scores import new_rows
+from whatmatters.analysis.explore.scores.score_check import ScoreCheck
 from whatmatters.analysis.report.render.plots import chart_of
 from whatmatters.analysis.report.render.scores_file import FILE_NAME, scored_file
 from whatmatters.analysis.report.sections import one_row

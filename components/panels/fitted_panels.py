@@ -7,9 +7,9 @@ import streamlit as st
 
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.modelling.adapters import from_file
+from whatmatters.analysis.study.own_model.with_model import with_model_and_its_target
 from whatmatters.analysis.study.starting import validated
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.study.with_model import with_model_and_its_target
 from whatmatters.analysis.text import shorten
 
 from ..session import handed_over, state

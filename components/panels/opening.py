@@ -10,10 +10,10 @@ import streamlit as st
 from whatmatters.analysis.errors import InputError
 from whatmatters.analysis.running.jobs import explain
 from whatmatters.analysis.saved import FORMAT, MOST_BYTES, SavedStudy, load_study
+from whatmatters.analysis.study.own_model.with_model import with_model
 from whatmatters.analysis.study.related.joining import asked_of, joined
 from whatmatters.analysis.study.related.trials import rejoined
 from whatmatters.analysis.study.starting import carried_over, first_study, validated
-from whatmatters.analysis.study.with_model import with_model
 from whatmatters.analysis.tables import ReadOptions, Table
 from whatmatters.analysis.text import shorten
 from whatmatters.samples import SAMPLES

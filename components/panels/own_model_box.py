@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from whatmatters.analysis.study.own_model.with_model import with_training_rows
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.study.with_model import with_training_rows
 from whatmatters.analysis.tables import Table
 from whatmatters.analysis.text import count, shorten
 

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from whatmatters.analysis.report.wording.names import Names
-from whatmatters.analysis.study import at_risk_edits, choices
-from whatmatters.analysis.study.at_risk import event_levels
+from whatmatters.analysis.study import choices
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
-from whatmatters.analysis.study.time_units import unit_of
+from whatmatters.analysis.study.time_at_risk import at_risk_edits
+from whatmatters.analysis.study.time_at_risk.at_risk import event_levels
+from whatmatters.analysis.study.time_at_risk.time_units import unit_of
 from whatmatters.analysis.text import shorten
 
 from ..widgets.controls import bound, setting, with_label

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from whatmatters.analysis.explore.periods import Stacked
+from whatmatters.analysis.explore.changes.periods import Stacked
 from whatmatters.analysis.running.jobs import Worker
 from whatmatters.analysis.saved import SavedStudy
 from whatmatters.analysis.study.study import Study

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from whatmatters.analysis.explore.row_scores import unseen_scores
+from whatmatters.analysis.explore.scores.row_scores import unseen_scores
 from whatmatters.analysis.study.columns import column
 from whatmatters.analysis.study.dataset import dataset
 

@@ -12,7 +12,7 @@ from page_driving import open_app, press, study_in  # noqa: F401
 
 from whatmatters.analysis import InputError, analyze, read_table
 from whatmatters.analysis.checks.comments import check_comments
-from whatmatters.analysis.explore.lever_levels import lever_columns
+from whatmatters.analysis.explore.levers.lever_levels import lever_columns
 from whatmatters.analysis.explore.segments import segment_columns
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.saved import load_study

@@ -14,9 +14,9 @@ from planted import drivers_table, study_of
 
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.render.characters import one_line
-from whatmatters.analysis.report.render.chart_parts import round_scale
 from whatmatters.analysis.report.render.files import export
-from whatmatters.analysis.report.render.slide_text import fitted, height_of, label
+from whatmatters.analysis.report.render.powerpoint.chart_parts import round_scale
+from whatmatters.analysis.report.render.powerpoint.slide_text import fitted, height_of, label
 from whatmatters.analysis.report.sections.settings_used import settings_text
 from whatmatters.analysis.report.wording.caveats import NOT_CAUSE
 from whatmatters.analysis.text import width_of

@@ -14,7 +14,7 @@ from whatmatters.analysis.checks.finding import Finding
 from whatmatters.analysis.phrases import named
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.render.files import export
-from whatmatters.analysis.report.render.slide_text import unbroken
+from whatmatters.analysis.report.render.powerpoint.slide_text import unbroken
 from whatmatters.analysis.report.sections.contents import sections_of
 
 

@@ -16,7 +16,7 @@ from whatmatters.analysis.api import Report
 from whatmatters.analysis.explore.questions import Unanswered
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.render.files import export
-from whatmatters.analysis.report.render.slide_text import fitted
+from whatmatters.analysis.report.render.powerpoint.slide_text import fitted
 from whatmatters.analysis.report.render.terminal import report_text
 from whatmatters.analysis.report.sections.which_way import which_way
 from whatmatters.analysis.report.wording.abridging import abridged

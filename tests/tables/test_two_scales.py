@@ -6,7 +6,7 @@ import pytest
 from planted import study_of
 
 from whatmatters.analysis.errors import InputError
-from whatmatters.analysis.explore.change import between_tables
+from whatmatters.analysis.explore.changes.change import between_tables
 from whatmatters.analysis.explore.questions import about_tables
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.tables import table_from_frame

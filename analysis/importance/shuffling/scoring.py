@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from ...errors import InputError, nearest_name_hint
 from ...metrics import METRICS, SCIKIT_LEARN_SCORERS, Metric, RowMeanMetric, Weights
-from ...study.estimator import library_of
+from ...study.own_model.estimator import library_of
 from ...trees.native_models import Native
 from .scorers import VOTES, CallableScorer, MetricScorer, NamedScorer, Scorer
 

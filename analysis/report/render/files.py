@@ -24,13 +24,13 @@ class Export:
 
 # These import late, so that the dashboard starts without their libraries.
 def _deck(briefing: Briefing) -> bytes:
-    from .deck import deck_bytes
+    from .powerpoint.deck import deck_bytes
 
     return deck_bytes(briefing)
 
 
 def check_template(data: bytes) -> None:
-    from .company_template import Template
+    from .powerpoint.company_template import Template
 
     Template(data)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from ...explore.row_scores import Contributions, contribution_blocks, new_rows
+from ...explore.scores.row_scores import Contributions, contribution_blocks, new_rows
 from ...running.run import QUIET
 from ...study.study import Study
 from ...tables import Table

@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from ...explore.row_scores import REASONS, contribution_blocks, new_rows
+from ...explore.scores.row_scores import REASONS, contribution_blocks, new_rows
 from ...running.run import QUIET, Run
 from ...study.study import Study, result
 from ...tables import Table

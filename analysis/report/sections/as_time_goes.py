@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...explore.pivot import Pivot
 from ...study.dataset import dataset
-from ...study.time_units import span_of, unit_of, written_time
+from ...study.time_at_risk.time_units import span_of, unit_of, written_time
 from ...text import capital, one_format, percent
 from ...verdicts.over_time import MILESTONES, Course
 from ..blocks import DRAWN, FEWEST_ROWS, Block, Grid, Json, Lines, Section

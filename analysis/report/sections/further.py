@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ...explore.change import Change
+from ...explore.changes.change import Change
 from ...explore.enough import ShortList
+from ...explore.groups.who import Groups
 from ...explore.interactions import Interactions
-from ...explore.lever import Lever
+from ...explore.levers.lever import Lever
 from ...explore.questions import Answer, Topic, Unanswered
-from ...explore.score_check import ScoreCheck
+from ...explore.scores.score_check import ScoreCheck
 from ...explore.segments import Segments
-from ...explore.who import Groups
 from ...study.study import Study
 from ...text import shorten
 from ..blocks import Section, Text

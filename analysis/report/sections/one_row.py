@@ -5,9 +5,9 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from ...explore.new_rows import NewRows
-from ...explore.row_list import as_ids, id_columns, ids_of
-from ...explore.row_scores import Contributions
+from ...explore.scores.new_rows import NewRows
+from ...explore.scores.row_list import as_ids, id_columns, ids_of
+from ...explore.scores.row_scores import Contributions
 from ...study.dataset import dataset
 from ...study.study import Study
 from ...text import capital, count, one_format, shorten

@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from ...explore.score_check import ScoreCheck
+from ...explore.scores.score_check import ScoreCheck
 from ...text import capital, percent, with_interval
 from ..blocks import Bars, Grid, Json, Mark, Panel, Row, Section, Text
 from ..claims import Claim

@@ -10,8 +10,8 @@ from ...modelling.recipe import max_features
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, rows_seen
 from ...study.related.join_notes import key_in_words
-from ...study.splits import describe_split
-from ...study.time_units import written_time
+from ...study.splitting.splits import describe_split
+from ...study.time_at_risk.time_units import written_time
 from ..blocks import Grid, Section, Text
 from ..briefing import Briefing
 from ..wording.about_a_model import RESAMPLING

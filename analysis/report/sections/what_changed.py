@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...explore.change import Change
+from ...explore.changes.change import Change
 from ...stats.standard_error import Estimate
 from ...text import count
 from ..blocks import Bars, Block, Grid, Json, Lines, Mark, Panel, Row, Section, Text

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...explore.lever import Level, Lever
+from ...explore.levers.lever import Level, Lever
 from ...stats.standard_error import UNKNOWN, Estimate
 from ...text import capital, count, dates_in_words, shorten
 from ..blocks import Bars, Grid, Json, Mark, Panel, Row, Section, Text

@@ -5,7 +5,7 @@ from math import nan
 
 import pandas as pd
 
-from ...explore.who import Group, Groups
+from ...explore.groups.who import Group, Groups
 from ...text import capital, count, percent, with_interval
 from ..blocks import Bars, Grid, Json, Mark, Panel, Row, Section, Text
 from ..claims import Band, Claim

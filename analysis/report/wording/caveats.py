@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...checks.finding import Finding
-from ...study.at_risk import OTHER_ENDS
 from ...study.columns import carried
 from ...study.dataset import ROLE_REASONS, dataset
 from ...study.prepared import prepared
 from ...study.study import Study
+from ...study.time_at_risk.at_risk import OTHER_ENDS
 from ...text import percent, verb, with_interval
 from ...verdicts.verdict import HIGH_SHARE, MEDIUM_SHARE, Verdicts
 from ..claims import Claim

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...explore.change import Change, DriverChange
-from ...explore.mix import Move
+from ...explore.changes.change import Change, DriverChange
+from ...explore.changes.mix import Move
 from ...text import YEARS, capital, listing, one_format, percent
 from ..claims import Band, Claim
 from .names import Names

@@ -7,7 +7,7 @@ from ...modelling.fitting import WORKING_ROWS
 from ...modelling.learners import Learner, learner_of
 from ...study.dataset import dataset
 from ...study.prepared import REFITS, prepared, rows_seen
-from ...study.splits import describe_split
+from ...study.splitting.splits import describe_split
 from ...study.study import Study
 from ...text import count, shorten
 from .names import Names

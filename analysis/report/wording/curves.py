@@ -12,7 +12,7 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ...study.name_words import words_of
+from ...study.guessing.name_words import words_of
 from ...text import DATE, count, dates_in_words, one_format, percent, with_interval
 from ...verdicts.effects import Effect
 from ..blocks import FEWEST_ROWS, Lines

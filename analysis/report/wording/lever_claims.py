@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import floor, log10
 
-from ...explore.comes_after import Sign
-from ...explore.lever import Level, Lever
+from ...explore.levers.comes_after import Sign
+from ...explore.levers.lever import Level, Lever
 from ...stats.standard_error import Estimate
 from ...text import capital, count, dates_in_words, listing, one_format, percent, verb
 from ..claims import Band, Claim

@@ -16,12 +16,12 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...importance.assessment import Assessment
 from ...phrases import filled
 from ...stats.sample import class_index
-from ...study.at_risk import unit_words
 from ...study.dataset import dataset
 from ...study.feature import GAP
 from ...study.outcome import TOP, YES_WORDS, Outcome
 from ...study.settings import Family, joined_name
 from ...study.study import Study
+from ...study.time_at_risk.at_risk import unit_words
 from ...text import capital, listing, one_format, shorten
 from .abridging import Abridged, abridged
 from .plain_words import in_words, is_camel, unpadded

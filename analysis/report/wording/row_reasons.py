@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from ...explore.new_rows import NewRows
-from ...explore.row_scores import Contributions
+from ...explore.scores.new_rows import NewRows
+from ...explore.scores.row_scores import Contributions
 from ...study.feature import GAP, Feature
 from ...study.related.join_notes import match_in_words, source_of
 from ...text import count, dates_in_words, listing, quantity, verb

@@ -6,7 +6,7 @@ from math import ceil, isfinite
 
 import numpy as np
 
-from ...explore.conditions import Condition
+from ...explore.groups.conditions import Condition
 from ...study.feature import GAP
 from ...text import YEARS, dates_in_words
 from .names import Names, level_said

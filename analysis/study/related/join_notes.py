@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...tables.join_records import Join, Key, Match
 from ...tables.table import Table
 from ...text import count, listing, shorten
-from ..time_units import written_time
+from ..time_at_risk.time_units import written_time
 
 
 def source_of(table: Table) -> str:

@@ -17,7 +17,7 @@ from ...tables.table import Table
 from ...tables.values.conversion import convert
 from ...text import listing
 from ..columns import without_codes
-from ..name_words import words_of
+from ..guessing.name_words import words_of
 from .join_notes import join_sentences, no_match, source_of
 from .keys import Codes, Keys
 from .proposing import proposed_key, rows_called

@@ -10,7 +10,7 @@ import pandas as pd
 from ...tables.join_records import Key
 from ...tables.kinds import column_kind
 from ...tables.table import Table
-from ..name_words import words_of
+from ..guessing.name_words import words_of
 from .keys import KeyColumn, Keys
 
 ID_WORDS = frozenset(("id", "ids", "key", "code", "no", "nr", "ref", "uuid", "guid", "sku", "pk", "fk"))

@@ -10,8 +10,8 @@ from ...tables.kinds import column_kind
 from ...tables.table import Table
 from ...tables.values.conversion import convert
 from ...tables.values.numerals import narrowed
-from ..name_words import words_of
-from ..time_units import unit_of
+from ..guessing.name_words import words_of
+from ..time_at_risk.time_units import unit_of
 from .keys import Codes
 from .proposing import is_named_like_an_id
 

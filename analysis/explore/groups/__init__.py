@@ -1,0 +1,1 @@
+"""The groups with the highest and the lowest outcome."""

@@ -1,0 +1,1 @@
+"""report.pptx: slides with native charts."""

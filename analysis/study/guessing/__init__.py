@@ -1,0 +1,1 @@
+"""What a column's name and values say that it is."""

@@ -1,0 +1,1 @@
+"""Which rows each refit learns from, and which it is tested on."""

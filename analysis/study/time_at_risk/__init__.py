@@ -1,0 +1,1 @@
+"""An exposure or a duration."""
