@@ -24,6 +24,7 @@ TITANIC = Path(__file__).with_name("titanic.csv")
 @dataclass(frozen=True)
 class Sample:
     label: str
+    # For its card on the welcome page. Without one, it is offered only once a table is open.
     about: str
     study: Callable[[], Study]
 
@@ -79,7 +80,7 @@ def customer_survey() -> Study:
 
 SAMPLES = {
     "titanic": Sample("Titanic", "Start here: watch random noise look important, then cure it.", titanic),
-    "titanic-raw": Sample("Titanic, raw", "Text, gaps and two columns that give the answer away.", titanic_raw),
+    "titanic-raw": Sample("Titanic, raw", "", titanic_raw),
     "breast-cancer": Sample("Breast cancer", "Thirty measurements that stand in for each other.", breast_cancer),
     "diabetes": Sample("Diabetes", "A number to explain: how far the disease progressed.", diabetes),
     "survey": Sample("Survey", "Generated answers, with scales and weights: what to fix first?", customer_survey),

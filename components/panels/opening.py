@@ -66,7 +66,8 @@ def open_linked_sample() -> None:
 
 
 def sample_cards() -> None:
-    for place, (key, sample) in zip(st.columns(len(SAMPLES)), SAMPLES.items(), strict=True):
+    cards = {key: sample for key, sample in SAMPLES.items() if sample.about}
+    for place, (key, sample) in zip(st.columns(len(cards)), cards.items(), strict=True):
         with place.container(key=f"card-sample-{key}", height="stretch"):
             st.button(
                 sample.label,

@@ -16,6 +16,7 @@ GAP = 0.03
 MOST_TALL_ROWS, ROOMY = 9, 0.55
 # In rows, counted down from the first bar.
 STRIP = -1.05
+BEFORE: Spec = {"yref": "y", "xanchor": "right", "xshift": -5}
 
 
 def draw_bars(figure: Bars) -> Drawing:
@@ -45,7 +46,7 @@ def draw_bars(figure: Bars) -> Drawing:
             notes += [note(t if column else f"<b>{t}</b>", 1, at, colour=colour, **place) for at, t in enumerate(texts)]
         else:
             indent, look = int(max(width_of(t, size, True) for t in texts)) + 16, {"colour": INK, "size": size}
-            notes += [note(f"<b>{t}</b>", 0, at, yref="y", xanchor="right", **look) for at, t in enumerate(texts)]
+            notes += [note(f"<b>{t}</b>", 0, at, **BEFORE, **look) for at, t in enumerate(texts)]
     for group, run in groupby(range(len(rows) * grouped), lambda at: rows[at].group):
         first, *_, last = 2 * list(run)
         shapes.append(_across(1, first - 0.44, last + 0.44, BAND))
@@ -53,7 +54,7 @@ def draw_bars(figure: Bars) -> Drawing:
         notes.append(_beside(f"<b>{plain(group)}</b>", (first + last) / 2, right, size=15, colour=colour))
     if whole := figure.whole:
         shapes += _strip(whole)
-        notes += [note(whole.part, 0, STRIP, yref="y", xanchor="right", xshift=-5), _beside(whole.rest, STRIP, right)]
+        notes += [note(whole.part, 0, STRIP, **BEFORE), _beside(whole.rest, STRIP, right)]
         widths.append(width_of(whole.part, 13))
     left, right = int(max(widths)) + indent + EDGE + 4, right + GROUPS * grouped + EDGE
     share, has_ticks = (1 - GAP * (len(panels) - 1)) / len(panels), len(panels) == 1 and not whole
