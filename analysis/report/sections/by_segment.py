@@ -11,7 +11,7 @@ from ...verdicts.verdict import TIER_LABELS, Verdict
 from ..blocks import Bars, Block, Grid, Json, Mark, Panel, Row, Section, Text
 from ..colours import MID_BLUE, ORANGE, PALE_GREY
 from ..wording.names import Names
-from ..wording.pivots import Crossing, band_entries, by_members, either, place
+from ..wording.pivots import Crossing, band_entries, by_members, either
 from ..wording.segment_claims import averages_claim, difference_claim, leaders_claim, quotable, two_lines, way_claim
 from .ranking import verdict_entry
 
@@ -55,9 +55,12 @@ def _comparison(found: Segments, names: Names) -> str:
 
 
 def _notes(found: Segments, names: Names) -> list[str]:
-    by, judged = names.brief(found.by), {place(s.name): s.verdicts for s in found.segments if s.verdicts}
+    by, judged = (
+        names.brief(found.by),
+        {names.place(found.by, s.name): s.verdicts for s in found.segments if s.verdicts},
+    )
     reasons = [s.why_not for s in found.segments if s.why_not]
-    unranked = {why: [place(s.name) for s in found.segments if s.why_not == why] for why in reasons}
+    unranked = {why: [names.place(found.by, s.name) for s in found.segments if s.why_not == why] for why in reasons}
     notes = [f"Not ranked where {by} is {either(labels)}: {why}." for why, labels in unranked.items()]
     weak = {name: bool(each.leading) for name, each in judged.items() if not each.has_skill}
     if empty := [name for name, has_drivers in weak.items() if not has_drivers]:
@@ -72,7 +75,7 @@ def _notes(found: Segments, names: Names) -> list[str]:
 def _heading(found: Segments, segment: Segment, names: Names) -> str:
     """Bare numbers, or "Yes" and "No", need their column's name."""
     bare = all(len(each.name) <= 3 for each in found.segments) or segment.name[0].isdigit()
-    return f"{names.short(found.by, 18)}: {segment.name}" if bare else segment.name
+    return f"{names.short(found.by, 18)}: {names.level(found.by, segment.name)}" if bare else segment.name
 
 
 def _averages(found: Segments, names: Names) -> Bars:
@@ -106,7 +109,7 @@ def _bars(title: str, found: Segments, segments: list[Segment], names: Names, ta
             return Mark(0, 0, 0, "–", PALE_GREY)
         way = ARROWS.get(push.way, "") if push else ""
         if push and push.way == "varies" and push.top is not None and len(segments) <= ROOMY:
-            way = f"· top: {shorten(push.pivot.labels[push.top], 18)}"
+            way = f"· top: {shorten(names.level(push.pivot.column, push.pivot.labels[push.top]), 18)}"
         colour = ORANGE if marked.get(driver) else PALE_GREY if verdict.tier == "none" else MID_BLUE
         return Mark(verdict.share, verdict.share_low, verdict.share_high, f"{verdict.share:.0%} {way}".strip(), colour)
 

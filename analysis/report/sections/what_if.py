@@ -70,7 +70,7 @@ def _figure(words: LeverWords, title: str, table: pd.DataFrame) -> Bars:
 
 def _called(words: LeverWords, level: Level) -> str:
     """A level such as 1 or Yes says little without its column."""
-    label = shorten(dates_in_words(level.label), 48)
+    label = shorten(dates_in_words(words.names.level(words.found.column, level.label)), 48)
     return (
         label
         if len(label) > 8 and label[0].isalpha()

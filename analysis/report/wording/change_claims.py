@@ -6,8 +6,8 @@ from ...explore.changes.change import Change, DriverChange
 from ...explore.changes.mix import Move
 from ...text import YEARS, capital, listing, one_format, percent
 from ..claims import Band, Claim
-from .names import Names
-from .pivots import Crossing, gap_format, place
+from .names import Names, level_said
+from .pivots import Crossing, gap_format
 
 # Parts of the whole change. A driver is named from the first, and those named explain it partly or mostly.
 WORTH_NAMING, PARTLY, MOSTLY = 0.1, 0.2, 0.5
@@ -20,7 +20,7 @@ def period_words(found: Change, names: Names) -> dict[str, str]:
     if found.dated or are_years or not found.by:
         return {label: label for label in found.labels}
     by = names.brief(found.by)
-    return {label: f"{by} {label if label.isdecimal() else f'“{place(label)}”'}" for label in found.labels}
+    return {label: f"{by} {label if label.isdecimal() else f'“{level_said(label, 32)}”'}" for label in found.labels}
 
 
 def _periods(found: Change) -> tuple[Band, ...]:
@@ -65,12 +65,16 @@ def _move_words(move: Move, names: Names) -> str:
     rose, column = move.after > move.before, names.brief(move.column)
     if move.band is None:
         return f"{'higher' if rose else 'lower'} {column}"
-    return f"a {'larger' if rose else 'smaller'} share where {column} is {place(move.band)}"
+    return f"a {'larger' if rose else 'smaller'} share where {column} is {names.place(move.column, move.band)}"
 
 
 def move_claim(move: Move, found: Change, names: Names) -> Claim:
     column, write = names.brief(move.column), one_format([move.before, move.after], move.band is not None)
-    what = f"Average {column}" if move.band is None else f"The share where {column} is {place(move.band)}"
+    what = (
+        f"Average {column}"
+        if move.band is None
+        else f"The share where {column} is {names.place(move.column, move.band)}"
+    )
     bands = (*_periods(found), *([] if move.band is None else [Band(move.column, move.band)]))
     text = f"{what} went from {write(move.before)} to {write(move.after)}"
     return Claim("move", text, (move.column,), bands, {"before": move.before, "after": move.after})

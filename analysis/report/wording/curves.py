@@ -12,21 +12,16 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...stats.averages import Z
 from ...stats.bands import enough_rows
 from ...study.feature import GAP, LONG_CATEGORY, MIN_LEVEL_ROWS
-from ...study.guessing.name_words import words_of
 from ...text import DATE, count, dates_in_words, one_format, percent, with_interval
 from ...verdicts.effects import Effect
 from ..blocks import FEWEST_ROWS, Lines
 from ..claims import Claim
 from .comment_reading import phrases_reading
+from .flag_words import FLAG_WORDS, names_a_kind
 from .names import Names, level_said
 from .readings import Reading, caveat_of, reading_of, size_of
 
 OBSERVED, ADJUSTED = "Observed", "Other things equal"
-# The numbers in such a column tell kinds apart: its 1 is no yes, and its 5 no more than its 4.
-KINDS = re.compile(
-    r"(sex|gender|race|ethnicity|type|kind|class|category|group|code|id|status|state|format|mode|version|arm|side"
-    r"|region|site|occupation|colou?r|season|year|period|wave|level|condition)$"
-)
 
 
 @dataclass(frozen=True)
@@ -84,12 +79,6 @@ class Curve:
         return self.is_cut and bool(DATE.match(self.labels[0]))
 
     @cached_property
-    def names_a_kind(self) -> bool:
-        """So may an abbreviation, for all we know."""
-        words = [word for word in words_of(self.column) if not word.isdigit()]
-        return max(map(len, words), default=0) < 3 or bool(KINDS.match(words[-1]))
-
-    @cached_property
     def solid(self) -> np.ndarray:
         """The bands that a sentence may quote."""
         return np.flatnonzero(self._rows_behind >= self.least_rows)
@@ -108,8 +97,8 @@ class Curve:
     def place(self, band: int, last: int | None = None) -> str:
         """A band inside a sentence, or the run of bands from it to the `last`."""
         label, end = self.labels[band], self.labels[band if last is None else last]
-        if len(self.labels) == 2 and set(self.labels) == {"0", "1"} and not (self.names_a_kind or self.are_options):
-            return "yes" if label == "1" else "no"
+        if {*self.labels} - {GAP} == {*FLAG_WORDS} and not (names_a_kind(self.column) or self.are_options):
+            return level_said(FLAG_WORDS.get(label, label), 80)
         if not (self.is_cut and band < self.ordered):
             if label != end and (hours := re.fullmatch(r"(\d+:00)–\S+ \S+–(\d+:59)", f"{label} {end}")):
                 return " to ".join(hours.groups())
@@ -121,7 +110,7 @@ class Curve:
             return start
         if start.startswith("under"):
             return stop if stop.startswith("under") else f"up to {stop}"
-        return f"{start} or more" if stop.endswith("or more") else f"{start} to {stop.removeprefix('under ')}"
+        return f"{start} or more" if stop.endswith("or more") else f"{start} to {stop}"
 
     @cached_property
     def reading(self) -> Reading:

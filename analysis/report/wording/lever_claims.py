@@ -9,7 +9,7 @@ from ...explore.levers.lever import Level, Lever
 from ...stats.standard_error import Estimate
 from ...text import capital, count, dates_in_words, listing, one_format, percent, verb
 from ..claims import Band, Claim
-from .names import Names, level_said
+from .names import Names
 
 OUTSIDE = "A cause outside the table could still explain"
 SIGNS: dict[Sign, str] = {
@@ -60,11 +60,12 @@ class LeverWords:
         points = " points" * (self.names.is_chance and unit)
         return f"{self.amount(value, sign)}{points} ({self.amount(low)} to {self.amount(high)})"
 
-    def said(self, label: str) -> str:
-        return level_said(dates_in_words(label), 40)
+    def said(self, label: str, column: str | None = None) -> str:
+        return self.names.place(column or self.found.column, dates_in_words(label), 40)
 
     def where(self, column: str, label: str) -> str:
-        return f"{self.names.brief(column)} {'includes' if column in self.found.ticked else 'is'} {self.said(label)}"
+        said = self.said(label, column)
+        return f"{self.names.brief(column)} {'includes' if column in self.found.ticked else 'is'} {said}"
 
     def _claim(self, kind: str, text: str, *bands: Band, **numbers: float) -> Claim:
         pair = (Band(self.found.column, each.label) for each in (self.level, self.reference))
@@ -137,7 +138,7 @@ class LeverWords:
         is_opposite = min(larger.high, smaller.high) < 0 < max(larger.low, smaller.low)
         size = f"{self.amount(larger.value, '+')}{' points' * self.names.is_chance}"
         where, other = self.where(whom.column, first.label), f"{self.amount(smaller.value, '+')} where it"
-        other += f" {'includes' if whom.column in self.found.ticked else 'is'} {self.said(second.label)}"
+        other += f" {'includes' if whom.column in self.found.ticked else 'is'} {self.said(second.label, whom.column)}"
         text = f"It goes opposite ways: {size} where {where}" if is_opposite else f"It is larger where {where}: {size}"
         bands = (Band(whom.column, each.label) for each in (first, second))
         return self._claim(

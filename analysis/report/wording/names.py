@@ -24,6 +24,7 @@ from ...study.study import Study
 from ...study.time_at_risk.at_risk import unit_words
 from ...text import capital, listing, one_format, shorten
 from .abridging import Abridged, abridged
+from .flag_words import FLAG_WORDS, names_a_kind
 from .plain_words import in_words, is_camel, unpadded
 
 ByColumn = TypeVar("ByColumn", pd.DataFrame, Assessment, Association, Dependence)
@@ -61,7 +62,7 @@ class Names:
         self._full = {
             name: f"{label} ({name})" if label in shared else label for name, label in labels.items() if label != name
         } | chosen
-        self._families, self._chosen = dict(families), chosen
+        self._families, self._chosen, self._flags = dict(families), chosen, dict[str, bool]()
         # These are already in words, every one of which is needed.
         self._summaries = {name: rows for rows, columns in study.table.summaries.items() for name in columns}
         whole = {self._target, *chosen, *self._summaries}
@@ -115,6 +116,20 @@ class Names:
     def brief(self, name: str) -> str:
         """Inside a sentence that has several names."""
         return self.said(name, 48)
+
+    def level(self, name: str, label: str) -> str:
+        """A flag's 0 and 1 are no and yes."""
+        frame = self._study.table.frame
+        if label not in FLAG_WORDS or name not in frame:
+            return label
+        if name not in self._flags:
+            values = {str(value).removesuffix(".0") for value in frame[name].dropna().unique()[:3]}
+            self._flags[name] = values == {*FLAG_WORDS} and not names_a_kind(self.said(name))
+        return FLAG_WORDS[label] if self._flags[name] else label
+
+    def place(self, name: str, label: str, most: int = 32) -> str:
+        """A column's band, inside a sentence."""
+        return level_said(self.level(name, label), most)
 
     @cached_property
     def _distinct(self) -> dict[str, str]:

@@ -14,17 +14,12 @@ from ...stats.bands import MOST_BANDS
 from ...text import capital, count, decimals_for, one_format
 from ..blocks import Json, Lines
 from ..claims import Band, Claim
-from .names import Names, level_said
+from .names import Names
 
 MOVES = {"up": "rises", "down": "falls"}
 # In half-widths of its 95% interval. Above 1, as the gap is the largest of many.
 CLEAR_GAP = 1.4
 DOUBT = " These few averages leave room for doubt. It is clear over all rows, with other things equal."
-
-
-def place(label: str) -> str:
-    """A band, inside a sentence."""
-    return level_said(label, 32)
 
 
 def either(labels: Sequence[str]) -> str:
@@ -73,7 +68,7 @@ class Crossing:
         label = self.seen.by_labels[line]
         if self.periods:
             return f"in {self.periods[label]}"
-        return f"where {'it' if again else self.names.brief(self.seen.by)} is {place(label)}"
+        return f"where {'it' if again else self.names.brief(self.seen.by)} is {self.names.place(self.seen.by, label)}"
 
     def claim(self, kind: str, text: str, cells: Mapping[str, tuple[int, int]]) -> Claim:
         """Each cell is a line and a band. It gives two bands, and an average that goes by its part in the sentence."""
@@ -131,7 +126,9 @@ class Crossing:
                 return f"stays near {first} {where}"
             return f"{'rises' if gap > 0 else 'falls'} by {size(abs(gap))} {where} ({first} to {last})"
 
-        origin, goal = (place(self.seen.labels[band]).strip("“”") for band in corners.bands)
+        origin, goal = (
+            self.names.place(self.seen.column, self.seen.labels[band]).strip("“”") for band in corners.bands
+        )
         text = (
             f"As {self.column} goes from “{origin}” to “{goal}”, "
             f"{self.names.outcome} {', and '.join(map(goes, corners.lines, gaps))}."
@@ -154,7 +151,7 @@ class Crossing:
     def lines(self, title: str) -> Lines:
         seen, names, solid = self.seen, self.names, self.seen.solid
         by, cells = "period" if self.periods else names.brief(seen.by), zip(*np.nonzero(seen.rows), strict=True)
-        labels = tuple(self.periods.get(label, label) for label in seen.by_labels)
+        labels = tuple(self.periods.get(label) or names.level(seen.by, label) for label in seen.by_labels)
         figures = (seen.rows, seen.mean, seen.low, seen.high)
         numbers = pd.DataFrame(
             [(self.column, seen.labels[b], by, labels[a], *(each[a, b] for each in figures)) for a, b in cells],
@@ -164,8 +161,9 @@ class Crossing:
         if thin := seen.rows[~solid].max(initial=0):
             key += f" Points that rest on {count(thin, 'row')} or fewer are not drawn."
         drawn = replace(
-            seen, column=self.column, by="" if self.periods else by, by_labels=labels, rows=seen.rows * solid
-        )
+            seen, column=self.column, by="" if self.periods else by, by_labels=labels, rows=seen.rows * solid,
+            labels=tuple(names.level(seen.column, label) for label in seen.labels),
+        )  # fmt: skip
         return Lines(
             f"{self.column}-by-{by}", title, key, numbers, drawn, names.axis, names.is_chance, self.written,
             wide=len(seen.labels) > MOST_BANDS,

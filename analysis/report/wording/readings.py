@@ -10,6 +10,7 @@ import numpy as np
 from ...study.feature import LONG_CATEGORY
 from ...text import capital, count, listing, percent
 from ..claims import Band, Claim
+from .flag_words import names_a_kind
 from .shapes import TURN_ERRORS, differ, level_run, turning_points
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def _zigzags_as_codes(curve: "Curve", scale: np.ndarray) -> bool:
         return False
     are_bare = len(scale) <= LONG_CATEGORY and all(curve.labels[band].isdigit() for band in scale)
     clear = steps[[differ(curve.observed, curve.errors, a, b) for a, b in pairwise(scale)]]
-    return len(scale) <= FEW_CODES or (are_bare and (curve.names_a_kind or len(set(np.sign(clear))) > 1))
+    return len(scale) <= FEW_CODES or (are_bare and (names_a_kind(curve.column) or len(set(np.sign(clear))) > 1))
 
 
 def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:

@@ -12,7 +12,7 @@ from ...explore.scores.row_scores import Contributions
 from ...study.feature import GAP, Feature
 from ...study.related.join_notes import match_in_words, source_of
 from ...text import count, dates_in_words, listing, quantity, verb
-from .names import Names, level_said
+from .names import Names
 from .pivots import gap_format
 
 REASONS = ("reason_1", "reason_2", "reason_3")
@@ -47,16 +47,17 @@ def facts(found: Contributions, rows: np.ndarray, drivers: np.ndarray, names: Na
         feature, chosen = found.features[lead], leads == lead
         values, places = np.unique(feature.values[rows[chosen]], return_inverse=True)
         name, rest = names.brief(feature.name), ", with related columns" * (feature.name in in_family)
-        words[chosen] = np.array([f"{name} {said}{rest}" for said in _said(feature, values.tolist())], object)[places]
+        told = [f"{name} {said}{rest}" for said in _said(feature, values.tolist(), names)]
+        words[chosen] = np.array(told, object)[places]
     return words
 
 
-def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
+def _said(feature: Feature, values: Iterable[float], names: Names) -> Iterator[str]:
     for value in values:
         if feature.vocabulary and feature.levels[int(value)] != GAP:
             yield _mentions(feature, int(value))
         elif feature.kind == "category":
-            yield f"is {level_said(feature.levels[int(value)], LONGEST_LEVEL)}"
+            yield f"is {names.place(feature.name, feature.levels[int(value)], LONGEST_LEVEL)}"
         elif not abs(value) < np.inf:
             yield "is missing"
         elif feature.kind == "date":
@@ -64,7 +65,7 @@ def _said(feature: Feature, values: Iterable[float]) -> Iterator[str]:
             yield "is " + dates_in_words(moment.removesuffix("T00:00").replace("T", " "))
         elif abs(value) < 1000 and float(short := f"{value:.5g}") == value:
             # The row's own cell: 11.99 is not 12.
-            yield f"is {short.replace('-', '−')}"
+            yield f"is {names.level(feature.name, short).replace('-', '−')}"
         else:
             yield f"is {quantity(value)}"
 

@@ -19,8 +19,13 @@ def rule_in_full(conditions: Sequence[Condition]) -> str:
 
 
 def rule_said(conditions: Sequence[Condition], names: Names) -> str:
-    parts = (f"{names.brief(c.column)} {condition_words(c, partial(_said, c.kind))}" for c in conditions)
-    return " and ".join(dates_in_words(part) for part in parts)
+    def said(condition: Condition) -> str:
+        words = condition_words(condition, partial(_said, condition.kind))
+        if words.startswith("is "):
+            words = f"is {names.level(condition.column, words.removeprefix('is '))}"
+        return dates_in_words(f"{names.brief(condition.column)} {words}")
+
+    return " and ".join(map(said, conditions))
 
 
 def _said(kind: str, level: str) -> str:

@@ -10,7 +10,7 @@ from ...stats.bands import enough_rows
 from ...text import capital
 from ..claims import Band, Claim
 from .names import Names
-from .pivots import MOVES, Crossing, by_members, either, opposite_claim, place
+from .pivots import MOVES, Crossing, by_members, either, opposite_claim
 
 
 def quotable(found: Segments) -> list[Segment]:
@@ -24,10 +24,11 @@ def averages_claim(found: Segments, names: Names) -> Claim:
     solid = sorted(large if large[1:] else quotable(found), key=lambda segment: segment.average.value)
     top, bottom, by = solid[-1], solid[0], names.brief(found.by)
     high, low, write = top.average, bottom.average, names.format_for([s.average.value for s in quotable(found)])
-    text = f"{capital(names.outcome)} is {write(high.value)} where {by} is {place(top.name)}"
+    text = f"{capital(names.outcome)} is {write(high.value)} where {by} is {names.place(found.by, top.name)}"
     if top is not bottom:
         is_clear = high.value - low.value > hypot(high.value - high.low, low.high - low.value)
-        text += f", {'against' if is_clear else 'and'} {write(low.value)} where it is {place(bottom.name)}"
+        text += f", {'against' if is_clear else 'and'} {write(low.value)} "
+        text += f"where it is {names.place(found.by, bottom.name)}"
         text += ", a gap that chance could give" * (not is_clear)
     bands = Band(found.by, top.name), Band(found.by, bottom.name)
     return Claim("segment_averages", text, (found.by,), bands, {"highest": high.value, "lowest": low.value})
@@ -49,8 +50,8 @@ def difference_claim(difference: Difference, found: Segments, names: Names) -> C
     shares = {s.name: verdict.share for s in found.ranked if (verdict := s.verdict(driver))}
     text = (
         f"{capital(by_members(driver, found.confirmed[driver], names))} is a larger part of the story where "
-        f"{names.brief(found.by)} is {place(most)} ({shares[most]:.0%}) than where it is {place(least)} "
-        f"({shares[least]:.0%})"
+        f"{names.brief(found.by)} is {names.place(found.by, most)} ({shares[most]:.0%}) "
+        f"than where it is {names.place(found.by, least)} ({shares[least]:.0%})"
     )
     bands = Band(found.by, most), Band(found.by, least)
     return Claim("larger_share", text, (driver,), bands, {"more": shares[most], "less": shares[least]})
@@ -67,7 +68,7 @@ def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) ->
             if all(first.share_low > other.share for other in bars if other is not first):
                 led.setdefault(first.name, []).append(segment.name)
     called = [by_members(driver, found.confirmed[driver], names) for driver in led]
-    wheres = [either([*map(place, labels)]) for labels in led.values()]
+    wheres = [either([names.place(found.by, label) for label in labels]) for labels in led.values()]
     if not led:
         text = f"No one driver comes clearly first in these segments of {by}"
     elif len(led) == 1 and len(next(iter(led.values()))) == len(segments) == len(found.segments):
@@ -91,7 +92,8 @@ def way_claim(push: Push, names: Names) -> Claim:
         )
     if push.way == "none" or (top := push.top) is None:
         return crossing.claim("no_way", f"No clear direction shows for {crossing.column}.", {})
-    text = f"{capital(outcome)} is highest where {crossing.column} is {place(push.pivot.labels[top])}"
+    place = names.place(push.pivot.column, push.pivot.labels[top])
+    text = f"{capital(outcome)} is highest where {crossing.column} is {place}"
     rows = push.pivot.rows[push.line]
     text += f", among values with {push.least_rows} rows or more" * bool(((rows > 0) & (rows < push.least_rows)).any())
     return crossing.claim("top", f"{text}.", {"top": (push.line, top)})
