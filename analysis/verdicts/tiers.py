@@ -89,7 +89,7 @@ def judge(study: Study, run: Run, fits: Refits, rows: np.ndarray | None = None) 
         twins={name: found.twins[name] for v in ranking for name in v.confirmed if name in found.twins},
         sure_highs=sure_highs,
     )
-    return replace(judged, order_is_close=_order_is_close(judged, scale))
+    return _with_closeness(judged, scale)
 
 
 def _relied_on(study: Study, fits: Refits) -> Verdicts:
@@ -106,7 +106,7 @@ def _relied_on(study: Study, fits: Refits) -> Verdicts:
     ranking = _strongest_first(ranking, by_share)
     members = {name: by_shuffle.verdict(name, (name,)) for _, columns in ranked if columns[1:] for name in columns}
     judged = Verdicts(tuple(ranking), members, skill.value, skill.low, min(skill.high, 1.0), 0, of_a_model=True)
-    return replace(judged, order_is_close=_order_is_close(judged, scale))
+    return _with_closeness(judged, scale)
 
 
 def _scales(study: Study, fits: Refits, has_skill: bool, in_halo: frozenset[str]) -> tuple[Scale, Scale, bool]:
@@ -143,10 +143,15 @@ def _sized_by_the_rows(ranking: list[Verdict], found: Confirmation) -> list[Verd
     ]
 
 
-def _order_is_close(judged: Verdicts, scale: Scale) -> bool:
+def _with_closeness(judged: Verdicts, scale: Scale) -> Verdicts:
     """Whether two of the High drivers, or the last of them and the next, could as well be the other way round."""
     first = judged.leading[: max(sum(v.tier == "high" for v in judged.leading), 1) + 1]
-    if not judged.has_skill:
-        return any(a.share_low <= b.share for a, b in pairwise(first))
-    gaps = (np.nan_to_num(scale.sizes[a.columns] - scale.sizes[b.columns]) for a, b in pairwise(first))
-    return any(scale.fits.interval(gap).low <= 0 for gap in gaps)
+
+    def are_close(a: Verdict, b: Verdict) -> bool:
+        if not judged.has_skill:
+            return a.share_low <= b.share
+        return scale.fits.interval(np.nan_to_num(scale.sizes[a.columns] - scale.sizes[b.columns])).low <= 0
+
+    close = [b for a, b in pairwise(first) if are_close(a, b)]
+    behind = close[0].name if close and close[0].tier != "high" else None
+    return replace(judged, order_is_close=bool(close), close_behind=behind)

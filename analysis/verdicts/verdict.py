@@ -72,6 +72,8 @@ class Verdicts:
     worth_a_look: Columns = ()
     twins: dict[str, Columns] = field(default_factory=dict)
     order_is_close: bool = False
+    # The next driver, if the order is close only between it and the last that the headline names.
+    close_behind: str | None = None
     sure_highs: bool = False
     of_a_model: bool = False
 

@@ -39,7 +39,7 @@ def rentals(rows=2400):
 def test_bands_hide_no_peak_and_a_small_shift_is_no_cause():
     frame = rentals()
     found, said = checked(frame, segment_by="working", period_by="yr")
-    assert "makes more difference where working is 1" in said["swing"][0]
+    assert "makes more difference where working is yes" in said["swing"][0]
     hours = [next(e for e in s["ranking"] if e["name"] == "hr")["effect"] for s in found["segments"]]
     assert [(each["way"], len(each["bands"])) for each in hours] == [("varies", 24)] * 2
     assert [s["observed"] for s in found["segments"]] == pytest.approx(frame.groupby("working")["y"].mean().tolist())
@@ -69,7 +69,7 @@ def test_a_large_gap_in_a_rate_is_a_pair_and_a_difference_though_it_explains_lit
     [pair] = found["interactions"]
     assert set(pair["names"]) == {"mailed", "bought"} and pair["strength"] < 0.005
     assert [each["name"] for each in found["segment_differences"] if each["kind"] == "effect"] == ["mailed"]
-    assert " points where bought is 1" in said["contrast"][0]
+    assert " points where bought is yes" in said["contrast"][0]
 
 
 def test_a_handful_of_rows_is_neither_the_top_nor_drawn():

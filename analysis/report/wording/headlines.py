@@ -41,7 +41,11 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
     most = 5 if sum(map(len, heads)) < 60 else 4
     text = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {target}"
     text = f"The model of {target} relies most on {listing(heads, most)}" if judged.of_a_model else text
-    text += "; the order is close" * judged.order_is_close
+    if behind := next((verdict for verdict in judged.leading if verdict.name == judged.close_behind), None):
+        text += f"; {names.unfamilied(carriers_of(behind, study, effects)[0])} is close"
+        text += f" to {heads[-1]}" * (len(high) > 1)
+    elif judged.order_is_close:
+        text += "; the order is close"
     return Claim("matter_most", opened(text), tuple(v.name for v in high), numbers={v.name: v.share for v in high})
 
 

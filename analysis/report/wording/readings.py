@@ -240,10 +240,20 @@ def _trend(curve: "Curve", scale: np.ndarray, points: np.ndarray) -> Reading:
         gist = f"{way} as {curve.column} nears {curve.place(last)}"
     else:
         gist = f"{way} as {curve.column} {'advances' if curve.is_date or curve.hours else 'rises'}"
-    gist = gist + _level_part(curve, scale) if (first, last) == (scale[0], scale[-1]) else f"mostly {gist}"
+    if (first, last) == (scale[0], scale[-1]):
+        gist += _level_part(curve, scale)
+    else:
+        # It holds for a stretch only, and a title is read without its figures.
+        gist = f"{way} as {curve.column} goes from {_end(curve, first)} to {_end(curve, last)}"
     text = _sentence(curve, gist, f"{_at(curve, first)}, against {_at(curve, last)}")
     direction = f"{way} with it" if curve.is_cut else f"{way} towards {curve.place(last)}"
+    direction = direction if (first, last) == (scale[0], scale[-1]) else f"{direction}, in part"
     return Reading(_claim(curve, "trend", text, first=first, last=last), gist, direction, (first, last))
+
+
+def _end(curve: "Curve", band: int) -> str:
+    place = curve.place(band)
+    return f"“{place}”" if " to " in place and not place.startswith("“") else place
 
 
 def _level_part(curve: "Curve", scale: np.ndarray) -> str:
