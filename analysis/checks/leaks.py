@@ -94,6 +94,9 @@ def _leaks(study: Study, run: Run) -> Iterator[Finding]:
                 "Each value of {} covers its own range of {}, as if cut from it.", named(name), named(target)
             )
             yield _leak((name,), message, rows=len(rows))
+        elif _parts_the_classes(feature, outcome, data.rows):
+            message = phrase("One cut of {} tells the two values of {} apart on every row.", named(name), named(target))
+            yield _leak((name,), message, rows=len(data.rows))
 
 
 def _spelled_by(flags: list[Feature]) -> Feature:
@@ -199,6 +202,14 @@ def _cuts_the_target(feature: Feature, outcome: Outcome, rows: np.ndarray) -> bo
     if (sizes >= MIN_LEVEL_ROWS).sum() < 2 or (lows == highs).any() or ((gaps := lows[1:] - highs[:-1]) < 0).any():
         return False
     return bool(gaps.max() <= max(np.diff(np.sort(each)).max() for _, each in groups) * (1 + 1e-9))
+
+
+def _parts_the_classes(feature: Feature, outcome: Outcome, rows: np.ndarray) -> bool:
+    """In a small table, a tree's cut can miss a few held-out rows, and so fall short of a leak's skill."""
+    if len(outcome.classes) != 2 or feature.kind == "category":
+        return False
+    a, b = (feature.values[rows[outcome.values[rows] == each]] for each in (0, 1))
+    return min(len(a), len(b)) >= MIN_LEVEL_ROWS and bool(a.max() < b.min() or b.max() < a.min())
 
 
 def _fixed_by_presence(feature: Feature, outcome: Outcome, rows: np.ndarray) -> tuple[str, int, str] | None:

@@ -28,7 +28,7 @@ from .late_entry import late_entry
 # A name is of a length of time if all its words are among these, and not all are fillers. "Years of school" is not.
 TIME_WORDS = {
     *UNIT_OF, "time", "duration", "futime", "stime", "survtime", "survival", "surv", "followup", "follow", "lenfol",
-    "lifetime", "tte", "stop", "tstop",
+    "lifetime", "tte", "ttr", "ttf", "ttp", "stop", "tstop",
 }  # fmt: skip
 FILLERS = {
     "to", "until", "of", "in", "at", "on", "as", "up", "n", "num", "total", "risk", "watched", "observed", "obs",

@@ -1,5 +1,7 @@
 """A title says no more than the pivot table's shape."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,15 +9,18 @@ from claim_checks import kinds_borne_out
 from planted import study_of
 from test_plain_words import texts_of
 
+from whatmatters.analysis.explore.groups.conditions import Condition
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.sections.contents import sections_of
+from whatmatters.analysis.report.wording.names import Names
+from whatmatters.analysis.report.wording.rule_words import rule_said
 
 
 def finding(x, effect):
-    frame = pd.DataFrame({"x": x, "y": effect + np.random.default_rng(0).normal(size=len(x))})
-    briefing = Briefing.of(study_of(frame, effects_for=["x"]))
+    frame = pd.DataFrame({"dose": x, "y": effect + np.random.default_rng(0).normal(size=len(x))})
+    briefing = Briefing.of(study_of(frame, effects_for=["dose"]))
     kinds_borne_out(briefing)
-    return briefing.curves_by_column["x"].finding
+    return briefing.curves_by_column["dose"].finding.replace("dose", "x")
 
 
 @pytest.mark.parametrize(
@@ -31,6 +36,26 @@ def finding(x, effect):
 def test_codes_and_steps_are_no_steady_trend(means, words):
     x = np.arange(120 * len(means)) % len(means)
     assert finding(x + 1, np.array(means)[x]).startswith(f"The average y {words}")
+
+
+def test_a_band_keeps_its_open_end():
+    x = np.arange(800) % 40 / 10
+    assert re.search(r"peaks where x is [\d.]+ to under [\d.]+:", finding(x, -3 * abs(x - 2.2)))
+
+
+def test_a_rise_that_is_half_given_back_names_its_stretch():
+    x = np.repeat(np.arange(6), [100, 100, 100, 100, 100, 12])
+    noise = np.random.default_rng(0).normal(size=len(x)) - (-1.0) ** np.arange(len(x))
+    assert "rises as x goes from 1 to 5:" in finding(x + 1, np.array([0, 0.25, 0.5, 0.75, 1, 0.4])[x] - noise)
+
+
+def test_a_flag_reads_as_yes_or_no_and_a_code_does_not():
+    x = np.arange(60) % 2
+    frame = pd.DataFrame({"member": x, "sex": x, "children": np.arange(60) % 3, "released": np.where(x, "Yes", "No")})
+    names = Names(study_of(frame.assign(y=np.arange(60.0))).changed(target="released"), as_words=True)
+    rule = [Condition(name, "whole", 1, 2) for name in ("member", "sex", "children")]
+    assert rule_said(rule, names) == "member is yes and sex is 1 and children is 1"
+    assert names.outcome == "the share that were released"
 
 
 def test_a_level_with_a_stop_is_quoted():

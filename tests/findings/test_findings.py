@@ -59,6 +59,13 @@ def test_a_band_of_the_target_is_a_leak_but_a_driver_whose_groups_overlap_is_not
     assert [leak.columns for leak in found(study_of(frame), "leak")] == [("band",)]
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_cut_that_parts_the_classes_is_a_leak_however_few_rows_are_held_out(seed):
+    days = np.r_[np.arange(30) ** 1.5, np.full(20, 182)]
+    frame = pd.DataFrame({"clean": days, "y": np.where(days < 182, "yes", "no")})
+    assert [leak.columns for leak in found(study_of(frame, seed=seed), "leak")] == [("clean",)]
+
+
 def test_a_sum_can_leak():
     frame, _ = normal_columns(["a", "b", "c", "other"])
     frame["y"] = frame["a"] + frame["b"] + 0.05 * frame["c"]

@@ -59,7 +59,7 @@ def test_it_finds_the_effect_that_the_plain_gap_hides_and_for_whom_it_is_larger(
     level = found.levels[1]
     assert level.plain.value < 0.5 and level.difference.value == pytest.approx(3, abs=0.2)
     assert [part.difference.value for part in found.for_whom.parts] == pytest.approx([2, 4], abs=0.25)
-    assert section.lead.startswith("Other things equal, setting offer to 1, instead of 0, raises")
+    assert section.lead.startswith("Other things equal, setting offer to yes, instead of no, raises")
     assert "larger where new is yes" in said(section) and "all 2,000 customers" in said(section)
 
 

@@ -32,6 +32,11 @@ LONGEST, LONGEST_TARGET, LONGEST_HEADLINE_TARGET = 64, 40, 84
 # A stem is said once where a name is longer than this.
 COMFORTABLE = 36
 DONE = re.compile(r"(\w{3,}[^e]ed|died|left|quit)$")
+# These are done to a row: "the share that released" would say another thing.
+UNDERGONE = re.compile(
+    r"(re)?(released|approved|admitted|hired|promoted|arrested|convicted|rejected|denied|selected|fired|injured|killed"
+    r"|infected|diagnosed|treated|vaccinated|hospitali[sz]ed|discharged|employed|insured|funded|refunded|delayed)$"
+)
 # These only say that there is an event, and "the status rate" is no English.
 MARKERS = {"status", "state", "outcome", "cens", "censor", "censored", "delta", "fustat", "d", "y"}
 MARKERS |= {"type", "class", "label", "target", "result", "group"}
@@ -181,7 +186,7 @@ class Names:
         if len(outcome.classes) > 2 or level.casefold() not in YES_WORDS or not self.target_fits or is_marker:
             return f"{share} with {target} “{level}”" if len(level) <= 24 else f"{share} that are “{level}”"
         is_done = DONE.match(target) or target.startswith(("is ", "has ", "was "))
-        return f"{share} that {target}" if is_done else f"{share.partition('share')[0]}{target} rate"
+        return f"{share} that {_done(target)}" if is_done else f"{share.partition('share')[0]}{target} rate"
 
     @cached_property
     def unit(self) -> str:
@@ -285,8 +290,8 @@ class Names:
         if self._as_words and self._outcome_words:
             return f"whether {self.rows_are or 'they'} {self.they_do}" if self.they_do else self.target
         said = self.said(self._target, LONGEST_HEADLINE_TARGET)
-        is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {said}{self.unit}")
-        return (f"whether {self.rows_are or 'they'} {said}" if is_done else said) + self.unit
+        is_done = self._as_words and DONE.match(said) and self.outcome.endswith(f"that {_done(said)}{self.unit}")
+        return (f"whether {self.rows_are or 'they'} {_done(said)}" if is_done else said) + self.unit
 
     @property
     def target_in_title(self) -> str:
@@ -319,6 +324,10 @@ class Names:
         if columns and name == joined_name(columns):
             return columns, ""
         return ([head], name[len(head) :]) if head in columns else ([name], "")
+
+
+def _done(target: str) -> str:
+    return "were " * bool(UNDERGONE.match(target)) + target
 
 
 def level_said(level: str, most: int) -> str:

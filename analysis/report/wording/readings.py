@@ -74,7 +74,7 @@ def _zigzags_as_codes(curve: "Curve", scale: np.ndarray) -> bool:
     if not (curve.is_cut and steps.min() < 0 < steps.max()):
         return False
     are_bare = len(scale) <= LONG_CATEGORY and all(curve.labels[band].isdigit() for band in scale)
-    clear = steps[[differ(curve.observed, curve.errors, a, b) for a, b in pairwise(scale)]]
+    clear = steps[[differ(curve.observed, curve.errors, a, b, TURN_ERRORS) for a, b in pairwise(scale)]]
     return len(scale) <= FEW_CODES or (are_bare and (names_a_kind(curve.column) or len(set(np.sign(clear))) > 1))
 
 

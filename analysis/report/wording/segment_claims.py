@@ -65,7 +65,9 @@ def leaders_claim(found: Segments, segments: Sequence[Segment], names: Names) ->
             # A driver with no tier here has a bar too, wherever the segment can be predicted.
             bars = [each for each in judged.ranking if each.name in found.drivers] if judged.has_skill else tiered
             first = max(tiered, key=lambda verdict: verdict.share)
-            if all(first.share_low > other.share for other in bars if other is not first):
+            # A large share of next to nothing, with no direction, is no lead.
+            shows = judged.has_skill or ((push := segment.pushes.get(first.name)) and push.way != "none")
+            if shows and all(first.share_low > other.share for other in bars if other is not first):
                 led.setdefault(first.name, []).append(segment.name)
     called = [by_members(driver, found.confirmed[driver], names) for driver in led]
     wheres = [either([names.place(found.by, label) for label in labels]) for labels in led.values()]
