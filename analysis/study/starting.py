@@ -63,7 +63,7 @@ def first_study(table: Table) -> Study:
         names.reverse()
     # A survey's weights are often its last column.
     weights = {name for name in names if looks_like_weights(table.frame[name], table.labels.get(name, ""))}
-    surest = {name for name in named if name.casefold() in TARGET_WORDS} or titled or named
+    surest = named if any(name.casefold() in TARGET_WORDS for name in named) else titled or named
     names.sort(key=lambda name: (name in unusable, name in weights, name not in surest, name in about))
     errors = []
     for name in names[:20]:
