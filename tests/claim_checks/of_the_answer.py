@@ -131,6 +131,8 @@ def adjusted_gap(claim, rows):
     (a, b), (left_a, left_b) = _quoted(claim, rows), _adjusted(claim, rows)
     part, word = (left_a - left_b) / (a.mean - b.mean), re.search(r"the gap ([a-z ]+):", claim.text)[1]
     assert {"reverses": part < 0, "mostly closes": part < 0.25, "narrows": abs(part) < 1, "widens": part > 1}[word]
+    if ") at " in claim.text:
+        says(claim.text.partition("from an observed")[2], a.mean, b.mean)
 
 
 def hidden_gap(claim, rows):

@@ -252,3 +252,19 @@ def test_the_tab_takes_the_offer_and_adds_the_answer_to_the_report(open_app):  #
     assert says(shown(), "Not held equal") and study_in(app).settings.after_lever == ("calls_after",)
     app.toggle[0].set_value(False)
     assert says(shown(), "Not held equal") and study_in(app).settings.after_lever == ()
+
+
+def test_few_rows_are_not_called_alike_and_a_plain_comparison_has_no_caution_about_what_it_holds_equal():
+    frame, random = normal_columns(list("abc"), 60)
+    frame = frame.assign(offer=["no", "no", "no", "yes"] * 15, y=random.normal(size=60))
+    found, section = asked(frame.assign(copy=frame["y"] * 2))
+    assert found.randomised and "with only 15 rows" in said(section)
+    assert "alike" not in said(section) and "Caution" not in said(section)
+
+
+def test_levels_over_which_another_column_drifts_do_not_look_randomised():
+    # Each level alone is within 2.9 standard errors of the rest, and the drift is 3.6.
+    frame, _ = normal_columns(["a", "b", "y"], 1500)
+    frame["offer"] = np.arange(1500) % 5
+    frame["a"] += 0.066 * frame["offer"] - frame.groupby("offer")["a"].transform("mean")
+    assert not asked(frame)[0].randomised

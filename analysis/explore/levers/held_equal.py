@@ -45,8 +45,13 @@ class Candidates:
 
     def uneven(self) -> bool:
         """Whether any column differs between the levels beyond chance, or they all do together."""
+        # A steady drift over many levels is faint in each one alone.
+        drift = [[self._places[self._some] * 1.0]] * (self._flags.shape[1] > 1)
+        return bool(self._terms) and any(map(self._differ, [list(self._flags.T), *drift]))
+
+    def _differ(self, flags: Sequence[np.ndarray]) -> bool:
         chances = []
-        for flag in self._flags.T if self._terms else ():
+        for flag in flags:
             fit = Additive([], replace(self._sample, y=flag))
             each = min(fit.gain(terms.coarse).p for terms in self._terms.values()) * len(self._terms)
             plainest = [terms.coarse if terms.line is None else terms.line for terms in self._terms.values()]

@@ -120,6 +120,9 @@ def what_if(study: Study, run: Run, name: str, after: tuple[str, ...], reference
     if other.randomised and len(other.checked) >= FEWEST_EVEN and set(offered.values()) == {"settles"}:
         # An experiment with its other outcomes. Its plain comparison holds nothing equal, and the answer says so.
         found, other = replace(other, after=after, offered=offered, set_aside=tuple(offered)), found
+    elif found.randomised:
+        # Nothing is held equal, so it does not matter what comes after.
+        return replace(found, offered={})
     return replace(found, otherwise=other.levels[(found if found.levels[found.leading].is_clear else other).leading])
 
 

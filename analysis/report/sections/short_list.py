@@ -69,7 +69,9 @@ def _claim(found: ShortList, names: Names) -> Claim:
         text = f"No driver can be spared: it takes all {total} to explain" if total > 1 else "The only driver explains"
         text += f" {percent(whole)} of {_variation(names)}."
     else:
-        subject = capital(listing(kept)) if len(kept) <= MOST_NAMED else f"{len(kept)} drivers"
+        # Not "7 drivers": a column can help to predict without the evidence for a tier.
+        kept = kept if len(kept) <= MOST_NAMED else [f"a list of {len(kept)}"]
+        subject = capital(listing(kept))
         does = (
             f"{verb(kept, 'is', 'are')} enough"
             if promised >= (1 - MOST_LOST) * whole

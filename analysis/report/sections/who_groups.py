@@ -30,11 +30,10 @@ def groups_section(question: str, found: Groups, names: Names) -> Section:
         columns=["Group", "Rows", "Observed", "From", "To", "Rows checked on", "Observed there"],
     )
     first = found.groups[0 if found.groups[0].is_high else -1]
-    checked = (
-        f"{method} Among those others, the {'first' if first.is_high else 'last'} group has "
-        f"{with_interval(*first.unseen, write)}, against {write(found.unseen_overall)}. "
-        "A row can be in more than one group."
-    )
+    are_several = len(found.groups) > 1
+    checked = f"{method} Among those others, the {('first ' if first.is_high else 'last ') * are_several}group has "
+    checked += f"{with_interval(*first.unseen, write)}, against {write(found.unseen_overall)}."
+    checked += " A row can be in more than one group." * are_several
     blocks = [_bars(found, names, write, table), Text(checked, quiet=True), Grid("Who", table, only=("workbook",))]
     return Section(question, claims[found.groups.index(first)].text, blocks, json, claims=claims)
 

@@ -20,6 +20,8 @@ SIGNS: dict[Sign, str] = {
     "name": "its name says so",
 }
 MOST_NAMED = 5
+# With fewer rows at a level, half a standard deviation in another column passes for chance.
+FEWEST_ALIKE = 50
 
 
 @dataclass(frozen=True)
@@ -167,10 +169,12 @@ class LeverWords:
         after *= bool(found.after)
         if found.randomised:
             others = count(len(found.checked), "other column")
-            text = (
-                f"The levels look randomised, as their {self.names.rows} are alike in {others}, so this is the plain "
-            )
-            text += "comparison. It is the effect only if they were assigned by chance."
+            if (fewest := min(self.level.rows, self.reference.rows)) < FEWEST_ALIKE:
+                text = f"The levels do not clearly differ in {others}, though with only {fewest} {self.names.rows} at "
+                text += "one a large difference could hide. This"
+            else:
+                text = f"The levels look randomised, as their {self.names.rows} are alike in {others}, so this"
+            text += " is the plain comparison. It is the effect only if they were assigned by chance."
             return Claim("lever_randomised", text, (found.column, *found.checked))
         if self.level.difference is None and found.held_equal:
             text = (
