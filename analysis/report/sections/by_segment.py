@@ -126,7 +126,7 @@ def _bars(title: str, found: Segments, segments: list[Segment], names: Names, ta
     key += " Orange: the effect differs beyond chance. Grey: no evidence. Lines: 95% intervals."
     if hidden := len(found.drivers) - len(drivers):
         key += f" {count(hidden, 'weaker driver')} not shown."
-    tags = {name: " (differs)" if in_effect else " (share differs)" for name, in_effect in marked.items()}
+    tags = {name: " · differs" if in_effect else " · share differs" for name, in_effect in marked.items()}
     rows = [Row(capital(by_members(name, found.confirmed[name], names)) + tags.get(name, "")) for name in drivers]
     panels = [
         Panel([mark(each, name) for name in drivers], _heading(found, each, names), caption(each)) for each in segments
