@@ -46,6 +46,8 @@ MOST_ROWS, FEWEST_ROWS, FEWEST_TIMES = 50_000, 10, 10
 # By what power of the exposure the count may grow, where its name is clear and where it is not. In proportion is 1.
 GROWTH = {True: (0.25, 1.6), False: (0.6, 1.4)}
 LEAST_SPREAD, MANY_ZEROS, SOME_ONES = 0.25, 0.2, 0.02
+# Waits for an event spread about as widely as their average, and readings of a clock about half as widely.
+WAITS_SPREAD, WAITS_SHORTER = 0.9, 0.55
 
 
 def check_likely_at_risk(study: Study, run: Run) -> Iterator[Finding]:
@@ -162,9 +164,9 @@ def _could_be_counts(amounts: np.ndarray, name: str, is_clear: bool) -> bool:
     return is_whole and amounts.max() > 1 and (is_named or (has_zeros and np.mean(amounts == 1) >= SOME_ONES))
 
 
-def _varies(times: np.ndarray) -> bool:
+def _varies(times: np.ndarray, spread: float = LEAST_SPREAD) -> bool:
     """Weeks of pregnancy hardly do."""
-    return bool(times.std() >= LEAST_SPREAD * times.mean())
+    return bool(times.std() >= spread * times.mean())
 
 
 def _duration(study: Study, target: str, name: str) -> Finding | None:
@@ -189,10 +191,11 @@ def _duration(study: Study, target: str, name: str) -> Finding | None:
     is_marker = is_marker or any(level.casefold() in ("alive", "censored") for level in levels)
     # A bare "day" or "month" is mostly a place in the calendar, and a bare "duration" that of a loan or a call.
     is_bare = words <= {*UNIT_OF.values(), "of"} or (words == {"duration"} and not _is_status(target))
+    is_wait = not is_bare and words & (TIME_WORDS - UNIT_OF.keys()) and _varies(times[happened], WAITS_SPREAD)
     if is_marker and is_time and not is_bare:
         if is_clear and shorter < 0.5:
             return None
-    elif not (is_clear and shorter >= SHORTER and _varies(times[happened])):
+    elif not (is_clear and shorter >= (WAITS_SHORTER if is_wait else SHORTER) and _varies(times[happened])):
         return None
     horizon = suggested_horizon(Watch(times, times, happened, np.ones(len(times))), name)
     changes = {"target": target, "duration": name, "horizon": horizon, "class_of_interest": event}

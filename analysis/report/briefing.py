@@ -62,9 +62,7 @@ class Briefing:
     @cached_property
     def plain_names(self) -> Names:
         """For what an audience reads, where a family goes by the member that carries it."""
-        effects = self.evidence.effects
-        firsts = {v.name: headlines.carriers_of(v, self.study, effects)[0] for v in self.verdicts.ranking}
-        return self.names.carried_by(firsts)
+        return headlines.for_an_audience(self.names, self.study, self.verdicts, self.evidence.effects)
 
     def name(self, name: str) -> str:
         """The display name of a column or a family, in full."""

@@ -9,14 +9,17 @@ from whatmatters.analysis.collinearity.families import families_in_use
 from whatmatters.analysis.explore import questions
 from whatmatters.analysis.explore.enough import ShortList, keeping_only, with_all_drivers
 from whatmatters.analysis.explore.questions import Answer, Question, Topic, Unanswered
-from whatmatters.analysis.explore.segments import segment_columns, segment_rows, suggested_columns
+from whatmatters.analysis.explore.segments import Segments, segment_columns, segment_rows, suggested_columns
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.sections.further import QUESTIONS, section_of
+from whatmatters.analysis.report.wording.headlines import for_an_audience
 from whatmatters.analysis.report.wording.names import Names
 from whatmatters.analysis.running.run import QUIET
 from whatmatters.analysis.study.dataset import dataset
 from whatmatters.analysis.study.study import Study
 from whatmatters.analysis.text import count
+from whatmatters.analysis.verdicts.effects import effects
+from whatmatters.analysis.verdicts.tiers import verdicts
 
 from ..session import state, waiting
 from ..shell import PAGES
@@ -56,6 +59,8 @@ def show_answer(study: Study, question: Question, lead: DeltaGenerator | None = 
         st.warning(literal(answer.why), icon=":material/warning:")
     else:
         names = Names(study, families_in_use(study), as_words=True)
+        if isinstance(answer, Segments | ShortList) and families_in_use(study):
+            names = for_an_audience(names, study, waiting.need(verdicts, study), waiting.need(effects, study))
         show_section(section_of(study, question.topic, answer, names).shown_in("page", names.fill), lead=lead)
     return answer
 

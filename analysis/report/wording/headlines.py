@@ -26,6 +26,11 @@ def carriers_of(verdict: Verdict, study: Study, effects: Mapping[str, Effect]) -
     return [name for name, effect in effects.items() if effect.driver == verdict.name] or [verdict.name]
 
 
+def for_an_audience(names: Names, study: Study, judged: Verdicts, effects: Mapping[str, Effect]) -> Names:
+    """Each family goes by the member that carries it."""
+    return names.carried_by({verdict.name: carriers_of(verdict, study, effects)[0] for verdict in judged.ranking})
+
+
 def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect], names: Names) -> Claim:
     target = names.target_spelled_out
     if not (high := [verdict for verdict in judged.leading if verdict.tier == "high"] or judged.leading[:1]):

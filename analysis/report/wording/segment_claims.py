@@ -7,6 +7,7 @@ from ...explore.pivot import Pivot
 from ...explore.pushes import Push
 from ...explore.segments import FEWEST_ROWS, OTHERS, Difference, Segment, Segments
 from ...stats.bands import enough_rows
+from ...study.feature import MIN_LEVEL_ROWS
 from ...text import capital
 from ..claims import Band, Claim
 from .names import Names
@@ -20,8 +21,9 @@ def quotable(found: Segments) -> list[Segment]:
 
 def averages_claim(found: Segments, names: Names) -> Claim:
     """The highest segment against the lowest. Small ones are quoted only for want of others."""
-    large = [segment for segment in found.segments if segment.rows >= FEWEST_ROWS and segment.name != OTHERS]
-    solid = sorted(large if large[1:] else quotable(found), key=lambda segment: segment.average.value)
+    named = [segment for segment in found.segments if segment.name != OTHERS]
+    by_size = ([segment for segment in named if segment.rows >= least] for least in (FEWEST_ROWS, MIN_LEVEL_ROWS))
+    solid = sorted(next((each for each in by_size if each[1:]), quotable(found)), key=lambda s: s.average.value)
     top, bottom, by = solid[-1], solid[0], names.brief(found.by)
     high, low, write = top.average, bottom.average, names.format_for([s.average.value for s in quotable(found)])
     text = f"{capital(names.outcome)} is {write(high.value)} where {by} is {names.place(found.by, top.name)}"
