@@ -257,6 +257,13 @@ def test_an_offer_needs_the_name_and_the_values():
     assert (settings.target, settings.duration, settings.segment_by, settings.title) == ("left", "months", None, None)
 
 
+def test_a_plain_time_is_offered_if_it_spreads_like_a_wait_and_not_like_a_clock():
+    random, again = np.random.default_rng(0), np.arange(2000) % 2
+    waits = pd.DataFrame({"again": again, "time": random.exponential(np.where(again, 290, 420))})
+    assert offers(waits, "again") == [("likely_duration", "time")]
+    assert not offers(waits.assign(time=random.uniform(0, np.where(again, 820, 1000))), "again")
+
+
 def test_an_offer_is_for_the_time_that_belongs_to_the_event():
     frame, random = subscriptions(1000, longest=(60, 60)), np.random.default_rng(1)
     other = frame["months"] * random.uniform(0.7, 1, 1000)

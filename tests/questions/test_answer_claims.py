@@ -111,6 +111,20 @@ def test_every_claim_of_the_questions_is_borne_out(seed):
     assert {"segment_averages", "leaders", "contrast", "opposite", "short_list", "change"} <= said.keys()
 
 
+def test_a_title_quotes_no_segment_of_a_few_rows():
+    kind = pd.Series(["a"] * 45 + ["b"] * 35 + ["c"] * 4)
+    frame = pd.DataFrame({"kind": kind, "x": np.random.default_rng(0).normal(size=84)})
+    _, said = checked(frame.assign(y=frame["x"] + kind.map({"a": 10, "b": 20, "c": 1})), segment_by="kind")
+    assert said["segment_averages"][0].endswith("where it is a")
+
+
+def test_no_group_is_said_only_of_the_class_that_was_searched():
+    at = np.arange(240)
+    frame = pd.DataFrame({"x": at % 2, "y": np.where(at % 10 < 2, "part", np.where(at % 2, "full", "none"))})
+    found, _ = checked(frame, who=True)
+    assert not found["who"] and "“part”" in found["answers"]["who"]
+
+
 def test_no_clear_pair_is_not_no_pair():
     found, _ = checked(period(0, rows=200), interactions=True)
     assert not found["interactions"] and "may exist" in found["answers"]["interactions"]

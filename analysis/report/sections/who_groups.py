@@ -18,7 +18,8 @@ def groups_section(question: str, found: Groups, names: Names) -> Section:
     json = {"who": [_entry(group) for group in found.groups]}
     method = f"Rules were sought on {count(found.searched_rows, 'row')} and checked on {found.unseen_rows:,} others."
     if not found.groups:
-        lead = f"No group of {names.rows} stands out from chance, though a small difference may exist."
+        lead = f"No group of {names.rows} stands out from chance for {names.outcome}"
+        lead += ", though a small difference may exist."
         return Section(question, lead, [Text(method)], json)
     write = names.format_for([found.overall, *(group.observed for group in found.groups)])
     claims = [_claim(group, found, names, write) for group in found.groups]
