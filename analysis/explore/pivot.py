@@ -48,6 +48,8 @@ class Pivot:
     mean: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    # Whether the column has more values than `labels` holds.
+    is_partial: bool = False
 
     def only(self, lines: list[int]) -> "Pivot":
         arrays = {name: getattr(self, name)[lines] for name in ("rows", "mean", "low", "high")}
@@ -124,4 +126,6 @@ def pivot(study: Study, column: str, by: str, lines: Cut, steps: Cut | None = No
         cells += [step[inside[step]] for step in steps.members]
     seen, shape, index = observed(data.outcome, data.rows, cells, clusters), (len(lines.labels), -1), class_index(study)
     mean, low, high = (each[:, index].reshape(shape) for each in (seen.mean, seen.low, seen.high))
-    return Pivot(column, steps.labels, steps.ordered, by, lines.labels, seen.rows.reshape(shape), mean, low, high)
+    [feature], rows = features(study, [column]), seen.rows.reshape(shape)
+    is_partial = not (feature.is_ordered or feature.options) and sum(map(len, steps.members)) < len(data.rows)
+    return Pivot(column, steps.labels, steps.ordered, by, lines.labels, rows, mean, low, high, is_partial)

@@ -146,3 +146,11 @@ def test_confirmed_drivers_of_a_model_without_skill_are_shown_and_compared():
     assert section.figures[1].title == "Big comes first in every segment of side"
     assert all(panel.marks[0].end > 0.6 for panel in section.figures[1].panels)
     assert "the drivers are clear, but too weak" in section.texts[-1].text
+
+
+def test_a_swing_over_some_of_the_values_says_so():
+    at = np.arange(1800)
+    frame = pd.DataFrame({"state": [f"s{each % 60}" for each in at], "late": at // 60 % 2})
+    frame["y"] = at % 60 % 7 * (1 + 3 * frame["late"]) + np.random.default_rng(0).normal(size=1800)
+    _, said = checked(frame, segment_by="late")
+    assert any(text.startswith("Among ") and "of its values, state" in text for text in said["swing"])

@@ -95,9 +95,11 @@ class Crossing:
                     for end, band in zip(("lowest", "highest"), self.seen.ends(line), strict=True)
                 }
                 a, b, c, d = (self.written(self.seen.mean[cell]) for cell in cells.values())
+                among = f"among {len(self.seen.labels)} of its values, " * self.seen.is_partial
                 text = (
-                    f"{capital(self.column)} makes more difference {self.where(more)}: {self.names.outcome} runs from "
-                    f"{a} to {b}, against {f'{c} to {d}' if c != d else f'a steady {c}'} {self.where(less, again=True)}"
+                    f"{capital(among + self.column)} makes more difference {self.where(more)}: "
+                    f"{self.names.outcome} runs from {a} to {b}, "
+                    f"against {f'{c} to {d}' if c != d else f'a steady {c}'} {self.where(less, again=True)}"
                 )
                 return self.claim("swing", text, cells)
         return None
@@ -158,6 +160,7 @@ class Crossing:
             columns=["Column", "Band", "By", "Where", "Rows", "Observed", "From", "To"],
         )
         key = "Observed averages. Lines: 95% intervals."
+        key += f" Only {len(seen.labels)} values of {self.column} are drawn." * seen.is_partial
         if thin := seen.rows[~solid].max(initial=0):
             key += f" Points that rest on {count(thin, 'row')} or fewer are not drawn."
         drawn = replace(

@@ -209,6 +209,9 @@ def _extremes(curve: "Curve", solid: np.ndarray) -> Reading:
     text += f", among values with {curve.least_rows:,} rows or more" * curve.has_rarer
     claim = _claim(curve, "extremes", text, **{word: named, "highest" if is_low else "lowest": other})
     most = int(solid[((curve.observed - curve.overall) * curve.rows)[solid].argmax()]) if is_low else top
+    # A title is read without the sentence's ending, and a rare value may go further.
+    beyond = (curve.observed - curve.observed[named]) * (-1 if is_low else 1) > 0
+    gist += ", rare values aside" * bool(beyond.any())
     return Reading(claim, gist, f"{word} at {curve.place(named)}", (named, other), most)
 
 
