@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from export_briefings import ALL, JAPANESE, TAG, TITLE, odd, survey
+from export_briefings import ALL, JAPANESE, TAG, TITLE, odd, one_date, survey
 from planted import drivers_table, study_of
 from plotly.graph_objects import Figure
 
@@ -68,7 +68,9 @@ def test_the_charts_hold_the_briefings_numbers(case):
     effects = [chart["data"] for chart in others if chart["name"].startswith("effect")]
     drawn = [[trace["x" if traces[0]["orientation"] == "h" else "y"] for trace in traces] for traces in effects]
     for each, curve in zip(drawn, case().curves, strict=True):
-        np.testing.assert_array_equal(np.array(each, float), [curve.observed, curve.adjusted])
+        # A lone column has nothing to hold equal, so its bars are drawn once.
+        expected = [curve.observed] if case is one_date else [curve.observed, curve.adjusted]
+        np.testing.assert_array_equal(np.array(each, float), expected)
     for chart in (tiers, *others[:4]):
         Figure(chart["data"], chart["layout"])
 
