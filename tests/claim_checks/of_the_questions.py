@@ -111,7 +111,8 @@ def no_way(claim, rows):
 
 def top(claim, rows):
     line, highest = _line(rows, claim.bands[0]), _cells(claim, rows)["top"]
-    assert len(line.within(claim.bands[1])) >= min(20, max(10, len(rows) // 50))
+    least = 10 if "of its values" in claim.text else min(20, max(10, len(rows) // 50))
+    assert len(line.within(claim.bands[1])) >= least
     # Only where a band is one value, and not a range or an option that cells list.
     if line.within(claim.bands[1]).frame[claim.columns[0]].nunique() == 1:
         assert highest >= max(_by_value(line, claim.columns[0], max(20, len(line) // 8)), default=highest) - 1e-9

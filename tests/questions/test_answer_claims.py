@@ -154,3 +154,4 @@ def test_a_swing_over_some_of_the_values_says_so():
     frame["y"] = at % 60 % 7 * (1 + 3 * frame["late"]) + np.random.default_rng(0).normal(size=1800)
     _, said = checked(frame, segment_by="late")
     assert any(text.startswith("Among ") and "of its values, state" in text for text in said["swing"])
+    assert said["top"] and all(text.endswith("of its values.") for text in said["top"])

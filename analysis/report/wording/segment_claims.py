@@ -99,5 +99,8 @@ def way_claim(push: Push, names: Names) -> Claim:
     place = names.place(push.pivot.column, push.pivot.labels[top])
     text = f"{capital(outcome)} is highest where {crossing.column} is {place}"
     rows = push.pivot.rows[push.line]
-    text += f", among values with {push.least_rows} rows or more" * bool(((rows > 0) & (rows < push.least_rows)).any())
+    if push.pivot.is_partial:
+        text += f", among {(rows >= push.least_rows).sum()} of its values"
+    elif ((rows > 0) & (rows < push.least_rows)).any():
+        text += f", among values with {push.least_rows} rows or more"
     return crossing.claim("top", f"{text}.", {"top": (push.line, top)})
