@@ -1,7 +1,7 @@
 """The same customer, patient or site in many rows."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -93,10 +93,15 @@ def check_entities(study: Study, run: Run) -> Iterator[Finding]:
 def _as_entity(study: Study, feature: Feature, rows: np.ndarray, codes: np.ndarray) -> Entity | None:
     data = dataset(study)
     alike = explained_by(codes, data.outcome, rows)
-    if alike < ALIKE or (feature.is_ordered and _is_a_measurement(data.outcome, rows, codes)):
+    if alike < ALIKE:
         return None
     others = features(study, [name for name in data.real_columns[:MOST_COMPARED] if name != feature.name])
-    fixed = [other.name for other in others if _fixed_within(other.values[rows], codes)]
+    own = [other for other in others if _fixed_within(other.values[rows], codes)]
+    # IDs that were given out in some order look like a measurement, but for a fact of each that jumps between them.
+    facts = (np.nan_to_num(other.numbers(rows)) for other in own if other.is_ordered and len(own) >= 2)
+    if feature.is_ordered and all(_is_gradual(y, codes) for y in chain([_varying(data.outcome, rows, codes)], facts)):
+        return None
+    fixed = [other.name for other in own]
     many = codes.max() + 1 >= MANY_ENTITIES
     if len(fixed) >= 2 or (fixed and (many or alike >= VERY_ALIKE)):
         return Entity(True, alike, feature.name, fixed)
@@ -126,13 +131,19 @@ def _entity_codes(feature: Feature, rows: np.ndarray) -> tuple[np.ndarray, np.nd
     return (rows[named], codes) if len(sizes) >= MIN_ENTITIES and repeats else None
 
 
-def _is_a_measurement(outcome: Outcome, rows: np.ndarray, codes: np.ndarray) -> bool:
-    """Rows of one age are alike too, but so are neighbouring ages, bar a few steps. Neighbouring IDs are not."""
+def _varying(outcome: Outcome, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The outcome, or the flags of the class that differs most between the codes."""
     y, sizes = outcome.values[rows], np.bincount(codes)
-    if outcome.classes:
-        y = max((y == label for label in np.unique(y)), key=lambda flags: (np.bincount(codes, flags) / sizes).var())
+    flags = (y == label for label in np.unique(y))
+    return max(flags, key=lambda each: (np.bincount(codes, each) / sizes).var()) if outcome.classes else y
+
+
+def _is_gradual(y: np.ndarray, codes: np.ndarray) -> bool:
+    """Rows of one age are alike too, but so are neighbouring ages, bar a few steps. Neighbouring IDs are not."""
+    sizes = np.bincount(codes)
     means = np.bincount(codes, y) / sizes
-    ranks = rankdata(means) - (len(means) + 1) / 2
+    # A value with few rows says little.
+    ranks = rankdata((means - y.mean()) * np.sqrt(sizes)) - (len(means) + 1) / 2
     if not ranks.any():
         return False
     trend = np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]

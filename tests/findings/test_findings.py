@@ -111,6 +111,15 @@ def test_repeated_entities_call_for_a_group_split(spell, left_out):
     assert (finding.columns, finding.severity) == (("who",), "warning")
 
 
+def test_ids_given_out_in_order_of_size_are_an_entity_and_an_age_with_its_bands_is_none():
+    frame, random = normal_columns(["x"], 800)
+    who = random.integers(100, size=800)
+    frame = frame.assign(who=who, father=who // 4, y=who / 30 + frame["x"] + random.normal(size=800))
+    assert not found(study_of(frame.assign(born=2000 - who)), "repeated_entity")
+    with_facts = frame.assign(children=random.integers(1, 9, 100)[who])
+    assert cleared_by_remedy(study_of(with_facts), "repeated_entity").columns == ("who",)
+
+
 def test_a_measurement_with_popular_values_is_no_entity():
     frame, random = normal_columns(["x"], 1200)
     width = random.integers(20, 130, 1200)
