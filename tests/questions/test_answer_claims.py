@@ -155,3 +155,10 @@ def test_a_swing_over_some_of_the_values_says_so():
     _, said = checked(frame, segment_by="late")
     assert any(text.startswith("Among ") and "of its values, state" in text for text in said["swing"])
     assert said["top"] and all(text.endswith("of its values.") for text in said["top"])
+
+
+def test_a_bend_in_one_of_two_near_copies_is_no_pair():
+    frame, random = normal_columns(["high", "other"], 250)
+    frame["mean"] = frame["high"] + 0.3 * random.normal(size=250)
+    found, _ = checked(frame.assign(y=-(frame["high"] ** 2) + 0.3 * random.normal(size=250)), interactions=True)
+    assert not found["interactions"]
