@@ -56,9 +56,13 @@ class Pivot:
         return replace(self, by_labels=tuple(self.by_labels[at] for at in lines), **arrays)
 
     @property
+    def least_rows(self) -> int:
+        return max(min(MIN_LEVEL_ROWS, int(self.rows.max()) // 2), 1)
+
+    @property
     def solid(self) -> np.ndarray:
         """The cells with rows enough to be drawn and quoted."""
-        return self.rows >= max(min(MIN_LEVEL_ROWS, self.rows.max() // 2), 1)
+        return self.rows >= self.least_rows
 
     def ends(self, line: int) -> tuple[int, int]:
         """The line's lowest band and its highest."""

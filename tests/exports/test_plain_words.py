@@ -162,3 +162,9 @@ def test_a_likely_leak_is_the_headline_until_one_click_accepts_it(open_app):
     assert accepted.headline.startswith("Receipt matters most for y")
     assert [each.severity for each in accepted.findings if each.code == "leak"] == ["note"]
     assert '"receipt"' in study_json(accepted.study).partition("accepted_leaks")[2]
+
+
+def test_labels_start_alike_among_names_in_camel_case():
+    frame = drivers_table().set_axis(["livingArea", "age", "landValue", "lotSize", "centralAir", "y"], axis=1)
+    names = Briefing.of(study_of(frame)).names
+    assert [names.short(name) for name in ("livingArea", "age")] == ["Living area", "Age"]

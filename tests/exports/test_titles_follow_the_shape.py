@@ -81,3 +81,10 @@ def test_one_chart_serves_both_a_difference_between_segments_and_a_pair():
     assert sum(each.name == "dose-by-side" for part in sections_of(briefing, "html") for each in part.figures) == 2
     titles = [slide[0] for slide in texts_of(briefing)]
     assert sum("work together" in title or "makes more difference" in title for title in titles) == 1
+
+
+def test_a_second_finding_does_not_read_as_part_of_the_first_ones_last_clause():
+    frame = pd.DataFrame({"speed": np.arange(720) % 6 + 1, "size": np.arange(720) // 6 % 5})
+    frame["y"] = 4 * frame["speed"].clip(upper=3) + frame["size"] + np.random.default_rng(0).normal(size=720)
+    titles = [slide[0] for slide in texts_of(Briefing.of(study_of(frame)))]
+    assert "The average y rises as speed rises, then levels off from 3 on, and rises as size rises" in titles

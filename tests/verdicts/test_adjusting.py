@@ -1,6 +1,7 @@
 """Other things equal is the average outcome if every row were in the band."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -123,4 +124,4 @@ def test_a_reversal_is_said_though_the_end_bands_have_no_figure():
     frame["y"] = 3 * frame["limit"] - frame["income"] + 0.3 * random.normal(size=1500)
     effect = analyze(frame, "y", **QUICK).to_dict()["effects"]["income"]
     assert effect["bands"][0]["adjusted"] is None
-    assert "rises" in effect["sentence"] and "the gap reverses" in effect["sentence"]
+    assert re.search("rises.*the gap between .* and .* reverses", effect["sentence"])

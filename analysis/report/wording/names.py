@@ -100,7 +100,7 @@ class Names:
     def short(self, name: str, most: int = LONGEST) -> str:
         """For a label. It lacks the stem that it shares with other questions. What the user typed is never cut."""
         text, first = self._called(name, most), self._parts(self.carrier(name))[0][0]
-        is_capital = (first in self._words and first[:1].isupper()) or (self._capitals_are_habit and first.islower())
+        is_capital = self._capitals_are_habit if first[:1].islower() else first in self._words and first[:1].isupper()
         return capital(text) if is_capital and first not in self._full else text
 
     def said(self, name: str, most: int = LONGEST) -> str:

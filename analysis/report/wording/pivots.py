@@ -11,7 +11,7 @@ from ...collinearity.families import FAMILY_SUFFIX
 from ...explore.opposites import Opposite
 from ...explore.pivot import Pivot
 from ...stats.bands import MOST_BANDS
-from ...text import capital, count, decimals_for, one_format
+from ...text import capital, decimals_for, one_format
 from ..blocks import Json, Lines
 from ..claims import Band, Claim
 from .names import Names
@@ -161,8 +161,7 @@ class Crossing:
         )
         key = "Observed averages. Lines: 95% intervals."
         key += f" Only {len(seen.labels)} values of {self.column} are drawn." * seen.is_partial
-        if thin := seen.rows[~solid].max(initial=0):
-            key += f" Points that rest on {count(thin, 'row')} or fewer are not drawn."
+        key += f" Points with under {seen.least_rows} rows are not drawn." * bool(seen.rows[~solid].any())
         drawn = replace(
             seen, column=self.column, by="" if self.periods else by, by_labels=labels, rows=seen.rows * solid,
             labels=tuple(names.level(seen.column, label) for label in seen.labels),

@@ -104,10 +104,11 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
         return None
     for word in (word for least, most, word in GAP_WORDS if least <= part < most):
         word = "narrows" if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 1 / 3 else word
-        figures = " against ".join(curve.adjusted_figure(end) + f" at {curve.place(end)}" * moved for end in (a, b))
         # It is the gap between these bands that changes, and the sentence before has quoted another.
+        gap = "the gap" + f" between {_end(curve, a)} and {_end(curve, b)}" * moved
+        figures = " against ".join(map(curve.adjusted_figure, (a, b)))
         figures += f", from an observed {_figure(curve, a)} against {_figure(curve, b)}" * moved
-        return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, the gap {word}: {figures}.", a=a, b=b)
+        return _claim(curve, "adjusted_gap", f"Other things equal{_among(curve)}, {gap} {word}: {figures}.", a=a, b=b)
     return None
 
 

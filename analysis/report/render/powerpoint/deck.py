@@ -106,8 +106,8 @@ def _add_side_by_side(deck: Deck, opening: str, figures: Sequence[Figure]) -> No
         add_picture(slide, figure, above._replace(top=above.bottom, height=PICTURE.bottom - above.bottom))
         return
     first, second = (figure.topic[1] for figure in figures)
-    # "Is highest where A, and where B".
-    shared = re.split(r"(?<= )(?:where|with|without|as) ", first)[0]
+    # "Is highest where A, and where B". After a further clause, the second would read as a part of that.
+    shared = re.split(r"(?<= )(?:where|with|without|as) ", first)[0] * (", " not in first)
     slide = deck.slide(f"{opening} {first}, and {second.removeprefix(shared) or second}")
     width = (BODY.width + GUTTER) / len(figures) - GUTTER
     below = max(height_of(each.subtitle, 12, width) * bool(each.subtitle) for each in figures)
