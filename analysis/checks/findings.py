@@ -23,7 +23,7 @@ from .model_and_data import check_reading, check_refitted, model_findings
 from .moving_together import check_halo
 from .parent_rows import check_parent_rows
 from .repeated_rows import check_duplicates, check_made_rows
-from .rows_and_columns import check_identifiers, check_rare_levels, check_sample_size
+from .rows_and_columns import check_identifiers, check_likely_codes, check_rare_levels, check_sample_size
 from .target import check_scale, check_set_aside, check_task, check_wild_values
 from .time_at_risk import check_time_at_risk
 from .weights import check_weights
@@ -47,6 +47,7 @@ TABLE_CHECKS = (
     check_set_aside,
     check_comments,
     check_identifiers,
+    check_likely_codes,
     check_rare_levels,
 )
 

@@ -10,9 +10,11 @@ from ..running.run import Run
 from ..study.columns import column
 from ..study.dataset import dataset, features
 from ..study.feature import LONG_CATEGORY, MIN_LEVEL_ROWS, Feature
+from ..study.guessing.name_words import names_codes
 from ..study.identifiers import EMPTY, ROW_COUNTER, tracks_target, unusable_columns
 from ..study.prepared import main_split
 from ..study.study import Study
+from ..tables import column_kind
 from ..text import count, listing, verb
 from .finding import Finding, Remedy
 
@@ -43,6 +45,22 @@ def check_identifiers(study: Study, run: Run) -> Iterator[Finding]:
         remedy = Remedy(f"Put {verb(names, 'it', 'them')} back", {"include": tuple(names)})
         title = phrase("{} {} left out", listing(each_named(names), 3), verb(names, "is", "are"))
         yield Finding("identifier", "note", title, message, tuple(names), {}, None if why == EMPTY else remedy)
+
+
+def check_likely_codes(study: Study, run: Run) -> Iterator[Finding]:
+    """Fewer codes get a band each, and so come to no harm."""
+    for name in filter(names_codes, dataset(study).real_columns):
+        values = column(study, name).dropna()
+        if column_kind(values) != "number" or name in dict(study.settings.kinds) or (values % 1).any():
+            continue
+        if LONG_CATEGORY < (codes := values.nunique()) <= len(values) / MIN_LEVEL_ROWS:
+            message = phrase(
+                "{} is read as an amount. If its {} numbers only name places or kinds, that blurs what each one does.",
+                named(name),
+                f"{codes:,}",
+            )
+            remedy = Remedy("Read it as a category", {"kinds": {**dict(study.settings.kinds), name: "category"}})
+            yield Finding("likely_codes", "note", named(name) + " may hold codes", message, (name,), {}, remedy)
 
 
 def check_rare_levels(study: Study, run: Run) -> Iterator[Finding]:

@@ -45,6 +45,14 @@ def test_titanics_boat_and_body_are_leaks_and_stay_in():
     assert dataset(titanic_raw()).excluded == {"name": "identifier or free text"}
 
 
+def test_numbered_states_are_offered_as_a_category_and_an_amount_is_not():
+    frame, random = normal_columns(["x"], 600)
+    numbers = random.integers(11, 50, 600)
+    frame["y"] = frame["x"] + random.normal(size=50)[numbers]
+    assert cleared_by_remedy(study_of(frame.assign(home_state=numbers)), "likely_codes").columns == ("home_state",)
+    assert not found(study_of(frame.assign(state_tax=numbers, store=numbers + frame["x"])), "likely_codes")
+
+
 def test_gaps_can_leak():
     frame = as_classes(drivers_table())
     frame["refund"] = frame["noise"].where(frame["y"] == "yes")
