@@ -54,11 +54,11 @@ def check_overfit(study: Study, assessed: Assessment, recommended: int | None) -
 def check_skill(judged: Verdicts) -> Iterator[Finding]:
     if judged.leading and not judged.has_skill:
         message = (
-            "Single rows cannot be predicted from these columns. The drivers are those whose averages clearly differ "
-            "across many rows, and their shares divide only that small part."
+            "On rows it has not seen, the model is not clearly better than a constant guess. The drivers are those "
+            "whose averages clearly differ, and their shares divide only what those differences explain."
         )
         evidence = {"skill": judged.skill, "low": judged.skill_low, "high": judged.skill_high}
-        yield Finding("weak_drivers", "note", "The drivers explain very little", message, (), evidence)
+        yield Finding("weak_drivers", "note", "The drivers do not clearly predict single rows", message, (), evidence)
     elif not judged.has_skill:
         message = (
             f"Across refits the model's skill is {number(judged.skill)} ({number(judged.skill_low)} to "

@@ -227,7 +227,7 @@ class Briefing:
 
     @property
     def skill_claim(self) -> Claim:
-        return caveats.skill_claim(self.study, self.verdicts, self.names)
+        return caveats.skill_claim(self.verdicts, self.names)
 
     @property
     def overall_claim(self) -> Claim:

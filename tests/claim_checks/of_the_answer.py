@@ -130,8 +130,9 @@ def adjusted_gap(claim, rows):
     """The adjusted figures are a model's. The word for them follows from the pivot's gap."""
     (a, b), (left_a, left_b) = _quoted(claim, rows), _adjusted(claim, rows)
     part = (left_a - left_b) / (a.mean - b.mean)
-    word = re.search(r"the gap.* (reverses|mostly closes|narrows|widens):", claim.text)[1]
-    assert {"reverses": part < 0, "mostly closes": part < 0.25, "narrows": abs(part) < 1, "widens": part > 1}[word]
+    word = re.search(r"the gap.* (reverses|mostly closes|narrows|widens|is no longer clear):", claim.text)[1]
+    holds = {"reverses": part < 0, "mostly closes": part < 0.25, "narrows": 0 < part < 1, "widens": part > 1}
+    assert holds.get(word, abs(part) < 1)
     if "the gap between" in claim.text:
         says(claim.text.partition("from an observed")[2], a.mean, b.mean)
 

@@ -1,6 +1,7 @@
 """A title says no more than the pivot table's shape."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from whatmatters.analysis.explore.groups.conditions import Condition
 from whatmatters.analysis.report.briefing import Briefing
 from whatmatters.analysis.report.sections.contents import sections_of
 from whatmatters.analysis.report.wording.names import Names
+from whatmatters.analysis.report.wording.readings import caveat_of, reading_of
 from whatmatters.analysis.report.wording.rule_words import rule_said
 
 
@@ -36,6 +38,21 @@ def finding(x, effect):
 def test_codes_and_steps_are_no_steady_trend(means, words):
     x = np.arange(120 * len(means)) % len(means)
     assert finding(x + 1, np.array(means)[x]).startswith(f"The average y {words}")
+
+
+def test_many_numbered_states_are_no_trend():
+    x = np.arange(1600) % 40
+    frame = pd.DataFrame({"y": np.array([8, 7, 7.2, 3, 3.3, 3.6, 2, 2.3])[x // 5] + np.sin(np.arange(1600))})
+    for name, words in (("state", "is highest where state is"), ("dose", "falls as dose rises")):
+        assert words in Briefing.of(study_of(frame.assign(**{name: x}))).curves_by_column[name].finding
+
+
+def test_a_gap_that_changes_sign_within_its_margin_is_not_said_to_narrow():
+    x = np.arange(400) % 2
+    curve = Briefing.of(study_of(pd.DataFrame({"dose": x, "y": 10 * x + np.sin(np.arange(400))}))).curves[0]
+    adjusted = np.array([7.0, 3.0])
+    curve = replace(curve, adjusted=adjusted, adjusted_low=adjusted - 4, adjusted_high=adjusted + 4)
+    assert "the gap is no longer clear" in caveat_of(curve, reading_of(curve)).text
 
 
 def test_a_band_keeps_its_open_end():

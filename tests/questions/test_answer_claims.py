@@ -145,7 +145,7 @@ def test_confirmed_drivers_of_a_model_without_skill_are_shown_and_compared():
     [section] = [each for each in sections_of(report.briefing, "page") if "segments" in each.json]
     assert section.figures[1].title == "Big comes first in every segment of side"
     assert all(panel.marks[0].end > 0.6 for panel in section.figures[1].panels)
-    assert "the drivers are clear, but too weak" in section.texts[-1].text
+    assert "the drivers show, but do not clearly predict" in section.texts[-1].text
 
 
 def test_a_swing_over_some_of_the_values_says_so():

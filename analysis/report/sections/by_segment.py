@@ -66,7 +66,7 @@ def _notes(found: Segments, names: Names) -> list[str]:
     if empty := [name for name, has_drivers in weak.items() if not has_drivers]:
         notes.append(f"No driver shows clearly where {by} is {either(empty)}.")
     if faint := [name for name, has_drivers in weak.items() if has_drivers]:
-        notes.append(f"Where {by} is {either(faint)}, the drivers are clear, but too weak to predict {names.target}.")
+        notes.append(f"Where {by} is {either(faint)}, the drivers show, but do not clearly predict {names.target}.")
     if not found.differences and len(judged) > 1 and min(segment.rows for segment in found.ranked) < FEW_ROWS:
         notes.append("In segments this small, only a large difference would show.")
     return notes

@@ -47,16 +47,12 @@ def enough_section(question: str, found: ShortList, names: Names) -> Section:
         )
 
     title = f"The first driver alone explains {percent(skill(found.lengths[0]).value)}"
-    key = "The short list is the shortest that does about as well as the best. Each rerun picks its own order, and "
-    key += "the names give the usual one. Lines: 95% intervals."
+    key = "The short list is the shortest of these that does about as well as the best. Each rerun picks its own "
+    key += "order, and the names give the usual one. Lines: 95% intervals."
     panel, axis = Panel([*map(mark, found.lengths)]), "Explained, on rows that the model has not seen"
     figure = Bars("short-list", title, key, table, [*map(Row, rows)], [panel], axis, is_percent=True)
     blocks = [figure, *map(Text, details), Grid("Short list", table, only=("workbook",))]
     return Section(question, claim.text, blocks, json, claims=[claim])
-
-
-def _variation(names: Names) -> str:
-    return f"the variation in {names.target_in_title}"
 
 
 def _called(found: ShortList, names: Names) -> list[str]:
@@ -66,8 +62,9 @@ def _called(found: ShortList, names: Names) -> list[str]:
 def _claim(found: ShortList, names: Names) -> Claim:
     kept, total, promised, whole = _called(found, names), len(found.order), found.promised.value, found.whole.value
     if len(kept) == total:
-        text = f"No driver can be spared: it takes all {total} to explain" if total > 1 else "The only driver explains"
-        text += f" {percent(whole)} of {_variation(names)}."
+        text = "No shorter list was found to do as well: all the columns explain"
+        text = text if total > 1 else "The only driver explains"
+        text += f" {percent(whole)} of {names.variation}."
     else:
         # Not "7 drivers": a column can help to predict without the evidence for a tier.
         kept = kept if len(kept) <= MOST_NAMED else [f"a list of {len(kept)}"]
@@ -79,7 +76,7 @@ def _claim(found: ShortList, names: Names) -> Claim:
         )
         text = (
             f"{subject} {does}: {verb(kept, 'it explains', 'they explain')} {percent(promised)} of "
-            f"{_variation(names)}, against {percent(whole)} for all the columns."
+            f"{names.variation}, against {percent(whole)} for all the columns."
         )
     return Claim("short_list", text, tuple(found.columns), numbers={"promised": promised, "whole": whole})
 

@@ -37,9 +37,9 @@ def _is_detail(finding: Finding) -> bool:
 
 
 def _gist(briefing: Briefing) -> str:
-    judged, target = briefing.verdicts, briefing.names.target_in_title
-    part = f"explain {explained(judged.skill)} of the variation in" if judged.has_skill else "hardly predict"
+    judged, names = briefing.verdicts, briefing.names
+    subject, s, do = ("the model", "s", "does") if judged.of_a_model else ("these columns", "", "do")
+    part = f"explain{s} {explained(judged.skill)} of {names.variation}"
+    part = part if judged.has_skill else f"{do} not clearly predict {names.target_in_title}"
     warnings = f", with {count(len(briefing.warnings), 'warning')}" * bool(briefing.warnings)
-    if judged.of_a_model:
-        return f"the model {part.replace('explain', 'explains').replace('predict', 'predicts')} {target}{warnings}"
-    return f"these columns {part} {target}{warnings}"
+    return f"{subject} {part}{warnings}"

@@ -37,6 +37,8 @@ def change_section(question: str, found: Change, names: Names) -> Section:
     )
     sizes = f"{count(found.rows[0], 'row')} before and {found.rows[1]:,} after"
     claims, details = [whole, cause], [f"The change is {_with_interval(found.total, step)}, with {sizes}."]
+    if not found.clear and found.total.low * found.total.high > 0:
+        details[0] += " That is borderline, and too near none to be called clear."
     if everywhere := everywhere_claim(found, names):
         claims.append(everywhere)
         details.append(everywhere.text)

@@ -71,11 +71,8 @@ def _figure(words: LeverWords, title: str, table: pd.DataFrame) -> Bars:
 def _called(words: LeverWords, level: Level) -> str:
     """A level such as 1 or Yes says little without its column."""
     label = shorten(dates_in_words(words.names.level(words.found.column, level.label)), 48)
-    return (
-        label
-        if len(label) > 8 and label[0].isalpha()
-        else f"{capital(words.names.short(words.found.column, 32))}: {label}"
-    )
+    are_telling = all(len(each.label) > 8 and each.label[0].isalpha() for each in words.found.levels)
+    return label if are_telling else f"{capital(words.names.short(words.found.column, 32))}: {label}"
 
 
 def _entry(found: Lever) -> Json:

@@ -33,14 +33,13 @@ def tier_rule(study: Study, judged: Verdicts) -> str:
     return rule + "No evidence means that the model does not clearly get worse when the column is shuffled."
 
 
-def skill_claim(study: Study, judged: Verdicts, names: Names) -> Claim:
+def skill_claim(judged: Verdicts, names: Names) -> Claim:
     if judged.has_skill:
-        target = names.target_in_title + " on a log scale" * (dataset(study).outcome.scale == "log")
         part = with_interval(judged.skill, judged.skill_low, judged.skill_high, explained)
-        text = f"These columns explain {part} of the variation in {target}, on unseen rows."
-        text = f"On these rows, the model explains {part} of the variation in {target}." if judged.of_a_model else text
+        text = f"These columns explain {part} of {names.variation}, on unseen rows."
+        text = f"On these rows, the model explains {part} of {names.variation}." if judged.of_a_model else text
     elif judged.leading:
-        text = f"These columns hardly predict {names.target} row by row, but its average clearly differs with some."
+        text = f"These columns do not clearly predict {names.target} row by row, but its average differs with some."
     else:
         rows = "these rows" if judged.of_a_model else "rows it has not seen"
         text = f"On {rows}, the model is not clearly better than a constant guess, so no tiers are given."

@@ -297,6 +297,12 @@ class Names:
     def target_in_title(self) -> str:
         return self.target_spelled_out if self.target_fits else self.target
 
+    @property
+    def variation(self) -> str:
+        """What a skill is a share of."""
+        is_log = dataset(self._study).outcome.scale == "log"
+        return f"the variation in {self.target_in_title}" + " on a log scale" * is_log
+
     def is_family(self, name: str) -> bool:
         return name in self._families
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...study.feature import LONG_CATEGORY
+from ...study.guessing.name_words import names_codes
 from ...text import capital, count, listing, percent
 from ..claims import Band, Claim
 from .flag_words import names_a_kind
@@ -75,7 +76,8 @@ def _zigzags_as_codes(curve: "Curve", scale: np.ndarray) -> bool:
         return False
     are_bare = len(scale) <= LONG_CATEGORY and all(curve.labels[band].isdigit() for band in scale)
     clear = steps[[differ(curve.observed, curve.errors, a, b, TURN_ERRORS) for a, b in pairwise(scale)]]
-    return len(scale) <= FEW_CODES or (are_bare and (names_a_kind(curve.column) or len(set(np.sign(clear))) > 1))
+    may_be_codes = are_bare and (names_a_kind(curve.column) or len(set(np.sign(clear))) > 1)
+    return len(scale) <= FEW_CODES or names_codes(curve.column) or may_be_codes
 
 
 def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
@@ -103,7 +105,8 @@ def caveat_of(curve: "Curve", reading: Reading) -> Claim | None:
     if not part and abs(left) >= abs(seen):
         return None
     for word in (word for least, most, word in GAP_WORDS if least <= part < most):
-        word = "narrows" if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 1 / 3 else word
+        if word == "mostly closes" and (abs(left) + margin) / abs(seen) > 1 / 3:
+            word = "narrows" if abs(left) > margin and part > 0 else "is no longer clear"
         # It is the gap between these bands that changes, and the sentence before has quoted another.
         gap = "the gap" + f" between {_end(curve, a)} and {_end(curve, b)}" * moved
         figures = " against ".join(map(curve.adjusted_figure, (a, b)))
