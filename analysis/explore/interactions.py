@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import expm1
 
-from ..collinearity.association import association
 from ..running.run import Run
 from ..stats.cuts import across
 from ..stats.pair_search import least_gap, rule_for, search
@@ -14,7 +13,6 @@ from ..stats.standard_error import Estimate
 from ..stats.terms import room_for_columns, terms_of
 from ..study.dataset import dataset, features
 from ..study.study import Study, result
-from ..verdicts.confirming import NEAR_COPY
 from ..verdicts.effects import effects
 from ..verdicts.tiers import verdicts
 from .pivot import Pivot, pivot
@@ -46,7 +44,6 @@ class Interactions:
     available: int
     least: float
     is_ratio: bool
-    skips_copies: bool = False
 
 
 def strongest_columns(study: Study, run: Run) -> list[str]:
@@ -73,18 +70,14 @@ def interactions_among(study: Study, run: Run, names: Sequence[str]) -> Interact
     """Among as many of the first `names` as the rows can bear."""
     sample, rows = Sample.of(study), dataset(study).rows
     terms = terms_of(features(study, names[: room_for_columns(sample)]), sample)
-    # The product of two scales that are near copies is only a bend in either.
-    scales, close = [n for n in terms if terms[n].line is not None], association(study).matrix.abs() >= NEAR_COPY
-    copies = {pair for pair in combinations(scales, 2) if close.at[pair]}
-    pairs, tested = [], [pair for pair in combinations(terms, 2) if pair not in copies]
-    for pair, strength in search(terms, tested, sample, rule_for(sample, CHANCE), run).items():
+    pairs = []
+    for pair, strength in search(terms, list(combinations(terms, 2)), sample, rule_for(sample, CHANCE), run).items():
         cuts = {feature.name: (feature.is_ordered, across(feature, rows)) for feature in features(study, pair)}
         # The column with fewer bands makes the lines, and a scale runs along the axis.
         column, by = sorted(pair, key=lambda name: (-len(cuts[name][1].labels), not cuts[name][0]))
         pairs.append(Interaction(strength, pivot(study, column, by, cuts[by][1])))
     least, is_ratio = least_gap(sample) * sample.outcome.unit, sample.outcome.log_shift is not None
-    least = expm1(least) if is_ratio else least
-    return Interactions(by_strength(pairs), tuple(terms), len(names), least, is_ratio, bool(copies))
+    return Interactions(by_strength(pairs), tuple(terms), len(names), expm1(least) if is_ratio else least, is_ratio)
 
 
 def by_strength(pairs: Sequence[Interaction]) -> tuple[Interaction, ...]:

@@ -17,7 +17,7 @@ from .pivot import Pivot, pivot
 
 # Every report makes this check, so it is kept small. No scale can turn one way into the other, so odds play no part.
 MOST_COLUMNS, MOST_ROWS = 8, 4000
-RULE = Rule(chance=0.02, least=0.01, most=3, odds=False)
+RULE = Rule(chance=0.02, least=0.01, most=3, strict=False)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ Key = TypeVar("Key", bound=Hashable)
 # In each round, this many of the likeliest pairs get the exact test.
 SHORTLIST = 8
 MOST_RIVALS = 3
-# Of the least size, on the scale of odds. A ceiling or a floor explains the rest.
-ON_ODDS = 0.4
+# Of the least size, on the scale of odds or beside more bends. A ceiling, a floor or a bend explains the rest.
+ON_RECHECK = 0.4
 # Two effects must differ by this much of the outcome's usual distance from its average.
 LEAST_GAP = 0.15
 MOST_FOUND = 6
@@ -28,7 +28,7 @@ class Rule(NamedTuple):
     chance: float
     least: float
     most: int
-    odds: bool = True
+    strict: bool = True
 
 
 def least_gap(sample: Sample) -> float:
@@ -48,11 +48,11 @@ def search(
 ) -> dict[tuple[Key, Key], Estimate]:
     """One pair a round, each tested with those before it in the model, so that its relatives do not follow it in.
 
-    With classes, a pair must fail to add up both in the chances and in the odds.
+    Under a strict rule, a pair must also show beside more bends in each of its scales, and with classes in the odds.
     """
     found: dict[tuple[Key, Key], Estimate] = {}
     base, waiting = [each.fine for each in terms.values()], list(pairs)
-    bar, rivals = rule.chance / max(len(pairs), 1), _rivals(sample) if rule.odds else []
+    bar, rivals = rule.chance / max(len(pairs), 1), _rivals(sample) if rule.strict else []
     while waiting and len(found) < rule.most:
         run.step(1 - 0.6 ** len(found), "Testing pairs")
         plain = Additive(base, sample)
@@ -66,8 +66,14 @@ def search(
             joint = product(terms[pair[0]].coarse, terms[pair[1]].coarse)
             if (gain := plain.gain(joint)).p > bar or gain.size < rule.least:
                 continue
+            # Where two scales go together, their product can pass for a bend in either that its line has missed.
+            bends = [product(terms[key].coarse, terms[key].coarse) for key in pair if terms[key].line is not None]
+            if rule.strict and bends:
+                beyond = Additive([*base, *bends], sample).gain(joint)
+                if beyond.p > rule.chance or beyond.size < ON_RECHECK * rule.least:
+                    continue
             checks = (fit.gain(joint[places]) for fit, places in on_odds)
-            if not on_odds or any(c.p * len(on_odds) <= bar and c.size >= ON_ODDS * rule.least for c in checks):
+            if not on_odds or any(c.p * len(on_odds) <= bar and c.size >= ON_RECHECK * rule.least for c in checks):
                 passed.append((pair, joint, gain))
         if not passed:
             break

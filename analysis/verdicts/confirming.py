@@ -29,7 +29,7 @@ LEAST_PART = 0.001
 # Slow columns line up with a slow outcome by luck more often than a few stretches of time can show. So the chance
 # counts this many times over, unless the column also helps to predict stretches that a model has not seen.
 DOUBT_IN_TIME = 5
-PAIRS = Rule(chance=0.01, least=0.005, most=3, odds=False)
+PAIRS = Rule(chance=0.01, least=0.005, most=3, strict=False)
 MOST_CANDIDATES, MOST_TWINS = 40, 3
 NEAR_COPY = 0.8
 # What is left of a column is little if it is under half of what it showed alone and not this clear, or a mere trace.

@@ -157,8 +157,9 @@ def test_a_swing_over_some_of_the_values_says_so():
     assert said["top"] and all(text.endswith("of its values.") for text in said["top"])
 
 
-def test_a_bend_in_one_of_two_near_copies_is_no_pair():
-    frame, random = normal_columns(["high", "other"], 250)
-    frame["mean"] = frame["high"] + 0.3 * random.normal(size=250)
-    found, _ = checked(frame.assign(y=-(frame["high"] ** 2) + 0.3 * random.normal(size=250)), interactions=True)
+@pytest.mark.parametrize("bend", [lambda size: -(size**2), lambda size: np.exp(size / 2)])
+def test_a_bend_in_one_of_two_related_columns_is_no_pair(bend):
+    frame, random = normal_columns(["size", "a", "b", "c"], 90)
+    frame["twin"] = frame["size"] + 0.4 * random.normal(size=90)
+    found, _ = checked(frame.assign(y=bend(frame["size"]) + 0.01 * random.normal(size=90)), interactions=True)
     assert not found["interactions"]

@@ -19,7 +19,7 @@ from ...study.feature import Feature
 # A column is held equal if it tells this clearly of the outcome or of the lever, given those before it.
 WORTH_HOLDING = 0.05
 ROWS_PER_TERM, MOST_HELD = 8, 40
-PAIRS, MOST_PAIRED, ROWS_FOR_PAIRS = Rule(chance=0.05, least=0.001, most=4, odds=False), 12, 8000
+PAIRS, MOST_PAIRED, ROWS_FOR_PAIRS = Rule(chance=0.05, least=0.001, most=4, strict=False), 12, 8000
 # The place of a step is chosen from the rows, so its test must be strict.
 STEP = 0.002
 # Levels look randomised unless the columns differ between them by more than luck gives this often.

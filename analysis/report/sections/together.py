@@ -51,8 +51,8 @@ def pairs_section(question: str, found: Interactions, names: Names) -> Section:
 def _tested(found: Interactions, names: Names) -> str:
     some = "" if len(found.columns) == found.available else f"strongest {len(found.columns)} of the "
     least = percent(found.least) if found.is_ratio else gap_format([found.least], names.is_chance)(found.least)
-    text = f"Every pair of the {some}{count(found.available, 'column')} was tested"
-    text += ", but for near copies" * found.skips_copies + f". Effects that differ by under {least} do not count"
+    text = f"Every pair of the {some}{count(found.available, 'column')} was tested."
+    text += f" Effects that differ by under {least} do not count"
     return text + ", nor do those that differ only because a rate is near 0% or 100%" * names.is_chance + "."
 
 
