@@ -20,6 +20,7 @@ from ..study.feature import MIN_LEVEL_ROWS, Feature
 MOST_UNLIKE = 0.1
 # Failing that, the figures are for the rows that several bands have the like of, if those are this many.
 FEWEST_ALIKE = 0.5
+FEWEST_WORTH = MIN_LEVEL_ROWS / 2
 # How far a band's outcome is expected to follow the others' model more, or less, than one for one.
 SLOPE_SPREAD = 0.5
 MOST_CELLS, FEWEST_ROWS = 250_000, 10_000
@@ -116,6 +117,9 @@ class Adjuster:
 
     def _interval(self, value: float, error: Error, worth: float) -> tuple[float, float, float]:
         least, most = float(self._y.min()), float(self._y.max())
+        # A row or two that stand for most of the table may be unlike it in ways that no interval knows.
+        if worth < FEWEST_WORTH:
+            return np.nan, np.nan, np.nan
         if not least - 1e-9 * (most - least) <= value <= most + 1e-9 * (most - least) or error.margin() > most - least:
             return np.nan, np.nan, np.nan
         value = min(max(value, least), most)

@@ -118,6 +118,16 @@ def test_luck_that_groups_share_does_not_hide_a_gap_within_them():
     assert "rises" in report["effects"]["x"]["sentence"]
 
 
+@pytest.mark.parametrize(("strays", "has_figure"), [(2, False), (6, True)])
+def test_a_stray_row_or_two_do_not_stand_for_most_of_the_table(strays, has_figure):
+    frame, random = normal_columns(["x", "tax"], 500)
+    rank = frame["tax"].rank()
+    frame["town"] = np.where((rank > 420) | rank.isin(range(20, 20 + 60 * strays, 60)), "yes", "no")
+    frame["y"] = frame["tax"] + frame["x"] + 0.3 * random.normal(size=500)
+    town = analyze(frame, "y", **QUICK, effects_for=["town"], families=[]).to_dict()["effects"]["town"]["bands"][0]
+    assert (town["label"], town["adjusted"] is not None) == ("yes", has_figure)
+
+
 def test_a_reversal_is_said_though_the_end_bands_have_no_figure():
     frame, random = normal_columns(["limit"], 1500)
     frame["income"] = frame["limit"] + 0.6 * random.normal(size=1500)
