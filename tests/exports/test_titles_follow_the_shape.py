@@ -31,6 +31,7 @@ def finding(x, effect):
         ([3, 0.8, 1], "is highest where x is 1:"),
         ([3, 2, 1], "falls as x rises:"),
         ([0, 3, 6, 6, 6, 6], "rises as x rises, then levels off from 3 on:"),
+        ([0, 2, 9, 10, 11, 12], "rises as x rises:"),
         ([0, 0, 0, 0, 3, 6], "rises as x rises, mainly from 5 on:"),
         ([0, 1, 2, 3, 4, 5], "rises as x rises:"),
     ],

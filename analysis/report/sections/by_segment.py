@@ -74,7 +74,7 @@ def _notes(found: Segments, names: Names) -> list[str]:
 
 def _heading(found: Segments, segment: Segment, names: Names) -> str:
     """Bare numbers, or "Yes" and "No", need their column's name."""
-    bare = all(len(each.name) <= 3 for each in found.segments) or segment.name[0].isdigit()
+    bare = all(len(each.name) <= 3 for each in found.segments) or any(e.name[0].isdigit() for e in found.segments)
     return f"{names.short(found.by, 18)}: {names.level(found.by, segment.name)}" if bare else segment.name
 
 

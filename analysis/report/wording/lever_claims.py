@@ -152,8 +152,8 @@ class LeverWords:
         level = self.level
         if level.part is None:
             return None
-        text = f"Only these {level.holds_for:,} {self.names.rows} could well have had either level. "
-        text += "For the rest, the rows "
+        text = f"Given what is held equal, only these {level.holds_for:,} {self.names.rows} could well have had "
+        text += "either level. For the rest, the rows "
         if not (mostly := level.mostly):
             return self._claim("lever_part", text + "cannot tell.", rows=level.holds_for)
         text += f"cannot tell. {capital(self.where(mostly.column, mostly.label))} for {percent(mostly.share)} of them, "

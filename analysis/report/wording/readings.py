@@ -269,7 +269,8 @@ def _level_part(curve: "Curve", scale: np.ndarray) -> str:
     """A step at one end is no steady rise."""
     if not curve.is_cut or curve.is_date:
         return ""
-    early, late = (level_run(curve.observed[way], curve.errors[way]) for way in (scale, scale[::-1]))
+    seen, errors = curve.observed[scale], curve.errors[scale]
+    early, late = level_run(seen, errors), level_run(seen[::-1], errors[::-1], flat=True)
     if not (early or late):
         return ""
     words, band = ("mainly", scale[early]) if early >= late else ("then levels off", scale[-late])

@@ -4,7 +4,7 @@ import numpy as np
 
 # A turn must cover this share of the whole range, and this many standard errors.
 TURN, TURN_ERRORS = 0.15, 3.0
-# A stretch is level if its ends lie within this share of the whole move.
+# Little happens in a stretch that spans under this share of the whole move. It is level under half of that.
 LEVEL = 0.2
 # One planned comparison, such as first against last, needs fewer.
 TREND_ERRORS = 2.0
@@ -14,10 +14,15 @@ def differ(values: np.ndarray, errors: np.ndarray, a: int, b: int, by: float = T
     return bool(abs(values[a] - values[b]) > by * np.hypot(errors[a], errors[b]))
 
 
-def level_run(values: np.ndarray, errors: np.ndarray) -> int:
-    """How many of the first values go nowhere, if they are half of all and clearly off a straight line. Else 0."""
+def level_run(values: np.ndarray, errors: np.ndarray, *, flat: bool = False) -> int:
+    """How many of the first values move little, if they are half of all and clearly off a straight line. Else 0.
+
+    In a `flat` run, what they do move is slight or may be chance.
+    """
     move, spans = abs(values[-1] - values[0]), np.maximum.accumulate(values) - np.minimum.accumulate(values)
-    end = int(np.flatnonzero((abs(values - values[0]) <= LEVEL * move) & (spans <= move / 2))[-1])
+    apart, luck = abs(values - values[0]), TREND_ERRORS * np.hypot(errors, errors[0])
+    most = np.clip(luck, LEVEL * move / 2, LEVEL * move) if flat else LEVEL * move
+    end = int(np.flatnonzero((apart <= most) & (spans <= np.clip(luck, LEVEL * move, move / 2)))[-1])
     straight = np.linspace(values[0], values[-1], len(values))
     is_bent = abs(values[end] - straight[end]) > TURN_ERRORS * errors[end]
     return end + 1 if is_bent and 5 <= len(values) <= 2 * (end + 1) else 0
