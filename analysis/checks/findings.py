@@ -26,6 +26,7 @@ from .repeated_rows import check_duplicates, check_made_rows
 from .rows_and_columns import check_identifiers, check_likely_codes, check_rare_levels, check_sample_size
 from .target import check_scale, check_set_aside, check_task, check_wild_values
 from .time_at_risk import check_time_at_risk
+from .unrecorded import check_unrecorded
 from .weights import check_weights
 
 TABLE_CHECKS = (
@@ -41,6 +42,7 @@ TABLE_CHECKS = (
     check_weights,
     check_entities,
     check_drift,
+    check_unrecorded,
     check_duplicates,
     check_made_rows,
     check_sample_size,

@@ -53,6 +53,15 @@ def test_numbered_states_are_offered_as_a_category_and_an_amount_is_not():
     assert not found(study_of(frame.assign(state_tax=numbers, store=numbers + frame["x"])), "likely_codes")
 
 
+def test_a_question_that_early_waves_lacked_is_named_only_if_its_later_blanks_mean_more():
+    frame, random = normal_columns(["x", "first_birth"], 1200)
+    frame["year"], childless = random.integers(2000, 2006, 1200), random.random(1200) < 0.3
+    frame["first_birth"] = frame["first_birth"].mask(childless | (frame["year"] < 2003))
+    finding = cleared_by_remedy(study_of(frame.assign(y=frame["x"] - 3 * childless)), "unrecorded")
+    assert finding.columns == ("first_birth", "year")
+    assert not found(study_of(frame.assign(y=frame["x"] + frame["year"])), "unrecorded")
+
+
 def test_gaps_can_leak():
     frame = as_classes(drivers_table())
     frame["refund"] = frame["noise"].where(frame["y"] == "yes")
