@@ -11,7 +11,7 @@ from ..stats.cuts import Cut, along, finely
 from ..stats.sample import class_index, clusters_of
 from ..stats.variance import explained_by
 from ..study.dataset import dataset, features
-from ..study.feature import MIN_LEVEL_ROWS
+from ..study.feature import GAP, MIN_LEVEL_ROWS
 from ..study.study import Study
 
 # A few bands hide something if finer ones explain this many times as much.
@@ -64,9 +64,14 @@ class Pivot:
         """The cells with rows enough to be drawn and quoted."""
         return self.rows >= self.least_rows
 
+    @property
+    def _valued(self) -> np.ndarray:
+        """A swing is over the column's values, and a gap is none."""
+        return self.solid & (np.array(self.labels) != GAP)
+
     def ends(self, line: int) -> tuple[int, int]:
         """The line's lowest band and its highest."""
-        bands = np.flatnonzero(self.solid[line])
+        bands = np.flatnonzero(self._valued[line])
         return int(bands[self.mean[line, bands].argmin()]), int(bands[self.mean[line, bands].argmax()])
 
     def corners(self) -> Corners | None:
@@ -81,7 +86,7 @@ class Pivot:
 
     def swings_more(self, line: int, other: int) -> bool:
         """From lowest to highest: over each line's own bands, and over those that both have."""
-        solid, lines = self.solid, (line, other)
+        solid, lines = self._valued, (line, other)
         if (both := solid[line] & solid[other]).sum() < 2:
             return False
         swings = [[np.ptp(self.mean[at, both if shared else solid[at]]) for at in lines] for shared in (False, True)]

@@ -50,6 +50,8 @@ class Effect:
     course: Course | None = None
     # Of comments, bands × classes: 1 or -1 for a phrase that goes with a higher or a lower outcome, and else 0.
     ways: np.ndarray | None = None
+    # Of a number or a date: the median value in each band that lies on the scale.
+    centres: tuple[float, ...] = ()
 
 
 @result(*VERDICTS)
@@ -109,9 +111,15 @@ def _effect(study: Study, run: Run, driver: str, names: tuple[str, ...]) -> Effe
         adjusted=adjuster.adjusted(names, bands.members(feature, adjuster.sample.rows), seen),
         overall=overall(study, run),
         ways=ways,
+        centres=_centres(feature, bands, data.counted_rows),
         held_equal=tuple(name for name in adjuster.columns if name not in names),
     )
     return _in_time(study, effect, feature, data.outcome.watch) if data.outcome.watch else effect
+
+
+def _centres(feature: Feature, bands: Bands, rows: np.ndarray) -> tuple[float, ...]:
+    members = bands.members(feature, rows)[: bands.ordered] if bands.cuts else []
+    return tuple(float(np.quantile(feature.numbers(rows[each]), 0.5, method="lower")) for each in members)
 
 
 def _in_time(study: Study, effect: Effect, feature: Feature, watch: Watch) -> Effect:

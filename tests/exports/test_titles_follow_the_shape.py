@@ -56,6 +56,11 @@ def test_a_gap_that_changes_sign_within_its_margin_is_not_said_to_narrow():
     assert "the gap is no longer clear" in caveat_of(curve, reading_of(curve)).text
 
 
+def test_a_straight_line_on_a_skewed_column_has_no_threshold():
+    x = np.random.default_rng(1).lognormal(size=2000)
+    assert finding(x, 3 * x).startswith("The average y rises as x rises:")
+
+
 def test_a_band_keeps_its_open_end():
     x = np.arange(800) % 40 / 10
     assert re.search(r"peaks where x is [\d.]+ to under [\d.]+:", finding(x, -3 * abs(x - 2.2)))

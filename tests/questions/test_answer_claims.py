@@ -163,3 +163,11 @@ def test_a_bend_in_one_of_two_related_columns_is_no_pair(bend):
     frame["twin"] = frame["size"] + 0.4 * random.normal(size=90)
     found, _ = checked(frame.assign(y=bend(frame["size"]) + 0.01 * random.normal(size=90)), interactions=True)
     assert not found["interactions"]
+
+
+def test_a_difference_that_lies_in_the_blanks_is_no_larger_swing():
+    frame, random = normal_columns(["x"], 1500)
+    frame["side"], blank = frame.index % 2, random.random(1500) < 0.3
+    frame["y"] = np.where(blank, -5 * frame["side"], frame["x"]) + 0.3 * random.normal(size=1500)
+    _, said = checked(frame.assign(x=frame["x"].mask(blank)), interactions=True)
+    assert "swing" not in said and "missing" in said["contrast"][0]

@@ -70,7 +70,8 @@ def _lines(figure: Lines, width: int) -> Drawing:
                 "error_y": {**reach, "color": colour, "thickness": 1.1, "width": 0},
             })  # fmt: skip
     letters = int(1.25 * width / len(seen.labels))
-    labels = [textwrap.wrap(shorten(label, 2 * letters), letters, break_long_words=False) for label in seen.labels]
+    spaced = (shorten(label.replace("_", " "), 2 * letters) for label in seen.labels)
+    labels = [textwrap.wrap(label, letters, break_long_words=False) for label in spaced]
     legend_rows = 1 + int(sum(width_of(name, 13) + 50 for name in figure.line_names) // (9 * width))
     layout = {
         "xaxis": value_axis(

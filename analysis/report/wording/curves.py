@@ -69,6 +69,7 @@ class Curve:
     of_a_model: bool = False
     # Of comments: 1 or -1 for a phrase that goes with a higher or a lower outcome, and else 0.
     ways: np.ndarray | None = None
+    centres: tuple[float, ...] = ()
 
     @cached_property
     def written(self) -> Callable[[float], str]:
@@ -234,6 +235,7 @@ def curve_of(effect: Effect, class_index: int, names: Names) -> Curve:
         are_options=bands.overlap,
         is_cut=bool(bands.cuts),
         hours=bands.hours,
+        centres=effect.centres,
         least_rows=least,
         has_rarer=bool(bands.rare_levels or (seen.rows < least)[np.array(bands.labels) != GAP].any()),
         method=method + names.key([effect.column]),

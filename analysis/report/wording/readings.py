@@ -269,8 +269,8 @@ def _level_part(curve: "Curve", scale: np.ndarray) -> str:
     """A step at one end is no steady rise."""
     if not curve.is_cut or curve.is_date:
         return ""
-    seen, errors = curve.observed[scale], curve.errors[scale]
-    early, late = level_run(seen, errors), level_run(seen[::-1], errors[::-1], flat=True)
+    run = np.array([np.array(curve.centres)[scale], curve.observed[scale], curve.errors[scale]])
+    early, late = level_run(*run), level_run(*run[:, ::-1], flat=True)
     if not (early or late):
         return ""
     words, band = ("mainly", scale[early]) if early >= late else ("then levels off", scale[-late])

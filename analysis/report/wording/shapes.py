@@ -14,17 +14,18 @@ def differ(values: np.ndarray, errors: np.ndarray, a: int, b: int, by: float = T
     return bool(abs(values[a] - values[b]) > by * np.hypot(errors[a], errors[b]))
 
 
-def level_run(values: np.ndarray, errors: np.ndarray, *, flat: bool = False) -> int:
-    """How many of the first values move little, if they are half of all and clearly off a straight line. Else 0.
+def level_run(places: np.ndarray, values: np.ndarray, errors: np.ndarray, *, flat: bool = False) -> int:
+    """How many of the first values move little, if they are half of all. Else 0.
 
-    In a `flat` run, what they do move is slight or may be chance.
+    A straight line over the `places` would clearly move twice as far. In a `flat` run, the move is slight or chance.
     """
     move, spans = abs(values[-1] - values[0]), np.maximum.accumulate(values) - np.minimum.accumulate(values)
     apart, luck = abs(values - values[0]), TREND_ERRORS * np.hypot(errors, errors[0])
     most = np.clip(luck, LEVEL * move / 2, LEVEL * move) if flat else LEVEL * move
     end = int(np.flatnonzero((apart <= most) & (spans <= np.clip(luck, LEVEL * move, move / 2)))[-1])
-    straight = np.linspace(values[0], values[-1], len(values))
-    is_bent = abs(values[end] - straight[end]) > TURN_ERRORS * errors[end]
+    straight = move * (places[end] / 2 - places[0] / 2) / (places[-1] / 2 - places[0] / 2)
+    moved = (values[end] - values[0]) * np.sign(values[-1] - values[0])
+    is_bent = straight - moved > max(TURN_ERRORS * errors[end], straight / 2)
     return end + 1 if is_bent and 5 <= len(values) <= 2 * (end + 1) else 0
 
 
