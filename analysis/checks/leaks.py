@@ -83,6 +83,9 @@ def _leaks(study: Study, run: Run) -> Iterator[Finding]:
                 phrase("{} alone explains {} of the differences in {}.", named(name), percent(skill), named(target)),
                 skill=skill,
             )
+        elif _is_rescaled(feature, outcome, rows):
+            message = phrase("{} puts the rows in the same order as {}, as its log would.", named(name), named(target))
+            yield _leak((name,), message, rows=len(rows))
         elif fixed := _fixed_by_presence(feature, outcome, data.rows):
             state, size, label = fixed
             message = phrase(
@@ -188,6 +191,14 @@ def _summing_columns(inputs: list[Feature], outcome: Outcome, split: Split) -> t
         if len(chosen) > 1 and skill([other for other in chosen if other != at]) >= enough:
             chosen.remove(at)
     return tuple(numbers[at].name for at in sorted(chosen)), skill(chosen)
+
+
+def _is_rescaled(feature: Feature, outcome: Outcome, rows: np.ndarray) -> bool:
+    """A tree misses even an exact log or root of a target with a few huge values."""
+    if outcome.classes or feature.kind != "number":
+        return False
+    both = pd.DataFrame({"x": feature.numbers(rows), "y": outcome.values[rows]})
+    return bool(abs(both.corr("spearman", min_periods=len(rows) // 2).iloc[0, 1]) >= SUM_SKILL)
 
 
 def _cuts_the_target(feature: Feature, outcome: Outcome, rows: np.ndarray) -> bool:

@@ -62,6 +62,14 @@ def test_a_question_that_early_waves_lacked_is_named_only_if_its_later_blanks_me
     assert not found(study_of(frame.assign(y=frame["x"] + frame["year"])), "unrecorded")
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_log_of_a_target_with_a_huge_value_is_a_leak(seed):
+    frame, random = normal_columns(["x", "log_pay"], 120, seed)
+    frame.loc[::12, "log_pay"] += random.exponential(2, 10)
+    study = study_of(frame.assign(y=np.exp(frame["log_pay"])), target_scale="plain")
+    assert [finding.columns for finding in found(study, "leak")] == [("log_pay",)]
+
+
 def test_gaps_can_leak():
     frame = as_classes(drivers_table())
     frame["refund"] = frame["noise"].where(frame["y"] == "yes")
