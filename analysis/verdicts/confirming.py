@@ -14,6 +14,7 @@ from ..stats.pair_search import Rule, search
 from ..stats.sample import Sample
 from ..stats.screening import Screen
 from ..stats.terms import Terms, room_for_columns, terms_of
+from ..study.columns import column
 from ..study.outcome import LONG_TAIL_SKEW
 from ..study.prepared import prepared
 from ..study.settings import SPLIT
@@ -52,6 +53,8 @@ class Confirmation:
     twins: dict[str, tuple[str, ...]]
     related: frozenset[str]
     told: frozenset[str]
+    # For a column that is told, a confirmed one that is blank on the same rows, as follow-up questions are.
+    blank_with: tuple[tuple[str, str], ...] = ()
 
 
 @result(*SPLIT)
@@ -91,7 +94,8 @@ def confirm(study: Study, run: Run, proposed: Sequence[str], rows: np.ndarray | 
     confirmed, dropped = _backward(table, given, doubted, run.part(0.3, 0.9, "Asking the rows"))
     near = sorted((name for name, part in dropped.items() if _chance(part) < look), key=lambda name: dropped[name].p)
     told = _told(table, confirmed, dropped, related) - set(near)
-    return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), frozenset(related), told)
+    alike = _blank_alike(study, told.intersection(proposed), confirmed)
+    return Confirmation(confirmed, tuple(near), _twins(study, table, confirmed), frozenset(related), told, alike)
 
 
 def tamed(sample: Sample) -> Sample:
@@ -194,6 +198,12 @@ def _told(
         left |= {name: -np.log(max(part.p, 1e-300)) for name, part in dropped.items()}
     little = {name: max(min(alone / 2, -np.log(CLEAR)), TRACE * alone) for name, alone in related.items()}
     return frozenset(name for name in related if name not in confirmed and left[name] < little[name])
+
+
+def _blank_alike(study: Study, told: Collection[str], confirmed: Collection[str]) -> tuple[tuple[str, str], ...]:
+    blanks = {name: column(study, name).isna() for name in (*told, *confirmed) if told}
+    pairs = ((name, other) for name in sorted(told) if blanks[name].any() for other in confirmed)
+    return tuple(pair for pair in pairs if blanks[pair[0]].equals(blanks[pair[1]]))
 
 
 def _near_copies(study: Study, name: str, among: Collection[str]) -> list[str]:

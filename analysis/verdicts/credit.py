@@ -28,7 +28,7 @@ def by_the_rows(ranking: list[Verdict], scale: Scale, found: Confirmation) -> li
         return ranking
     for at, verdict in enumerate(ranking):
         if verdict.tier != "none" and not verdict.confirmed and _is_told(verdict, found):
-            ranking[at] = replace(verdict, stands_in_for=carriers(scale.fits.relations.get(verdict.columns), leading))
+            ranking[at] = replace(verdict, stands_in_for=_followed(verdict, scale.fits, found, leading))
     tiered = {v.columns: scale.sizes[v.columns] for v in ranking if v.confirmed or v.stands_in_for}
     among_tiered = replace(scale, sizes=tiered)
     return [
@@ -82,6 +82,13 @@ def with_reasons(
     return [explained(v) if v.tier == "none" and v.measured else v for v in ranking]
 
 
+def _followed(verdict: Verdict, fits: Refits, found: Confirmation, leading: Mapping[Columns, str]) -> tuple[str, ...]:
+    """The drivers that predict its values, or else its blanks."""
+    sharing = {other for name, other in found.blank_with if name in verdict.columns}
+    by_blanks = tuple(name for columns, name in leading.items() if sharing.intersection(columns))
+    return carriers(fits.relations.get(verdict.columns), leading) or by_blanks[:3]
+
+
 def _is_told(verdict: Verdict, found: Confirmation) -> bool:
     related, columns = found.related.intersection(verdict.columns), verdict.columns
     return bool(related) and related <= found.told and not set(found.near_misses).intersection(columns)
@@ -96,7 +103,7 @@ def with_other_shapes(ranking: list[Verdict], scale: Scale, found: Confirmation)
     leading = {v.columns: v.name for v in ranking if _confirmed(v, found)}
     by_lines = max((part.explained + part.size.value for part in confirmed.values()), default=0)
     for verdict in (v for v in ranking if v.tier != "none" and v.columns not in leading):
-        if carriers(fits.relations.get(verdict.columns), leading):
+        if _followed(verdict, fits, found, leading):
             continue
         name = max(verdict.columns, key=lambda name: np.nan_to_num(fits.importance[(name,)]).mean())
         if fits.interval(fits.skill).low > by_lines and fits.interval(fits.own[verdict.columns], SURE_TAILS[0]).low > 0:
