@@ -144,7 +144,9 @@ def seeds(options: argparse.Namespace, pool: Pool) -> None:
     print(f"| table | seeds with the commonest headline | others that say that the order is close |\n{'|---' * 3}|")
     for name in options.files:
         (_, same), *others = Counter(pool.map(partial(headline, options.folder, name), range(10), 1)).most_common()
-        print(f"| {name} | {same} | {sum(n for text, n in others if 'close' in text)} |", flush=True)
+        print(
+            f"| {name} | {same} | {sum(n for text, n in others if 'close' in text or 'as much' in text)} |", flush=True
+        )
 
 
 def main() -> None:

@@ -92,6 +92,13 @@ class Pivot:
         swings = [[np.ptp(self.mean[at, both if shared else solid[at]]) for at in lines] for shared in (False, True)]
         return all(more > GREATER * less for more, less in swings)
 
+    def by_swing(self, one: int, other: int) -> tuple[int, int]:
+        """The line that swings more comes first. It gives way to any third that swings more still."""
+        more, less = (other, one) if self.swings_more(other, one) else (one, other)
+        for line in range(len(self.by_labels)) if self.swings_more(more, less) else ():
+            more = line if self.swings_more(line, more) and self.swings_more(line, less) else more
+        return more, less
+
     def turns(self, line: int) -> bool:
         """Whether the line clearly both rises and falls along the scale."""
         bands = np.flatnonzero(self.solid[line, : self.ordered])

@@ -268,8 +268,8 @@ def _compared(study: Study, run: Run, by: str, parts: Cut, found: list[Segment],
                 found[at].pushes[driver] = Push(way, seen, at, *within[at].adjusted(name, members, steps))
         if driver in speakers:
             opposite, corners = opposite_of(study, driver, contrast, by, parts), seen.only(ranked).corners()
-            one, other = (ranked[at] for at in (corners.lines if corners else (0, 1)))
-            first, second = (found[at].name for at in ((other, one) if seen.swings_more(other, one) else (one, other)))
+            lines = seen.only(ranked).by_swing(*(corners.lines if corners else (0, 1)))
+            first, second = (found[ranked[at]].name for at in lines)
             differences.append(Difference(driver, (first, second), Interaction(strengths[name], seen), opposite))
         elif by not in members and (ends := _share_gap(driver, found, len(whole.ranking))):
             differences.append(Difference(driver, ends))

@@ -30,7 +30,9 @@ def matter_most(claim, rows):
     )
     others = [v.share for v in judged.leading if v.name not in claim.columns and v.tier != "high"]
     assert not claim.columns or max(claim.numbers.values()) >= max(others, default=0) or not rows.briefing.by_share
-    assert not claim.columns or (" is close" in claim.text) == judged.order_is_close
+    assert (
+        not claim.columns or bool(re.search("order is close|may matter as much", claim.text)) == judged.order_is_close
+    )
     assert not claim.text.endswith("the order is close") or len(claim.columns) > 1
     assert not [f for f in rows.briefing.warnings if f.code == "leak"]
 

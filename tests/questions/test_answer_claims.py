@@ -171,3 +171,19 @@ def test_a_difference_that_lies_in_the_blanks_is_no_larger_swing():
     frame["y"] = np.where(blank, -5 * frame["side"], frame["x"]) + 0.3 * random.normal(size=1500)
     _, said = checked(frame.assign(x=frame["x"].mask(blank)), interactions=True)
     assert "swing" not in said and "missing" in said["contrast"][0]
+
+
+def test_a_swing_names_the_segment_where_it_is_widest_though_that_is_the_noisiest():
+    frame, random = normal_columns(["x"], 1500)
+    frame["shop"] = np.array(["small", "middle", "large"])[frame.index % 3]
+    slope, noise = (np.array(each)[frame.index % 3] for each in ([1, 2, 4], [0.1, 0.1, 12]))
+    _, said = checked(frame.assign(y=slope * frame["x"] + noise * random.normal(size=1500)), segment_by="shop")
+    assert said["swing"][0].startswith("X makes more difference where shop is large")
+
+
+def test_a_follow_up_question_stands_in_for_the_one_that_it_is_blank_with():
+    frame, random = normal_columns(["amount", "noise"], 600)
+    frame["brand"], smokes = random.choice(["a", "b", "c"], 600), random.random(600) < 0.3
+    frame[["amount", "brand"]] = frame[["amount", "brand"]].where(pd.Series(smokes), axis=0)
+    ranking = analyze(frame.assign(y=smokes), "y", **QUICK, families=[]).briefing.verdicts.ranking
+    assert {verdict.name for verdict in ranking if verdict.tier != "none"} == {"amount", "brand"}

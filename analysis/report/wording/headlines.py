@@ -47,8 +47,8 @@ def ranking_claim(study: Study, judged: Verdicts, effects: Mapping[str, Effect],
     text = f"{listing(heads, most)} {verb(heads, 'matters', 'matter')} most for {target}"
     text = f"The model of {target} relies most on {listing(heads, most)}" if judged.of_a_model else text
     if behind := next((verdict for verdict in judged.leading if verdict.name == judged.close_behind), None):
-        text += f"; {names.unfamilied(carriers_of(behind, study, effects)[0])} is close"
-        text += f" to {heads[-1]}" * (len(high) > 1)
+        text += f"; {names.unfamilied(carriers_of(behind, study, effects)[0])} may matter as much"
+        text += f" as {heads[-1]}" * (len(high) > 1)
     elif judged.order_is_close:
         text += "; the order is close"
     return Claim("matter_most", opened(text), tuple(v.name for v in high), numbers={v.name: v.share for v in high})

@@ -87,22 +87,22 @@ class Crossing:
         """Of the two lines that differ most, the one that the column moves further, if the chart plainly shows one."""
         if (corners := self.seen.corners()) is None or self.seen.only(list(corners.lines)).opposed():
             return None
-        for more, less in (corners.lines, corners.lines[::-1]):
-            if self.seen.swings_more(more, less):
-                cells = {
-                    f"{side} {end}": (line, band)
-                    for side, line in (("more", more), ("less", less))
-                    for end, band in zip(("lowest", "highest"), self.seen.ends(line), strict=True)
-                }
-                a, b, c, d = (self.written(self.seen.mean[cell]) for cell in cells.values())
-                among = f"among {len(self.seen.labels)} of its values, " * self.seen.is_partial
-                text = (
-                    f"{capital(among + self.column)} makes more difference {self.where(more)}: "
-                    f"{self.names.outcome} runs from {a} to {b}, "
-                    f"against {f'{c} to {d}' if c != d else f'a steady {c}'} {self.where(less, again=True)}"
-                )
-                return self.claim("swing", text, cells)
-        return None
+        more, less = self.seen.by_swing(*corners.lines)
+        if not self.seen.swings_more(more, less):
+            return None
+        cells = {
+            f"{side} {end}": (line, band)
+            for side, line in (("more", more), ("less", less))
+            for end, band in zip(("lowest", "highest"), self.seen.ends(line), strict=True)
+        }
+        a, b, c, d = (self.written(self.seen.mean[cell]) for cell in cells.values())
+        among = f"among {len(self.seen.labels)} of its values, " * self.seen.is_partial
+        text = (
+            f"{capital(among + self.column)} makes more difference {self.where(more)}: "
+            f"{self.names.outcome} runs from {a} to {b}, "
+            f"against {f'{c} to {d}' if c != d else f'a steady {c}'} {self.where(less, again=True)}"
+        )
+        return self.claim("swing", text, cells)
 
     def finding(self) -> Claim:
         """For a title, of a column whose effect is known to differ between the lines."""
